@@ -1,0 +1,16 @@
+// The hash ring of Argo CD's consistent hashing.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    size_t next;
+    int replicas;
+} RingWalk;
+
+uint64_t ring_hash(const char *text);
+// Starts at the first point above `hash`, on the ring of `replicas` shards.
+RingWalk ring_walk(int replicas, uint64_t hash);
+// The shard of each point in turn, round and round.
+int ring_next_shard(RingWalk *walk);

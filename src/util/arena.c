@@ -1,0 +1,128 @@
+#include "util/arena.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { ALIGNMENT = 8, SMALLEST_BLOCK = 128, LARGEST_BLOCK = 256 * KIB };
+
+typedef struct Owned {
+    struct Owned *older;
+    void *object;
+    GDestroyNotify destroy;
+} Owned;
+
+struct Arena {
+    char *next, *end;
+    Owned *owned; // further blocks are among these
+    uint32_t first_size, block_size;
+    char first[];
+};
+
+Arena *arena_new(size_t expected)
+{
+    Arena *arena = g_malloc(sizeof *arena + expected);
+    *arena = (Arena){.first_size = (uint32_t)expected};
+    arena_reset(arena);
+    return arena;
+}
+
+void arena_reset(Arena *arena)
+{
+    for (Owned *owned = arena->owned, *older; owned; owned = older) {
+        older = owned->older;
+        owned->destroy(owned->object);
+    }
+    arena->owned = NULL;
+    arena->next = arena->first;
+    arena->end = arena->first + arena->first_size;
+    arena->block_size = SMALLEST_BLOCK;
+}
+
+void arena_free(Arena *arena)
+{
+    if (arena)
+        arena_reset(arena);
+    g_free(arena);
+}
+
+static char *take(Arena *arena, size_t size)
+{
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (size > (size_t)(arena->end - arena->next)) {
+        const size_t room = MAX(size, arena->block_size);
+        Owned *block = g_malloc(sizeof *block + room);
+        *block = (Owned){arena->owned, block, g_free};
+        arena->owned = block;
+        arena->next = (char *)(block + 1);
+        arena->end = arena->next + room;
+        arena->block_size = MIN(arena->block_size * 2, LARGEST_BLOCK);
+    }
+    arena->next += size;
+    return arena->next - size;
+}
+
+void *arena_alloc(Arena *arena, size_t size)
+{
+    return memset(take(arena, size), 0, size);
+}
+
+char *arena_strndup(Arena *arena, const char *text, size_t size)
+{
+    char *copy = memcpy(take(arena, size + 1), text, size);
+    copy[size] = '\0';
+    return copy;
+}
+
+char *arena_strdup(Arena *arena, const char *text)
+{
+    return text ? arena_strndup(arena, text, strlen(text)) : NULL;
+}
+
+char *arena_vprintf(Arena *arena, const char *format, va_list arguments)
+{
+    char small[256];
+    va_list again;
+    va_copy(again, arguments);
+    const size_t size = (size_t)g_vsnprintf(small, sizeof small, format, arguments);
+    char *text = size < sizeof small ? arena_strndup(arena, small, size)
+                                     : arena_own(arena, g_strdup_vprintf(format, again), g_free);
+    va_end(again);
+    return text;
+}
+
+char *arena_printf(Arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *arena_own(Arena *arena, void *object, GDestroyNotify destroy)
+{
+    Owned *owned = ARENA_NEW(arena, Owned, 1);
+    *owned = (Owned){arena->owned, object, destroy};
+    arena->owned = owned;
+    return object;
+}
+
+GPtrArray *arena_list(Arena *arena)
+{
+    return arena_own(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+}
+
+GHashTable *arena_map(Arena *arena)
+{
+    return arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
+}
+
+static void free_string(void *string)
+{
+    g_string_free(string, TRUE);
+}
+
+GString *arena_string(Arena *arena)
+{
+    return arena_own(arena, g_string_new(NULL), free_string);
+}

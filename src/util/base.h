@@ -1,0 +1,38 @@
+// The few definitions that every folder shares.
+#pragma once
+
+#include <glib.h>
+#include <limits.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+// Unknown is not zero: it is NONE for an int, NAN for a double and NULL for text.
+enum { NONE = INT_MIN };
+
+enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
+enum { KIB = 1024, MIB = 1024 * KIB };
+
+#define UNUSED G_GNUC_UNUSED
+
+// Loops over a GPtrArray: EACH (const App, app, apps) { ... }
+// NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses
+#define EACH(Type, item, array)                                                                              \
+    for (guint item##_index = 0, item##_stop = 0; !item##_stop && item##_index < (array)->len;               \
+         item##_index++)                                                                                     \
+        for (Type *item = (item##_stop = 1, (array)->pdata[item##_index]); item##_stop; item##_stop = 0)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// Sets the error and returns false, so that a function can `return fail(error, ...)`.
+bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static inline int compare_numbers(double a, double b)
+{
+    return (a > b) - (a < b);
+}
+
+// Saturates instead of overflowing; NAN gives NONE.
+static inline int whole(double number)
+{
+    return isnan(number) ? NONE : (int)CLAMP(number, -INT_MAX, INT_MAX);
+}

@@ -1,0 +1,259 @@
+#include "util/yaml_read.h"
+
+#include "util/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <yaml.h>
+
+typedef struct {
+    cJSON json;
+    int line;
+    const char *text;
+} Node;
+
+typedef struct {
+    Arena *arena;
+    yaml_parser_t parser;
+    const char *input;
+    GHashTable *anchors;
+    int nodes;
+    GError **error;
+} Reader;
+
+// What an event says, kept after libyaml has freed it.
+typedef struct {
+    yaml_event_type_t type;
+    int line;
+    const char *anchor, *text;
+    bool plain;
+} Event;
+
+int yaml_line(const cJSON *node)
+{
+    return ((const Node *)node)->line;
+}
+
+const char *yaml_text(const cJSON *node)
+{
+    return node ? ((const Node *)node)->text : NULL;
+}
+
+bool yaml_fail(GError **error, const cJSON *node, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return fail(error, "line %d: %s", yaml_line(node), cause);
+}
+
+bool yaml_check_keys(const cJSON *node, const char *const *known, GError **error)
+{
+    if (!node || cJSON_IsNull(node))
+        return true;
+    g_autofree char *choices = g_strjoinv(", ", (char **)known);
+    if (!cJSON_IsObject(node))
+        return yaml_fail(error, node, "expected \"key: value\" lines with the keys %s", choices);
+    JSON_EACH (member, node, "")
+        if (!g_strv_contains(known, member->string))
+            return yaml_fail(error, member, "unknown key \"%s\"; the keys are %s", member->string, choices);
+    return true;
+}
+
+static bool fail_syntax(const Reader *reader)
+{
+    const yaml_parser_t *parser = &reader->parser;
+    size_t line = parser->problem_mark.line + 1;
+    if (parser->error == YAML_READER_ERROR) {
+        for (size_t i = 0; i < parser->problem_offset; i++)
+            line += reader->input[i] == '\n';
+        return fail(reader->error, "line %zu: %s; save the file as UTF-8", line, parser->problem);
+    }
+    const bool tab = text_has(parser->problem, "cannot start any token");
+    return fail(reader->error, "line %zu: %s%s", line, parser->problem,
+                tab ? " (a tab, or a value that needs quotes)" : "");
+}
+
+static bool next_event(Reader *reader, Event *event)
+{
+    yaml_event_t raw;
+    if (!yaml_parser_parse(&reader->parser, &raw))
+        return fail_syntax(reader);
+    *event = (Event){.type = raw.type, .line = (int)raw.start_mark.line + 1};
+    const yaml_char_t *anchor = NULL;
+    if (raw.type == YAML_SCALAR_EVENT) {
+        anchor = raw.data.scalar.anchor;
+        event->text = arena_strdup(reader->arena, (const char *)raw.data.scalar.value);
+        event->plain = raw.data.scalar.plain_implicit;
+    } else if (raw.type == YAML_ALIAS_EVENT) {
+        anchor = raw.data.alias.anchor;
+    } else if (raw.type == YAML_SEQUENCE_START_EVENT) {
+        anchor = raw.data.sequence_start.anchor;
+    } else if (raw.type == YAML_MAPPING_START_EVENT) {
+        anchor = raw.data.mapping_start.anchor;
+    }
+    event->anchor = arena_strdup(reader->arena, (const char *)anchor);
+    yaml_event_delete(&raw);
+    return true;
+}
+
+static bool spelled(const char *text, const char *a, const char *b, const char *c)
+{
+    return !g_ascii_strcasecmp(text, a) || !g_ascii_strcasecmp(text, b) || !g_ascii_strcasecmp(text, c);
+}
+
+static void set_scalar(Node *node, const Event *event)
+{
+    if (event->plain && spelled(event->text, "", "~", "null"))
+        return;
+    node->text = event->text;
+    if (event->plain && spelled(event->text, "true", "yes", "on")) {
+        node->json.type = cJSON_True;
+    } else if (event->plain && spelled(event->text, "false", "no", "off")) {
+        node->json.type = cJSON_False;
+    } else {
+        node->json.type = cJSON_String;
+        node->json.valuestring = (char *)event->text;
+    }
+}
+
+// The copy shares its children with the original, so an alias costs one node however big its anchor is.
+static Node *copy_node(Reader *reader, const Node *original)
+{
+    if (++reader->nodes > YAML_NODE_LIMIT) {
+        fail(reader->error, "line %d: more than %d values", original->line, YAML_NODE_LIMIT);
+        return NULL;
+    }
+    Node *node = ARENA_NEW(reader->arena, Node, 1);
+    *node = *original;
+    node->json.next = node->json.prev = NULL;
+    return node;
+}
+
+static void put_member(Node *map, GHashTable *members, Node *member)
+{
+    cJSON *earlier = g_hash_table_lookup(members, member->json.string);
+    if (earlier)
+        cJSON_DetachItemViaPointer(&map->json, earlier);
+    cJSON_AddItemToArray(&map->json, &member->json);
+    g_hash_table_insert(members, member->json.string, member);
+}
+
+static bool merge_map(Reader *reader, Node *map, GHashTable *members, const cJSON *source)
+{
+    JSON_EACH (member, cJSON_IsObject(source) ? source : NULL, "") {
+        Node *copy = copy_node(reader, (const Node *)member);
+        if (!copy)
+            return false;
+        if (!g_hash_table_contains(members, member->string))
+            put_member(map, members, copy);
+    }
+    return true;
+}
+
+static Node *read_node(Reader *reader, const Event *event, int depth);
+
+static bool read_map(Reader *reader, Node *map, int depth)
+{
+    g_autoptr(GHashTable) members = g_hash_table_new(g_str_hash, g_str_equal);
+    for (Event key = {0}, event = {0}; next_event(reader, &key);) {
+        if (key.type == YAML_MAPPING_END_EVENT)
+            return true;
+        if (!key.text)
+            return fail(reader->error, "line %d: a key must be plain text", key.line);
+        Node *value = next_event(reader, &event) ? read_node(reader, &event, depth + 1) : NULL;
+        if (!value)
+            return false;
+        if (!key.plain || !text_is(key.text, "<<")) {
+            value->json.string = (char *)key.text;
+            value->line = key.line;
+            put_member(map, members, value);
+            continue;
+        }
+        const bool several = cJSON_IsArray(&value->json);
+        for (const cJSON *source = several ? value->json.child : &value->json; source; source = source->next)
+            if (!merge_map(reader, map, members, source))
+                return false;
+    }
+    return false;
+}
+
+static bool read_list(Reader *reader, Node *list, int depth)
+{
+    for (Event event = {0}; next_event(reader, &event);) {
+        if (event.type == YAML_SEQUENCE_END_EVENT)
+            return true;
+        Node *element = read_node(reader, &event, depth + 1);
+        if (!element)
+            return false;
+        cJSON_AddItemToArray(&list->json, &element->json);
+    }
+    return false;
+}
+
+static Node *read_node(Reader *reader, const Event *event, int depth)
+{
+    if (depth > YAML_DEPTH_LIMIT) {
+        fail(reader->error, "line %d: nested deeper than %d levels", event->line, YAML_DEPTH_LIMIT);
+        return NULL;
+    }
+    if (event->type == YAML_ALIAS_EVENT) {
+        const Node *anchored = g_hash_table_lookup(reader->anchors, event->anchor);
+        if (!anchored)
+            fail(reader->error, "line %d: no anchor is named \"%s\"", event->line, event->anchor);
+        return anchored ? copy_node(reader, anchored) : NULL;
+    }
+    Node *node = copy_node(reader, &(Node){.json.type = cJSON_NULL, .line = event->line});
+    if (!node)
+        return NULL;
+    bool complete = true;
+    if (event->text) {
+        set_scalar(node, event);
+    } else if (event->type == YAML_SEQUENCE_START_EVENT) {
+        node->json.type = cJSON_Array;
+        complete = read_list(reader, node, depth);
+    } else if (event->type == YAML_MAPPING_START_EVENT) {
+        node->json.type = cJSON_Object;
+        complete = read_map(reader, node, depth);
+    }
+    if (event->anchor)
+        g_hash_table_insert(reader->anchors, (char *)event->anchor, node);
+    return complete ? node : NULL;
+}
+
+cJSON *yaml_parse(Arena *arena, const char *text, size_t size, GError **error)
+{
+    Reader reader = {.arena = arena, .input = text, .anchors = arena_map(arena), .error = error};
+    yaml_parser_initialize(&reader.parser);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, size);
+    Event event = {.type = YAML_STREAM_START_EVENT};
+    bool readable = true;
+    while (readable && (event.type == YAML_STREAM_START_EVENT || event.type == YAML_DOCUMENT_START_EVENT))
+        readable = next_event(&reader, &event);
+    Node *root = readable ? read_node(&reader, &event, 0) : NULL;
+    // A stray line after the first node shows only when the document's end is read.
+    if (root && event.type != YAML_STREAM_END_EVENT && !next_event(&reader, &event))
+        root = NULL;
+    yaml_parser_delete(&reader.parser);
+    return root ? &root->json : NULL;
+}
+
+cJSON *yaml_load(Arena *arena, const char *path, GError **error)
+{
+    g_autofree char *text = g_malloc(YAML_SIZE_LIMIT + 1);
+    FILE *file = fopen(path, "re");
+    const size_t size = file ? fread(text, 1, YAML_SIZE_LIMIT + 1, file) : 0;
+    cJSON *root = NULL;
+    if (!file || ferror(file))
+        fail(error, "%s", g_strerror(errno));
+    else if (size > YAML_SIZE_LIMIT)
+        fail(error, "larger than %d MiB", YAML_SIZE_LIMIT / MIB);
+    else
+        root = yaml_parse(arena, text, size, error);
+    if (file)
+        fclose(file);
+    if (!root)
+        g_prefix_error(error, "%s: ", path);
+    return root;
+}

@@ -1,0 +1,7 @@
+// JSON written as YAML that Kubernetes reads back as the same object.
+#pragma once
+
+#include "util/json.h"
+
+// Appends one document, without a "---" line.
+void yaml_write(GString *out, const cJSON *node);
