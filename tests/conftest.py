@@ -1,0 +1,104 @@
+"""Fixtures for the tests of the real binary. tests/README.md shows them in use."""
+import contextlib
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support import sanitizers
+from support.lab import Lab
+from support.manifests import TESTS
+from support.redis_server import RedisServer
+from support.terminal import Terminal
+
+RUN_SECONDS = 120
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "start_lab" in item.fixturenames:
+            item.add_marker("lab")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    report = (yield).get_result()
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI") == "true":
+        report.outcome, report.longrepr = "failed", f"nothing may be skipped in CI. {report.longrepr[2]}"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sanitizer_folder(tmp_path_factory):
+    """Also keeps every process away from the developer's own clusters, settings and proxies."""
+    folder, home = tmp_path_factory.mktemp("sanitizers"), tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("KUBE", "XDG_", "REDIS")) or name.lower().endswith("_proxy"):
+                patch.delenv(name)
+        for name, value in {"HOME": str(home), **sanitizers.environment(folder)}.items():
+            patch.setenv(name, value)
+        yield folder
+
+
+@pytest.fixture(autouse=True)
+def no_sanitizer_report(sanitizer_folder):
+    yield
+    if reports := sanitizers.take_reports(sanitizer_folder):
+        pytest.fail("\n".join(reports), pytrace=False)
+
+
+@pytest.fixture(scope="session")
+def argotop():
+    """The path of the binary under test."""
+    path = Path(os.environ.get("ARGOTOP", TESTS.parent / "build/test/argotop")).resolve()
+    if not path.is_file():
+        pytest.fail(f"no {path}: run scripts/test, or set ARGOTOP", pytrace=False)
+    return str(path)
+
+
+@pytest.fixture
+def run(argotop):
+    """run("apps", "-o", "json", via=lab.laptop, env={...}) runs argotop with no terminal."""
+    def run_argotop(*args, via=(), env=None, stdin=""):
+        return subprocess.run([*via, argotop, *map(str, args)], env={**os.environ, **(env or {})},
+                              input=stdin, capture_output=True, encoding="utf-8", timeout=RUN_SECONDS)
+
+    return run_argotop
+
+
+@pytest.fixture
+def cleanup():
+    with contextlib.ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def terminal(cleanup):
+    """terminal(argv, size=(80, 24), env={...}) starts a Terminal that ends with the test."""
+    return lambda *args, **options: cleanup.enter_context(Terminal(*args, **options))
+
+
+@pytest.fixture
+def start_redis(cleanup, tmp_path_factory):
+    """start_redis(**options) starts a RedisServer that ends with the test."""
+    def start(**options):
+        server = RedisServer(tmp_path_factory.mktemp("redis"), **options)
+        cleanup.callback(server.stop)
+        return server
+
+    return start
+
+
+@pytest.fixture(scope="module")
+def start_lab(tmp_path_factory):
+    """start_lab(**options) starts a Lab in place of the module's last one."""
+    lab = Lab(Path(os.environ.get("LAB_STATE") or tmp_path_factory.mktemp("lab")))
+    yield lab.up
+    lab.down()
+
+
+@pytest.fixture(scope="module")
+def lab(start_lab, request):
+    """One Lab for a module, with the options in its LAB_OPTIONS and those of an indirect parameter."""
+    return start_lab(**{**getattr(request.module, "LAB_OPTIONS", {}), **getattr(request, "param", {})})

@@ -1,0 +1,82 @@
+"""Real Redis servers and sentinels on free loopback ports."""
+import socket
+import subprocess
+
+from .certificates import Authority
+from .redis_cli import RedisCli
+from .waiting import wait_until
+
+HOST = "127.0.0.1"
+SENTINEL_GROUP = "argocd"
+
+
+def free_port():
+    with socket.create_server((HOST, 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class RedisServer:
+    """Runs from the start; cli sends it commands.
+
+    With user, only that ACL user may log in. With tls, it speaks nothing else, and authority holds its CA.
+    replica_of and sentinel_of name another RedisServer. config adds lines to its configuration file.
+    """
+
+    def __init__(self, folder, password=None, user=None, tls=False, replica_of=None, sentinel_of=None,
+                 config=()):
+        self.folder, self.password, self.user, self.port = folder, password, user, free_port()
+        self.address = f"{HOST}:{self.port}"
+        self.authority = Authority(folder) if tls else None
+        lines = [f"bind {HOST}", f'dir "{folder}"', *self._port_lines(), *self._login_lines()]
+        lines += self._sentinel_lines(sentinel_of) if sentinel_of else self._server_lines(replica_of)
+        (folder / "redis.conf").write_text("\n".join([*lines, *config, ""]))
+        self._argv = ["redis-server", folder / "redis.conf", *(["--sentinel"] if sentinel_of else [])]
+        self.cli = RedisCli(["redis-cli", "-h", HOST, "-p", self.port, *(["--user", user] if user else []),
+                             *(["-a", password] if password else []),
+                             *(["--tls", "--cacert", self.authority.certificate] if tls else [])])
+        self.start()
+
+    def _port_lines(self):
+        if not self.authority:
+            return [f"port {self.port}"]
+        certificate, key = self.authority.issue("redis")
+        return ["port 0", f"tls-port {self.port}", f'tls-cert-file "{certificate}"', f'tls-key-file "{key}"',
+                f'tls-ca-cert-file "{self.authority.certificate}"', "tls-auth-clients optional"]
+
+    def _login_lines(self):
+        if self.user:
+            return ["user default off", f'user {self.user} on ">{self.password}" ~* &* +@all']
+        return [f'requirepass "{self.password}"'] if self.password else []
+
+    def _credential_lines(self, user_directive, password_directive):
+        pairs = ((user_directive, self.user), (password_directive, self.password))
+        return [f'{directive} "{value}"' for directive, value in pairs if value]
+
+    def _server_lines(self, master):
+        lines = ['save ""', "repl-diskless-sync-delay 0"]
+        if master:
+            lines.append(f"replicaof {HOST} {master.port}")
+            lines += master._credential_lines("masteruser", "masterauth")
+        return lines
+
+    @staticmethod
+    def _sentinel_lines(master):
+        return [f"sentinel monitor {SENTINEL_GROUP} {HOST} {master.port} 1",
+                f"sentinel down-after-milliseconds {SENTINEL_GROUP} 1000",
+                *master._credential_lines(f"sentinel auth-user {SENTINEL_GROUP}",
+                                          f"sentinel auth-pass {SENTINEL_GROUP}")]
+
+    def start(self):
+        """After stop(), it comes back empty on the same port."""
+        log = self.folder / "redis.log"
+        with open(log, "wb") as output:
+            self.process = subprocess.Popen(self._argv, stdout=output, stderr=output)
+        try:
+            wait_until(lambda: self.cli("PING") == "PONG", interval=0.02, explain=log.read_text)
+        except AssertionError:
+            self.stop()
+            raise
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
