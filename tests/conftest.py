@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from support import sanitizers
+from support.fake_cluster import FakeCluster, Installation
 from support.lab import Lab
-from support.manifests import TESTS
+from support.manifests import REDIS_PASSWORD, TESTS
 from support.redis_server import RedisServer
 from support.terminal import Terminal
 
@@ -26,6 +27,9 @@ def pytest_runtest_makereport():
     report = (yield).get_result()
     if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI") == "true":
         report.outcome, report.longrepr = "failed", f"nothing may be skipped in CI. {report.longrepr[2]}"
+
+
+pytest_make_collect_report = pytest_runtest_makereport  # for a module that skips itself
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -88,6 +92,40 @@ def start_redis(cleanup, tmp_path_factory):
         return server
 
     return start
+
+
+@pytest.fixture
+def start_cluster(cleanup, tmp_path_factory):
+    """start_cluster(**options) starts an empty FakeCluster that ends with the test."""
+    def finish(cluster):
+        cluster.stop()
+        assert not cluster.crashes, "\n".join(cluster.crashes)
+
+    def start(**options):
+        cluster = FakeCluster(tmp_path_factory.mktemp("cluster"), **options)
+        cleanup.callback(finish, cluster)
+        return cluster
+
+    return start
+
+
+@pytest.fixture
+def cluster(start_cluster, monkeypatch):
+    """An empty FakeCluster, which KUBECONFIG names."""
+    cluster = start_cluster()
+    monkeypatch.setenv("KUBECONFIG", str(cluster.kubeconfig))
+    return cluster
+
+
+@pytest.fixture
+def redis(start_redis):
+    return start_redis(password=REDIS_PASSWORD)
+
+
+@pytest.fixture
+def argocd(cluster, redis):
+    """A sound Installation in cluster: 3 shards, 5 clusters, 12 apps, autoscalers and an empty redis."""
+    return Installation(cluster, redis=redis).add_fleet().add_autoscalers()
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@ import ssl
 import subprocess
 from pathlib import Path
 
+LOOPBACK = "IP:127.0.0.1,IP:::1,DNS:localhost"
 NEW_KEY = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 30".split()
 
 
@@ -24,7 +25,7 @@ class Authority:
     def files(self, name):
         return self.folder / f"{name}.crt", self.folder / f"{name}.key"
 
-    def issue(self, name, subject=None, hosts="IP:127.0.0.1,IP:::1,DNS:localhost"):
+    def issue(self, name, subject=None, hosts=LOOPBACK):
         """Returns the paths of the certificate and its key."""
         self._request(name, subject or f"/CN={name}", "-CA", "ca.crt", "-CAkey", "ca.key",
                       "-addext", "basicConstraints=CA:FALSE", "-addext", f"subjectAltName={hosts}")

@@ -7,7 +7,7 @@ CLUSTER_SCOPED = {"namespaces", "nodes", "clusterroles", "clusterrolebindings", 
 
 def plural(kind):
     word = kind.lower()
-    return word[:-1] + "ies" if word.endswith("y") else word + "s"
+    return word[:-1] + "ies" if word.endswith("y") else word.removesuffix("s") + "s"
 
 
 def timestamp(seconds_ago=0):
