@@ -5,8 +5,9 @@ VARIABLES = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "G_SLICE", "G_DEBUG")
 def environment(folder):
     """Under these variables every report lands in folder, and a misuse of GLib is fatal."""
     log = f"log_path='{folder}/report'"
-    return dict(zip(VARIABLES, (f"{log}:detect_leaks=1:handle_abort=1:handle_sigtrap=1:detect_stack_use_after_return=1",
-                                f"{log}:print_stacktrace=1", "always-malloc", "fatal-criticals")))
+    checks = "detect_leaks=1:detect_stack_use_after_return=1:handle_abort=1:handle_sigtrap=1"
+    values = (f"{log}:{checks}", f"{log}:print_stacktrace=1", "always-malloc", "fatal-criticals")
+    return dict(zip(VARIABLES, values))
 
 
 def take_reports(folder):
