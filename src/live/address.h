@@ -1,0 +1,17 @@
+// Server URLs and proxies, understood as Go's HTTP client understands them.
+#pragma once
+
+#include "live/config.h"
+
+// "host:port", with brackets around an IPv6 address.
+const char *address_join(Arena *arena, const char *host, int port);
+
+// Whether it is a name or an IP address, with nothing that would mean more in a URL.
+bool address_is_host(const char *text);
+
+// Fills in the server's address and proxy. `server->tls` says what a URL without a scheme means.
+// Without `proxy_url`, the proxy variables apply.
+bool address_resolve(Arena *arena, ApiServer *server, const char *url, const char *proxy_url, GError **error);
+
+// Whether a NO_PROXY list covers the host.
+bool address_skips_proxy(const char *no_proxy, const char *host, int port);

@@ -1,0 +1,75 @@
+// HTTP responses as bytes, where libcurl does not read them for us: on a tunnel and through one. No I/O.
+#pragma once
+
+#include "util/arena.h"
+
+enum { HTTP_HEAD_LIMIT = 64 * KIB, HTTP_ERROR_BODY_LIMIT = 16 * KIB };
+
+enum {
+    HTTP_SWITCHING_PROTOCOLS = 101,
+    HTTP_OK = 200,
+    HTTP_UNAUTHORIZED = 401,
+    HTTP_FORBIDDEN = 403,
+};
+
+typedef struct {
+    int status;         // 0 until the status line has come
+    int64_t length;     // of the body; negative if not given
+    double date;        // 0 if not given
+    double retry_after; // seconds
+    bool chunked, gzip;
+    char websocket_accept[32];
+} HttpHead;
+
+typedef enum {
+    HTTP_IN_HEAD,
+    HTTP_IN_CHUNK_SIZE,
+    HTTP_IN_BODY,
+    HTTP_IN_CHUNK_END,
+    HTTP_COMPLETE, // after a 101, what is left of the input belongs to the new protocol
+    HTTP_MALFORMED,
+} HttpState;
+
+// Starts zeroed.
+typedef struct {
+    HttpState state;
+    HttpHead head;
+    int64_t remaining; // of the body or the chunk; negative if the body ends with the connection
+    size_t head_size, line_size;
+    char line[256]; // no line that matters is longer
+} HttpParser;
+
+typedef struct {
+    const char *bytes;
+    size_t size;
+} Span;
+
+// Splits off the first bytes.
+static inline Span span_take(Span *span, size_t most)
+{
+    const Span taken = {span->bytes, MIN(most, span->size)};
+    *span = (Span){span->bytes + taken.size, span->size - taken.size};
+    return taken;
+}
+
+// Takes in one line of a head; a status line starts it afresh. False if that comes malformed or not first.
+bool http_head_add(HttpHead *head, Span line);
+
+// Consumes `input` up to the end of the next piece of body, and returns that piece, which may be empty.
+Span http_parse(HttpParser *parser, Span *input);
+
+static inline bool http_wants_more(const HttpParser *parser)
+{
+    return parser->state != HTTP_COMPLETE && parser->state != HTTP_MALFORMED;
+}
+
+static inline bool http_is_success(int status)
+{
+    return status / 100 == 2;
+}
+
+// One line on why a request was refused, from the start of the response's body.
+const char *http_describe_refusal(Arena *arena, int status, const GString *body);
+
+// False if the text could end a header line or start another.
+bool http_is_header_safe(const char *text);
