@@ -64,7 +64,7 @@ static const char *explain_ring(Arena *arena, const Placement *placement, int re
 const Algorithm ALGORITHMS[ALGORITHM_COUNT] = {
     {"legacy", place_legacy, explain_legacy},
     {"round-robin", place_round_robin, explain_round_robin},
-    {"consistent-hashing", place_on_ring, explain_ring},
+    {"consistent-hashing", place_on_ring, explain_ring, .weighs_apps = true},
 };
 
 const Algorithm *algorithm_named(const char *name)

@@ -24,6 +24,7 @@ typedef struct {
     const char *name;
     void (*place)(int replicas, const ShardInput *clusters, size_t count, Placement *placements);
     const char *(*explain)(Arena *arena, const Placement *placement, int replicas);
+    bool weighs_apps;
 } Algorithm;
 
 enum { ALGORITHM_COUNT = 3 };

@@ -24,6 +24,21 @@ cJSON *json_parse(Arena *arena, const char *text, size_t size)
     return tree;
 }
 
+size_t json_value_count(const char *text, size_t size)
+{
+    size_t count = 1;
+    bool quoted = false;
+    for (size_t i = 0; i < size; i++) {
+        if (text[i] == '"')
+            quoted = !quoted;
+        else if (text[i] == '\\')
+            i++;
+        else if (!quoted)
+            count += text[i] == ',' || text[i] == '[' || text[i] == '{';
+    }
+    return count;
+}
+
 static const char *next_number(const char *text, const char *end)
 {
     for (bool quoted = false; text < end; text++) {

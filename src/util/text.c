@@ -167,7 +167,8 @@ bool text_glob(const char *pattern, const char *text)
 int text_to_int(const char *text)
 {
     gint64 number;
-    return text && g_ascii_string_to_signed(text, 10, -INT_MAX, INT_MAX, &number, NULL) ? (int)number : NONE;
+    const bool valid = text && g_ascii_string_to_signed(text, 10, G_MININT64, G_MAXINT64, &number, NULL);
+    return valid ? whole((double)number) : NONE;
 }
 
 bool text_is_true(const char *text)

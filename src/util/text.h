@@ -31,7 +31,7 @@ const char *text_join(Arena *arena, const GPtrArray *texts, guint most);
 
 // Argo CD's globs: * crosses slashes; ?, [a-z] and {a,b} work.
 bool text_glob(const char *pattern, const char *text);
-// A plain decimal integer and nothing else, or NONE.
+// A plain decimal integer and nothing else, or NONE. It saturates.
 int text_to_int(const char *text);
 // Go's strconv.ParseBool, false for anything else.
 bool text_is_true(const char *text);

@@ -1,0 +1,92 @@
+#include "analysis/cron.h"
+
+#include "util/text.h"
+
+#include <time.h>
+
+// Every schedule that can fire at all does so within this time: 29 February may be eight years away.
+enum { LONGEST_WAIT_DAYS = 9 * 366 };
+
+typedef struct {
+    int low, high;
+    const char *names; // three letters for each value from `low` on
+} Field;
+
+static int parse_value(const char *text, const Field *field)
+{
+    for (size_t i = 0; strlen(text) == 3 && field->names[i]; i += 3)
+        if (g_ascii_strncasecmp(field->names + i, text, 3) == 0)
+            return field->low + (int)i / 3;
+    return text_to_int(text);
+}
+
+// "*", "a", "a-b", each with an optional "/step".
+static bool parse_range(char *text, const Field *field, uint64_t *bits, bool *any)
+{
+    char *range = strsep(&text, "/");
+    const int step = text ? text_to_int(text) : 1;
+    const char *first = strsep(&range, "-");
+    const bool star = text_is(first, "*") || text_is(first, "?");
+    const int low = star ? field->low : parse_value(first, field);
+    const int high = star || (text && !range) ? field->high : range ? parse_value(range, field) : low;
+    if (low < field->low || high > field->high || low > high || step < 1)
+        return false;
+    for (int64_t value = low; value <= high; value += step)
+        *bits |= UINT64_C(1) << value;
+    *any |= star && step == 1;
+    return true;
+}
+
+bool cron_parse(Cron *cron, const char *schedule)
+{
+    static const Field FIELDS[] = {
+        {0, 59, ""},
+        {0, 23, ""},
+        {1, 31, ""},
+        {1, 12, "janfebmaraprmayjunjulaugsepoctnovdec"},
+        {0, 6, "sunmontuewedthufrisat"},
+    };
+    *cron = (Cron){0};
+    uint64_t *const bits[] = {&cron->minutes, &cron->hours, &cron->days, &cron->months, &cron->weekdays};
+    bool any[G_N_ELEMENTS(FIELDS)] = {0};
+    g_autofree char *copy = g_strdup(schedule);
+    char *words = NULL, *ranges = NULL;
+    size_t count = 0;
+    for (char *word = strtok_r(copy, " \t", &words); word; word = strtok_r(NULL, " \t", &words), count++) {
+        if (count == G_N_ELEMENTS(FIELDS))
+            return false;
+        for (char *range = strtok_r(word, ",", &ranges); range; range = strtok_r(NULL, ",", &ranges))
+            if (!parse_range(range, &FIELDS[count], bits[count], &any[count]))
+                return false;
+    }
+    cron->either_day = !any[2] && !any[4];
+    return count == G_N_ELEMENTS(FIELDS);
+}
+
+static bool has(uint64_t bits, int64_t value)
+{
+    return bits >> value & 1;
+}
+
+static bool fires_on(const Cron *cron, time_t midnight)
+{
+    struct tm date;
+    if (!gmtime_r(&midnight, &date) || !has(cron->months, date.tm_mon + 1))
+        return false;
+    const bool day = has(cron->days, date.tm_mday), weekday = has(cron->weekdays, date.tm_wday);
+    return cron->either_day ? day || weekday : day && weekday;
+}
+
+bool cron_fired(const Cron *cron, int64_t from, int64_t to)
+{
+    for (int64_t day = to / DAY; day >= from / DAY && to / DAY - day < LONGEST_WAIT_DAYS; day--) {
+        if (!fires_on(cron, day * DAY))
+            continue;
+        for (int64_t minute = 0; minute < DAY / MINUTE; minute++) {
+            const int64_t time = day * DAY + minute * MINUTE;
+            if (time > from && time <= to && has(cron->hours, minute / 60) && has(cron->minutes, minute % 60))
+                return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,60 @@
+#include "analysis/flow.h"
+
+#include "util/text.h"
+
+static const struct {
+    const char *name, *title;
+} TITLES[] = {
+    {REFRESH_QUEUE, "refresh"},
+    {OPERATION_QUEUE, "operation"},
+    {"project_reconciliation_queue", "project"},
+    {"app_hydration_queue", "hydration"},
+    {"manifest_hydration_queue", "manifests"},
+};
+
+QueueFlow queue_flow(const Controller *controller, const Queue *queue)
+{
+    const Scrape *scrape = controller->scrape;
+    QueueFlow flow = {
+        .controller = controller,
+        .queue = queue,
+        .title = queue->name,
+        .workers = NONE,
+        .adds = scrape_rate(scrape, &queue->adds),
+        .done = scrape_rate(scrape, &queue->work.count),
+        .retries = scrape_rate(scrape, &queue->retries),
+        .mean_wait = scrape_mean(scrape, &queue->wait),
+        .wait = scrape_quantile(scrape, &queue->wait, 0.5),
+        .wait_p95 = scrape_quantile(scrape, &queue->wait, 0.95),
+        .work = scrape_quantile(scrape, &queue->work, 0.5),
+        .work_p95 = scrape_quantile(scrape, &queue->work, 0.95),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(TITLES); i++) {
+        if (text_is(TITLES[i].name, queue->name)) {
+            flow.title = TITLES[i].title;
+            flow.workers = i == 0   ? controller->settings.status_workers
+                           : i == 1 ? controller->settings.operation_workers
+                                    : 1;
+        }
+    }
+    // Work is counted when it ends, so a stuck worker would look idle without what is still running.
+    const double window = scrape_window(scrape);
+    const double running =
+        queue->unfinished * (queue->longest_running > window ? window / queue->longest_running : 1);
+    const double busy = (scrape_increase(scrape, &queue->work.sum) + running) / window / flow.workers;
+    flow.busy = flow.workers <= 0 ? NAN : busy > 1 ? 1 : busy;
+    const double shrinking = flow.done - flow.adds;
+    flow.drain = queue->depth <= 0 ? 0 : shrinking <= 0 ? INFINITY : queue->depth / shrinking;
+    return flow;
+}
+
+double repo_server_pending(const Model *model, const Pod *pod)
+{
+    const Scrape *scrape = model_get(model, KIND_REPO_METRICS, pod->record.key);
+    if (!scrape || scrape->failing)
+        return NAN;
+    double pending = 0;
+    EACH (const RepoMetrics, repo, scrape->repos)
+        pending += repo->pending;
+    return pending;
+}

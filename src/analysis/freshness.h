@@ -1,0 +1,20 @@
+// How a cached manifest entry stands to its app.
+#pragma once
+
+#include "model/cache.h"
+#include "model/model.h"
+
+typedef enum {
+    FRESHNESS_CACHED_ERROR,
+    FRESHNESS_NEWER, // than what is synced
+    FRESHNESS_CURRENT,
+    FRESHNESS_OLD,
+    FRESHNESS_NO_APP,
+    FRESHNESS_UNKNOWN,
+    FRESHNESS_NOT_MANIFESTS,
+} Freshness;
+
+const App *entry_app(const Model *model, const CacheEntry *entry);
+Freshness entry_freshness(const Model *model, const CacheEntry *entry);
+// Is `revision` one of those in the comma-separated list?
+bool revisions_include(const char *revisions, const char *revision);

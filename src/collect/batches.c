@@ -1,0 +1,137 @@
+#include "collect/batches.h"
+
+#include "collect/job.h"
+#include "util/text.h"
+
+enum { STARTS_PER_SECOND = 5, MOST_AT_ONCE = 20, BATCHES_KEPT = 20 };
+
+struct Batches {
+    JobContext context;
+    char *user;
+    Handle user_request;
+    unsigned count;
+    double next_start_at;
+};
+
+Batches *batches_new(Connection *connection, double patience)
+{
+    Batches *batches = g_new(Batches, 1);
+    *batches = (Batches){{connection, NULL, patience}};
+    return batches;
+}
+
+void batches_free(Batches *batches)
+{
+    g_free(batches->user);
+    g_free(batches);
+}
+
+static void set_state(Batches *batches, Batch *batch, BatchState state)
+{
+    batch->state = state;
+    batches->context.connection->model->changed |= KIND(BATCH);
+    connection_wake(batches->context.connection);
+}
+
+static bool needs_preparing(const Batch *batch)
+{
+    return batch->action == ACTION_SYNC || batch->action == ACTION_TERMINATE;
+}
+
+static void forget_oldest(Model *model)
+{
+    const GPtrArray *kept = model_list(model, KIND_BATCH);
+    const Batch *oldest = kept->len >= BATCHES_KEPT ? kept->pdata[0] : NULL;
+    if (oldest && oldest->state == BATCH_DONE)
+        model_remove(model, KIND_BATCH, oldest->record.key);
+}
+
+Batch *batches_start(Batches *batches, Action action, const GPtrArray *apps)
+{
+    Connection *connection = batches->context.connection;
+    g_autofree char *key = g_strdup_printf("%09u", ++batches->count);
+    Batch *batch = RECORD_NEW(Batch, KIB, NULL, key);
+    Arena *arena = batch->record.arena;
+    GPtrArray *jobs = arena_list(arena);
+    EACH (const char, app, apps) {
+        JobRun *run = ARENA_NEW(arena, JobRun, 1);
+        *run = (JobRun){.job.app = arena_strdup(arena, app), .context = &batches->context, .batch = batch};
+        g_ptr_array_add(jobs, run);
+    }
+    batch->action = action;
+    batch->jobs = jobs;
+    batch->started_at = connection_now(connection);
+    forget_oldest(connection->model);
+    model_put(connection->model, KIND_BATCH, batch);
+    // Preparing a termination only reads, so that can go ahead of the question.
+    set_state(batches, batch, BATCH_PROPOSED);
+    if (apps->len == 1 || action == ACTION_TERMINATE)
+        batches_confirm(batches, batch);
+    return batch;
+}
+
+void batches_confirm(Batches *batches, Batch *batch)
+{
+    if (batch_asks(batch))
+        set_state(batches, batch,
+                  batch->state == BATCH_PROPOSED && needs_preparing(batch) ? BATCH_PREPARING : BATCH_RUNNING);
+}
+
+void batches_stop(Batches *batches, Batch *batch)
+{
+    if (batch->state == BATCH_DONE)
+        return;
+    EACH (JobRun, run, batch->jobs)
+        job_stop(run);
+    set_state(batches, batch, BATCH_RUNNING);
+}
+
+// A server before Kubernetes 1.28 cannot say who we are.
+static void on_user(void *context, const cJSON *review, const Outcome *outcome UNUSED)
+{
+    Batches *batches = context;
+    const char *user = json_text(review, "status.userInfo.username");
+    batches->user =
+        user ? g_strdup(user)
+             : g_strdup_printf("argotop in context %s", batches->context.connection->model->context);
+    batches->context.user = batches->user;
+}
+
+static bool ready_to_sync(Batches *batches)
+{
+    static const ApiRequest REVIEW = {
+        HTTP_POST, "/apis/authentication.k8s.io/v1/selfsubjectreviews",
+        "{\"apiVersion\":\"authentication.k8s.io/v1\",\"kind\":\"SelfSubjectReview\"}"};
+    if (!batches->user_request)
+        batches->user_request = connection_json(batches->context.connection, &REVIEW, on_user, batches);
+    return batches->user && model_settled(batches->context.connection->model, KINDS_SYNC);
+}
+
+static void update_batch(Batches *batches, Batch *batch)
+{
+    Connection *connection = batches->context.connection;
+    const JobState startable =
+        batch->state == BATCH_RUNNING && needs_preparing(batch) ? JOB_READY : JOB_WAITING;
+    JobRun *next = NULL;
+    int active = 0;
+    EACH (JobRun, run, batch->jobs) {
+        job_update(run);
+        active += run->step != NULL;
+        next = !next && run->job.state == startable ? run : next;
+    }
+    if (!next && !active) {
+        set_state(batches, batch, batch_count(batch, JOB_READY) ? BATCH_PREPARED : BATCH_DONE);
+    } else if (next && active < MOST_AT_ONCE && (batch->action != ACTION_SYNC || ready_to_sync(batches)) &&
+               connection_due(connection, batches->next_start_at)) {
+        job_advance(next);
+        batches->next_start_at = connection_now(connection) + 1.0 / STARTS_PER_SECOND;
+        connection_wake(connection);
+    }
+}
+
+void batches_update(Batches *batches)
+{
+    EACH (Batch, batch, model_list(batches->context.connection->model, KIND_BATCH))
+        if (batch->state == BATCH_PREPARING || batch->state == BATCH_RUNNING)
+            update_batch(batches, batch);
+}

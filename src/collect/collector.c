@@ -1,0 +1,168 @@
+#include "collect/collector.h"
+
+#include "collect/batches.h"
+#include "collect/discovery.h"
+#include "collect/documents.h"
+#include "collect/feeds.h"
+#include "collect/probes.h"
+#include "collect/redis.h"
+#include "collect/scan.h"
+#include "collect/scrapes.h"
+
+struct Collector {
+    Connection *connection;
+    Discovery *discovery;
+    Feeds *feeds;
+    Scrapes *controllers, *repo_servers;
+    Redis *redis;
+    Scan *scan;
+    Probes *probes;
+    Documents *documents;
+    Batches *batches;
+    bool paused;
+};
+
+// In the order of what rests on what, so that one pass carries news all the way.
+static void update(void *context)
+{
+    Collector *collector = context;
+    if (!collector->connection->model->namespace) {
+        discovery_update(collector->discovery);
+        return;
+    }
+    if (!collector->paused) {
+        feeds_update(collector->feeds);
+        scrapes_update(collector->controllers);
+        scrapes_update(collector->repo_servers);
+        redis_update(collector->redis);
+        scan_update(collector->scan);
+        probes_update(collector->probes);
+    }
+    documents_update(collector->documents);
+    batches_update(collector->batches);
+}
+
+Collector *collector_new(Backend *backend, const CollectorOptions *options)
+{
+    Collector *collector = g_new(Collector, 1);
+    Connection *connection = connection_new(backend, update, collector);
+    Model *model = connection->model;
+    connection->interval = options->interval;
+    model->namespace = g_strdup(options->namespace);
+    model->read_only = g_strdup(options->read_only);
+    model->simulated = backend->ops->stage;
+    g_free(model->kubectl);
+    model->kubectl = g_strdup(options->kubectl);
+    *collector = (Collector){
+        .connection = connection,
+        .discovery = discovery_new(connection),
+        .feeds = feeds_new(connection),
+        .controllers = scrapes_new(connection, COMPONENT_CONTROLLER, KIND_METRICS),
+        .repo_servers = scrapes_new(connection, COMPONENT_REPO_SERVER, KIND_REPO_METRICS),
+        .redis = redis_new(connection, (RedisHints){options->redis, options->redis_password,
+                                                    backend->service_account != NULL}),
+        .scan = scan_new(connection),
+        .probes = probes_new(connection),
+        .documents = documents_new(connection),
+        .batches = batches_new(connection, options->patience),
+    };
+    connection_wake(connection);
+    return collector;
+}
+
+void collector_free(Collector *collector)
+{
+    if (!collector)
+        return;
+    batches_free(collector->batches);
+    documents_free(collector->documents);
+    probes_free(collector->probes);
+    scan_free(collector->scan);
+    redis_free(collector->redis);
+    scrapes_free(collector->repo_servers);
+    scrapes_free(collector->controllers);
+    feeds_free(collector->feeds);
+    discovery_free(collector->discovery);
+    connection_free(collector->connection);
+    g_free(collector);
+}
+
+Model *collector_model(const Collector *collector)
+{
+    return collector->connection->model;
+}
+
+Backend *collector_backend(const Collector *collector)
+{
+    return collector->connection->backend;
+}
+
+double collector_now(const Collector *collector)
+{
+    return connection_now(collector->connection);
+}
+
+KindSet collector_need(Collector *collector, KindSet kinds)
+{
+    Connection *connection = collector->connection;
+    kinds |= probes_prerequisites(kinds);
+    kinds |= kinds & KIND(CACHE_ENTRY) ? KIND(REDIS) : 0;
+    kinds |= kinds & KIND(REDIS) ? KIND(SERVICE) : 0;
+    kinds |= kinds & (KIND(REDIS) | KIND(FOREIGN_APP)) ? KINDS_SETTINGS : 0;
+    kinds |= kinds & (KIND(METRICS) | KIND(REPO_METRICS)) ? KIND(POD) : 0;
+    // Secrets are read when Redis' settings name one, and never waited for.
+    kinds &= ~KIND(SECRET);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        if (kinds_have(kinds, kind) && connection->model->sources[kind].state == SOURCE_UNASKED)
+            model_report(connection->model, kind, SOURCE_LOADING, NULL);
+    if (kinds != connection->needs)
+        connection_wake(connection);
+    return connection->needs = kinds;
+}
+
+void collector_show(Collector *collector, const GPtrArray *keys)
+{
+    documents_show(collector->documents, keys);
+}
+
+void collector_pause(Collector *collector, bool paused)
+{
+    collector->paused = paused;
+    if (paused)
+        feeds_pause(collector->feeds);
+    connection_wake(collector->connection);
+}
+
+void collector_rescrape(Collector *collector)
+{
+    scrapes_reload(collector->controllers);
+    scrapes_reload(collector->repo_servers);
+    connection_wake(collector->connection);
+}
+
+void collector_reload(Collector *collector)
+{
+    feeds_reload(collector->feeds);
+    redis_reload(collector->redis);
+    scan_reload(collector->scan);
+    probes_reload(collector->probes);
+    documents_reload(collector->documents);
+    collector_rescrape(collector);
+}
+
+Batch *collector_start(Collector *collector, Action action, const GPtrArray *apps)
+{
+    if (action == ACTION_SYNC)
+        collector_need(collector, collector->connection->needs | KINDS_SYNC);
+    return batches_start(collector->batches, action, apps);
+}
+
+void collector_confirm(Collector *collector, Batch *batch)
+{
+    batches_confirm(collector->batches, batch);
+}
+
+void collector_stop(Collector *collector, Batch *batch)
+{
+    batches_stop(collector->batches, batch);
+}

@@ -1,0 +1,168 @@
+#include "collect/connection.h"
+
+#include "util/text.h"
+
+enum { JSON_BODY_LIMIT = 16 * MIB, MOST_WORDS = 8, LONGEST_BACKOFF = 20 };
+
+typedef struct {
+    Handle handle;
+    Connection *connection;
+    GString *body;
+    JsonDone *done;
+    void *context;
+} JsonCall;
+
+static void free_call(void *data)
+{
+    JsonCall *call = data;
+    g_string_free(call->body, TRUE);
+    g_free(call);
+}
+
+Connection *connection_new(Backend *backend, void (*update)(void *context), void *context)
+{
+    Connection *connection = g_new(Connection, 1);
+    *connection = (Connection){
+        .backend = backend,
+        .model = model_new(backend->context, backend->ops->now(backend)),
+        .update = update,
+        .context = context,
+        .wake_at = INFINITY,
+        .calls = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_call),
+    };
+    return connection;
+}
+
+void connection_free(Connection *connection)
+{
+    connection->backend->ops->close(connection->backend);
+    g_hash_table_unref(connection->calls);
+    model_free(connection->model);
+    g_free(connection);
+}
+
+double connection_now(const Connection *connection)
+{
+    return connection->backend->ops->now(connection->backend);
+}
+
+static void on_wake(void *context)
+{
+    Connection *connection = context;
+    connection->wake_at = INFINITY;
+    connection->update(connection->context);
+}
+
+static void wake_at(Connection *connection, double time)
+{
+    if (time >= connection->wake_at)
+        return;
+    connection_cancel(connection, &connection->timer);
+    connection->wake_at = time;
+    connection->timer = connection->backend->ops->after(
+        connection->backend, fmax(0, time - connection_now(connection)), on_wake, connection);
+}
+
+bool connection_due(Connection *connection, double time)
+{
+    if (time <= connection_now(connection) + 0.001)
+        return true;
+    wake_at(connection, time);
+    return false;
+}
+
+void connection_wake(Connection *connection)
+{
+    wake_at(connection, 0);
+}
+
+bool connection_needs(const Connection *connection, Kind kind)
+{
+    return kinds_have(connection->needs, kind);
+}
+
+Handle connection_stream(Connection *connection, const char *path, bool watch, Sink sink)
+{
+    return connection->backend->ops->request(connection->backend,
+                                             &(ApiRequest){HTTP_GET, path, .watch = watch}, sink);
+}
+
+static void finish_json(void *context, const Outcome *outcome)
+{
+    JsonCall *call = context;
+    g_hash_table_steal(call->connection->calls, &call->handle);
+    g_autoptr(Arena) scratch = arena_new(0);
+    const cJSON *body = outcome->error ? NULL : json_parse_exact(scratch, call->body->str, call->body->len);
+    const Outcome garbled = {outcome->status, "the answer is not JSON; is this the Kubernetes API?"};
+    connection_wake(call->connection);
+    call->done(call->context, body, body || outcome->error ? outcome : &garbled);
+    free_call(call);
+}
+
+static void gather_json(void *context, const char *bytes, size_t size)
+{
+    JsonCall *call = context;
+    if (call->body->len + size <= JSON_BODY_LIMIT) {
+        g_string_append_len(call->body, bytes, (gssize)size);
+        return;
+    }
+    call->connection->backend->ops->cancel(call->connection->backend, call->handle);
+    finish_json(call, &(Outcome){.error = "the answer is larger than 16 MiB"});
+}
+
+static void refuse_write(void *context)
+{
+    const JsonCall *call = context;
+    finish_json(context, &(Outcome){403, call->connection->model->read_only});
+}
+
+Handle connection_json(Connection *connection, const ApiRequest *request, JsonDone *done, void *context)
+{
+    Backend *backend = connection->backend;
+    JsonCall *call = g_new(JsonCall, 1);
+    *call = (JsonCall){0, connection, g_string_new(NULL), done, context};
+    if (request->method != HTTP_GET && connection->model->read_only)
+        call->handle = backend->ops->after(backend, 0, refuse_write, call);
+    else
+        call->handle = backend->ops->request(backend, request, (Sink){gather_json, finish_json, call});
+    g_hash_table_insert(connection->calls, &call->handle, call);
+    return call->handle;
+}
+
+Handle connection_redis(Connection *connection, const char *const *words, RedisDone *done, void *context)
+{
+    size_t sizes[MOST_WORDS];
+    int count = 0;
+    for (; count < MOST_WORDS && words[count]; count++)
+        sizes[count] = strlen(words[count]);
+    return connection->backend->ops->redis(connection->backend, &(RedisCommand){words, sizes, count}, done,
+                                           context);
+}
+
+void connection_cancel(Connection *connection, Handle *handle)
+{
+    connection->backend->ops->cancel(connection->backend, *handle);
+    g_hash_table_remove(connection->calls, handle);
+    *handle = 0;
+}
+
+const char *api_path(Arena *arena, const char *api, const char *namespace, const char *plural,
+                     const char *name)
+{
+    return arena_printf(arena, "%s%s%s/%s%s%s", api, namespace ? "/namespaces/" : "",
+                        namespace ? text_url_escape(arena, namespace) : "", text_url_escape(arena, plural),
+                        name ? "/" : "", name ? text_url_escape(arena, name) : "");
+}
+
+SourceState state_of_failure(const Outcome *outcome)
+{
+    return outcome->status == 401 || outcome->status == 403 ? SOURCE_DENIED
+           : outcome->status == 404                         ? SOURCE_ABSENT
+                                                            : SOURCE_FAILED;
+}
+
+double backoff_seconds(int failures, double retry_after)
+{
+    const double wait = fmin(LONGEST_BACKOFF, ldexp(0.4, MIN(failures, 10)));
+    return fmax(fmin(retry_after, 5 * MINUTE), wait * g_random_double_range(1, 1.5));
+}

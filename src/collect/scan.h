@@ -1,0 +1,11 @@
+// Walks Redis' keys with SCAN, and asks each for its size and time to live.
+#pragma once
+
+#include "collect/connection.h"
+
+typedef struct Scan Scan;
+
+Scan *scan_new(Connection *connection);
+void scan_free(Scan *scan);
+void scan_update(Scan *scan);
+void scan_reload(Scan *scan);

@@ -1,0 +1,13 @@
+// Polls the metrics of every pod of one component.
+#pragma once
+
+#include "collect/connection.h"
+#include "model/kube.h"
+
+typedef struct Scrapes Scrapes;
+
+Scrapes *scrapes_new(Connection *connection, Component component, Kind kind);
+void scrapes_free(Scrapes *scrapes);
+void scrapes_update(Scrapes *scrapes);
+// Makes every pod due now, and the source loading until all have answered.
+void scrapes_reload(Scrapes *scrapes);

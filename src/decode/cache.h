@@ -1,0 +1,23 @@
+// Argo CD's Redis keys and values.
+#pragma once
+
+#include "model/cache.h"
+
+enum { CACHE_VALUE_LIMIT = 64 * MIB, CACHE_KEY_LIMIT = 4 * KIB };
+
+// Any key gives an entry; one that is not understood is of the family "other".
+CacheEntry *decode_cache_key(const char *key);
+// The key under which Argo CD keeps `name` of a family, such as an app's resource tree.
+const char *cache_key(Arena *arena, const char *prefix, const char *family, const char *name, bool gzipped);
+
+// Inflates and parses a value into the document's arena, or sets its error.
+void decode_cache_value(Document *document, const char *bytes, size_t size);
+// The answer to INFO.
+RedisInfo *decode_redis_info(const char *text, const RedisInfo *previous, double now);
+
+// These fill a CachedError, a ClusterInfo and a ReplicaAudit from a parsed value, which may be NULL.
+void decode_cached_error(void *record, const cJSON *value);
+void decode_cluster_info(void *record, const cJSON *value);
+void decode_replica_audit(void *record, const cJSON *resources);
+// An object that a value holds as JSON text; NULL if there is none.
+cJSON *decode_embedded(Arena *arena, const cJSON *node, const char *path);

@@ -1,0 +1,145 @@
+#include "decode/cache.h"
+#include "decode/common.h"
+#include "util/fnv.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+enum { GZIP_WINDOW_BITS = 16 + MAX_WBITS, INFLATE_STEP = 256 * KIB };
+
+static const char *inflate_value(GString *out, const char *bytes, size_t size)
+{
+    z_stream stream = {.next_in = (const Bytef *)bytes, .avail_in = (uInt)size};
+    int status = inflateInit2(&stream, GZIP_WINDOW_BITS);
+    while (status == Z_OK && stream.total_out <= CACHE_VALUE_LIMIT) {
+        stream.avail_out = (uInt)MIN(INFLATE_STEP, CACHE_VALUE_LIMIT + 1 - stream.total_out);
+        g_string_set_size(out, stream.total_out + stream.avail_out);
+        stream.next_out = (Bytef *)out->str + stream.total_out;
+        status = inflate(&stream, Z_NO_FLUSH);
+    }
+    g_string_truncate(out, stream.total_out);
+    inflateEnd(&stream);
+    if (out->len > CACHE_VALUE_LIMIT)
+        return "the value inflates to more than 64 MiB";
+    return status == Z_STREAM_END ? NULL : "the value is damaged: it is not whole gzip data";
+}
+
+// The hash covers the value's own bytes, with the hash left empty and without the final newline.
+static bool hash_matches(const char *hash, const char *text, size_t size)
+{
+    const char *field = memmem(text, size, hash, strlen(hash));
+    if (!field)
+        return false;
+    const char *rest = field + strlen(hash), *end = text + size - (text[size - 1] == '\n');
+    const uint64_t sum =
+        fnv64(fnv64(FNV64_START, text, (size_t)(field - text)), rest, (size_t)MAX(end - rest, 0));
+    const uint64_t big_endian = GUINT64_TO_BE(sum);
+    g_autofree char *expected = g_base64_encode((const guchar *)&big_endian, sizeof big_endian);
+    return text_is(g_strdelimit(g_strdelimit(expected, "+", '-'), "/", '_'), hash);
+}
+
+void decode_cache_value(Document *document, const char *bytes, size_t size)
+{
+    g_autoptr(GString) inflated = g_string_new(NULL);
+    if (size >= 2 && memcmp(bytes, "\x1f\x8b", 2) == 0) {
+        if ((document->error = inflate_value(inflated, bytes, size)))
+            return;
+        bytes = inflated->str;
+        size = inflated->len;
+    }
+    // Each value costs a node of 64 bytes, so a tiny one repeated would outgrow the limit many times over.
+    if (json_value_count(bytes, size) > CACHE_VALUE_LIMIT / sizeof(cJSON)) {
+        document->error = "the value has more than a million JSON values";
+        return;
+    }
+    document->json = json_parse(document->record.arena, bytes, size);
+    const char *hash = json_text(document->json, "cacheEntryHash");
+    if (!document->json)
+        document->error = "the value is damaged: it is not JSON";
+    else if (hash)
+        document->corrupt = !hash_matches(hash, bytes, size);
+}
+
+cJSON *decode_embedded(Arena *arena, const cJSON *node, const char *path)
+{
+    const char *text = json_text(node, path);
+    const size_t size = text ? strlen(text) : 0;
+    if (!size || json_value_count(text, size) > CACHE_VALUE_LIMIT / sizeof(cJSON))
+        return NULL;
+    cJSON *object = json_parse_exact(arena, text, size);
+    return cJSON_IsObject(object) ? object : NULL;
+}
+
+static const char *info_field(const char *text, const char *name)
+{
+    g_autofree char *start = g_strconcat("\n", name, ":", NULL);
+    const char *found = strstr(text, start);
+    return found ? found + strlen(start) : NULL;
+}
+
+static double info_number(const char *text, const char *name)
+{
+    const char *value = info_field(text, name);
+    return value ? g_ascii_strtod(value, NULL) : NAN;
+}
+
+static const char *info_text(Arena *arena, const char *text, const char *name)
+{
+    const char *value = info_field(text, name);
+    return value ? text_keep_sized(arena, value, strcspn(value, "\r\n")) : NULL;
+}
+
+RedisInfo *decode_redis_info(const char *text, const RedisInfo *previous, double now)
+{
+    RedisInfo *info = RECORD_NEW(RedisInfo, 64, NULL, "redis");
+    info->version = info_text(info->record.arena, text, "redis_version");
+    info->role = info_text(info->record.arena, text, "role");
+    info->used_memory = info_number(text, "used_memory");
+    info->rss = info_number(text, "used_memory_rss");
+    info->max_memory = info_number(text, "maxmemory");
+    info->hits = info_number(text, "keyspace_hits");
+    info->misses = info_number(text, "keyspace_misses");
+    info->evicted = info_number(text, "evicted_keys");
+    info->uptime = info_number(text, "uptime_in_seconds");
+    info->good_replicas = info_number(text, "min_slaves_good_slaves");
+    info->evicted_at = !previous ? NAN : info->evicted > previous->evicted ? now : previous->evicted_at;
+    info->read_at = now;
+    return info;
+}
+
+void decode_cached_error(void *record, const cJSON *value)
+{
+    CachedError *error = record;
+    error->first_failure_at = json_number(value, "firstFailureTimestamp");
+    error->failures = json_int(value, "numberOfConsecutiveFailures", 0);
+    if (error->first_failure_at > 0)
+        error->message =
+            text_or(json_keep(error->probe.record.arena, value, "mostRecentError"), "no message");
+}
+
+void decode_cluster_info(void *record, const cJSON *value)
+{
+    ClusterInfo *info = record;
+    info->status = json_keep(info->probe.record.arena, value, "connectionState.status");
+    info->message = json_keep(info->probe.record.arena, value, "connectionState.message");
+}
+
+void decode_replica_audit(void *record, const cJSON *resources)
+{
+    ReplicaAudit *audit = record;
+    Arena *arena = audit->probe.record.arena;
+    audit->cached = resources;
+    JSON_EACH (resource, resources, "") {
+        const char *text = json_text(resource, "targetState");
+        if (!text_has(text, "\"replicas\"") && !text_has(text, "\"scaleTargetRef\""))
+            continue;
+        g_autoptr(Arena) scratch = arena_new(0);
+        const cJSON *manifest = decode_embedded(scratch, resource, "targetState");
+        const cJSON *target = json_at(manifest, "spec.scaleTargetRef");
+        const ResourceRef self = decode_resource(arena, resource);
+        if (target)
+            decode_prepend(arena, &audit->scaled, decode_target(arena, target, self.namespace));
+        else if (json_has(manifest, "spec.replicas"))
+            decode_prepend(arena, &audit->fixed, self);
+    }
+}

@@ -1,0 +1,65 @@
+// Services, ConfigMaps, Secrets and Events.
+#include "decode/common.h"
+
+// A dashboard or a bundle of certificates is no setting.
+enum { SETTING_SIZE_LIMIT = 64 * KIB };
+
+void *decode_service(const Decoding *decoding)
+{
+    const cJSON *spec = json_at(decoding->object, "spec");
+    Service *service = DECODE_RECORD(Service, 256, decoding->object);
+    if (!service)
+        return NULL;
+    Arena *arena = service->record.arena;
+    GPtrArray *ports = arena_list(arena);
+    JSON_EACH (entry, spec, "ports") {
+        Port *port = ARENA_NEW(arena, Port, 1);
+        port->name = json_keep(arena, entry, "name");
+        port->number = json_int(entry, "port", 0);
+        port->target_name = json_keep(arena, entry, "targetPort");
+        port->target = port->target_name ? NONE : json_int(entry, "targetPort", port->number);
+        g_ptr_array_add(ports, port);
+    }
+    service->ports = ports;
+    service->selector = decode_pairs(arena, json_at(spec, "selector"));
+    service->cluster_ip = json_keep(arena, spec, "clusterIP");
+    service->external_name = json_keep(arena, spec, "externalName");
+    return service;
+}
+
+static void read_key_values(KeyValues *values, const cJSON *object,
+                            char *(*decode_value)(Arena *, const char *))
+{
+    Arena *arena = values->record.arena;
+    values->data = arena_map(arena);
+    JSON_EACH (entry, object, "data")
+        if (entry->string && cJSON_IsString(entry) && strlen(entry->valuestring) <= SETTING_SIZE_LIMIT)
+            g_hash_table_insert(values->data, arena_strdup(arena, entry->string),
+                                decode_value(arena, entry->valuestring));
+    values->edited_at = json_time(object, "metadata.creationTimestamp");
+    JSON_EACH (manager, object, "metadata.managedFields")
+        values->edited_at = fmax(values->edited_at, json_time(manager, "time"));
+}
+
+void *decode_configmap(const Decoding *decoding)
+{
+    KeyValues *values = DECODE_RECORD(KeyValues, 256, decoding->object);
+    if (values)
+        read_key_values(values, decoding->object, arena_strdup);
+    return values;
+}
+
+void decode_secret(KeyValues *values, const cJSON *object)
+{
+    read_key_values(values, object, decode_base64);
+}
+
+void *decode_pod_event(const Decoding *decoding)
+{
+    PodEvent *event = DECODE_RECORD(PodEvent, 256, decoding->object);
+    if (event) {
+        event->pod = json_keep(event->record.arena, decoding->object, "involvedObject.name");
+        event->message = json_keep(event->record.arena, decoding->object, "message");
+    }
+    return event;
+}

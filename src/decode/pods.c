@@ -1,0 +1,238 @@
+// Pods and the workloads that own them.
+#include "decode/common.h"
+
+// Helm and the Operator put their own name first, so only the end of a name tells.
+static const struct {
+    const char *suffix;
+    Component component;
+} COMPONENTS[] = {
+    {"application-controller", COMPONENT_CONTROLLER},
+    {"repo-server", COMPONENT_REPO_SERVER},
+    {"dex-server", COMPONENT_OTHER},
+    {"commit-server", COMPONENT_OTHER},
+    {"redis", COMPONENT_REDIS},
+    {"redis-ha", COMPONENT_REDIS},
+    {"argocd-server", COMPONENT_SERVER},
+    {"gitops-server", COMPONENT_SERVER},
+};
+
+static Component find_component(const cJSON *object)
+{
+    const char *component = decode_label(object, "app.kubernetes.io/component");
+    const char *names[] = {decode_label(object, "app.kubernetes.io/name"), component,
+                           decode_label(object, "app")};
+    if (text_is(component, "haproxy") || text_has(names[0], "haproxy"))
+        return COMPONENT_OTHER;
+    for (size_t n = 0; n < G_N_ELEMENTS(names); n++)
+        for (size_t i = 0; names[n] && i < G_N_ELEMENTS(COMPONENTS); i++)
+            if (g_str_has_suffix(names[n], COMPONENTS[i].suffix))
+                return COMPONENTS[i].component;
+    return COMPONENT_OTHER;
+}
+
+// A service mesh may put its sidecar first.
+static const cJSON *main_container(const cJSON *spec, int *index)
+{
+    *index = 0;
+    JSON_EACH (container, spec, "containers") {
+        const char *name = text_or(json_text(container, "name"), "");
+        for (size_t i = 0; i < G_N_ELEMENTS(COMPONENTS); i++)
+            if (g_str_has_suffix(name, COMPONENTS[i].suffix))
+                return container;
+        ++*index;
+    }
+    *index = 0;
+    return json_first(spec, "containers");
+}
+
+static const char *exact(Arena *arena, const cJSON *node, const char *path)
+{
+    return arena_strdup(arena, json_text(node, path));
+}
+
+static const GPtrArray *read_variables(Arena *arena, const cJSON *container, const char *list)
+{
+    const bool whole_objects = text_is(list, "envFrom");
+    GPtrArray *variables = arena_list(arena);
+    JSON_EACH (entry, container, list) {
+        const cJSON *secret = json_at(entry, whole_objects ? "secretRef" : "valueFrom.secretKeyRef");
+        const cJSON *configmap = json_at(entry, whole_objects ? "configMapRef" : "valueFrom.configMapKeyRef");
+        Variable *variable = ARENA_NEW(arena, Variable, 1);
+        *variable = (Variable){
+            .name = text_or(exact(arena, entry, whole_objects ? "prefix" : "name"), ""),
+            .value = exact(arena, entry, "value"),
+            .origin = secret      ? FROM_SECRET
+                      : configmap ? FROM_CONFIGMAP
+                                  : FROM_SPEC,
+            .object = json_keep(arena, secret ? secret : configmap, "name"),
+            .key = json_keep(arena, secret ? secret : configmap, "key"),
+        };
+        g_ptr_array_add(variables, variable);
+    }
+    return variables;
+}
+
+static void add_mount(Arena *arena, GPtrArray *mounts, Mount mount)
+{
+    Mount *copy = ARENA_NEW(arena, Mount, 1);
+    *copy = mount;
+    g_ptr_array_add(mounts, copy);
+}
+
+static const GPtrArray *read_mounts(Arena *arena, const cJSON *container, const cJSON *spec)
+{
+    GPtrArray *mounts = arena_list(arena);
+    JSON_EACH (entry, container, "volumeMounts") {
+        const cJSON *volume = json_find(spec, "volumes", "name", json_text(entry, "name"));
+        const cJSON *secret = json_at(volume, "secret"),
+                    *source = secret ? secret : json_at(volume, "configMap");
+        Mount mount = {exact(arena, entry, "mountPath"), secret ? FROM_SECRET : FROM_CONFIGMAP,
+                       json_keep(arena, source, secret ? "secretName" : "name"),
+                       exact(arena, entry, "subPath")};
+        if (!mount.object || !mount.path)
+            continue;
+        if (mount.key || !json_first(source, "items"))
+            add_mount(arena, mounts, mount);
+        JSON_EACH (item, mount.key ? NULL : source, "items") {
+            const char *path = arena_printf(arena, "%s/%s", mount.path, text_or(json_text(item, "path"), ""));
+            add_mount(arena, mounts, (Mount){path, mount.origin, mount.object, exact(arena, item, "key")});
+        }
+    }
+    return mounts;
+}
+
+// "v3.4.3" from registry:5000/argocd:v3.4.3@sha256:...
+static const char *image_version(Arena *arena, const char *image)
+{
+    const char *slash = strrchr(image, '/'), *name = slash ? slash : image;
+    const char *tag = name + strcspn(name, ":@");
+    return *tag == ':' ? text_keep_sized(arena, tag + 1, strcspn(tag + 1, "@")) : NULL;
+}
+
+static Container read_container(Arena *arena, const cJSON *spec)
+{
+    Container result = {0};
+    const cJSON *container = main_container(spec, &result.index);
+    GPtrArray *words = arena_list(arena);
+    JSON_EACH (word, container, "command")
+        g_ptr_array_add(words, (char *)text_or(exact(arena, word, ""), ""));
+    result.command_size = words->len;
+    JSON_EACH (word, container, "args")
+        g_ptr_array_add(words, (char *)text_or(exact(arena, word, ""), ""));
+    result.words = words;
+    result.name = text_or(json_keep(arena, container, "name"), "");
+    result.version = image_version(arena, text_or(json_text(container, "image"), ""));
+    result.env = read_variables(arena, container, "env");
+    result.env_from = read_variables(arena, container, "envFrom");
+    result.mounts = read_mounts(arena, container, spec);
+    result.memory_limit = json_quantity_milli(container, "resources.limits.memory") / 1000;
+    return result;
+}
+
+static const GPtrArray *read_ports(Arena *arena, const cJSON *spec)
+{
+    GPtrArray *ports = arena_list(arena);
+    JSON_EACH (container, spec, "containers") {
+        JSON_EACH (entry, container, "ports") {
+            Port *port = ARENA_NEW(arena, Port, 1);
+            *port = (Port){json_keep(arena, entry, "name"), json_int(entry, "containerPort", 0)};
+            g_ptr_array_add(ports, port);
+        }
+    }
+    return ports;
+}
+
+static void read_scheduling(Pod *pod, const cJSON *object)
+{
+    const cJSON *scheduled = json_find(object, "status.conditions", "type", "PodScheduled");
+    pod->terminating = json_has(object, "metadata.deletionTimestamp");
+    if (pod->terminating || !text_is(json_text(scheduled, "reason"), "Unschedulable"))
+        return;
+    pod->unschedulable = text_or(json_keep(pod->record.arena, scheduled, "message"), "Unschedulable");
+    pod->unschedulable_since = json_time(scheduled, "lastTransitionTime");
+}
+
+void *decode_pod(const Decoding *decoding)
+{
+    const cJSON *object = decoding->object;
+    const char *phase = json_text(object, "status.phase");
+    Pod *pod =
+        text_is(phase, "Failed") || text_is(phase, "Succeeded") ? NULL : DECODE_RECORD(Pod, KIB, object);
+    if (!pod)
+        return NULL;
+    Arena *arena = pod->record.arena;
+    pod->component = find_component(object);
+    pod->uid = json_keep(arena, object, "metadata.uid");
+    pod->ip = json_keep(arena, object, "status.podIP");
+    pod->labels = decode_pairs(arena, json_at(object, "metadata.labels"));
+    pod->created_at = json_time(object, "metadata.creationTimestamp");
+    pod->container = read_container(arena, pod->component ? json_at(object, "spec") : NULL);
+    pod->ports = read_ports(arena, json_at(object, "spec"));
+
+    const cJSON *ready = json_find(object, "status.conditions", "type", "Ready");
+    const cJSON *status = json_find(object, "status.containerStatuses", "name", pod->container.name);
+    const cJSON *ended =
+        json_at(status, json_has(status, "state.terminated") ? "state.terminated" : "lastState.terminated");
+    pod->ready = text_is(json_text(ready, "status"), "True");
+    pod->ready_changed_at = ready ? json_time(ready, "lastTransitionTime") : pod->created_at;
+    pod->restarts = json_int(status, "restartCount", 0);
+    pod->started_at = json_time(status, "state.running.startedAt");
+    pod->waiting = json_keep(arena, status, "state.waiting.reason");
+    pod->oom_killed_at =
+        text_is(json_text(ended, "reason"), "OOMKilled") ? json_time(ended, "finishedAt") : NAN;
+    read_scheduling(pod, object);
+    return pod;
+}
+
+void *decode_pending_pod(const Decoding *decoding)
+{
+    Pod *pod = DECODE_RECORD(Pod, 192, decoding->object);
+    if (pod)
+        read_scheduling(pod, decoding->object);
+    if (pod && pod->unschedulable)
+        return pod;
+    record_free(pod);
+    return NULL;
+}
+
+static void *decode_workload(const Decoding *decoding, const char *kind)
+{
+    const cJSON *object = decoding->object, *template = json_at(object, "spec.template");
+    const Component component = find_component(template) ? find_component(template) : find_component(object);
+    Workload *workload = component ? DECODE_RECORD(Workload, KIB, object) : NULL;
+    if (!workload)
+        return NULL;
+    Arena *arena = workload->record.arena;
+    workload->component = component;
+    workload->kind = kind;
+    workload->container = read_container(arena, json_at(template, "spec"));
+    workload->helm_release = text_keep(arena, decode_annotation(object, "meta.helm.sh/release-name"));
+    workload->operator_instance =
+        json_keep(arena, json_find(object, "metadata.ownerReferences", "kind", "ArgoCD"), "name");
+    workload->replicas = MAX(0, json_int(object, "spec.replicas", 1));
+    workload->ready = json_int(object, "status.readyReplicas", 0);
+    workload->restarts_by_hand = text_is(json_text(object, "spec.updateStrategy.type"), "OnDelete");
+
+    const int pods = json_int(object, "status.replicas", 0);
+    workload->rolling =
+        json_int(object, "status.observedGeneration", 0) < json_int(object, "metadata.generation", 0) ||
+        pods != workload->replicas ||
+        (json_int(object, "status.updatedReplicas", 0) < pods && !workload->restarts_by_hand);
+
+    const Workload *old = decoding->previous;
+    const bool scaled = old && old->replicas != workload->replicas;
+    workload->previous_replicas = scaled ? old->replicas : old ? old->previous_replicas : NONE;
+    workload->rolling_since = !old ? NAN : old->rolling ? old->rolling_since : decoding->now;
+    workload->scaled_at = scaled ? decoding->now : old ? old->scaled_at : NAN;
+    return workload;
+}
+
+void *decode_statefulset(const Decoding *decoding)
+{
+    return decode_workload(decoding, "StatefulSet");
+}
+
+void *decode_deployment(const Decoding *decoding)
+{
+    return decode_workload(decoding, "Deployment");
+}

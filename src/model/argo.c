@@ -1,0 +1,49 @@
+#include "model/argo.h"
+
+#include "util/text.h"
+
+const char *labels_find(const char *labels, const char *key, size_t key_size, size_t *size)
+{
+    for (const char *pair = labels, *end; pair && *pair; pair = end + (*end == ',')) {
+        end = strchrnul(pair, ',');
+        if (strncmp(pair, key, key_size) == 0 && pair[key_size] == '=' && pair + key_size < end) {
+            *size = (size_t)(end - pair) - key_size - 1;
+            return pair + key_size + 1;
+        }
+    }
+    return NULL;
+}
+
+bool labels_select(const char *selector, const char *labels)
+{
+    for (const char *pair = selector, *end; pair && *pair; pair = end + (*end == ',')) {
+        end = strchrnul(pair, ',');
+        const size_t key_size = strcspn(pair, "=,");
+        size_t size = 0;
+        const char *value = labels_find(labels, pair, key_size, &size);
+        if (!value || pair + key_size + 1 + size != end || memcmp(value, pair + key_size + 1, size) != 0)
+            return false;
+    }
+    return !text_is_empty(selector);
+}
+
+const char *app_cache_name(Arena *arena, const Record *app, const char *installation)
+{
+    return text_is(app->namespace, installation) ? app->name
+                                                 : arena_printf(arena, "%s_%s", app->namespace, app->name);
+}
+
+const char *app_title(const Record *app, const char *installation)
+{
+    return text_is(app->namespace, installation) ? app->name : app->key;
+}
+
+const char *app_key(Arena *arena, const char *title, const char *installation)
+{
+    return strchr(title, '/') ? title : arena_printf(arena, "%s/%s", installation, title);
+}
+
+bool phase_is_running(const char *phase)
+{
+    return text_is(phase, "Running") || text_is(phase, "Terminating");
+}

@@ -1,0 +1,80 @@
+// Argo CD's own objects, as far as the panes show them.
+#pragma once
+
+#include "model/store.h"
+
+#define IN_CLUSTER_SERVER "https://kubernetes.default.svc"
+#define IN_CLUSTER_NAME "in-cluster"
+#define REFRESH_ANNOTATION "argocd.argoproj.io/refresh"
+
+// Self-heal attempts this close together count as one fight.
+enum { HEAL_WINDOW = 15 * MINUTE };
+
+// Names a resource. In an ignore rule, an empty name or namespace matches any.
+typedef struct ResourceRef {
+    const struct ResourceRef *next;
+    const char *group, *kind, *namespace, *name;
+} ResourceRef;
+
+typedef struct {
+    Record record;
+    const char *project;
+    const char *labels; // "key=value,key=value"
+    const char *server, *cluster_name, *target_namespace;
+    const char *repo;            // the first source's
+    const char *revision;        // what Git last had; one for each source, joined by commas
+    const char *synced_revision; // what the last sync applied, in the same form
+    const char *sync, *health;
+    const char *error;                     // the message of its gravest error condition
+    const char *phase, *operation_message; // of the running or last operation
+
+    const ResourceRef *workloads; // what an HPA of this cluster could scale
+    const ResourceRef *replica_ignores;
+    double created_at, reconciled_at, operation_started_at;
+    double decoded_at;
+    double placed_at;    // when we saw it appear or change destination; 0 if it was there at the start
+    double requested_at; // since when we have seen a refresh or a sync wait for a controller; else NAN
+    double operation_changed_at; // when we last saw its phase or message change; else NAN
+    double healed_at;            // when `heals` last rose
+    int differing;               // resources that are out of sync
+    int heal_attempts;
+    int heals; // by how much that rose at this revision
+    bool automated, self_heal, respects_ignores, has_autoscaler;
+    bool skipped, deleting, refresh_requested, operation_requested;
+    bool comparison_error, sync_error;
+} App;
+
+// A cluster Secret, less its credentials.
+typedef struct {
+    Record record;
+    const char *id, *name, *server;
+    const char *pin_text; // as written; NULL if there is none
+    int pin;              // NONE unless that is a plain integer
+    bool skipped;
+    bool broken; // its config is not JSON, so Argo CD does not count it
+} ClusterSecret;
+
+typedef struct {
+    const char *kind, *schedule, *duration, *time_zone;
+    const GPtrArray *applications, *namespaces, *clusters; // globs
+    bool manual_sync, match_all;
+} SyncWindow;
+
+typedef struct {
+    Record record;
+    const char *labels;
+    const GPtrArray *windows;
+} Project;
+
+// The value of `key` in "key=value,key=value", and its size; NULL if it has none.
+const char *labels_find(const char *labels, const char *key, size_t key_size, size_t *size);
+// Does `labels` hold every pair of `selector`? An empty selector selects nothing.
+bool labels_select(const char *selector, const char *labels);
+
+// The name that Argo CD gives the app in Redis keys.
+const char *app_cache_name(Arena *arena, const Record *app, const char *installation);
+// The name by which users know it: with its namespace only outside the installation's.
+const char *app_title(const Record *app, const char *installation);
+// The record key for "name" or "namespace/name".
+const char *app_key(Arena *arena, const char *title, const char *installation);
+bool phase_is_running(const char *phase);

@@ -1,0 +1,83 @@
+// What Redis holds.
+#pragma once
+
+#include "model/argo.h"
+#include "util/json.h"
+
+#define FAMILY_MANIFESTS "mfst"
+#define FAMILY_RESOURCES "managed-resources"
+#define FAMILY_TREE "resources-tree"
+#define FAMILY_CLUSTER "cluster-info"
+
+typedef struct {
+    const char *name;
+    const char *start; // what its keys start with
+    const char *meaning;
+    bool is_private; // login state or unknown: listed, never read
+} Family;
+
+// Its record's key is the Redis key, exactly; that may hold a password, so only `title` is shown.
+typedef struct {
+    Record record;
+    const Family *family;
+    const char *title;
+    const char *app; // as Argo CD names it in keys
+    const char *revision;
+    double bytes, expires_at;
+    bool gzipped;
+} CacheEntry;
+
+typedef struct {
+    Record record;
+    const char *version, *role;
+    double used_memory, rss, max_memory, hits, misses, evicted, uptime, good_replicas;
+    double evicted_at; // when we last saw `evicted` rise
+    double read_at;
+} RedisInfo;
+
+// The first member of what is read only for a few objects, and read again when `stamp` changes.
+typedef struct {
+    Record record;
+    const char *stamp;
+} Probe;
+
+// Keyed like its manifest entry.
+typedef struct {
+    Probe probe;
+    const char *message; // NULL when the entry holds no error
+    double first_failure_at;
+    int failures;
+} CachedError;
+
+// Keyed by server.
+typedef struct {
+    Probe probe;
+    const char *status, *message;
+} ClusterInfo;
+
+// Keyed like its app.
+typedef struct {
+    Probe probe;
+    const ResourceRef *fixed;  // workloads whose manifests set spec.replicas
+    const ResourceRef *scaled; // the targets of the app's own HPAs and ScaledObjects
+    bool cached;
+} ReplicaAudit;
+
+typedef enum { DOCUMENT_APP, DOCUMENT_RESOURCES, DOCUMENT_TREE, DOCUMENT_ENTRY } DocumentType;
+
+// A whole object or Redis value. Its text is unfiltered: it may hold secrets and control characters.
+typedef struct {
+    Record record;
+    const cJSON *json; // NULL if it could not be had
+    const char *error;
+    bool missing;
+    bool corrupt; // it does not match its own cacheEntryHash
+} Document;
+
+static inline const char *document_key(Arena *arena, DocumentType type, const char *subject)
+{
+    return arena_printf(arena, "%u:%s", type, subject);
+}
+
+// After this many failures in a row the repo-server replays the error, for this long.
+enum { FAILURES_BEFORE_PAUSE = 3, PAUSE_SECONDS = HOUR };

@@ -1,0 +1,97 @@
+// The Kubernetes objects that make up an installation.
+#pragma once
+
+#include "model/store.h"
+
+typedef enum {
+    COMPONENT_OTHER,
+    COMPONENT_CONTROLLER,
+    COMPONENT_REPO_SERVER,
+    COMPONENT_SERVER,
+    COMPONENT_REDIS,
+} Component;
+
+typedef enum { FROM_SPEC, FROM_CONFIGMAP, FROM_SECRET } Origin;
+
+// An entry of `env`; or of `envFrom`, where `name` is the prefix and there is no key.
+typedef struct {
+    const char *name, *value;
+    Origin origin;
+    const char *object, *key;
+} Variable;
+
+// A ConfigMap or Secret that is mounted at `path`: as a folder, or the one file of `key`.
+typedef struct {
+    const char *path;
+    Origin origin;
+    const char *object, *key;
+} Mount;
+
+typedef struct {
+    const char *name;
+    int number;
+    int target; // of a Service; NONE when it goes by name
+    const char *target_name;
+} Port;
+
+// The main container of a pod. Its words and values are exact, may be secret, and are never shown.
+typedef struct {
+    const char *name, *version;
+    const GPtrArray *words; // command, then args
+    guint command_size;
+    int index;
+    const GPtrArray *env, *env_from, *mounts;
+    double memory_limit;
+} Container;
+
+typedef struct {
+    Record record;
+    Component component;
+    const char *uid, *ip, *labels;
+    Container container;
+    const GPtrArray *ports; // of all its containers
+    bool ready, terminating;
+    int restarts;
+    double created_at, started_at, ready_changed_at, oom_killed_at;
+    const char *waiting;       // why its container is not running
+    const char *unschedulable; // the scheduler's message
+    double unschedulable_since;
+} Pod;
+
+// A StatefulSet or a Deployment.
+typedef struct {
+    Record record;
+    Component component;
+    const char *kind;
+    Container container;
+    const char *helm_release, *operator_instance;
+    int replicas, ready;
+    bool rolling;
+    double rolling_since;  // NAN unless we saw it begin
+    bool restarts_by_hand; // its update strategy is OnDelete
+    int previous_replicas; // NONE until we have seen it scaled
+    double scaled_at;
+} Workload;
+
+typedef struct {
+    Record record;
+    const char *selector, *cluster_ip, *external_name;
+    const GPtrArray *ports;
+} Service;
+
+// A ConfigMap, or a Secret with its values decoded.
+typedef struct {
+    Record record;
+    GHashTable *data;
+    double edited_at;
+} KeyValues;
+
+typedef struct {
+    Record record;
+    const char *pod, *message;
+} PodEvent;
+
+static inline const char *key_value(const KeyValues *values, const char *key)
+{
+    return values && key ? g_hash_table_lookup(values->data, key) : NULL;
+}

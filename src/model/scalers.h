@@ -1,0 +1,123 @@
+// HPAs, VPAs and whatever adds nodes. Quantities are in thousandths.
+#pragma once
+
+#include "model/cache.h"
+#include "model/history.h"
+
+typedef struct {
+    const char *type, *reason, *message;
+    bool holds;
+    double since;
+} Condition;
+
+typedef enum {
+    TARGET_UTILIZATION,   // percent of the pods' requests
+    TARGET_POD_AVERAGE,   // an average of the pods' own values
+    TARGET_VALUE,         // one outside value, whatever the number of pods
+    TARGET_VALUE_PER_POD, // one outside value, divided among the pods
+} TargetType;
+
+typedef struct {
+    const char *type; // Resource, ContainerResource, Pods, Object or External
+    const char *name, *container;
+    bool is_resource;
+    TargetType target_type;
+    double target, current; // `current` is NAN while the controller cannot read it
+} HpaMetric;
+
+typedef struct {
+    bool percent;
+    int value, period;
+} HpaPolicy;
+
+typedef enum { SELECT_MAX, SELECT_MIN, SELECT_DISABLED } HpaSelect;
+
+typedef struct {
+    const GPtrArray *policies; // empty means the defaults
+    HpaSelect select;
+    int window;
+    double tolerance;
+} HpaRules;
+
+typedef struct {
+    Record record;
+    ResourceRef target;
+    const char *scaled_object; // KEDA's, if that owns it
+    int min, max, current, desired;
+    const GPtrArray *metrics, *conditions;
+    bool has_behavior;
+    HpaRules up, down;
+    double scaled_at;
+    History replicas;
+} Hpa;
+
+typedef enum { RESOURCE_CPU, RESOURCE_MEMORY, RESOURCE_COUNT } Resource;
+
+static inline const char *resource_name(Resource resource)
+{
+    return resource == RESOURCE_CPU ? "cpu" : "memory";
+}
+
+typedef struct {
+    const char *container; // "*" for any other
+    bool controls[RESOURCE_COUNT];
+} VpaPolicy;
+
+typedef struct {
+    const char *container;
+    double lower[RESOURCE_COUNT], target[RESOURCE_COUNT], upper[RESOURCE_COUNT];
+} VpaAdvice;
+
+typedef struct {
+    Record record;
+    ResourceRef target;
+    const char *target_api_version;
+    const char *mode;
+    int min_replicas;
+    bool has_requirements; // evictionRequirements, which may still hold an eviction back
+    const GPtrArray *policies, *advice, *conditions;
+} Vpa;
+
+typedef struct {
+    const char *container;
+    double requests[RESOURCE_COUNT];
+    bool quick_oom;
+} ContainerRequests;
+
+typedef struct {
+    const char *name;
+    double started_at;
+    const GPtrArray *containers;
+} PodRequests;
+
+// The live pods of a VPA's target; keyed like the VPA.
+typedef struct {
+    Probe probe;
+    const GPtrArray *pods;
+} VpaPods;
+
+// A Cluster Autoscaler node group or a Karpenter NodePool.
+typedef struct {
+    const char *name, *manager;
+    const char *health, *scale_up, *scale_down;
+    const char *note; // the backoff's error, or a pool's use of its limits
+    int ready, target, min, max, candidates;
+    bool at_limit;
+} NodeGroup;
+
+typedef struct {
+    Record record;
+    const char *status; // Running, Initializing, or the autoscaler's own message
+    bool readable;
+    double written_at;
+    NodeGroup cluster;
+    const GPtrArray *groups;
+} NodeScaler;
+
+typedef struct {
+    Record record;
+    NodeGroup group;
+} NodePool;
+
+// The autoscaler writes its status every 10 seconds.
+enum { NODE_STATUS_STALE_SECONDS = 5 * MINUTE };
