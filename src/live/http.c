@@ -142,16 +142,24 @@ static const char *excerpt(Arena *arena, const char *body)
     return arena_printf(arena, "%.*s…", (int)(g_utf8_offset_to_pointer(safe, EXCERPT_LENGTH) - safe), safe);
 }
 
+// Gateways like to quote the request that they refuse.
+static const char *without_credentials(Arena *arena, const char *body)
+{
+    g_autoptr(GRegex) credentials =
+        g_regex_new("(Bearer|Authorization\\W+Basic) [\\w.~+/=:-]{8,}", G_REGEX_RAW, 0, NULL);
+    return text_or(arena_own(arena, g_regex_replace(credentials, body, -1, 0, "\\1 ***", 0, NULL), g_free),
+                   "");
+}
+
 const char *http_describe_refusal(Arena *arena, int status, const GString *body)
 {
-    const char *message = json_keep(arena, json_parse(arena, body->str, body->len), "message");
+    const char *text = without_credentials(arena, body->str);
+    const char *message = text_or(json_keep(arena, json_parse(arena, text, strlen(text)), "message"), NULL);
+    const char *words = message ? message : excerpt(arena, text);
     if (status == HTTP_UNAUTHORIZED)
         return arena_printf(arena, "the credentials were not accepted (HTTP 401: %s)",
-                            text_or(message, text_or(excerpt(arena, body->str), "Unauthorized")));
-    if (!text_is_empty(message))
-        return message;
-    const char *words = excerpt(arena, body->str);
-    return arena_printf(arena, "HTTP %d%s%s", status, *words ? ": " : "", words);
+                            text_or(words, "Unauthorized"));
+    return message ? message : arena_printf(arena, "HTTP %d%s%s", status, *words ? ": " : "", words);
 }
 
 bool http_is_header_safe(const char *text)
