@@ -20,6 +20,12 @@ bool address_is_host(const char *text)
     return text && g_regex_match_simple("^\\[?[\\w.:-]+]?\\z", text, G_REGEX_RAW, 0);
 }
 
+PodPort address_copy_pod(Arena *arena, const PodPort *pod)
+{
+    return (PodPort){arena_strdup(arena, pod->namespace), arena_strdup(arena, pod->name),
+                     arena_strdup(arena, pod->ip), pod->port};
+}
+
 static Ip parse_ip(const char *text)
 {
     Ip ip = {0};

@@ -9,6 +9,8 @@ const char *address_join(Arena *arena, const char *host, int port);
 // Whether it is a name or an IP address, with nothing that would mean more in a URL.
 bool address_is_host(const char *text);
 
+PodPort address_copy_pod(Arena *arena, const PodPort *pod);
+
 // Fills in the server's address and proxy. `server->tls` says what a URL without a scheme means.
 // Without `proxy_url`, the proxy variables apply.
 bool address_resolve(Arena *arena, ApiServer *server, const char *url, const char *proxy_url, GError **error);

@@ -18,16 +18,17 @@ enum { CONTEXTS_NAMED = 8 };
 
 const char *config_read_file(Arena *arena, const char *path, GError **error)
 {
-    g_autofree char *text = g_malloc(CREDENTIAL_FILE_LIMIT + 1);
+    char *text = g_malloc(CREDENTIAL_FILE_LIMIT + 1);
     FILE *file = fopen(path, "re");
     const size_t size = file ? fread(text, 1, CREDENTIAL_FILE_LIMIT + 1, file) : 0;
     const int problem = !file || ferror(file) ? errno : (size > CREDENTIAL_FILE_LIMIT ? EFBIG : 0);
     if (file)
         fclose(file);
-    if (!problem)
-        return g_strstrip(arena_strndup(arena, text, size));
-    fail(error, "%s: %s", path, g_strerror(problem));
-    return NULL;
+    char *kept = problem ? NULL : g_strstrip(arena_strndup(arena, text, size));
+    g_free(text);
+    if (problem)
+        fail(error, "%s: %s", path, g_strerror(problem));
+    return kept;
 }
 
 const char *config_token_account(Arena *arena, const char *token)
@@ -179,12 +180,12 @@ static bool impersonate(Arena *arena, const LiveOptions *options, Config *config
     return true;
 }
 
-static bool load(Arena *arena, const LiveOptions *options, Config *config, GError **error)
+static void load(Arena *arena, const LiveOptions *options, Config *config, GError **error)
 {
     Impersonation as = {0};
     if (!choose_context(arena, options, config, &as, error) ||
         !impersonate(arena, options, config, &as, error))
-        return false;
+        return;
     g_ptr_array_add(config->contexts, NULL);
     if (is_pod_token(config->identity.token.file)) {
         config->service_account =
@@ -192,14 +193,14 @@ static bool load(Arena *arena, const LiveOptions *options, Config *config, GErro
         // Inside the cluster, gzip costs the API server more than it saves.
         config->server.compress = false;
     }
-    return true;
 }
 
 const Config *config_load(Arena *arena, const LiveOptions *options, GError **error)
 {
     Config *config = ARENA_NEW(arena, Config, 1);
     g_autoptr(GError) problem = NULL;
-    if (load(arena, options, config, &problem))
+    load(arena, options, config, &problem);
+    if (!problem)
         return config;
     // Names in a kubeconfig may hold anything.
     fail(error, "%s", text_keep(arena, problem->message));

@@ -1,6 +1,6 @@
 #include "live/live.h"
 
-#include "live/redis.h"
+#include "live/redis_queue.h"
 #include "live/scrape.h"
 
 // Marks the handle of a Redis command, whose other bits are its serial number. There are too many of
@@ -12,7 +12,7 @@ typedef struct {
     Arena *arena;
     Api *api;
     Scraper *scraper;
-    Redis *redis;
+    RedisQueue *redis;
     GHashTable *jobs; // by handle
     Handle last_handle;
 } Live;
@@ -89,12 +89,12 @@ static Handle live_scrape(Backend *backend, const PodPort *pod, Sink sink)
 
 static void live_redis_aim(Backend *backend, const RedisTarget *target)
 {
-    redis_aim(((Live *)backend)->redis, target);
+    redis_queue_aim(((Live *)backend)->redis, target);
 }
 
 static Handle live_redis(Backend *backend, const RedisCommand *command, RedisDone *done, void *context)
 {
-    return REDIS_HANDLE | redis_queue(((Live *)backend)->redis, command, done, context);
+    return REDIS_HANDLE | redis_queue_add(((Live *)backend)->redis, command, done, context);
 }
 
 static Handle live_after(Backend *backend, double seconds, void (*fire)(void *context), void *context)
@@ -110,7 +110,7 @@ static void live_cancel(Backend *backend, Handle handle)
 {
     const Live *live = (Live *)backend;
     if (handle & REDIS_HANDLE)
-        redis_cancel(live->redis, handle & ~REDIS_HANDLE);
+        redis_queue_cancel(live->redis, handle & ~REDIS_HANDLE);
     else
         g_hash_table_remove(live->jobs, &handle);
 }
@@ -125,7 +125,7 @@ static void live_close(Backend *backend)
     const Live *live = (Live *)backend;
     Net *net = live->api->net;
     g_hash_table_unref(live->jobs);
-    redis_free(live->redis);
+    redis_queue_free(live->redis);
     arena_free(live->arena);
     net_free(net);
 }
@@ -161,7 +161,7 @@ Backend *live_open(struct ev_loop *loop, const LiveOptions *options, GError **er
         .arena = arena,
         .api = api,
         .scraper = scraper_new(arena, api),
-        .redis = redis_new(api),
+        .redis = redis_queue_new(api),
         .jobs = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_job),
     };
     return &live->backend;
