@@ -123,7 +123,7 @@ static void on_dialled(void *context, RedisLink *link, const char *error)
         return;
     }
     queue->link = link;
-    redis_link_listen(link, (RedisListener){on_reply, on_broken, redis});
+    redis_link_listen(link, (RedisListener){on_reply, on_broken, queue});
     net_soon(queue->api->net, &queue->flush);
 }
 
