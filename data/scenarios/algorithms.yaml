@@ -1,0 +1,27 @@
+version: 1
+title: Three algorithms
+fleet:
+  replicas: 3
+  algorithm: legacy
+steps:
+  - caption: "Shards (2): legacy hashes each cluster's ID, however many apps it has."
+    hold: 15s
+  - caption: "Legacy, 3 to 4 replicas: the pods restart, and most clusters move."
+    replicas: 4
+    hold: 35s
+  - caption: Round-robin deals the clusters out evenly, but not their apps.
+    algorithm: round-robin
+    hold: 35s
+  - caption: "Round-robin, one new cluster: every cluster after it in ID order moves."
+    add-cluster: 40
+    hold: 25s
+  - caption: Consistent hashing weighs the apps, and passes over shards that are full.
+    algorithm: consistent-hashing
+    hold: 35s
+  - caption: "Consistent hashing, 4 to 5 replicas: fewer clusters move than with legacy."
+    replicas: 5
+    hold: 40s
+  - caption: "Consistent hashing, a small cluster leaves: most others stay where they are."
+    remove-cluster: edge-ap-2
+    hold: 25s
+  - caption: "Your turn, in Shards (2): + and - simulate, a compares, A applies."

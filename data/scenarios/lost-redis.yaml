@@ -1,0 +1,16 @@
+version: 1
+title: A lost Redis
+steps:
+  - caption: "Cache (5): rendered manifests, diffs and resource trees all live in Redis."
+    hold: 15s
+  - caption: Redis crashes. Cache (5) says why it is blind, and the other panes work on.
+    fail: redis
+    hold: 30s
+  - caption: Redis is back, but empty. Manifests return with each refresh; trees lag.
+    mend: redis
+    hold: 45s
+  - caption: "Doctor (7): the controllers do not rewrite what they believe is cached."
+    hold: 20s
+  - caption: "Cache (5): restarting the controllers fills it again."
+    restart: true
+    hold: 75s

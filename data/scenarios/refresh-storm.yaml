@@ -1,0 +1,17 @@
+version: 1
+title: A refresh storm
+steps:
+  - caption: "Queues (3): the workers keep up, and each webhook's burst drains at once."
+    hold: 15s
+  - caption: An operator on prod-eu-1 rewrites its objects without end. One queue fills.
+    storm: prod-eu-1
+    hold: 30s
+  - caption: It reaches every prod cluster. Workers are 100% busy, and syncs wait too.
+    storm: prod-*
+    hold: 30s
+  - caption: "Doctor (7), 7 minutes later: it names the clusters and the noisy kind."
+    skip: 7m
+    hold: 25s
+  - caption: "Queues (3): Argo CD now ignores those updates, and the queues drain."
+    storm: none
+    hold: 45s

@@ -1,0 +1,14 @@
+version: 1
+title: No repo-server
+steps:
+  - caption: "Queues (3): every refresh asks a repo-server for the app's manifests."
+    hold: 15s
+  - caption: The repo-servers crash. Queues stay short, yet Apps (4) turn Unknown.
+    fail: repo-server
+    hold: 45s
+  - caption: They are back, but an app stays Unknown until its next refresh.
+    mend: repo-server
+    hold: 20s
+  - caption: Refreshing every app clears the errors.
+    refresh: "*"
+    hold: 40s

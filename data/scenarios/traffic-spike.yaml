@@ -1,0 +1,17 @@
+version: 1
+title: A traffic spike
+steps:
+  - caption: "Scalers (6): a shop with three HPAs, a VPA and the Cluster Autoscaler."
+    hold: 15s
+  - caption: Four times the traffic. The HPAs add pods until no node has room for more.
+    load: 4
+    hold: 20s
+  - caption: Pods are unschedulable, so the Cluster Autoscaler orders nodes.
+    hold: 20s
+  - caption: The nodes join and the pods start. The VPA finds recommender short of CPU.
+    hold: 35s
+  - caption: The VPA evicts recommender's pods, and they come back with larger requests.
+    hold: 60s
+  - caption: The spike is over. The HPAs wait, then shrink, and the nodes follow.
+    load: 1
+    hold: 2m

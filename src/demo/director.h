@@ -1,0 +1,29 @@
+// Keeps the world in step with the clock, and plays the scenario's steps on it.
+#pragma once
+
+#include "demo/demo.h"
+#include "demo/pace.h"
+#include "demo/world.h"
+
+typedef struct {
+    const Scenario *scenario;
+    DemoClock clock;
+    Pace pace;
+    World *world;
+    int played;
+    int owed;         // steps that play in a rush, one after the other
+    double next_at;   // when the step on show has had its time
+    double paused_at; // or NAN
+} Director;
+
+void director_start(Director *director, struct ev_loop *loop, const Scenario *scenario,
+                    const DemoOptions *options);
+void director_stop(Director *director);
+// The world as it is now.
+World *director_world(Director *director);
+// On a pinned clock, lets time pass for what has just been done to play out.
+void director_allow(Director *director, double seconds);
+
+StageState director_state(const Director *director);
+void director_toggle_pause(Director *director);
+void director_step(Director *director);
