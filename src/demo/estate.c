@@ -165,18 +165,17 @@ static void fill_cluster(World *world, SimCluster *cluster, int apps)
 
 void estate_populate(World *world, const FleetPlan *plan)
 {
-    g_autofree double *sizes = g_new(double, plan->clusters);
     double size_left = 0;
     for (int i = 0; i < plan->clusters; i++) {
         add_cluster(world);
-        size_left += sizes[i] = size_of_cluster(i) * world_between(world, 0.7, 1.3);
+        size_left += size_of_cluster(i);
     }
     const int showcase = MIN(plan->apps, SHOWCASE_COUNT);
     int apps_left = plan->apps - showcase;
     for (int i = 0; i < plan->clusters; i++) {
-        const int share = (int)lround(apps_left * sizes[i] / size_left);
+        const int share = (int)lround(apps_left * size_of_cluster(i) / size_left);
         apps_left -= share;
-        size_left -= sizes[i];
+        size_left -= size_of_cluster(i);
         fill_cluster(world, world->clusters->pdata[i], share + (i == SHOWCASE_CLUSTER ? showcase : 0));
     }
 }

@@ -58,5 +58,6 @@ const char *server_of_cluster(Arena *arena, const char *name)
 double size_of_cluster(int index)
 {
     const int round = (index - 1) / REGION_COUNT;
-    return index ? REGIONS[(index - 1) % REGION_COUNT].size / sqrt(round + 1) : 1;
+    const double unevenness = 0.7 + index * 7 % 11 * 0.06;
+    return unevenness * (index ? REGIONS[(index - 1) % REGION_COUNT].size / sqrt(round + 1) : 1);
 }

@@ -14,12 +14,12 @@ Page page_new(Arena *arena)
 // It prints in place, since this is where the demo spends its time.
 G_GNUC_PRINTF(2, 0) static void emit_list(Page *page, const char *format, va_list arguments)
 {
-    enum { LONGEST_FORMAT = 2 * KIB, USUAL_SIZE = 512 };
+    enum { LONGEST_FORMAT = 2 * KIB, USUAL_SIZE = KIB };
     char quoted[LONGEST_FORMAT];
-    g_assert(strlen(format) < sizeof quoted);
-    memcpy(quoted, format, strlen(format) + 1);
-    for (char *quote = quoted; (quote = strchr(quote, '\''));)
-        *quote = '"';
+    const size_t length = strlen(format);
+    g_assert(length < sizeof quoted);
+    for (size_t i = 0; i <= length; i++)
+        quoted[i] = (char)(format[i] == '\'' ? '"' : format[i]);
 
     const size_t start = page->text->len;
     va_list again;

@@ -135,12 +135,12 @@ void part_emit_reference(Page *page, const SimApp *app, const Part *part)
               part->kind, app->service->name, app->service->name, part->suffix);
 }
 
-void part_emit_manifest(Page *page, const Part *part, const Rendition *rendition)
+const char *part_manifest(Arena *arena, const Part *part, const Rendition *rendition)
 {
     const Object *app = &rendition->app->object;
     const char *name = rendition->app->service->name;
     const bool guest = !text_is(app->namespace, HOME_NAMESPACE);
-    Page manifest = page_new(page->arena);
+    Page manifest = page_new(arena), string = page_new(arena);
     emit(&manifest,
          "{'apiVersion':'%s%s%s','kind':'%s','metadata':{'annotations':{%s"
          "'argocd.argoproj.io/tracking-id':'%s%s:%s/%s:%s/%s%s'},'labels':{'app':'%s'},'name':'%s%s',"
@@ -151,5 +151,6 @@ void part_emit_manifest(Page *page, const Part *part, const Rendition *rendition
          name, part->suffix, name);
     part->write(&manifest, rendition);
     emit(&manifest, "}");
-    emit_string(page, manifest.text->str);
+    emit_string(&string, manifest.text->str);
+    return string.text->str;
 }

@@ -27,7 +27,7 @@ const Part *parts_next(const SimApp *app, const Part *part);
 // Opens an object with its group, version, kind, namespace and name.
 void part_emit_reference(Page *page, const SimApp *app, const Part *part);
 // The manifest as a JSON string, which is how Argo CD caches it.
-void part_emit_manifest(Page *page, const Part *part, const Rendition *rendition);
+const char *part_manifest(Arena *arena, const Part *part, const Rendition *rendition);
 const char *parts_image(Arena *arena, const SimService *service, int commit);
 
 static inline bool part_differs(const SimApp *app, const Part *part)

@@ -29,8 +29,7 @@ static void write_rendered(Page *page, const SimApp *app, int commit, bool share
     for (const Part *part = NULL; (part = parts_next(app, part));) {
         if (part->role == PART_LEFTOVER || (part->role == PART_SHARED) != shared)
             continue;
-        emit_next(page, "%s", "");
-        part_emit_manifest(page, part, &(Rendition){app, commit});
+        emit_next(page, "%s", part_manifest(page->arena, part, &(Rendition){app, commit}));
     }
     emit(page,
          "],'revision':'%s','sourceType':'Kustomize'},'mostRecentError':'','firstFailureTimestamp':0,"
@@ -49,29 +48,30 @@ static void write_manifests(Page *page, const SimApp *app, const Cached *entry)
     seal(page);
 }
 
-static void write_state(Page *page, const char *field, const Part *part, const Rendition *rendition)
+// An app that cannot be rendered has no target, and nothing is known to differ.
+static void write_managed_resource(Page *page, const SimApp *app, const Part *part)
 {
-    emit(page, ",'%s':%s", field, rendition ? "" : "\"null\"");
-    if (rendition)
-        part_emit_manifest(page, part, rendition);
+    const bool differs = !app->fault && part_differs(app, part);
+    const char *live = part_manifest(
+        page->arena, part, &(Rendition){app, app->releases[0].commit, app->seen_drift, .masked = true});
+    const char *target =
+        app->fault || part->role == PART_LEFTOVER ? "\"null\""
+        : differs ? part_manifest(page->arena, part, &(Rendition){app, app->compared, .masked = true})
+                  : live;
+    part_emit_reference(page, app, part);
+    emit(page, ",'targetState':%s", target);
+    emit(page, ",'liveState':%s", live);
+    emit(page, ",'normalizedLiveState':%s", live);
+    emit(page, ",'predictedLiveState':%s%s}", app->fault ? live : target,
+         differs ? ",\"modified\":true" : "");
 }
 
 static void write_managed_resources(Page *page, const SimApp *app)
 {
-    const Rendition live = {app, app->releases[0].commit, app->seen_drift, .masked = true};
-    const Rendition desired = {app, app->compared, .masked = true};
     emit(page, "[");
-    for (const Part *part = NULL; (part = parts_next(app, part));) {
-        if (part->role == PART_HOOK)
-            continue;
-        const Rendition *target = app->fault || part->role == PART_LEFTOVER ? NULL : &desired;
-        part_emit_reference(page, app, part);
-        write_state(page, "targetState", part, target);
-        write_state(page, "liveState", part, &live);
-        write_state(page, "normalizedLiveState", part, &live);
-        write_state(page, "predictedLiveState", part, app->fault ? &live : target);
-        emit(page, "%s}", !app->fault && target && part_differs(app, part) ? ",\"modified\":true" : "");
-    }
+    for (const Part *part = NULL; (part = parts_next(app, part));)
+        if (part->role != PART_HOOK)
+            write_managed_resource(page, app, part);
     emit(page, "]");
 }
 

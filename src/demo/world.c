@@ -69,10 +69,10 @@ World *world_new(const FleetPlan *plan, uint32_t seed, double now)
         .arena = arena,
         .agenda = arena_own(arena, agenda_new(), (GDestroyNotify)agenda_free),
         .dice = arena_own(arena, g_rand_new_with_seed(seed), (GDestroyNotify)g_rand_free),
-        .seed = seed,
+
         .now = now,
         .born_at = now,
-        .version = 48200000,
+        .version = 49000000,
         .clusters = arena_list(arena),
         .services = arena_list(arena),
         .deployables = arena_list(arena),
@@ -171,9 +171,10 @@ void object_delete(Object *object)
     object_touch(object);
 }
 
+// The same for every seed, so that a scenario moves the same clusters each time.
 const char *object_uid(Arena *arena, const Object *object)
 {
-    return made_up_uuid(arena, object->name, (uint64_t)object->world->seed << 32 | object->first_version);
+    return made_up_uuid(arena, object->name, object->first_version);
 }
 
 void object_write(Page *page, const Object *object)

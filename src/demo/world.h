@@ -59,7 +59,6 @@ struct World {
     Arena *arena;
     Agenda *agenda;
     GRand *dice;
-    uint32_t seed;
     double now, born_at;
     guint ticks, version;
     Shelf shelves[TYPE_COUNT];
