@@ -171,10 +171,10 @@ void object_delete(Object *object)
     object_touch(object);
 }
 
-// The same for every seed, so that a scenario moves the same clusters each time.
+// Only a pod's name is used twice. A cluster has one ID whatever the seed, so that captions stay true.
 const char *object_uid(Arena *arena, const Object *object)
 {
-    return made_up_uuid(arena, object->name, object->first_version);
+    return made_up_uuid(arena, object->name, object->type == TYPE_POD ? object->first_version : 1);
 }
 
 void object_write(Page *page, const Object *object)
