@@ -70,8 +70,7 @@ static void trace_back(GArray *out, Lines a, Lines b)
 
 const GArray *diff_lines(Arena *arena, const char *before, const char *after)
 {
-    GArray *out =
-        arena_own(arena, g_array_new(FALSE, FALSE, sizeof(DiffLine)), (GDestroyNotify)g_array_unref);
+    GArray *out = arena_array(arena, sizeof(DiffLine));
     Lines a = split(arena, before), b = split(arena, after);
     for (; a.count && b.count && strcmp(a.lines[a.count - 1], b.lines[b.count - 1]) == 0; b.count--)
         add(out, DIFF_SAME, a.lines[--a.count]);

@@ -59,6 +59,49 @@ bool owners_include(const Owner *owners, const Controller *controller)
     return owners;
 }
 
+const GPtrArray *owner_names(Arena *arena, const Owner *owners)
+{
+    GPtrArray *names = arena_list(arena);
+    for (; owners; owners = owners->next)
+        g_ptr_array_add(names, (char *)owners->controller->pod->record.name);
+    return names;
+}
+
+bool controller_has_cluster(const Controller *controller, const Cluster *cluster)
+{
+    if (controller->observed)
+        return owners_include(cluster->owners, controller);
+    return cluster->placement.shard == controller->shard && controller->shard != NONE;
+}
+
+void add_cluster_apps(const Cluster *cluster, GPtrArray *apps)
+{
+    for (const FleetApp *app = cluster ? cluster->first_app : NULL; app; app = app->next_in_cluster)
+        g_ptr_array_add(apps, (FleetApp *)app);
+}
+
+void add_controller_apps(const Fleet *fleet, const Controller *controller, GPtrArray *apps)
+{
+    EACH (const Cluster, cluster, fleet->clusters)
+        if (controller_has_cluster(controller, cluster))
+            add_cluster_apps(cluster, apps);
+}
+
+bool started_before_scale(const Controller *controller, const Workload *workload)
+{
+    // A start time is cut to whole seconds.
+    return workload && controller->pod->started_at + 1 < workload->scaled_at;
+}
+
+const char *apps_extent(Arena *arena, const GPtrArray *apps)
+{
+    g_autoptr(GHashTable) clusters = g_hash_table_new(NULL, NULL);
+    EACH (const FleetApp, app, apps)
+        g_hash_table_add(clusters, app->cluster);
+    return arena_printf(arena, "%s on %s", text_count(arena, (int)apps->len, "app"),
+                        text_count(arena, (int)g_hash_table_size(clusters), "cluster"));
+}
+
 const char *app_health(const App *app)
 {
     return app->comparison_error ? "Unknown" : app->health;

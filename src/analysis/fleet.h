@@ -42,6 +42,8 @@ typedef struct Owner {
     const struct Owner *next;
 } Owner;
 
+typedef struct FleetApp FleetApp;
+
 typedef struct {
     const char *name, *server;
     const ClusterSecret *secret; // NULL for the implicit one, and when Secrets cannot be read
@@ -49,6 +51,7 @@ typedef struct {
     Placement placement; // its shard is NONE when there is no prediction
     bool skipped;
     int apps;
+    const FleetApp *first_app;
     int judged_apps[OWNERSHIP_COUNT];
     const Owner *owners;
     Ownership state;
@@ -56,13 +59,14 @@ typedef struct {
     double resources, reconcile_rate, reconcile_load;
 } Cluster;
 
-typedef struct {
+struct FleetApp {
     const App *app;
+    const FleetApp *next_in_cluster;
     Cluster *cluster; // NULL when its destination is invalid or unknown
     const Owner *owners;
     Ownership state;
     bool bad_destination;
-} FleetApp;
+};
 
 // A line of the shard ConfigMap.
 typedef struct {
@@ -101,6 +105,16 @@ const char *ownership_name(Ownership state);
 const FleetApp *fleet_app(const Fleet *fleet, const char *key);
 const Cluster *fleet_cluster(const Fleet *fleet, const char *server);
 bool owners_include(const Owner *owners, const Controller *controller);
+const GPtrArray *owner_names(Arena *arena, const Owner *owners);
+// As observed; for a shard that cannot be observed, as predicted.
+bool controller_has_cluster(const Controller *controller, const Cluster *cluster);
+// `cluster` may be NULL.
+void add_cluster_apps(const Cluster *cluster, GPtrArray *apps);
+void add_controller_apps(const Fleet *fleet, const Controller *controller, GPtrArray *apps);
+// Did we see the workload being scaled after the pod had started?
+bool started_before_scale(const Controller *controller, const Workload *workload);
+// "31 apps on 5 clusters", of a list of FleetApps.
+const char *apps_extent(Arena *arena, const GPtrArray *apps);
 // Argo CD may report Healthy or Missing for an app that it could not compare.
 const char *app_health(const App *app);
 // Is the status so old that it cannot be trusted?

@@ -39,11 +39,6 @@ static void take_claims(Arena *arena, Fleet *fleet, Controller *controller)
     }
 }
 
-static double plus(double sum, double more)
-{
-    return isnan(sum) ? more : isnan(more) ? sum : sum + more;
-}
-
 // A pod keeps the series of clusters that it has lost, so only those that it owns count.
 static void take_load(Fleet *fleet, Controller *controller)
 {
@@ -58,10 +53,10 @@ static void take_load(Fleet *fleet, Controller *controller)
         controller->reconcile_load += load;
         if (!cluster || !owners_include(cluster->owners, controller))
             continue;
-        controller->resources = plus(controller->resources, metrics->resources);
+        controller->resources = add_known(controller->resources, metrics->resources);
         cluster->metrics = metrics;
         cluster->resources = metrics->resources;
-        cluster->reconcile_rate = plus(cluster->reconcile_rate, rate);
+        cluster->reconcile_rate = add_known(cluster->reconcile_rate, rate);
         // Over the pod's whole life: a window shorter than the resync period would miss quiet clusters.
         cluster->reconcile_load =
             metrics->reconcile_seconds.total / fmax(1, scrape->asked_at - scrape->process_started_at);
@@ -97,10 +92,13 @@ void fleet_observe(Arena *arena, Fleet *fleet)
         take_claims(arena, fleet, controller);
         take_load(fleet, controller);
     }
-    EACH (FleetApp, row, fleet->apps) {
+    for (guint i = fleet->apps->len; i-- > 0;) {
+        FleetApp *row = fleet->apps->pdata[i];
         row->state = judge_app(fleet, row, scraped_at);
         fleet->app_states[row->state]++;
         if (row->cluster) {
+            row->next_in_cluster = row->cluster->first_app;
+            row->cluster->first_app = row;
             row->cluster->apps++;
             row->cluster->judged_apps[row->state]++;
         }

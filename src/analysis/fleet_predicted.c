@@ -60,7 +60,7 @@ static void infer_settings(const Predictor *predictor, Controller *controller)
     const int replicas = controller->replicas;
     if (!controller->observed || controller->shard == NONE || replicas == NONE || replicas > MOST_REPLICAS)
         return;
-    if (settings->dynamic && workload && started_at < workload->scaled_at &&
+    if (settings->dynamic && started_before_scale(controller, workload) &&
         adopt(predictor, controller, settings->algorithm, workload->previous_replicas))
         return;
     if (adopt(predictor, controller, settings->algorithm, replicas))
@@ -91,7 +91,9 @@ static void add_shard_rows(Arena *arena, Fleet *fleet)
         if (controller->shard >= 0 && controller->shard < count)
             served[controller->shard] = true;
     }
-    for (int shard = 0; shard < count && model_has(fleet->model, KIND_POD); shard++) {
+    const bool holders_known = model_has(fleet->model, KIND_POD) &&
+                               (!fleet->settings.dynamic || model_has(fleet->model, KIND_CONFIGMAP));
+    for (int shard = 0; shard < count && holders_known; shard++) {
         if (served[shard])
             continue;
         Controller *vacancy = ARENA_NEW(arena, Controller, 1);

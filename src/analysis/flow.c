@@ -48,6 +48,11 @@ QueueFlow queue_flow(const Controller *controller, const Queue *queue)
     return flow;
 }
 
+bool queue_is_saturated(QueueFlow flow)
+{
+    return flow.queue->depth > flow.workers && (flow.mean_wait > 30 || flow.busy > 0.85);
+}
+
 double repo_server_pending(const Model *model, const Pod *pod)
 {
     const Scrape *scrape = model_get(model, KIND_REPO_METRICS, pod->record.key);

@@ -15,5 +15,7 @@ typedef struct {
 } QueueFlow;
 
 QueueFlow queue_flow(const Controller *controller, const Queue *queue);
+// Right now, that is: more items than workers, and long waits or hardly an idle worker.
+bool queue_is_saturated(QueueFlow flow);
 // Requests that wait in a repo-server; NAN without a current scrape.
 double repo_server_pending(const Model *model, const Pod *pod);

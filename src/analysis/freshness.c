@@ -23,7 +23,7 @@ bool revisions_include(const char *revisions, const char *revision)
 
 Freshness entry_freshness(const Model *model, const CacheEntry *entry)
 {
-    if (!text_is(entry->family->name, FAMILY_MANIFESTS))
+    if (entry->family != FAMILY_MANIFESTS)
         return FRESHNESS_NOT_MANIFESTS;
     const App *app = entry_app(model, entry);
     if (!app)

@@ -3,8 +3,6 @@
 #include "util/text.h"
 #include "util/yaml_write.h"
 
-#define LAST_APPLIED "kubectl.kubernetes.io/last-applied-configuration"
-
 // Argo CD's own masks differ in length where the values differ, so those are kept.
 static void hide(cJSON *value)
 {

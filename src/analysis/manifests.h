@@ -3,6 +3,8 @@
 
 #include "util/json.h"
 
+#define LAST_APPLIED "kubectl.kubernetes.io/last-applied-configuration"
+
 // Masks, in place, the values of any Secret in the object and the credentials in any URL.
 // Returns whether there was anything to mask.
 bool manifest_mask(Arena *arena, cJSON *object);

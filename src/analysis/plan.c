@@ -7,11 +7,11 @@ enum { NAMES_SHOWN = 6 };
 
 const char *plan_kubectl(Arena *arena, const Model *model)
 {
-    return arena_printf(arena, "%s -n %s", model->kubectl,
+    return arena_printf(arena, "kubectl%s -n %s", model->context_options,
                         text_shell_word(arena, text_or(model->namespace, "argocd")));
 }
 
-static const char *workload_word(Arena *arena, const Workload *workload)
+const char *plan_workload(Arena *arena, const Workload *workload)
 {
     if (!workload)
         return "statefulset/argocd-application-controller";
@@ -22,7 +22,7 @@ static const char *workload_word(Arena *arena, const Workload *workload)
 const char *plan_restart(Arena *arena, const Model *model, const Workload *workload)
 {
     return arena_printf(arena, "%s rollout restart %s", plan_kubectl(arena, model),
-                        workload_word(arena, workload));
+                        plan_workload(arena, workload));
 }
 
 const char *plan_pin(Arena *arena, const Model *model, const ClusterSecret *secret, const char *pin)
@@ -85,7 +85,7 @@ static const char *patch_flag(Arena *arena, const Fleet *fleet, const Algorithm 
         arena,
         "%s patch %s --type json -p "
         "'[{\"op\":\"replace\",\"path\":\"/spec/template/spec/containers/%d/%s/%u\",\"value\":\"%s%s\"}]'\n",
-        plan_kubectl(arena, fleet->model), workload_word(arena, fleet->workload), spec->index,
+        plan_kubectl(arena, fleet->model), plan_workload(arena, fleet->workload), spec->index,
         in_command ? "command" : "args", (guint)word - (in_command ? 0 : spec->command_size),
         joined ? ALGORITHM_FLAG "=" : "", algorithm->name);
 }
@@ -108,7 +108,7 @@ static const char *patch_command(Arena *arena, const Fleet *fleet, int replicas,
             add_variable(env, spec, ALGORITHM_VARIABLE, undo ? NULL : algorithm->name);
     }
     return arena_printf(arena, "%s%s patch %s -p %s", algorithm ? patch_flag(arena, fleet, algorithm) : "",
-                        plan_kubectl(arena, fleet->model), workload_word(arena, fleet->workload),
+                        plan_kubectl(arena, fleet->model), plan_workload(arena, fleet->workload),
                         text_shell_word(arena, json_print(arena, patch)));
 }
 
@@ -170,7 +170,7 @@ static void write_commands(const Writer *writer, const char *prefix, bool undo)
         add_lines(writer, prefix, plan_restart(arena, fleet->model, fleet->workload));
     add_lines(writer, prefix,
               arena_printf(arena, "%s rollout status %s", plan_kubectl(arena, fleet->model),
-                           workload_word(arena, fleet->workload)));
+                           plan_workload(arena, fleet->workload)));
 }
 
 static void write_risk(const Writer *writer, const char *risk, const GPtrArray *names, int apps)

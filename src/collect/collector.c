@@ -51,8 +51,8 @@ Collector *collector_new(Backend *backend, const CollectorOptions *options)
     model->namespace = g_strdup(options->namespace);
     model->read_only = g_strdup(options->read_only);
     model->simulated = backend->ops->stage;
-    g_free(model->kubectl);
-    model->kubectl = g_strdup(options->kubectl);
+    g_free(model->context_options);
+    model->context_options = g_strdup(options->context_options);
     *collector = (Collector){
         .connection = connection,
         .discovery = discovery_new(connection),

@@ -10,7 +10,7 @@ typedef struct {
     const char *redis;     // HOST:PORT instead of the controller's
     const char *redis_password;
     const char *read_only; // the reason, or NULL to allow writes
-    const char *kubectl;
+    const char *context_options;
     double interval;
     double patience; // how long a controller may take to pick a request up
 } CollectorOptions;

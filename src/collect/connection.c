@@ -161,6 +161,11 @@ SourceState state_of_failure(const Outcome *outcome)
                                                             : SOURCE_FAILED;
 }
 
+bool is_worth_waiting_for(const Outcome *outcome, int failures)
+{
+    return failures <= 3 && outcome->retry_after > 0 && outcome->retry_after <= 10;
+}
+
 double backoff_seconds(int failures, double retry_after)
 {
     const double wait = fmin(LONGEST_BACKOFF, ldexp(0.4, MIN(failures, 10)));

@@ -48,6 +48,8 @@ void connection_cancel(Connection *connection, Handle *handle);
 const char *api_path(Arena *arena, const char *api, const char *namespace, const char *plural,
                      const char *name);
 SourceState state_of_failure(const Outcome *outcome);
+// A busy server that names a short wait has not failed yet: a command would give up on it.
+bool is_worth_waiting_for(const Outcome *outcome, int failures);
 // How long to wait after so many failures in a row.
 double backoff_seconds(int failures, double retry_after);
 

@@ -41,7 +41,8 @@ static void give_up(Discovery *discovery)
                                         connection->model->context);
     const bool absent = !discovery->failure.error || discovery->failure.status == 404;
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        if (connection_needs(connection, kind))
+        if (connection_needs(connection, kind) &&
+            !is_worth_waiting_for(&discovery->failure, discovery->failures + 1))
             model_report(connection->model, kind,
                          absent ? SOURCE_FAILED : state_of_failure(&discovery->failure),
                          absent ? searched : discovery->failure.error);

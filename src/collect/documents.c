@@ -88,6 +88,9 @@ static void finish(Opened *opened)
         document->json = NULL;
         opened->digest = fnv64(FNV64_START, document->error, strlen(document->error));
     }
+    CacheEntry *entry = store_get(connection->model->stores[KIND_CACHE_ENTRY], opened->subject);
+    if (entry && document->json)
+        entry->corrupt = document->corrupt;
     if (opened->digest == opened->shown_digest)
         record_free(document);
     else
@@ -153,7 +156,8 @@ static void on_value(void *context, const redisReply *reply, const char *error)
 static void ask_redis(Opened *opened)
 {
     g_autoptr(Arena) scratch = arena_new(256);
-    const char *name = opened->subject, *family = NULL;
+    const char *name = opened->subject;
+    const Family *family = NULL;
     if (opened->type != DOCUMENT_ENTRY) {
         char *namespace = arena_strndup(scratch, name, strcspn(name, "/"));
         const Record app = {.namespace = namespace, .name = strrchr(name, '/') + 1};

@@ -152,6 +152,8 @@ static void handle_failure(Feed *feed, const Outcome *outcome)
     if (bad_version && !feed->failures++)
         return;
     feed->due_at += backoff_seconds(++feed->failures, outcome->retry_after);
+    if (feed->state == SOURCE_LOADING && is_worth_waiting_for(outcome, feed->failures))
+        return;
     feed->state = state_of_failure(outcome);
     set_text(&feed->error,
              feed->state == SOURCE_ABSENT && feed->spec->absent ? feed->spec->absent : outcome->error);

@@ -23,7 +23,7 @@ typedef struct {
     KindSet prerequisites;
     size_t record_size;
     void (*list)(Prober *prober);
-    const char *family; // of the Redis value
+    const Family *family; // of the Redis value
     void (*decode)(void *record, const cJSON *value);
     JsonDone *on_object; // instead, for what the API server has
 } ProbeType;
@@ -90,8 +90,7 @@ static void list_failing_manifests(Prober *prober)
     EACH (const App, app, model_list(model, KIND_APP))
         any |= app->comparison_error;
     EACH (const CacheEntry, entry, model_list(model, KIND_CACHE_ENTRY)) {
-        const App *app =
-            any && text_is(entry->family->name, FAMILY_MANIFESTS) ? entry_app(model, entry) : NULL;
+        const App *app = any && entry->family == FAMILY_MANIFESTS ? entry_app(model, entry) : NULL;
         // Every write renews the time to live.
         if (app && app->comparison_error)
             want(prober, entry->record.key,

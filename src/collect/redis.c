@@ -147,7 +147,7 @@ void redis_reload(Redis *redis)
     redis->due_at = 0;
 }
 
-Handle redis_ask_value(Connection *connection, const char *family, const char *name, RedisDone *done,
+Handle redis_ask_value(Connection *connection, const Family *family, const char *name, RedisDone *done,
                        void *context)
 {
     if (!family)

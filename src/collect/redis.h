@@ -14,7 +14,7 @@ void redis_update(Redis *redis);
 void redis_reload(Redis *redis);
 
 // Asks for `name` of a family, in both its gzipped and its plain form; or, with no family, for that key.
-Handle redis_ask_value(Connection *connection, const char *family, const char *name, RedisDone *done,
+Handle redis_ask_value(Connection *connection, const Family *family, const char *name, RedisDone *done,
                        void *context);
 // The bytes in the answer to redis_ask_value; else NULL, with the document's error set.
 const struct redisReply *redis_value(Document *document, const struct redisReply *reply, const char *error);

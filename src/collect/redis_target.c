@@ -93,15 +93,11 @@ static void add_routes(GArray *direct, GArray *tunnels, const Model *model, Redi
         g_array_append_val(direct, address);
 }
 
-static GArray *new_routes(Arena *arena)
-{
-    return arena_own(arena, g_array_new(FALSE, FALSE, sizeof(RedisRoute)), (GDestroyNotify)g_array_unref);
-}
-
 static const GArray *find_routes(const Lookup *lookup, const RedisHints *hints)
 {
     Arena *arena = lookup->arena;
-    GArray *direct = new_routes(arena), *tunnels = new_routes(arena);
+    GArray *direct = arena_array(arena, sizeof(RedisRoute)),
+           *tunnels = arena_array(arena, sizeof(RedisRoute));
     if (hints->address) {
         const RedisRoute route = redis_address(arena, hints->address, REDIS_PORT);
         return g_array_append_val(direct, route);

@@ -87,9 +87,12 @@ static void on_time_to_live(void *context, const redisReply *reply, const char *
         if (!entry)
             model_put(model, KIND_CACHE_ENTRY, entry = decode_cache_key(key));
         entry->record.mark = scan->round;
-        entry->bytes = scan->bytes;
-        entry->expires_at =
+        const double expires_at =
             milliseconds == FOREVER ? INFINITY : connection_now(scan->connection) + milliseconds / 1000;
+        // Every write renews the time to live.
+        entry->corrupt &= !(expires_at > entry->expires_at + 2);
+        entry->bytes = scan->bytes;
+        entry->expires_at = expires_at;
     }
     finish_if_done(scan);
 }

@@ -7,8 +7,10 @@ enum { CACHE_VALUE_LIMIT = 64 * MIB, CACHE_KEY_LIMIT = 4 * KIB };
 
 // Any key gives an entry; one that is not understood is of the family "other".
 CacheEntry *decode_cache_key(const char *key);
+// The destination namespace in the key of a manifest entry, or NULL.
+const char *cache_entry_namespace(Arena *arena, const CacheEntry *entry);
 // The key under which Argo CD keeps `name` of a family, such as an app's resource tree.
-const char *cache_key(Arena *arena, const char *prefix, const char *family, const char *name, bool gzipped);
+const char *cache_key(Arena *arena, const char *prefix, const Family *family, const char *name, bool gzipped);
 
 // Inflates and parses a value into the document's arena, or sets its error.
 void decode_cache_value(Document *document, const char *bytes, size_t size);

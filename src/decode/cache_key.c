@@ -3,46 +3,19 @@
 
 #define CACHE_VERSION "1.8.3"
 
-// `app` and `revision` say which field after the start holds them, counting from 1.
-typedef struct {
-    Family family;
-    int app, revision;
-} KeyForm;
-
-static const KeyForm FORMS[] = {
-    {{FAMILY_MANIFESTS, "mfst|", "rendered manifests"}, .app = 2, .revision = 3},
-    {{FAMILY_RESOURCES, "app|managed-resources|", "live and desired state"}, .app = 1},
-    {{FAMILY_TREE, "app|resources-tree|", "resource trees"}, .app = 1},
-    {{FAMILY_CLUSTER, "cluster|info|", "cluster status"}},
-    {{"appdetails", "appdetails|", "source parameters"}, .revision = 1},
-    {{"git-refs", "git-refs|", "branches and tags"}},
-    {{"revisionmetadata", "revisionmetadata|", "commit details"}, .revision = 2},
-    {{"gitdirs", "gitdirs|", "folders for ApplicationSets"}, .revision = 2},
-    {{"gitfiles", "gitfiles|", "files for ApplicationSets", .is_private = true}, .revision = 2},
-    {{"gitfileschanges", "gitFilesChanges|", "files changed between commits"}, .revision = 2},
-    {{"ldir", "ldir|", "apps found in a repository"}, .revision = 2},
-    {{"helm-index", "helm-index|", "Helm repository indexes"}},
-    {{"oci-tags", "oci-tags|", "OCI tags"}},
-    {{"chartdetails", "chartdetails|", "chart details"}, .revision = 3},
-    {{"repo", "repo|", "repository status"}},
-    {{"oidc", "oidc|", "login state", .is_private = true}},
-    {{"revoked-token", "revoked-token|", "ended logins", .is_private = true}},
-};
-static const KeyForm OTHER = {{"other", "", "not known to argotop", .is_private = true}};
-
 // A configured prefix stands before the first field, and may hold anything.
-static const KeyForm *find_form(const char *key, const char **fields)
+static const Family *find_family(const char *key, const char **fields)
 {
-    const KeyForm *best = &OTHER;
+    const Family *best = FAMILY_OTHER;
     const char *earliest = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(FORMS) && earliest != key; i++) {
-        const char *found = strstr(key, FORMS[i].family.start);
+    for (const Family *family = FAMILIES; family < FAMILY_OTHER && earliest != key; family++) {
+        const char *found = strstr(key, family->start);
         if (found && (!earliest || found < earliest)) {
             earliest = found;
-            best = &FORMS[i];
+            best = family;
         }
     }
-    *fields = earliest ? earliest + strlen(best->family.start) : key;
+    *fields = earliest ? earliest + strlen(best->start) : key;
     return best;
 }
 
@@ -58,25 +31,31 @@ static const char *field(Arena *arena, const char *fields, int number)
 CacheEntry *decode_cache_key(const char *key)
 {
     const char *fields;
-    const KeyForm *form = find_form(key, &fields);
-    CacheEntry *entry = RECORD_NEW(CacheEntry, strlen(key) + (form->revision ? 80 : 32), NULL, key);
+    const Family *family = find_family(key, &fields);
+    CacheEntry *entry = RECORD_NEW(CacheEntry, strlen(key) + (family->revision ? 80 : 32), NULL, key);
     Arena *arena = entry->record.arena;
     g_autoptr(Arena) scratch = arena_new(256);
     const char *title = text_keep(scratch, key);
     entry->title = text_is(title, key) ? entry->record.key : arena_strdup(arena, title);
-    entry->family = &form->family;
-    entry->app = field(arena, fields, form->app);
-    entry->revision = field(arena, fields, form->revision);
+    entry->family = family;
+    entry->app = field(arena, fields, family->app);
+    entry->revision = field(arena, fields, family->revision);
     entry->gzipped = g_str_has_suffix(key, ".gz");
     entry->bytes = entry->expires_at = NAN;
     return entry;
 }
 
-const char *cache_key(Arena *arena, const char *prefix, const char *family, const char *name, bool gzipped)
+const char *cache_entry_namespace(Arena *arena, const CacheEntry *entry)
 {
-    const KeyForm *form = FORMS;
-    while (!text_is(form->family.name, family))
-        form++;
-    return arena_printf(arena, "%s%s%s|" CACHE_VERSION "%s", text_or(prefix, ""), form->family.start, name,
+    const char *fields;
+    return find_family(entry->record.key, &fields) == FAMILY_MANIFESTS
+               ? field(arena, fields, FAMILY_MANIFESTS->revision + 1)
+               : NULL;
+}
+
+const char *cache_key(Arena *arena, const char *prefix, const Family *family, const char *name, bool gzipped)
+{
+
+    return arena_printf(arena, "%s%s%s|" CACHE_VERSION "%s", text_or(prefix, ""), family->start, name,
                         gzipped ? ".gz" : "");
 }

@@ -106,7 +106,7 @@ ResourceRef decode_resource(Arena *arena, const cJSON *resource)
 const char *decode_resource_title(Arena *arena, const cJSON *resource)
 {
     const ResourceRef ref = decode_resource(arena, resource);
-    return arena_printf(arena, "%s %s%s%s", ref.kind, ref.namespace, *ref.namespace ? "/" : "", ref.name);
+    return resource_title(arena, &ref);
 }
 
 void decode_prepend(Arena *arena, const ResourceRef **list, ResourceRef resource)

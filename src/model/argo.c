@@ -43,6 +43,12 @@ const char *app_key(Arena *arena, const char *title, const char *installation)
     return strchr(title, '/') ? title : arena_printf(arena, "%s/%s", installation, title);
 }
 
+const char *resource_title(Arena *arena, const ResourceRef *resource)
+{
+    return arena_printf(arena, "%s %s%s%s", resource->kind, resource->namespace,
+                        *resource->namespace ? "/" : "", resource->name);
+}
+
 bool phase_is_running(const char *phase)
 {
     return text_is(phase, "Running") || text_is(phase, "Terminating");

@@ -77,4 +77,6 @@ const char *app_cache_name(Arena *arena, const Record *app, const char *installa
 const char *app_title(const Record *app, const char *installation);
 // The record key for "name" or "namespace/name".
 const char *app_key(Arena *arena, const char *title, const char *installation);
+// "Kind namespace/name".
+const char *resource_title(Arena *arena, const ResourceRef *resource);
 bool phase_is_running(const char *phase);

@@ -40,6 +40,7 @@ typedef struct {
     Action action;
     BatchState state;
     bool prune, dry_run;
+    bool dismissed; // the user has seen how it ended
     double started_at;
     const GPtrArray *jobs;
 } Batch;

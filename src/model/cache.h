@@ -4,17 +4,21 @@
 #include "model/argo.h"
 #include "util/json.h"
 
-#define FAMILY_MANIFESTS "mfst"
-#define FAMILY_RESOURCES "managed-resources"
-#define FAMILY_TREE "resources-tree"
-#define FAMILY_CLUSTER "cluster-info"
-
 typedef struct {
     const char *name;
     const char *start; // what its keys start with
     const char *meaning;
-    bool is_private; // login state or unknown: listed, never read
+    bool is_private;   // it may hold secrets that we could not mask: listed, never read
+    int app, revision; // which field after the start holds each, counting from 1
 } Family;
+
+extern const Family FAMILIES[];
+extern const size_t FAMILY_COUNT;
+#define FAMILY_MANIFESTS (&FAMILIES[0])
+#define FAMILY_RESOURCES (&FAMILIES[1])
+#define FAMILY_TREE (&FAMILIES[2])
+#define FAMILY_CLUSTER (&FAMILIES[3])
+#define FAMILY_OTHER (&FAMILIES[FAMILY_COUNT - 1])
 
 // Its record's key is the Redis key, exactly; that may hold a password, so only `title` is shown.
 typedef struct {
@@ -25,6 +29,7 @@ typedef struct {
     const char *revision;
     double bytes, expires_at;
     bool gzipped;
+    bool corrupt; // as found when it was last opened
 } CacheEntry;
 
 typedef struct {

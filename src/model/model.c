@@ -55,7 +55,7 @@ Model *model_new(const char *context, double now)
     model->retired = g_ptr_array_new_with_free_func(record_free);
     model->installations = g_ptr_array_new_with_free_func(g_free);
     model->context = g_strdup(context);
-    model->kubectl = g_strdup("kubectl");
+    model->context_options = g_strdup("");
     model->watching_since = now;
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         model->stores[kind] = store_new(model->retired);
@@ -73,7 +73,7 @@ void model_free(Model *model)
     g_ptr_array_unref(model->retired);
     g_ptr_array_unref(model->installations);
     g_free(model->context);
-    g_free(model->kubectl);
+    g_free(model->context_options);
     g_free(model->namespace);
     g_free(model->read_only);
     g_free(model);

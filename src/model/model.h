@@ -69,7 +69,7 @@ typedef struct {
     GPtrArray *retired;
     KindSet changed; // since whoever shows the model last cleared it
     char *context;
-    char *kubectl;            // how printed commands start, so that they reach this cluster
+    char *context_options;    // what makes a printed command reach this cluster, such as " --context x"
     char *namespace;          // of the installation; NULL until it is found
     GPtrArray *installations; // every namespace in which one was seen
     char *read_only;          // why nothing may be written; NULL if it may

@@ -112,6 +112,18 @@ GPtrArray *arena_list(Arena *arena)
     return arena_own(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
 }
 
+GPtrArray *arena_list_of(Arena *arena, const void *only)
+{
+    GPtrArray *list = arena_list(arena);
+    g_ptr_array_add(list, (void *)only);
+    return list;
+}
+
+GArray *arena_array(Arena *arena, size_t element_size)
+{
+    return arena_own(arena, g_array_new(FALSE, FALSE, (guint)element_size), (GDestroyNotify)g_array_unref);
+}
+
 GHashTable *arena_map(Arena *arena)
 {
     return arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);

@@ -24,6 +24,8 @@ char *arena_vprintf(Arena *arena, const char *format, va_list arguments) G_GNUC_
 // Has `object` destroyed with the arena, and returns it.
 void *arena_own(Arena *arena, void *object, GDestroyNotify destroy);
 GPtrArray *arena_list(Arena *arena);
+GPtrArray *arena_list_of(Arena *arena, const void *only);
+GArray *arena_array(Arena *arena, size_t element_size);
 // Keyed by text, which it does not copy.
 GHashTable *arena_map(Arena *arena);
 GString *arena_string(Arena *arena);

@@ -31,6 +31,17 @@ static inline int compare_numbers(double a, double b)
     return (a > b) - (a < b);
 }
 
+// A sum of whatever is known; NAN only if neither is.
+static inline double add_known(double a, double b)
+{
+    return isnan(a) ? b : isnan(b) ? a : a + b;
+}
+
+static inline double known_int(int number)
+{
+    return number == NONE ? (double)NAN : (double)number;
+}
+
 // Saturates instead of overflowing; NAN gives NONE.
 static inline int whole(double number)
 {

@@ -140,6 +140,21 @@ const char *text_join(Arena *arena, const GPtrArray *texts, guint most)
     return out->str;
 }
 
+// Several times faster than strcasestr, which folds every byte by the locale.
+bool text_has_lower(const char *text, const char *lower)
+{
+    const char starts[] = {*lower, g_ascii_toupper(*lower), '\0'};
+    for (const size_t size = strlen(lower); (text = strpbrk(text, starts)); text++)
+        if (g_ascii_strncasecmp(text, lower, size) == 0)
+            return true;
+    return false;
+}
+
+bool text_is_namespace(const char *text)
+{
+    return g_ascii_isalnum(*text) && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-")];
+}
+
 // fnmatch lacks braces, so the innermost pair is expanded first. `budget` bounds the combinations.
 static bool glob_choices(const char *pattern, const char *text, int *budget)
 {

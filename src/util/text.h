@@ -29,6 +29,9 @@ const char *text_count(Arena *arena, int count, const char *noun);
 // "a, b, c and 4 more", of a list of texts.
 const char *text_join(Arena *arena, const GPtrArray *texts, guint most);
 
+// Whatever the case of the text's ASCII letters. `lower` is in lower case, and not empty.
+bool text_has_lower(const char *text, const char *lower);
+bool text_is_namespace(const char *text);
 // Argo CD's globs: * crosses slashes; ?, [a-z] and {a,b} work.
 bool text_glob(const char *pattern, const char *text);
 // A plain decimal integer and nothing else, or NONE. It saturates.

@@ -162,6 +162,11 @@ const char *format_number(Arena *arena, double number)
                         number);
 }
 
+const char *format_ratio(Arena *arena, double ratio)
+{
+    return isfinite(ratio) ? arena_printf(arena, "%.2f", ratio) : "-";
+}
+
 const char *format_quantity(Arena *arena, const char *resource, double milli)
 {
     if (text_is(resource, "memory"))

@@ -15,5 +15,6 @@ const char *format_time(Arena *arena, double time); // RFC 3339, UTC, whole seco
 const char *format_duration(Arena *arena, double seconds);
 const char *format_bytes(Arena *arena, double bytes);
 const char *format_number(Arena *arena, double number);
+const char *format_ratio(Arena *arena, double ratio);
 // Memory in bytes, CPU in millicores, anything else as a plain number.
 const char *format_quantity(Arena *arena, const char *resource, double milli);

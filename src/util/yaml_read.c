@@ -61,6 +61,13 @@ bool yaml_check_keys(const cJSON *node, const char *const *known, GError **error
     return true;
 }
 
+bool yaml_check_version(const cJSON *root, GError **error)
+{
+    const cJSON *version = json_member(root, "version");
+    return !version || text_is(yaml_text(version), "1") ||
+           yaml_fail(error, version, "this argotop reads only version 1 of the format");
+}
+
 static bool fail_syntax(const Reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;

@@ -26,7 +26,7 @@ static bool is_displayable(const char *text)
 {
     for (const char *cursor = text; *cursor;) {
         const gunichar written = g_utf8_get_char(cursor);
-        if (text_next(&cursor) != written && written != '\n' && written > 0x7F)
+        if (text_next(&cursor) != written && written != '\n')
             return false;
     }
     return true;

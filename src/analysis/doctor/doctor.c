@@ -1,0 +1,134 @@
+// Runs the rules, and turns what they find into a few stories.
+#include "analysis/doctor/exam.h"
+
+const char *severity_name(Severity severity)
+{
+    static const char *const NAMES[] = {"info", "warning", "critical"};
+    return NAMES[severity];
+}
+
+// Old records say nothing about now. The metrics of some pods, or the objects of one namespace, do.
+static bool has_enough(const Model *model, Kind kind)
+{
+    return model_knows(model, kind) ||
+           (model_has(model, kind) && (kind == KIND_METRICS || model->sources[kind].state == SOURCE_DENIED));
+}
+
+static void examine(Exam *exam, const Diagnosis *previous, GHashTable *seen)
+{
+    bool can_run = true;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        if (kinds_have(exam->rule->needs, kind) && exam_lacks(exam, kind))
+            can_run &= has_enough(exam->model, kind);
+    if (can_run)
+        exam->rule->check(exam);
+
+    guint shown = 0;
+    EACH (Finding, finding, exam->findings) {
+        const Finding *before = previous ? g_hash_table_lookup(previous->seen, finding->id) : NULL;
+        finding->since = fmin(finding->since, before ? before->since : NAN);
+        finding->suspected |= exam->now - finding->since < finding->patience;
+        g_hash_table_insert(seen, (char *)finding->id, finding);
+        if (finding->suspected && finding->silent)
+            exam_doubt(exam, arena_printf(exam->arena, "needs %s of watching",
+                                          format_duration(exam->arena, finding->patience)));
+        else
+            exam->findings->pdata[shown++] = finding;
+    }
+    g_ptr_array_set_size(exam->findings, (int)shown);
+}
+
+static bool explains(const Finding *cause, const Finding *symptom)
+{
+    if (cause->severity < symptom->severity)
+        return false;
+    if (cause->explains_all || !cause->apps || !symptom->apps || !symptom->apps->len)
+        return true;
+    return g_ptr_array_find(cause->apps, symptom->apps->pdata[0], NULL);
+}
+
+static Finding *find_cause(const Exam *exams, const Finding *symptom)
+{
+    g_auto(GStrv) names = g_strsplit(text_or(symptom->rule->causes, ""), " ", -1);
+    for (char **name = names; *name; name++)
+        for (size_t i = 0; i < RULE_COUNT; i++)
+            if (text_is(RULES[i].name, *name))
+                EACH (Finding, cause, exams[i].findings)
+                    if (explains(cause, symptom))
+                        return cause;
+    return NULL;
+}
+
+static bool is_rollout_noise(const Exam *exam, const Finding *finding)
+{
+    const Finding *root = finding;
+    while (root->cause)
+        root = root->cause;
+    return exam->fleet->rolling && root->rule->quiet_in_rollout;
+}
+
+static const Finding *story_of(const Finding *finding)
+{
+    return finding->cause ? finding->cause : finding;
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+    const Finding *a = *(Finding *const *)left, *b = *(Finding *const *)right;
+    const Finding *story_a = story_of(a), *story_b = story_of(b);
+    if (story_a == story_b)
+        return (b == story_b) - (a == story_a);
+    if (story_a->severity != story_b->severity)
+        return (int)story_b->severity - (int)story_a->severity;
+    if (story_a->suspected != story_b->suspected)
+        return story_a->suspected - story_b->suspected;
+    return story_a->rule != story_b->rule ? (int)(story_a->rule - story_b->rule)
+                                          : story_a->order - story_b->order;
+}
+
+static void conclude(Diagnosis *diagnosis, Exam *exam)
+{
+    const guint before = diagnosis->findings->len;
+    EACH (Finding, finding, exam->findings) {
+        if (is_rollout_noise(exam, finding)) {
+            exam->unchecked = "a rollout is in progress";
+            g_hash_table_remove(diagnosis->seen, finding->id);
+            continue;
+        }
+        while (finding->cause && finding->cause->cause)
+            finding->cause = finding->cause->cause;
+        // With its cause in plain sight, a symptom need not be waited for.
+        finding->suspected &= !finding->cause || finding->cause->suspected;
+        finding->order = (int)diagnosis->findings->len;
+        if (finding->cause)
+            ((Finding *)finding->cause)->symptoms++;
+        diagnosis->causes += !finding->cause;
+        g_ptr_array_add(diagnosis->findings, finding);
+    }
+    if (diagnosis->findings->len > before)
+        return;
+    diagnosis->passed += !exam->unchecked;
+    if (exam->unchecked) {
+        Unchecked *unchecked = ARENA_NEW(exam->arena, Unchecked, 1);
+        *unchecked = (Unchecked){exam->rule, exam->unchecked};
+        g_ptr_array_add(diagnosis->unchecked, unchecked);
+    }
+}
+
+const Diagnosis *diagnose(Arena *arena, const Fleet *fleet, const Diagnosis *previous)
+{
+    Diagnosis *diagnosis = ARENA_NEW(arena, Diagnosis, 1);
+    *diagnosis = (Diagnosis){arena_list(arena), arena_list(arena), .seen = arena_map(arena)};
+    Exam *exams = ARENA_NEW(arena, Exam, RULE_COUNT);
+    for (size_t i = 0; i < RULE_COUNT; i++) {
+        exams[i] = (Exam){arena, fleet->model, fleet, fleet->now, &RULES[i], arena_list(arena)};
+        examine(&exams[i], previous, diagnosis->seen);
+    }
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        EACH (Finding, finding, exams[i].findings)
+            finding->cause = find_cause(exams, finding);
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        conclude(diagnosis, &exams[i]);
+    g_ptr_array_sort(diagnosis->findings, compare_findings);
+    return diagnosis;
+}

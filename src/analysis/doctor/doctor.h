@@ -1,0 +1,58 @@
+// Looks for what is wrong with the installation, and says why and how to mend it.
+#pragma once
+
+#include "analysis/fleet.h"
+
+typedef enum { SEVERITY_INFO, SEVERITY_WARNING, SEVERITY_CRITICAL } Severity;
+
+// Where the rows are that a finding is about, when they are not apps.
+typedef enum { TOPIC_SHARDS, TOPIC_CLUSTERS, TOPIC_QUEUES, TOPIC_CACHE, TOPIC_HPAS, TOPIC_NODES } Topic;
+
+typedef struct Exam Exam;
+
+typedef struct {
+    const char *name;
+    void (*check)(Exam *exam);
+    KindSet needs;
+    const char *meaning;
+    const char *causes; // the rules that would explain it, best first
+    Topic topic;
+    bool quiet_in_rollout; // unless it has a cause
+} Rule;
+
+extern const Rule RULES[];
+extern const size_t RULE_COUNT;
+
+typedef struct Finding {
+    const Rule *rule;
+    const char *id; // the same from one look to the next
+    Severity severity;
+    const char *subject, *evidence;
+    const char *fix, *command; // `command` may be NULL
+    GPtrArray *apps;           // the FleetApps that it affects
+    double since;              // when it was first seen
+    double patience;           // how long it must last to be certain
+    bool silent;               // it is common enough not to be shown before then
+    bool suspected;
+    const struct Finding *cause;
+    bool explains_all; // it may cause symptoms in other apps than its own
+    int symptoms, order;
+} Finding;
+
+typedef struct {
+    const Rule *rule;
+    const char *reason;
+} Unchecked;
+
+typedef struct {
+    GPtrArray *findings; // the gravest cause first, each followed by its symptoms
+    GPtrArray *unchecked;
+    int causes, passed;
+    GHashTable *seen; // every Finding by id, the silent ones too
+} Diagnosis;
+
+// `previous` says how long each finding has lasted, and may be NULL.
+const Diagnosis *diagnose(Arena *arena, const Fleet *fleet, const Diagnosis *previous);
+const char *severity_name(Severity severity);
+
+#define KINDS_DOCTOR (KINDS_ALL & ~(KIND(VPA_PODS) | KIND(PROJECT)))

@@ -1,0 +1,54 @@
+// What a rule has to work with.
+#pragma once
+
+#include "analysis/doctor/doctor.h"
+#include "model/cache.h"
+#include "util/text.h"
+#include "util/units.h"
+
+struct Exam {
+    Arena *arena;
+    const Model *model;
+    const Fleet *fleet;
+    double now;
+    const Rule *rule;
+    GPtrArray *findings;
+    const char *unchecked;
+};
+
+// The rule fills in the rest.
+Finding *exam_report(Exam *exam, Severity severity, const char *subject, const char *evidence, ...)
+    G_GNUC_PRINTF(4, 5);
+// Unless it finds something, the rule will be listed as unchecked.
+void exam_doubt(Exam *exam, const char *reason);
+// Doubts, and returns true, if the source is not current and whole.
+bool exam_lacks(Exam *exam, Kind kind);
+// Doubts, and returns true, unless the scrape has rates over that many seconds.
+bool exam_lacks_rates(Exam *exam, const Scrape *scrape, double seconds);
+const char *exam_age(const Exam *exam, double time);
+const char *exam_app_title(const Exam *exam, const FleetApp *app);
+
+typedef bool AppTest(const Exam *exam, const FleetApp *app);
+typedef struct {
+    const char *name;
+    GPtrArray *apps;
+} AppGroup;
+
+GPtrArray *exam_apps(const Exam *exam, AppTest *test);
+GPtrArray *exam_apps_of_cluster(const Exam *exam, const Cluster *cluster);
+GPtrArray *exam_apps_of_shard(const Exam *exam, const Controller *controller);
+// The apps that pass the test, by cluster. Past the largest few, the rest make one group.
+GPtrArray *exam_groups(const Exam *exam, AppTest *test);
+// One app's name, or their number.
+const char *exam_who(const Exam *exam, const GPtrArray *apps);
+
+typedef void RuleCheck(Exam *exam);
+RuleCheck check_cluster_unowned, check_replicas_mismatch, check_dynamic_replicas, check_shard_down,
+    check_multi_owner, check_duplicate_server, check_invalid_pin, check_imbalance;
+RuleCheck check_worker_wedged, check_queue_saturated, check_reconcile_storm, check_cluster_unreachable,
+    check_repo_backlog, check_oom, check_component_down;
+RuleCheck check_reconcile_stale, check_not_picked_up, check_operation_stuck, check_cached_error,
+    check_selfheal_loop, check_autosync_given_up;
+RuleCheck check_redis_failing, check_redis_master, check_cache_lost, check_redis_memory, check_compression;
+RuleCheck check_replicas_fight, check_scaler_on_controller, check_hpa_vpa_conflict, check_node_groups,
+    check_autoscaling_blocked;

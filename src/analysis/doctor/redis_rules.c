@@ -1,0 +1,181 @@
+// Rules about Redis and those who use it.
+#include "analysis/doctor/exam.h"
+#include "analysis/plan.h"
+#include "analysis/usage.h"
+
+enum { FAILURES_THAT_COUNT = 10, RECENT_RECONCILE = 30 * MINUTE, RECENT_RESTART = 15 * MINUTE };
+
+static bool predates_password(const Exam *exam, const Pod *pod)
+{
+    EACH (const KeyValues, secret, model_list(exam->model, KIND_SECRET))
+        if (pod && secret->edited_at > pod->started_at)
+            return true;
+    return false;
+}
+
+static void check_redis_client(Exam *exam, const Scrape *scrape)
+{
+    if (scrape->failing || scrape->redis_failures.total == 0 || exam_lacks_rates(exam, scrape, 0))
+        return;
+    const double failures = scrape_increase(scrape, &scrape->redis_failures),
+                 requests = scrape_increase(scrape, &scrape->redis_requests);
+    if (failures <= 0.05 * requests) {
+        exam_lacks_rates(exam, scrape, WINDOW_STEP);
+        return;
+    }
+    const bool old_password = predates_password(exam, model_get(exam->model, KIND_POD, scrape->record.key));
+    Finding *finding = exam_report(exam, SEVERITY_CRITICAL, scrape->record.name,
+                                   "%.0f of the last %.0f Redis requests of %s failed%s", failures, requests,
+                                   scrape->record.name,
+                                   old_password ? ", and it started before the password last changed" : "");
+    finding->silent = failures < FAILURES_THAT_COUNT;
+    finding->patience = finding->silent ? 5 * MINUTE : 0;
+    finding->fix = old_password ? "Restart Redis, then its clients, so that all have the new password."
+                                : "Check Redis' endpoints and the network policy.";
+}
+
+void check_redis_failing(Exam *exam)
+{
+    for (Kind kind = KIND_METRICS; kind <= KIND_REPO_METRICS; kind++)
+        EACH (const Scrape, scrape, model_list(exam->model, kind))
+            check_redis_client(exam, scrape);
+}
+
+void check_redis_master(Exam *exam)
+{
+    const RedisInfo *info = model_only(exam->model, KIND_REDIS);
+    if (!info->role)
+        exam_doubt(exam, "Redis does not answer INFO");
+    const bool replica = text_is(info->role, "slave");
+    if (!replica && info->good_replicas != 0)
+        return;
+    Finding *finding = exam_report(exam, SEVERITY_CRITICAL, "redis",
+                                   replica ? "only a Redis replica answers, and no master"
+                                           : "the Redis master has no good replica, and so refuses writes");
+    finding->patience = MINUTE;
+    finding->fix = "Restore the Sentinels' quorum and DNS, then check HAProxy.";
+}
+
+static bool should_be_cached(const Exam *exam, const FleetApp *app)
+{
+    // The controller writes the tree after the status, and the scan may have begun in between.
+    const double scanned_at = exam->model->sources[KIND_CACHE_ENTRY].read_at;
+    return (app->state == OWNERSHIP_OK || app->state == OWNERSHIP_UNKNOWN) && !app->bad_destination &&
+           app->app->created_at < scanned_at - 10 && app->app->reconciled_at < scanned_at &&
+           exam->now - app->app->reconciled_at < RECENT_RECONCILE;
+}
+
+void check_cache_lost(Exam *exam)
+{
+    const GPtrArray *expected = exam_apps(exam, should_be_cached),
+                    *entries = model_list(exam->model, KIND_CACHE_ENTRY);
+    if (!expected->len && exam->fleet->apps->len)
+        exam_doubt(exam, "no app has been reconciled lately");
+    guint trees = 0;
+    EACH (const CacheEntry, entry, entries)
+        trees += entry->family == FAMILY_TREE;
+    if (trees >= exam->fleet->apps->len)
+        return;
+    g_autoptr(GHashTable) cached = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH (const CacheEntry, entry, entries)
+        if (entry->family == FAMILY_TREE && entry->app)
+            g_hash_table_add(cached, (char *)entry->app);
+    GPtrArray *missing = arena_list(exam->arena);
+    EACH (FleetApp, app, expected)
+        if (!g_hash_table_contains(cached,
+                                   app_cache_name(exam->arena, &app->app->record, exam->model->namespace)))
+            g_ptr_array_add(missing, app);
+    if (missing->len * 5 <= expected->len)
+        return;
+    const RedisInfo *info = model_only(exam->model, KIND_REDIS);
+    const char *why = info && info->uptime < RECENT_RESTART
+                          ? arena_printf(exam->arena, "; Redis restarted %s ago",
+                                         format_duration(exam->arena, info->uptime))
+                          : "";
+    Finding *finding =
+        exam_report(exam, SEVERITY_WARNING, "redis", "%u of %u apps have no resource tree in the cache%s",
+                    missing->len, expected->len, why);
+    finding->apps = missing;
+    finding->fix = "Wait, or restart the controllers one at a time. Flushing Redis does not help.";
+    finding->command = plan_restart(exam->arena, exam->model, exam->fleet->workload);
+}
+
+static const char *find_pressure(const Exam *exam, const RedisInfo *info, bool *killed)
+{
+    Arena *arena = exam->arena;
+    EACH (const Pod, pod, model_list(exam->model, KIND_POD)) {
+        if (pod->component != COMPONENT_REDIS)
+            continue;
+        if ((*killed = exam->now - pod->oom_killed_at < HOUR))
+            return arena_printf(arena, "%s ran out of memory %s ago", pod->record.name,
+                                exam_age(exam, pod->oom_killed_at));
+        if (info->rss > 0.8 * pod->container.memory_limit)
+            return arena_printf(arena, "Redis uses %s of its pod's limit of %s",
+                                format_bytes(arena, info->rss),
+                                format_bytes(arena, pod->container.memory_limit));
+    }
+    if (info->max_memory > 0 && info->used_memory > 0.9 * info->max_memory)
+        return arena_printf(arena, "Redis uses %s of its maxmemory of %s",
+                            format_bytes(arena, info->used_memory), format_bytes(arena, info->max_memory));
+    return exam->now - info->evicted_at < 10 * MINUTE
+               ? arena_printf(arena, "Redis is evicting keys, %.0f so far", info->evicted)
+               : NULL;
+}
+
+void check_redis_memory(Exam *exam)
+{
+    const RedisInfo *info = model_only(exam->model, KIND_REDIS);
+    if (isnan(info->used_memory))
+        exam_doubt(exam, "Redis does not answer INFO");
+    if (info->evicted > 0 && exam->now - exam->model->watching_since < MINUTE)
+        exam_doubt(exam, "needs 1m of watching to tell old evictions from new ones");
+    bool killed = false;
+    const char *pressure = find_pressure(exam, info, &killed);
+    if (!pressure)
+        return;
+    const GPtrArray *families = usage_by_family(exam->arena, exam->model);
+    const Usage *largest = families->len ? families->pdata[0] : NULL;
+    const char *holder = !largest ? ""
+                                  : arena_printf(exam->arena, "; %s keys hold %s, the largest %s",
+                                                 largest->name, format_bytes(exam->arena, largest->bytes),
+                                                 format_bytes(exam->arena, largest->largest));
+    exam_report(exam, killed ? SEVERITY_CRITICAL : SEVERITY_WARNING, "redis", "%s%s", pressure, holder)->fix =
+        "Set maxmemory with an eviction policy, keep gzip on, and shorten reposerver.repo.cache.expiration. "
+        "ARGOCD_APPLICATION_TREE_SHARD_SIZE splits big trees.";
+}
+
+static bool has_both_key_forms(const Model *model)
+{
+    bool seen[2] = {false, false};
+    EACH (const CacheEntry, entry, model_list(model, KIND_CACHE_ENTRY))
+        seen[entry->gzipped] |= entry->app != NULL;
+    return seen[0] && seen[1];
+}
+
+void check_compression(Exam *exam)
+{
+    const Pod *users[2] = {NULL, NULL}, *before_edit = NULL, *after_edit = NULL;
+    EACH (const Pod, pod, model_list(exam->model, KIND_POD)) {
+        if (pod->component == COMPONENT_OTHER || pod->component == COMPONENT_REDIS || pod->terminating)
+            continue;
+        const Lookup lookup = {exam->arena, exam->model, &pod->container};
+        users[text_is(setting_compression(&lookup), "gzip")] = pod;
+        *(setting_find(&lookup, NULL, "REDIS_COMPRESSION").edited_at > pod->started_at ? &before_edit
+                                                                                       : &after_edit) = pod;
+    }
+    Finding *finding = NULL;
+    if (users[0] && users[1]) {
+        finding = exam_report(exam, SEVERITY_WARNING, "redis", "%s uses gzip, and %s no compression",
+                              users[1]->record.name, users[0]->record.name);
+    } else if (before_edit && after_edit && !exam_lacks(exam, KIND_CACHE_ENTRY) &&
+               has_both_key_forms(exam->model)) {
+        finding = exam_report(
+            exam, SEVERITY_WARNING, "redis",
+            "there are keys with and without .gz, and %s started before its settings last changed",
+            before_edit->record.name);
+        finding->suspected = true;
+    }
+    if (finding)
+        finding->fix = "Set one redis.compression in argocd-cmd-params-cm, and restart the controllers, the "
+                       "server and the repo-server.";
+}

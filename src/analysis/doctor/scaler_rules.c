@@ -1,0 +1,220 @@
+// Rules about HPAs, VPAs and node groups.
+#include "analysis/doctor/exam.h"
+#include "analysis/hpa.h"
+#include "analysis/plan.h"
+#include "analysis/vpa.h"
+
+enum { BLOCKED_HPA_SECONDS = 10 * MINUTE, BLOCKED_POD_SECONDS = 5 * MINUTE };
+
+static bool is_listed(const ResourceRef *list, const ResourceRef *resource)
+{
+    while (list && !same_resource(list, resource))
+        list = list->next;
+    return list;
+}
+
+static bool has_local_hpa(const Exam *exam, const App *app, const ResourceRef *workload)
+{
+    if (is_listed(app->workloads, workload))
+        EACH (const Hpa, hpa, model_list(exam->model, KIND_HPA))
+            if (same_resource(&hpa->target, workload))
+                return true;
+    return false;
+}
+
+static bool ignores_replicas(const Exam *exam, const App *app, const ResourceRef *workload)
+{
+    // A rule without a group matches only the core group, which is the usual mistake.
+    for (const ResourceRef *rule = app->replica_ignores; rule; rule = rule->next)
+        if (text_glob(rule->group, workload->group) && text_glob(rule->kind, workload->kind) &&
+            (!*rule->name || text_is(rule->name, workload->name)) &&
+            (!*rule->namespace || text_is(rule->namespace, workload->namespace)))
+            return true;
+    const char *const scopes[] = {"all", arena_printf(exam->arena, "%s_%s", workload->group, workload->kind)};
+    for (size_t i = 0; i < G_N_ELEMENTS(scopes); i++) {
+        const char *key =
+            arena_printf(exam->arena, "resource.customizations.ignoreDifferences.%s", scopes[i]);
+        const char *rules = key_value(model_get_named(exam->model, KIND_CONFIGMAP, "argocd-cm"), key);
+        if (text_has(rules, "/spec/replicas") || text_has(rules, ".spec.replicas") ||
+            text_has(rules, "kube-controller-manager"))
+            return true;
+    }
+    return false;
+}
+
+static void check_audited_app(Exam *exam, const FleetApp *row, const ReplicaAudit *audit)
+{
+    const App *app = row->app;
+    for (const ResourceRef *workload = audit->fixed; workload; workload = workload->next) {
+        if (!is_listed(audit->scaled, workload) && !has_local_hpa(exam, app, workload))
+            continue;
+        const bool ignored = ignores_replicas(exam, app, workload);
+        if (ignored && app->respects_ignores)
+            continue;
+        const bool fights = !ignored && app->self_heal;
+        Finding *finding =
+            exam_report(exam, fights ? SEVERITY_CRITICAL : SEVERITY_WARNING, exam_app_title(exam, row),
+                        "%s sets the replicas of %s %s, which an HPA scales: %s", exam_app_title(exam, row),
+                        workload->kind, workload->name,
+                        fights ? "self-heal undoes the scaling" : "each sync resets the count");
+        finding->apps = arena_list_of(exam->arena, row);
+        finding->fix = arena_printf(exam->arena,
+                                    "Add ignoreDifferences for /spec/replicas with group: %s, and the sync "
+                                    "option RespectIgnoreDifferences=true. Or remove the field "
+                                    "from Git, after dropping it from the last-applied annotation.",
+                                    workload->group);
+        return;
+    }
+}
+
+void check_replicas_fight(Exam *exam)
+{
+    exam_lacks(exam, KIND_REPLICA_AUDIT);
+    exam_lacks(exam, KIND_HPA);
+    if (exam_lacks(exam, KIND_CONFIGMAP))
+        return;
+    EACH (const ReplicaAudit, audit, model_list(exam->model, KIND_REPLICA_AUDIT)) {
+        const FleetApp *app = fleet_app(exam->fleet, audit->probe.record.key);
+        if (!audit->cached)
+            exam_doubt(exam, "the manifests of an autoscaled app are not in the cache");
+        else if (app)
+            check_audited_app(exam, app, audit);
+    }
+}
+
+static bool targets(const ResourceRef *target, const Workload *workload)
+{
+    return workload && same_resource(target, &(ResourceRef){.kind = workload->kind,
+                                                            .namespace = workload->record.namespace,
+                                                            .name = workload->record.name});
+}
+
+void check_scaler_on_controller(Exam *exam)
+{
+    const Workload *controller = exam->fleet->workload;
+    exam_lacks(exam, KIND_VPA);
+    EACH (const Hpa, hpa, model_list(exam->model, KIND_HPA)) {
+        if (hpa->min == hpa->max || !targets(&hpa->target, controller))
+            continue;
+        Finding *finding =
+            exam_report(exam, SEVERITY_CRITICAL, hpa->record.key,
+                        "the HPA %s scales the controller from %d to %d pods, and no pod follows a new count",
+                        hpa->record.name, hpa->min, hpa->max);
+        finding->fix = "Use a fixed count, or a scaler that also changes " REPLICAS_VARIABLE
+                       " and restarts the pods. Dynamic distribution does not make an HPA safe.";
+        finding->command =
+            arena_printf(exam->arena, "%s delete hpa %s", plan_kubectl(exam->arena, exam->model),
+                         text_shell_word(exam->arena, hpa->record.name));
+    }
+    EACH (const Vpa, vpa, model_list(exam->model, KIND_VPA))
+        if (vpa_mode_evicts(vpa) && targets(&vpa->target, controller))
+            exam_report(exam, SEVERITY_INFO, arena_printf(exam->arena, "vpa %s", vpa->record.key),
+                        "the VPA %s may evict controller pods, in mode %s", vpa->record.name, vpa->mode)
+                ->fix = "Set its updateMode to Off or Initial.";
+}
+
+static void check_pair(Exam *exam, const Hpa *hpa, const Vpa *vpa)
+{
+    const HpaMetric *worst = NULL;
+    EACH (const HpaMetric, metric, hpa->metrics)
+        for (Resource resource = 0; metric->is_resource && resource < RESOURCE_COUNT; resource++)
+            if (text_is(metric->name, resource_name(resource)) &&
+                vpa_controls(vpa, metric->container, resource) &&
+                (!worst || metric->target_type == TARGET_UTILIZATION))
+                worst = metric;
+    if (!worst)
+        return;
+    const bool conflict = worst->target_type == TARGET_UTILIZATION;
+    exam_report(exam, conflict ? SEVERITY_WARNING : SEVERITY_INFO, hpa->record.key,
+                "the HPA %s scales on %s, and the VPA %s %s", hpa->record.key, worst->name, vpa->record.name,
+                conflict ? "changes the request that this is a percentage of" : "reacts to the same signal")
+        ->fix = "Limit the VPA's controlledResources, set it to Off, or move the HPA to another metric.";
+}
+
+void check_hpa_vpa_conflict(Exam *exam)
+{
+    GHashTable *by_target = arena_map(exam->arena);
+    EACH (Vpa, vpa, model_list(exam->model, KIND_VPA))
+        if (!text_is(vpa->mode, "Off"))
+            g_hash_table_insert(by_target, (char *)resource_title(exam->arena, &vpa->target), vpa);
+    EACH (const Hpa, hpa, model_list(exam->model, KIND_HPA)) {
+        const Vpa *vpa = g_hash_table_size(by_target)
+                             ? g_hash_table_lookup(by_target, resource_title(exam->arena, &hpa->target))
+                             : NULL;
+        if (vpa)
+            check_pair(exam, hpa, vpa);
+    }
+}
+
+static void check_group(Exam *exam, const NodeGroup *group)
+{
+    const guint waiting = model_list(exam->model, KIND_PENDING_POD)->len;
+    const char *trouble = text_is(group->scale_up, "Backoff")   ? "is backing off after a failed scale-up"
+                          : text_is(group->health, "Unhealthy") ? "is unhealthy"
+                          : group->at_limit && !exam_lacks(exam, KIND_PENDING_POD) && waiting &&
+                                  !text_is(group->scale_up, "InProgress")
+                              ? arena_printf(exam->arena, "is at its maximum, with %s unschedulable",
+                                             text_count(exam->arena, (int)waiting, "pod"))
+                              : NULL;
+    if (trouble)
+        exam_report(exam, SEVERITY_WARNING, group->name, "the node group %s %s%s%s", group->name, trouble,
+                    group->note ? ": " : "", text_or(group->note, ""))
+            ->fix = "Raise the quota or the group's maximum, or repair its nodes.";
+}
+
+void check_node_groups(Exam *exam)
+{
+    EACH (const NodeScaler, scaler, model_list(exam->model, KIND_NODE_SCALER)) {
+        if (!scaler->readable)
+            exam_doubt(exam, "the Cluster Autoscaler's status cannot be understood");
+        else if (!(exam->now - scaler->written_at < NODE_STATUS_STALE_SECONDS))
+            exam_doubt(exam, arena_printf(exam->arena, "the Cluster Autoscaler's status is %s old",
+                                          exam_age(exam, scaler->written_at)));
+        else
+            EACH (const NodeGroup, group, scaler->groups)
+                check_group(exam, group);
+    }
+    EACH (const NodePool, pool, model_list(exam->model, KIND_NODE_POOL))
+        check_group(exam, &pool->group);
+}
+
+static void check_blocked_hpa(Exam *exam, const Hpa *hpa)
+{
+    const Condition *active = find_condition(hpa->conditions, "ScalingActive"),
+                    *limited = find_condition(hpa->conditions, "ScalingLimited");
+    const bool inactive = active && !active->holds;
+    const Condition *blocking = inactive ? active
+                                : limited && limited->holds && text_is(limited->reason, "TooManyReplicas")
+                                    ? limited
+                                    : NULL;
+    if (!blocking || text_is(blocking->reason, "ScalingDisabled"))
+        return;
+    Finding *finding =
+        exam_report(exam, SEVERITY_WARNING, hpa->record.key, "the HPA %s %s for %s: %s", hpa->record.name,
+                    inactive ? "has had no metrics" : "has been at its maximum",
+                    exam_age(exam, blocking->since), text_or(blocking->message, "no message"));
+    finding->suspected = !(exam->now - blocking->since >= BLOCKED_HPA_SECONDS);
+    finding->fix = inactive ? "Repair the pods' requests or the metrics pipeline."
+                            : "Raise maxReplicas, and keep spare repo-servers for bursts.";
+}
+
+void check_autoscaling_blocked(Exam *exam)
+{
+    exam_lacks(exam, KIND_HPA);
+    const Workload *repo_server = find_workload(exam->model, COMPONENT_REPO_SERVER),
+                   *server = find_workload(exam->model, COMPONENT_SERVER);
+    EACH (const Hpa, hpa, model_list(exam->model, KIND_HPA))
+        if (targets(&hpa->target, repo_server) || targets(&hpa->target, server))
+            check_blocked_hpa(exam, hpa);
+    EACH (const Pod, pod, model_list(exam->model, KIND_POD)) {
+        if (!pod->component || !pod->unschedulable ||
+            !(exam->now - pod->unschedulable_since > BLOCKED_POD_SECONDS))
+            continue;
+        const char *why = pod->unschedulable;
+        EACH (const PodEvent, event, model_list(exam->model, KIND_SCALE_UP_EVENT))
+            why = text_is(event->pod, pod->record.name) ? text_or(event->message, why) : why;
+        exam_report(exam, SEVERITY_WARNING, pod->record.name, "%s has been unschedulable for %s: %s",
+                    pod->record.name, exam_age(exam, pod->unschedulable_since), why)
+            ->fix = "Lower its requests, or raise a node group's maximum.";
+    }
+}

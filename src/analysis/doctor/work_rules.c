@@ -1,0 +1,265 @@
+// Rules about queues, workers and the components that they wait for.
+#include "analysis/doctor/exam.h"
+#include "analysis/flow.h"
+#include "analysis/plan.h"
+
+enum { DEFAULT_RESYNC = 3 * MINUTE, REPO_BACKLOG = 10, DEADLINE_APPS = 5, SLOW_RENDER_WAIT = 10 };
+
+static double resync_of(const Controller *controller)
+{
+    return controller->settings.resync > 0 ? controller->settings.resync : DEFAULT_RESYNC;
+}
+
+static void each_busy_queue(Exam *exam, void (*check)(Exam *exam, QueueFlow flow, const char *subject))
+{
+    static const char *const NAMES[] = {REFRESH_QUEUE, OPERATION_QUEUE};
+    EACH (const Controller, controller, exam->fleet->controllers) {
+        for (size_t i = 0; controller->observed && i < G_N_ELEMENTS(NAMES); i++) {
+            const Queue *queue = scrape_queue(controller->scrape, NAMES[i]);
+            if (!queue) {
+                exam_doubt(exam, "a controller exports no queue metrics");
+                continue;
+            }
+            const QueueFlow flow = queue_flow(controller, queue);
+            check(exam, flow,
+                  arena_printf(exam->arena, "%s %s queue", controller->pod->record.name, flow.title));
+        }
+    }
+}
+
+static void check_wedged_queue(Exam *exam, QueueFlow flow, const char *subject)
+{
+    const Controller *controller = flow.controller;
+    const bool refresh = text_is(flow.queue->name, REFRESH_QUEUE);
+    const double limit = fmax(5 * MINUTE, 3 * controller->settings.repo_timeout) * (refresh ? 1 : 4);
+    Finding *finding = NULL;
+    if (flow.queue->longest_running > limit) {
+        finding = exam_report(
+            exam, SEVERITY_CRITICAL, subject, "a %s worker of %s has been on one item for %s", flow.title,
+            controller->pod->record.name, format_duration(exam->arena, flow.queue->longest_running));
+    } else if (refresh && controller->apps > 0 && controller->settings.resync > 0 &&
+               !exam_lacks_rates(exam, controller->scrape, 0) && flow.done == 0) {
+        finding = exam_report(exam, SEVERITY_CRITICAL, subject,
+                              "%s owns %s, and has finished no refresh for two resync periods",
+                              controller->pod->record.name, text_count(exam->arena, controller->apps, "app"));
+        finding->patience = 2 * controller->settings.resync;
+        finding->silent = true;
+    }
+    if (!finding)
+        return;
+    finding->apps = exam_apps_of_shard(exam, controller);
+    finding->fix = "If one repository is involved, restart the repo-server. Else capture the pod's "
+                   "goroutines and restart it.";
+    finding->command = arena_printf(exam->arena, "%s delete pod %s", plan_kubectl(exam->arena, exam->model),
+                                    text_shell_word(exam->arena, controller->pod->record.name));
+}
+
+void check_worker_wedged(Exam *exam)
+{
+    each_busy_queue(exam, check_wedged_queue);
+}
+
+static void check_saturated_queue(Exam *exam, QueueFlow flow, const char *subject)
+{
+    const Controller *controller = flow.controller;
+    if (flow.queue->depth <= flow.workers || exam_lacks_rates(exam, controller->scrape, 0) ||
+        !queue_is_saturated(flow))
+        return;
+    const double resync = resync_of(controller);
+    Finding *finding = exam_report(exam, flow.mean_wait > resync ? SEVERITY_CRITICAL : SEVERITY_WARNING,
+                                   subject, "the %s queue of %s holds %.0f items for %s, %.0f%% busy%s%s",
+                                   flow.title, controller->pod->record.name, flow.queue->depth,
+                                   text_count(exam->arena, flow.workers, "worker"), 100 * flow.busy,
+                                   isnan(flow.mean_wait) ? "" : "; items wait ",
+                                   isnan(flow.mean_wait) ? "" : format_duration(exam->arena, flow.mean_wait));
+    finding->apps = exam_apps_of_shard(exam, controller);
+    finding->patience = 2 * resync;
+    // A burst that is already draining is how a healthy queue looks.
+    const double peak = history_peak(flow.queue->depths, exam->now - 2 * WINDOW_STEP, exam->now);
+    finding->silent = flow.drain < resync || flow.queue->depth < 0.9 * peak;
+    finding->fix = arena_printf(exam->arena,
+                                "Rule out a storm, an unreachable cluster and a slow repo-server; then raise "
+                                "controller.%s.processors in argocd-cmd-params-cm.",
+                                text_is(flow.queue->name, REFRESH_QUEUE) ? "status" : "operation");
+}
+
+void check_queue_saturated(Exam *exam)
+{
+    each_busy_queue(exam, check_saturated_queue);
+}
+
+static const char *noisiest_kind(const Exam *exam, const Scrape *scrape, const ClusterMetrics *cluster)
+{
+    const EventMetrics *noisiest = NULL;
+    double most = 0;
+    EACH (const EventMetrics, events, scrape->events) {
+        if (events->cluster == cluster && scrape_rate(scrape, &events->count) > most) {
+            noisiest = events;
+            most = scrape_rate(scrape, &events->count);
+        }
+    }
+    return noisiest ? arena_printf(exam->arena, "; the suspect is %s, with %s events a second",
+                                   noisiest->kind, format_number(exam->arena, most))
+                    : "";
+}
+
+void check_reconcile_storm(Exam *exam)
+{
+    EACH (const Cluster, cluster, exam->fleet->clusters) {
+        const Controller *owner = cluster->owners ? cluster->owners->controller : NULL;
+        if (!owner || exam_lacks_rates(exam, owner->scrape, WINDOW_STEP))
+            continue;
+        // A pod that has just started reconciles everything that it has.
+        if (!(cluster->reconcile_rate > fmax(1, 10 * cluster->apps / resync_of(owner))) ||
+            exam->now - owner->pod->started_at < 3 * WINDOW_STEP)
+            continue;
+        Finding *finding = exam_report(exam, SEVERITY_WARNING, cluster->name,
+                                       "the %s on %s are reconciled %s times a second%s",
+                                       text_count(exam->arena, cluster->apps, "app"), cluster->name,
+                                       format_number(exam->arena, cluster->reconcile_rate),
+                                       noisiest_kind(exam, owner->scrape, cluster->metrics));
+        finding->apps = exam_apps_of_cluster(exam, cluster);
+        finding->patience = 5 * MINUTE;
+        finding->fix = "Add resource.customizations.ignoreResourceUpdates.<group>_<kind> to argocd-cm, "
+                       "exclude the kind, or turn off the project's orphaned-resource monitoring.";
+    }
+}
+
+void check_cluster_unreachable(Exam *exam)
+{
+    EACH (const Cluster, cluster, exam->fleet->clusters) {
+        const ClusterMetrics *metrics = cluster->metrics;
+        if (cluster->owners && (!metrics || isnan(metrics->connected)))
+            exam_doubt(exam, "a pod has not yet reported the status of all its clusters");
+        if (!metrics || !(metrics->connected == 0 || metrics->cache_age < 0))
+            continue;
+        const ClusterInfo *info = model_get(exam->model, KIND_CLUSTER_INFO, cluster->server);
+        const bool failed = info && text_is(info->status, "Failed");
+        const bool down = failed || metrics->connected == 0;
+        Finding *finding =
+            exam_report(exam, SEVERITY_CRITICAL, cluster->name, "%s %s%s%s", cluster->name,
+                        down ? "cannot be reached" : "has never finished its first cache sync",
+                        failed && info->message ? ": " : "", failed ? text_or(info->message, "") : "");
+        finding->apps = exam_apps_of_cluster(exam, cluster);
+        finding->patience = failed ? 0 : down ? 2 * MINUTE : 10 * MINUTE;
+        finding->silent = !down;
+        finding->fix = "Repair the access. Meanwhile pin the cluster to a shard of its own or, from 3.4, "
+                       "annotate its Secret with skip-reconcile.";
+    }
+}
+
+static void report_backlog(Exam *exam, const char *subject, const char *evidence, double patience,
+                           GPtrArray *apps)
+{
+    Finding *finding = exam_report(exam, SEVERITY_WARNING, subject, "%s", evidence);
+    finding->patience = patience;
+    finding->apps = apps;
+    finding->fix = "Add argocd.argoproj.io/manifest-generate-paths, raise the repo-server's replicas and "
+                   "tune reposerver.parallelism.limit; raise timeouts last.";
+}
+
+static bool timed_out(const Exam *exam UNUSED, const FleetApp *app)
+{
+    return app->app->comparison_error && text_has(app->app->error, "DeadlineExceeded") && app->app->repo;
+}
+
+static void check_deadlines(Exam *exam)
+{
+    GHashTable *by_repo = arena_map(exam->arena);
+    const GPtrArray *late = exam_apps(exam, timed_out);
+    EACH (FleetApp, app, late) {
+        GPtrArray *apps = g_hash_table_lookup(by_repo, app->app->repo);
+        if (!apps)
+            g_hash_table_insert(by_repo, (char *)app->app->repo, apps = arena_list(exam->arena));
+        g_ptr_array_add(apps, app);
+        if (apps->len == DEADLINE_APPS)
+            report_backlog(exam, app->app->repo,
+                           arena_printf(exam->arena, "comparisons time out for apps of %s", app->app->repo),
+                           0, apps);
+    }
+}
+
+void check_repo_backlog(Exam *exam)
+{
+    exam_lacks(exam, KIND_REPO_METRICS);
+    EACH (const Scrape, scrape, model_list(exam->model, KIND_REPO_METRICS)) {
+        if (scrape->failing)
+            continue;
+        const double wait = scrape_quantile(scrape, &scrape->render_wait, 0.95);
+        if (wait > SLOW_RENDER_WAIT)
+            report_backlog(exam, scrape->record.name,
+                           arena_printf(exam->arena, "requests wait %s for their turn in %s",
+                                        format_duration(exam->arena, wait), scrape->record.name),
+                           0, NULL);
+        EACH (const RepoMetrics, repo, scrape->repos)
+            if (repo->pending > REPO_BACKLOG)
+                report_backlog(exam, arena_printf(exam->arena, "%s %s", scrape->record.name, repo->repo),
+                               arena_printf(exam->arena, "%.0f requests for %s wait in %s", repo->pending,
+                                            repo->repo, scrape->record.name),
+                               3 * MINUTE, NULL);
+    }
+    if (!exam->findings->len)
+        check_deadlines(exam);
+}
+
+void check_oom(Exam *exam)
+{
+    EACH (const Pod, pod, model_list(exam->model, KIND_POD)) {
+        if (pod->component != COMPONENT_CONTROLLER && pod->component != COMPONENT_REPO_SERVER)
+            continue;
+        const Kind kind = pod->component == COMPONENT_CONTROLLER ? KIND_METRICS : KIND_REPO_METRICS;
+        const Scrape *scrape = model_get(exam->model, kind, pod->record.key);
+        const double limit = pod->container.memory_limit;
+        Finding *finding = NULL;
+        if (exam->now - pod->oom_killed_at < HOUR)
+            finding = exam_report(exam, pod->restarts > 1 ? SEVERITY_CRITICAL : SEVERITY_WARNING,
+                                  pod->record.name, "%s ran out of memory %s ago, and has had %s",
+                                  pod->record.name, exam_age(exam, pod->oom_killed_at),
+                                  text_count(exam->arena, pod->restarts, "restart"));
+        else if (scrape && !scrape->failing && scrape->memory > 0.9 * limit)
+            finding = exam_report(exam, SEVERITY_WARNING, pod->record.name, "%s uses %s of its limit of %s",
+                                  pod->record.name, format_bytes(exam->arena, scrape->memory),
+                                  format_bytes(exam->arena, limit));
+        else if (!isnan(limit))
+            exam_lacks(exam, kind);
+        if (finding)
+            finding->fix = "Raise the limit and set GOMEMLIMIT below it; exclude unused kinds, and cap the "
+                           "repo-server's parallelism.";
+    }
+}
+
+static bool cannot_compare(const Exam *exam UNUSED, const FleetApp *app)
+{
+    return app->app->comparison_error;
+}
+
+static void check_component(Exam *exam, Component component, const char *name)
+{
+    const Workload *workload = find_workload(exam->model, component);
+    // A Redis that answers is somewhere else than in this workload.
+    if (!workload || workload->ready > 0 ||
+        (component == COMPONENT_REDIS && model_knows(exam->model, KIND_REDIS)))
+        return;
+    bool starting = false;
+    EACH (const Pod, pod, model_list(exam->model, KIND_POD))
+        starting |= pod->component == component && !pod->restarts && exam->now - pod->created_at < MINUTE &&
+                    !pod->terminating;
+    const GPtrArray *failing = exam_apps(exam, cannot_compare);
+    Finding *finding = exam_report(
+        exam, SEVERITY_CRITICAL, workload->record.name, "%s is down: %s %s%s", name, workload->record.name,
+        workload->replicas ? "has no ready pod" : "is scaled to 0",
+        failing->len ? arena_printf(exam->arena, "; %s cannot be compared", exam_who(exam, failing)) : "");
+    finding->suspected = starting && workload->replicas;
+    finding->apps = failing->len ? (GPtrArray *)failing : NULL;
+    finding->explains_all = true;
+    finding->fix = "Restore the workload, then refresh the apps in error: they stay Unknown until then.";
+    finding->command =
+        arena_printf(exam->arena, workload->replicas ? "%s describe %s" : "%s scale %s --replicas 1",
+                     plan_kubectl(exam->arena, exam->model), plan_workload(exam->arena, workload));
+}
+
+void check_component_down(Exam *exam)
+{
+    check_component(exam, COMPONENT_REPO_SERVER, "the repo-server");
+    check_component(exam, COMPONENT_REDIS, "Redis");
+}

@@ -1,0 +1,99 @@
+// refresh, sync and terminate as commands.
+#include "cli/print.h"
+#include "cli/run.h"
+#include "view/pages.h"
+#include "view/requests.h"
+
+#include <stdio.h>
+
+static bool select_apps(Run *run, GPtrArray *keys)
+{
+    const Options *options = run->options;
+    const Fleet *fleet = run_view(run, (Place){&REQUESTS_PAGE}).fleet;
+    GPtrArray *apps = arena_list(run->arena);
+    EACH (const Cluster, cluster, fleet->clusters) {
+        bool chosen = options->cluster && (text_is(cluster->name, options->cluster) ||
+                                           text_is(cluster->server, options->cluster));
+        EACH (const Controller, shard, fleet->shards)
+            chosen |= options->shard != NONE && shard->shard == options->shard &&
+                      controller_has_cluster(shard, cluster);
+        if (chosen)
+            add_cluster_apps(cluster, apps);
+    }
+    EACH (const FleetApp, app, apps)
+        g_ptr_array_add(keys, arena_strdup(run->arena, app->app->record.key));
+    if (!keys->len)
+        print_error("there are no apps on %s %s", options->cluster ? "cluster" : "shard",
+                    text_or(options->cluster, format_number(run->arena, options->shard)));
+    return keys->len;
+}
+
+static bool find_apps(Run *run, GPtrArray *keys)
+{
+    const Model *model = collector_model(run->collector);
+    if (!run->options->arguments->len) {
+        run_gather(run, KINDS_FLEET, KIND(APP));
+        return run_check_main(run, KIND(APP)) && select_apps(run, keys);
+    }
+    // Any source will do, to have the installation found.
+    run_gather(run, KIND(STATEFULSET), KIND(STATEFULSET));
+    if (!model->namespace)
+        return run_check_main(run, KIND(STATEFULSET));
+    GHashTable *named = arena_map(run->arena);
+    EACH (const char, name, run->options->arguments) {
+        char *key = (char *)app_key(run->arena, name, model->namespace);
+        if (g_hash_table_add(named, key))
+            g_ptr_array_add(keys, key);
+    }
+    return true;
+}
+
+// --yes has answered already, but the log should show to what.
+static void confirm(Run *run, Batch *batch, const View *view)
+{
+    if (batch->state == BATCH_PREPARED) {
+        Doc *question = doc_new(view->arena);
+        write_question(view, question, batch);
+        print_doc_to_stderr(question);
+    }
+    collector_confirm(run->collector, batch);
+}
+
+static void follow(Run *run, Batch *batch)
+{
+    g_autofree char *said = NULL;
+    for (; batch->state != BATCH_DONE; run_turn(run)) {
+        g_autoptr(Arena) scratch = arena_new(KIB);
+        const View view = {scratch, collector_model(run->collector)};
+        if (batch_asks(batch))
+            confirm(run, batch, &view);
+        const char *progress = batch_progress(&view, batch).text;
+        if (!text_is(progress, said) && (batch_count(batch, JOB_SENT) || batch_count(batch, JOB_PICKED_UP))) {
+            print_error("%s", progress);
+            g_free(said);
+            said = g_strdup(progress);
+        }
+    }
+}
+
+int run_action(Run *run)
+{
+    const Options *options = run->options;
+    const Model *model = collector_model(run->collector);
+    if (model->read_only) {
+        print_error("%s refused: %s", options->command->name, model->read_only);
+        return EXIT_NOTABLE;
+    }
+    GPtrArray *keys = arena_list(run->arena);
+    if (!find_apps(run, keys))
+        return EXIT_TROUBLE;
+    Batch *batch =
+        collector_start(run->collector, options->hard ? ACTION_HARD_REFRESH : options->command->action, keys);
+    batch->prune = options->prune;
+    batch->dry_run = options->dry_run;
+    follow(run, batch);
+    run_gather(run, 0, 0);
+    const View view = run_view(run, (Place){&REQUESTS_PAGE});
+    print_page(&view, options);
+    return batch_count(batch, JOB_SUCCEEDED) == (int)batch->jobs->len ? 0 : EXIT_NOTABLE;
+}

@@ -1,0 +1,319 @@
+#include "cli/options.h"
+
+#include "collect/redis_target.h"
+
+#include <getopt.h>
+#include <stdio.h>
+
+enum { FIRST_LONG_OPTION = 256, MOST_DEMO_APPS = 1000000, MOST_LOAD = 1000 };
+
+typedef enum { TAKES_NOTHING, TAKES_TEXT, TAKES_TEXTS, TAKES_COUNT, TAKES_SECONDS, TAKES_FACTOR } Takes;
+
+typedef struct {
+    const char *name;
+    const char *value; // its name in the help; in brackets if it is optional
+    const char *help;
+    Takes takes;
+    size_t offset;
+    char letter;
+    const char *commands; // those that take it; NULL for all
+    double least, most;
+} Option;
+
+#define INTO(member) offsetof(Options, member)
+#define TABLES "shards queues apps cache scalers doctor errors"
+#define ACTIONS "refresh sync terminate"
+
+static const Option OPTIONS[] = {
+    {"kubeconfig", "FILE", "instead of $KUBECONFIG or ~/.kube/config", TAKES_TEXT, INTO(kubeconfig)},
+    {"context", "NAME", "instead of the current context", TAKES_TEXT, INTO(context)},
+    {"namespace", "NAME", "of the Argo CD installation; found if not given", TAKES_TEXT, INTO(namespace),
+     'n'},
+    {"as", "USER", "impersonate a user", TAKES_TEXT, INTO(as)},
+    {"as-group", "GROUP", "and a group; may be repeated", TAKES_TEXTS, INTO(as_groups)},
+    {"request-timeout", "TIME", "give up on a silent request (15s; 0 for never)", TAKES_SECONDS,
+     INTO(request_timeout), .most = DAY},
+    {"redis", "HOST:PORT", "connect to Redis there", TAKES_TEXT, INTO(redis)},
+    {"interval", "TIME", "between polls, at the least (5s)", TAKES_SECONDS, INTO(interval), .least = 0.1,
+     .most = HOUR},
+    {"read-only", NULL, "make every write impossible", TAKES_NOTHING, INTO(read_only)},
+    {"write", NULL, "allow writes under Argo CD's own service account", TAKES_NOTHING, INTO(write)},
+    {"theme", "NAME", "a theme's name, or its file", TAKES_TEXT, INTO(theme)},
+    {"ascii", NULL, "draw with ASCII only", TAKES_NOTHING, INTO(ascii)},
+    {"output", "FORMAT", "table or json", TAKES_TEXT, INTO(output), 'o'},
+    {"demo", "[=NAME]", "a simulated cluster; NAME is a scenario or its file", TAKES_TEXT, INTO(demo)},
+    {"demo-apps", "N", "how many apps the demo has", TAKES_COUNT, INTO(demo_apps), .least = 1,
+     .most = MOST_DEMO_APPS},
+    {"demo-steps", "N", "start after the scenario's first N steps", TAKES_COUNT, INTO(demo_steps),
+     .most = INT_MAX - 1},
+    {"seed", "N", "repeat a run of the demo", TAKES_COUNT, INTO(seed), .most = INT_MAX - 1},
+    {"help", NULL, "show this", TAKES_NOTHING, INTO(help), 'h'},
+    {"version", NULL, "show the version", TAKES_NOTHING, INTO(version)},
+    {"filter", "TERMS", "keep the rows that match, as with the / key", TAKES_TEXT, INTO(filter),
+     .commands = TABLES},
+    {"sort", "COLUMN", "sort by it; -COLUMN reverses", TAKES_TEXT, INTO(sort), .commands = TABLES},
+    {"for", "TIME", "watch that long; or wait that long for a controller (45s)", TAKES_SECONDS,
+     INTO(duration), .commands = "doctor queues " ACTIONS, .least = 0.1, .most = DAY},
+    {"replicas", "N", "try that many shards", TAKES_COUNT, INTO(replicas), .commands = "simulate", .least = 1,
+     .most = MOST_REPLICAS},
+    {"algorithm", "NAME", "legacy, round-robin or consistent-hashing", TAKES_TEXT, INTO(algorithm),
+     .commands = "simulate"},
+    {"balance", "[=LOAD]", "propose pins that even out apps, resources or reconcile", TAKES_TEXT,
+     INTO(balance), .commands = "simulate"},
+    {"add-cluster", "APPS[:PIN]", "add a cluster with that many apps", TAKES_TEXT, INTO(add_cluster),
+     .commands = "simulate"},
+    {"remove-cluster", "NAME", "remove one", TAKES_TEXT, INTO(remove_cluster), .commands = "simulate"},
+    {"fail-pod", "NAME", "lose a controller pod", TAKES_TEXT, INTO(fail_pod), .commands = "simulate"},
+    {"plan", NULL, "print only the plan, a shell script", TAKES_NOTHING, INTO(plan), .commands = "simulate"},
+    {"hpa", "NS/NAME", "simulate this HPA instead", TAKES_TEXT, INTO(hpa), .commands = "simulate"},
+    {"load", "FACTOR", "at that many times its present load", TAKES_FACTOR, INTO(load),
+     .commands = "simulate", .most = MOST_LOAD},
+    {"cluster", "NAME", "act on all apps of a cluster", TAKES_TEXT, INTO(cluster), .commands = ACTIONS},
+    {"shard", "N", "act on all apps of a shard", TAKES_COUNT, INTO(shard), .commands = ACTIONS,
+     .most = MOST_REPLICAS},
+    {"yes", NULL, "confirm a sync, a termination or a bulk action", TAKES_NOTHING, INTO(yes), 'y',
+     .commands = ACTIONS},
+    {"hard", NULL, "render the manifests again too", TAKES_NOTHING, INTO(hard), .commands = "refresh"},
+    {"prune", NULL, "delete what is no longer in Git", TAKES_NOTHING, INTO(prune), .commands = "sync"},
+    {"dry-run", NULL, "change nothing", TAKES_NOTHING, INTO(dry_run), .commands = "sync"},
+    {"show-secrets", NULL, "include Secrets, in clear text", TAKES_NOTHING, INTO(show_secrets),
+     .commands = "show"},
+};
+
+enum { OPTION_COUNT = G_N_ELEMENTS(OPTIONS) };
+
+static const char *const ARGUMENT_NAMES[] = {
+    [ARGUMENTS_NONE] = "",   [ARGUMENTS_APP] = "APP",          [ARGUMENTS_APPS] = "APP...",
+    [ARGUMENTS_KEY] = "KEY", [ARGUMENTS_TWO_KEYS] = "KEY KEY",
+};
+
+double parse_seconds(const char *text)
+{
+    g_autofree char *with_unit = g_strconcat(text, "s", NULL);
+    return isnan(parse_duration(text)) && !strpbrk(text, "mnuµ") ? parse_duration(with_unit)
+                                                                 : parse_duration(text);
+}
+
+static bool set_number(const Option *option, void *field, const char *value, GError **error)
+{
+    char *end = NULL;
+    const int count = text_to_int(value);
+    const double number = option->takes == TAKES_SECONDS  ? parse_seconds(value)
+                          : option->takes == TAKES_FACTOR ? g_ascii_strtod(value, &end)
+                                                          : known_int(count);
+    if (!(number >= option->least && number <= option->most) || (end && *end))
+        return fail(error, "--%s takes %s from %.10g to %.10g%s, not \"%s\"", option->name,
+                    option->takes == TAKES_COUNT    ? "a whole number"
+                    : option->takes == TAKES_FACTOR ? "a number"
+                                                    : "a time such as 30s or 2m,",
+                    option->least, option->most, option->takes == TAKES_SECONDS ? " seconds" : "", value);
+    if (option->takes == TAKES_COUNT)
+        *(int *)field = count;
+    else
+        *(double *)field = number;
+    return true;
+}
+
+static bool set_option(Options *options, const Option *option, char *value, GError **error)
+{
+    void *field = (char *)options + option->offset;
+    if (value && !*value)
+        return fail(error, "--%s needs a value", option->name);
+    if (option->takes == TAKES_NOTHING)
+        *(bool *)field = true;
+    else if (option->takes == TAKES_TEXT)
+        *(const char **)field = value ? value : "";
+    else if (option->takes == TAKES_TEXTS)
+        g_ptr_array_add(*(GPtrArray **)field, value);
+    else
+        return set_number(option, field, text_or(value, ""), error);
+    return true;
+}
+
+static bool read_options(Options *options, int argc, char **argv, bool *given, GError **error)
+{
+    struct option table[OPTION_COUNT + 1] = {0};
+    g_autoptr(GString) letters = g_string_new(":");
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        const Option *option = &OPTIONS[i];
+        table[i] = (struct option){option->name,
+                                   !option->value          ? no_argument
+                                   : *option->value == '[' ? optional_argument
+                                                           : required_argument,
+                                   NULL, option->letter ? option->letter : FIRST_LONG_OPTION + i};
+        if (option->letter)
+            g_string_append_printf(letters, "%c%s", option->letter, option->value ? ":" : "");
+    }
+    for (int code; (code = getopt_long(argc, argv, letters->str, table, NULL)) != -1;) {
+        int i = 0;
+        while (i < OPTION_COUNT && table[i].val != code)
+            i++;
+        if (i == OPTION_COUNT && code == '?' && optopt && optopt < FIRST_LONG_OPTION)
+            return fail(error, "there is no option -%c", optopt);
+        if (i == OPTION_COUNT)
+            return fail(error,
+                        code == ':' ? "%s needs a value"
+                        : optopt    ? "%s takes no value"
+                                    : "there is no option %s",
+                        argv[optind - 1]);
+        given[i] = true;
+        // kubectl takes -o=json.
+        if (!set_option(options, &OPTIONS[i],
+                        optarg && OPTIONS[i].letter && *optarg == '=' ? optarg + 1 : optarg, error))
+            return false;
+    }
+    return true;
+}
+
+static bool find_command(Options *options, Arena *arena, char **words, int count, GError **error)
+{
+    const char *both = count > 1 ? arena_printf(arena, "%s %s", words[0], words[1]) : NULL;
+    for (const Command *command = COMMANDS; count && command->name; command++)
+        if (text_is(command->name, both) || (!options->command && text_is(command->name, words[0])))
+            options->command = command;
+    options->help |= count && text_is(words[0], "help");
+    options->version |= count && text_is(words[0], "version");
+    if (count && !options->command && !options->help && !options->version)
+        return fail(error, "there is no command \"%s\"%s", words[0],
+                    text_is(options->demo, "") ? "; a scenario is named as --demo=NAME" : "");
+    GPtrArray *arguments = arena_list(arena);
+    for (int i = options->command && strchr(options->command->name, ' ') ? 2 : 1; i < count; i++)
+        g_ptr_array_add(arguments, words[i]);
+    options->arguments = arguments;
+    return true;
+}
+
+static bool is_app_name(const char *text)
+{
+    return g_regex_match_simple("^([a-z0-9][-a-z0-9]*/)?[a-z0-9][-.a-z0-9]*$", text, G_REGEX_DOLLAR_ENDONLY,
+                                0);
+}
+
+static bool check_arguments(const Options *options, GError **error)
+{
+    const Command *command = options->command;
+    const guint count = options->arguments->len;
+    const int selections = (count > 0) + (options->cluster != NULL) + (options->shard != NONE);
+    if (command->arguments == ARGUMENTS_APPS ? selections != 1
+                                             : count != (guint)(command->arguments != ARGUMENTS_NONE) +
+                                                            (command->arguments == ARGUMENTS_TWO_KEYS))
+        return fail(error, "usage: argotop %s %s%s", command->name,
+                    text_or(ARGUMENT_NAMES[command->arguments], "[options]"),
+                    command->arguments == ARGUMENTS_APPS ? " | --cluster NAME | --shard N" : "");
+    EACH (const char, argument, options->arguments)
+        if (command->arguments <= ARGUMENTS_APPS && !is_app_name(argument))
+            return fail(error, "\"%s\" is not an app's name, or its namespace/name", argument);
+    if (command->arguments == ARGUMENTS_APPS && !options->yes &&
+        (command->action != ACTION_REFRESH || !count))
+        return fail(error, "this %s needs --yes", command->name);
+    return true;
+}
+
+static bool read_what_if(Options *options, GError **error)
+{
+    WhatIf *change = &options->what_if;
+    *change = (WhatIf){options->replicas,
+                       algorithm_named(options->algorithm),
+                       options->balance != NULL,
+                       LOAD_APPS,
+                       NONE,
+                       NONE,
+                       options->remove_cluster,
+                       options->fail_pod};
+    if (options->algorithm && !change->algorithm)
+        return fail(error,
+                    "there is no algorithm \"%s\"; there are legacy, round-robin and consistent-hashing",
+                    options->algorithm);
+    while (!text_is_empty(options->balance) && !text_is(load_name(change->load), options->balance))
+        if (++change->load == LOAD_COUNT)
+            return fail(error, "--balance takes apps, resources or reconcile, not \"%s\"", options->balance);
+    g_auto(GStrv) added = g_strsplit(text_or(options->add_cluster, ""), ":", 2);
+    if (added[0]) {
+        change->added_apps = text_to_int(added[0]);
+        change->added_pin = text_to_int(added[1]);
+        if (change->added_apps < 0 || change->added_apps > MOST_DEMO_APPS ||
+            (added[1] && change->added_pin < 0))
+            return fail(error,
+                        "--add-cluster takes a number of apps, and perhaps a colon and a shard; not \"%s\"",
+                        options->add_cluster);
+    }
+    const bool reshards = change->replicas != NONE || change->algorithm || change->balance || added[0] ||
+                          change->removed || change->failed_pod || options->plan;
+    if (options->hpa ? reshards || !strchr(options->hpa, '/') : !isnan(options->load))
+        return fail(error, "usage: argotop simulate --hpa NAMESPACE/NAME [--load FACTOR]");
+    return true;
+}
+
+static bool check_combination(const Options *options, Arena *arena, const bool *given, GError **error)
+{
+    const char *name = options->command ? options->command->name : "the dashboard",
+               *last_word = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        g_auto(GStrv) takers = g_strsplit(text_or(OPTIONS[i].commands, last_word), " ", -1);
+        if (given[i] && !g_strv_contains((const char *const *)takers, last_word))
+            return fail(error, "--%s does not go with %s", OPTIONS[i].name, name);
+    }
+    if (options->output && !options_want_json(options) && !text_is(options->output, "table"))
+        return fail(error, "--output takes table or json, not \"%s\"", options->output);
+    if (options->namespace && !text_is_namespace(options->namespace))
+        return fail(error, "\"%s\" is not a namespace's name", options->namespace);
+    if (options->redis && !redis_address(arena, options->redis, 1).host)
+        return fail(error, "--redis takes HOST:PORT; a password goes in ARGOTOP_REDIS_PASSWORD");
+    if (!options->demo &&
+        (options->seed != NONE || options->demo_apps != NONE || options->demo_steps != NONE))
+        return fail(error, "--seed, --demo-apps and --demo-steps go with --demo");
+    return !options->read_only || !options->write ||
+           fail(error, "--read-only and --write contradict each other");
+}
+
+bool options_parse(Options *options, Arena *arena, int argc, char **argv, GError **error)
+{
+    *options = (Options){.as_groups = arena_list(arena),
+                         .request_timeout = NAN,
+                         .interval = NAN,
+                         .duration = NAN,
+                         .load = NAN,
+                         .seed = NONE,
+                         .demo_apps = NONE,
+                         .demo_steps = NONE,
+                         .replicas = NONE,
+                         .shard = NONE};
+    bool given[OPTION_COUNT] = {0};
+    if (!read_options(options, argc, argv, given, error) ||
+        !find_command(options, arena, argv + optind, argc - optind, error))
+        return false;
+    g_ptr_array_add(options->as_groups, NULL);
+    return options->help || options->version ||
+           (check_combination(options, arena, given, error) &&
+            (!options->command || check_arguments(options, error)) && read_what_if(options, error));
+}
+
+void options_print_help(void)
+{
+    puts("argotop: top for the Argo CD control plane\n\n"
+         "Usage: argotop [options]            the dashboard; ? lists its keys\n"
+         "       argotop COMMAND [options]    print once\n\nCommands:");
+    for (const Command *command = COMMANDS; command->name; command++) {
+        g_autofree char *usage = g_strconcat(command->name, " ", ARGUMENT_NAMES[command->arguments], NULL);
+        printf("  %-20s %s\n", usage, command->help);
+    }
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+        if (option == OPTIONS || !text_is(option->commands, option[-1].commands))
+            printf("\nOptions%s%s:\n", option->commands ? " of " : "",
+                   text_is(option->commands, "show") ? "cache show" : text_or(option->commands, ""));
+        g_autofree char *letter = option->letter ? g_strdup_printf("-%c, ", option->letter) : g_strdup("");
+        g_autofree char *usage =
+            g_strconcat(letter, "--", option->name, option->value && *option->value != '[' ? " " : "",
+                        option->value, NULL);
+        printf("  %-24s %s\n", usage, option->help);
+    }
+    puts("\nExamples:\n"
+         "  argotop --demo\n"
+         "  argotop --context prod-eu --read-only\n"
+         "  argotop apps --filter 'sync:OutOfSync cluster:prod-' -o json\n"
+         "  argotop simulate --replicas 4 --algorithm consistent-hashing\n"
+         "  argotop doctor --for 2m\n"
+         "  argotop sync checkout --yes\n\n"
+         "Exit status: 0 done; 1 a warning from the doctor, a diff that is not empty, or an\n"
+         "action that failed; 2 bad usage, or the main source could not be read.");
+}

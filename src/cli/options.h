@@ -1,0 +1,61 @@
+// The command line.
+#pragma once
+
+#include "model/batch.h"
+#include "view/view.h"
+
+enum { EXIT_NOTABLE = 1, EXIT_TROUBLE = 2 };
+
+typedef enum { ARGUMENTS_NONE, ARGUMENTS_APP, ARGUMENTS_APPS, ARGUMENTS_KEY, ARGUMENTS_TWO_KEYS } Arguments;
+
+typedef struct {
+    const char *name; // one word or two
+    const char *help;
+    const Page *page; // NULL for one that main deals with
+    Arguments arguments;
+    Action action; // with ARGUMENTS_APPS
+    bool offline;
+} Command;
+
+// Numbers that were not given are NONE or NAN.
+typedef struct {
+    const Command *command; // NULL for the dashboard
+    const GPtrArray *arguments;
+    bool help, version;
+
+    const char *kubeconfig, *context, *namespace, *as, *redis;
+    GPtrArray *as_groups;
+    double request_timeout, interval;
+    bool read_only, write;
+    const char *theme;
+    bool ascii;
+
+    const char *demo; // "" for the default scenario
+    int seed, demo_apps, demo_steps;
+
+    const char *output, *filter, *sort;
+    double duration; // --for
+    bool show_secrets;
+
+    int replicas;
+    const char *algorithm, *balance, *add_cluster, *remove_cluster, *fail_pod, *hpa;
+    double load;
+    bool plan;
+    WhatIf what_if; // from those
+
+    const char *cluster;
+    int shard;
+    bool hard, prune, dry_run, yes;
+} Options;
+
+extern const Command COMMANDS[];
+
+bool options_parse(Options *options, Arena *arena, int argc, char **argv, GError **error);
+void options_print_help(void);
+// Seconds, as a plain number or a Go duration; NAN if it is neither.
+double parse_seconds(const char *text);
+
+static inline bool options_want_json(const Options *options)
+{
+    return text_is(options->output, "json");
+}

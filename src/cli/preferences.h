@@ -1,0 +1,16 @@
+// The optional config file.
+#pragma once
+
+#include "util/json.h"
+
+typedef struct {
+    const char *path;
+    const char *theme;
+    int theme_line;
+    double interval;            // NAN if it is not set
+    const GPtrArray *read_only; // globs of context names
+    const cJSON *keys;          // for the dashboard to check; may be NULL
+} Preferences;
+
+// Without a file, all is unset.
+bool preferences_load(Preferences *config, Arena *arena, GError **error);

@@ -1,0 +1,215 @@
+#include "cli/print.h"
+
+#include "cli/json_writer.h"
+#include "view/listing.h"
+#include "view/pages.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { COLUMN_GAP = 2 };
+
+// What a panel holds, ready to be written in either form.
+typedef struct {
+    const Panel *panel;
+    GPtrArray *rows;
+    Doc *doc;
+} Content;
+
+typedef struct {
+    GString *line;
+    bool colour, ascii;
+} Printer;
+
+void print_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autoptr(Arena) scratch = arena_new(0);
+    g_auto(GStrv) lines = g_strsplit(text_redact(scratch, message), "\n", -1);
+    GString *safe = g_string_assign(arena_string(scratch), "argotop: ");
+    for (char **line = lines; *line; line++) {
+        text_append_safe(safe, *line);
+        g_string_append_c(safe, '\n');
+    }
+    fputs(safe->str, stderr);
+}
+
+void print_doc_to_stderr(const Doc *doc)
+{
+    fputs(doc_text(doc->arena, doc), stderr);
+}
+
+static void put(const Printer *printer, Role role, const char *text)
+{
+    static const char *const COLOURS[ROLE_COUNT] = {
+        [ROLE_TITLE] = "1",    [ROLE_GOOD] = "32", [ROLE_ADDED] = "32",
+        [ROLE_WARNING] = "33", [ROLE_BAD] = "31",  [ROLE_REMOVED] = "31",
+    };
+    const bool coloured = printer->colour && COLOURS[role] && *text;
+    if (coloured)
+        g_string_append_printf(printer->line, "\033[%sm", COLOURS[role]);
+    while (printer->ascii && *text)
+        g_string_append_c(printer->line, glyph_ascii(text_next(&text)));
+    text_append_safe(printer->line, text);
+    if (coloured)
+        g_string_append(printer->line, "\033[m");
+}
+
+static void end_line(const Printer *printer)
+{
+    puts(printer->line->str);
+    g_string_truncate(printer->line, 0);
+}
+
+static void print_doc(const Printer *printer, const Doc *doc)
+{
+    for (guint line = 0; line < doc->lines->len; line++) {
+        guint count;
+        const Span *spans = doc_spans(doc, line, &count);
+        for (guint i = 0; i < count; i++)
+            put(printer, spans[i].role, spans[i].text);
+        end_line(printer);
+    }
+}
+
+// The heading for a NULL row. Measures the columns instead when there is no printer.
+static void print_row(const Printer *printer, const View *view, const Table *table, const void *row,
+                      int *widths)
+{
+    int owed = -COLUMN_GAP;
+    for (const Column *column = table->columns; column->get; column++, widths++) {
+        if (!column->title || column_is_graphic(column))
+            continue;
+        const Cell cell = row ? column_cell(view, column, row) : text_cell(NULL, ROLE_PLAIN);
+        const char *text = row ? cell_format(view, column, cell, 0)
+                               : arena_own(view->arena, g_ascii_strup(column->title, -1), g_free);
+        const int padding = *widths - text_width(text);
+        if (!printer) {
+            *widths -= MIN(padding, 0);
+            continue;
+        }
+        for (owed += COLUMN_GAP + (column_is_numeric(column) ? padding : 0); *text && owed > 0; owed--)
+            g_string_append_c(printer->line, ' ');
+        put(printer, cell.role, text);
+        owed += column_is_numeric(column) ? 0 : padding;
+    }
+    if (printer)
+        end_line(printer);
+    arena_reset(view->arena);
+}
+
+static void print_table(const Printer *printer, const View *view, const Content *content, bool titled)
+{
+    const Table *table = content->panel->table;
+    if (titled) {
+        const char *caption = table->caption ? text_or(table->caption(view, content->rows), NULL) : NULL;
+        put(printer, ROLE_TITLE,
+            caption ? arena_printf(view->arena, "%s · %s", table->title, caption) : table->title);
+        end_line(printer);
+    }
+    g_autoptr(Arena) scratch = arena_new(4 * KIB);
+    View row_view = *view;
+    row_view.arena = scratch;
+    int widths[MOST_COLUMNS] = {0};
+    for (int measuring = 1; measuring >= 0; measuring--) {
+        print_row(measuring ? NULL : printer, &row_view, table, NULL, widths);
+        EACH (const void, row, content->rows)
+            print_row(measuring ? NULL : printer, &row_view, table, row, widths);
+    }
+}
+
+static void print_text(const View *view, const Options *options, const Content *contents)
+{
+    // What goes to kubectl must not be changed.
+    const Printer printer = {arena_string(view->arena),
+                             isatty(STDOUT_FILENO) && text_is_empty(g_getenv("NO_COLOR")) &&
+                                 !text_is(g_getenv("TERM"), "dumb"),
+                             options->ascii && view->place.page != &EXPORT_PAGE};
+    bool first = true;
+    for (const Content *content = contents; content->panel; content++) {
+        const Panel *panel = content->panel;
+        const bool empty = content->doc ? !content->doc->lines->len
+                                        : !panel->table->title || (panel->optional && !content->rows->len);
+        if (panel->screen_only || empty)
+            continue;
+        if (!first)
+            end_line(&printer);
+        first = false;
+        if (content->doc)
+            print_doc(&printer, content->doc);
+        else
+            print_table(&printer, view, content, contents[1].panel != NULL);
+    }
+}
+
+static void print_json(const View *view, const Content *contents)
+{
+    const Page *page = view->place.page;
+    JsonWriter writer = json_writer_begin(view);
+    if (page->facts)
+        json_writer_fields(&writer, page->facts, view->facts);
+    for (const Content *content = contents; content->panel; content++) {
+        const Panel *panel = content->panel;
+        if (content->doc && panel->key)
+            json_writer_text(&writer, panel->key,
+                             content->doc->status == EXIT_TROUBLE ? NULL
+                                                                  : doc_text(view->arena, content->doc));
+        else if (content->rows && panel->table->key)
+            json_writer_table(&writer, panel->table, content->rows);
+    }
+    GPtrArray *sources = arena_list(view->arena);
+    if (view->model)
+        SOURCES_TABLE.list(view, sources);
+    json_writer_table(&writer, &SOURCES_TABLE, sources);
+    json_writer_end(&writer);
+}
+
+static bool arrange(const View *view, const Options *options, const Table *table, GPtrArray *rows,
+                    GError **error)
+{
+    if (options->filter) {
+        const Filter *filter = filter_parse(view->arena, table, options->filter, error);
+        if (!filter)
+            return false;
+        filter_rows(view, filter, rows);
+    }
+    const bool reversed = options->sort && *options->sort == '-';
+    const Column *column = options->sort ? table_column(table, options->sort + reversed) : NULL;
+    if (column)
+        sort_rows(view, column, reversed, rows);
+    return column || !options->sort ||
+           fail(error, "there is no column \"%s\" to sort by; there are %s", options->sort + reversed,
+                table_column_names(view->arena, table));
+}
+
+int print_page(const View *view, const Options *options)
+{
+    Content contents[MOST_PANELS + 1] = {0}, *content = contents;
+    int status = 0;
+    for (const Panel *panel = view->place.page->panels; panel_exists(panel); panel++, content++) {
+        g_autoptr(GError) error = NULL;
+        content->panel = panel;
+        if (panel->table)
+            panel->table->list(view, content->rows = arena_list(view->arena));
+        else if (!panel->screen_only)
+            panel->write(view, content->doc = doc_new(view->arena));
+        else
+            content->doc = doc_new(view->arena);
+        if (panel->table && panel->grows && !arrange(view, options, panel->table, content->rows, &error)) {
+            print_error("%s", error->message);
+            return EXIT_TROUBLE;
+        }
+        status = MAX(status, content->doc ? content->doc->status : 0);
+        // An explanation of why there is no result must not be taken for one.
+        if (status == EXIT_TROUBLE && content->doc)
+            print_error("%s", g_strchomp((char *)doc_text(view->arena, content->doc)));
+    }
+    if (options_want_json(options))
+        print_json(view, contents);
+    else if (status != EXIT_TROUBLE)
+        print_text(view, options, contents);
+    return status;
+}

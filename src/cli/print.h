@@ -1,0 +1,10 @@
+// Pages as text or as JSON, on standard output.
+#pragma once
+
+#include "cli/options.h"
+
+// Returns the exit status that the page calls for.
+int print_page(const View *view, const Options *options);
+// "argotop: ..." on standard error, made safe for the terminal.
+void print_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void print_doc_to_stderr(const Doc *doc);

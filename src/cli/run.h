@@ -1,0 +1,28 @@
+// One-shot commands: wait for what a page needs, then print it.
+#pragma once
+
+#include "cli/options.h"
+#include "collect/collector.h"
+#include "view/report.h"
+
+struct ev_loop;
+
+typedef struct {
+    struct ev_loop *loop;
+    Collector *collector;
+    const Options *options;
+    Arena *arena;
+    Report report;
+} Run;
+
+// Returns the exit status.
+int run_command(struct ev_loop *loop, Collector *collector, const Options *options);
+int run_action(Run *run);
+
+// Lets the loop turn once, for a quarter of a second at most.
+void run_turn(Run *run);
+// Waits for `main` to be read, and then a little longer for the rest of `needs`.
+void run_gather(Run *run, KindSet needs, KindSet main);
+// Says why, and returns false, unless one of the kinds could be read.
+bool run_check_main(const Run *run, KindSet main);
+View run_view(Run *run, Place place);

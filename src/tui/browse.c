@@ -1,0 +1,267 @@
+// The keys that move, open, filter, sort, mark and copy.
+#include "tui/keys.h"
+
+static Frame *frame_of(Ui *ui)
+{
+    return sheet_frame(ui_sheet(ui));
+}
+
+bool on_row(Ui *ui)
+{
+    return sheet_row(ui_sheet(ui));
+}
+
+bool on_table(Ui *ui)
+{
+    return frame_of(ui)->rows;
+}
+
+bool on_search(Ui *ui)
+{
+    return frame_of(ui)->doc && frame_of(ui)->filter;
+}
+
+static void toggle_page(Ui *ui, const Page *page)
+{
+    if (ui_sheet(ui)->place.page == page)
+        ui_back(ui);
+    else
+        ui_open(ui, (Place){page});
+}
+
+void show_help(Ui *ui)
+{
+    toggle_page(ui, &KEYS_PAGE);
+}
+
+void show_sources(Ui *ui)
+{
+    toggle_page(ui, &SOURCES_PAGE);
+}
+
+void show_errors(Ui *ui)
+{
+    toggle_page(ui, &ERRORS_PAGE);
+}
+
+void show_requests(Ui *ui)
+{
+    toggle_page(ui, &REQUESTS_PAGE);
+}
+
+void quit(Ui *ui UNUSED)
+{
+    ev_break(EV_DEFAULT, EVBREAK_ALL);
+}
+
+void suspend(Ui *ui)
+{
+    terminal_suspend(ui->terminal);
+}
+
+void go_back(Ui *ui)
+{
+    if (frame_of(ui)->filter)
+        sheet_set_filter(ui_sheet(ui), NULL);
+    else if (g_hash_table_size(ui->session.marks) && on_table(ui))
+        g_hash_table_remove_all(ui->session.marks);
+    else if (ui->session.opened->len)
+        ui_back(ui);
+}
+
+void open_row(Ui *ui)
+{
+    Sheet *sheet = ui_sheet(ui);
+    ui->session.load = NAN;
+    sheet_move(sheet, 0);
+    ui_open(ui, table_open(&sheet->view, sheet_frame(sheet)->panel->table, sheet_row(sheet)));
+}
+
+void next_pane(Ui *ui)
+{
+    ui_show_pane(ui, (ui->session.pane + 1) % PANE_COUNT);
+}
+
+void previous_pane(Ui *ui)
+{
+    ui_show_pane(ui, (ui->session.pane + PANE_COUNT - 1) % PANE_COUNT);
+}
+
+// Past the end of one panel comes the next.
+static void step(Ui *ui, int direction)
+{
+    if (!sheet_move(ui_sheet(ui), direction))
+        sheet_shift_focus(ui_sheet(ui), direction);
+}
+
+void move_down(Ui *ui)
+{
+    step(ui, 1);
+}
+
+void move_up(Ui *ui)
+{
+    step(ui, -1);
+}
+
+// A text's lines may wrap, so it moves by half a page and skips none.
+static int page_size(Ui *ui)
+{
+    return MAX(1, frame_of(ui)->body.height / (frame_of(ui)->doc ? 2 : 1));
+}
+
+void page_down(Ui *ui)
+{
+    sheet_move(ui_sheet(ui), page_size(ui));
+}
+
+void page_up(Ui *ui)
+{
+    sheet_move(ui_sheet(ui), -page_size(ui));
+}
+
+void move_top(Ui *ui)
+{
+    sheet_move(ui_sheet(ui), -INT_MAX);
+}
+
+void move_bottom(Ui *ui)
+{
+    sheet_move(ui_sheet(ui), INT_MAX);
+}
+
+void next_panel(Ui *ui)
+{
+    sheet_shift_focus(ui_sheet(ui), 1);
+}
+
+void previous_panel(Ui *ui)
+{
+    sheet_shift_focus(ui_sheet(ui), -1);
+}
+
+void start_filter(Ui *ui)
+{
+    ui->prompt = PROMPT_FILTER;
+    g_string_truncate(ui->typed, 0);
+    sheet_set_filter(ui_sheet(ui), NULL);
+}
+
+void start_command(Ui *ui)
+{
+    ui->prompt = PROMPT_COMMAND;
+    g_string_truncate(ui->typed, 0);
+}
+
+static void find(Ui *ui, int direction)
+{
+    if (!sheet_find(ui_sheet(ui), direction))
+        ui_say(ui, ROLE_DIM, "Nothing matches.");
+}
+
+void find_next(Ui *ui)
+{
+    find(ui, 1);
+}
+
+void find_previous(Ui *ui)
+{
+    find(ui, -1);
+}
+
+static void sort_again(Ui *ui)
+{
+    g_clear_pointer(&frame_of(ui)->cursor_id, g_free);
+    frame_of(ui)->cursor = 0;
+    ui_rebuild(ui);
+}
+
+// Past the last column comes the table's own order.
+static void shift_sort(Ui *ui, int direction)
+{
+    Frame *frame = frame_of(ui);
+    const Column *columns = frame->panel->table->columns;
+    int count = 0;
+    while (columns[count].get)
+        count++;
+    int index = frame->sort ? (int)(frame->sort - columns) : count;
+    do
+        index = (index + direction + count + 1) % (count + 1);
+    while (index < count && (!columns[index].title || column_is_graphic(&columns[index])));
+    frame->sort = index < count ? &columns[index] : NULL;
+    frame->reversed = false;
+    sort_again(ui);
+}
+
+void sort_next(Ui *ui)
+{
+    shift_sort(ui, 1);
+}
+
+void sort_previous(Ui *ui)
+{
+    shift_sort(ui, -1);
+}
+
+void sort_reverse(Ui *ui)
+{
+    frame_of(ui)->reversed ^= true;
+    sort_again(ui);
+}
+
+void toggle_mark(Ui *ui)
+{
+    Sheet *sheet = ui_sheet(ui);
+    const Table *table = frame_of(ui)->panel->table;
+    if (table->kind != ROW_APP && table->kind != ROW_ENTRY)
+        return;
+    const char *id = table->id(&sheet->view, sheet_row(sheet));
+    if (!g_hash_table_remove(ui->session.marks, id))
+        g_hash_table_add(ui->session.marks, g_strdup(id));
+    sheet_move(sheet, 1);
+}
+
+void mark_all(Ui *ui)
+{
+    const Frame *frame = frame_of(ui);
+    if (frame->panel->table->kind == ROW_APP)
+        EACH (const void, row, frame->rows)
+            g_hash_table_add(ui->session.marks, g_strdup(app_id(NULL, row)));
+}
+
+static const char *text_to_copy(Sheet *sheet)
+{
+    const Frame *frame = sheet_frame(sheet);
+    const Table *table = frame->panel->table;
+    if (sheet->place.page->copy)
+        return sheet->place.page->copy(&sheet->view);
+    if (!table)
+        return doc_text(sheet->arena, frame->doc);
+    return sheet_row(sheet) ? (table->copy ? table->copy : table->id)(&sheet->view, sheet_row(sheet)) : NULL;
+}
+
+void copy_row(Ui *ui)
+{
+    const char *text = text_to_copy(ui_sheet(ui));
+    if (text && terminal_copy(text))
+        ui_say(ui, ROLE_PLAIN, "Copied: %s", strchr(text, '\n') ? "the text" : text);
+    else
+        ui_say(ui, ROLE_DIM,
+               text ? "That is too long for the terminal's clipboard." : "There is nothing to copy.");
+}
+
+void reload(Ui *ui)
+{
+    collector_pause(ui->session.collector, ui->session.paused = false);
+    collector_reload(ui->session.collector);
+    ui_say(ui, ROLE_PLAIN, "Reading everything again.");
+}
+
+void toggle_pause(Ui *ui)
+{
+    Backend *backend = collector_backend(ui->session.collector);
+    if (on_demo(ui))
+        ui_stage(ui)->toggle_pause(backend);
+    else
+        collector_pause(ui->session.collector, ui->session.paused ^= true);
+}

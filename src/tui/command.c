@@ -1,0 +1,88 @@
+// What can be typed after ":".
+#include "tui/keys.h"
+
+// The name itself, or the only one that has it as a part: an EKS context is a long ARN.
+static const char *find_context(const Backend *backend, const char *part, GPtrArray *candidates)
+{
+    for (const char *const *name = backend->contexts; name && *name; name++) {
+        if (text_is(*name, part))
+            return *name;
+        if (strstr(*name, part))
+            g_ptr_array_add(candidates, (char *)*name);
+    }
+    return *part && candidates->len == 1 ? candidates->pdata[0] : NULL;
+}
+
+static bool switch_context(Ui *ui, Arena *arena, const char *name, GError **error)
+{
+    GPtrArray *candidates = arena_list(arena);
+    const char *context =
+        arena_strdup(arena, find_context(collector_backend(ui->session.collector), name, candidates));
+    if (!context && candidates->len)
+        ui_say(ui, ROLE_PLAIN, "Contexts: %s", text_join(arena, candidates, 20));
+    if (!context)
+        return candidates->len || fail(error, "there is no context \"%s\"", name);
+    return ui_connect(ui, (Destination){context, NULL, .switched = true}, error);
+}
+
+static bool switch_namespace(Ui *ui, Arena *arena, const char *name, GError **error)
+{
+    const Model *model = ui_model(ui);
+    if (!*name) {
+        ui_say(ui, ROLE_PLAIN, "Installations: %s",
+               model->installations->len ? text_join(arena, model->installations, 20)
+                                         : text_or(model->namespace, "none found"));
+        return true;
+    }
+    if (!text_is_namespace(name))
+        return fail(error, "\"%s\" is not a namespace's name", name);
+    const bool in_cluster =
+        collector_backend(ui->session.collector)->service_account && text_is(model->context, "in-cluster");
+    return ui_connect(
+        ui, (Destination){in_cluster ? NULL : arena_strdup(arena, model->context), name, .switched = true},
+        error);
+}
+
+static bool switch_theme(Ui *ui, Arena *arena UNUSED, const char *name, GError **error)
+{
+    Theme theme;
+    if (!*name) {
+        g_autofree char *names = theme_names();
+        ui_say(ui, ROLE_PLAIN, "Themes: %s", names);
+        return true;
+    }
+    return theme_load(&theme, name, error) &&
+           (theme_apply(&theme) || fail(error, "that theme needs 256 colours, so the default one is used"));
+}
+
+static bool leave(Ui *ui, Arena *arena UNUSED, const char *argument UNUSED, GError **error UNUSED)
+{
+    quit(ui);
+    return true;
+}
+
+static const struct {
+    const char *name, *alias;
+    bool (*run)(Ui *ui, Arena *arena, const char *argument, GError **error);
+} COMMANDS[] = {
+    {"ctx", "context", switch_context},
+    {"ns", "namespace", switch_namespace},
+    {"theme", "themes", switch_theme},
+    {"quit", "q", leave},
+};
+
+void command_run(Ui *ui, const char *line)
+{
+    g_autoptr(Arena) scratch = arena_new(KIB);
+    g_autoptr(GError) error = NULL;
+    char *argument = g_strstrip(arena_strdup(scratch, line));
+    const char *name = strsep(&argument, " ");
+    size_t i = 0;
+    while (i < G_N_ELEMENTS(COMMANDS) && !text_is(name, COMMANDS[i].name) &&
+           !text_is(name, COMMANDS[i].alias))
+        i++;
+    if (i == G_N_ELEMENTS(COMMANDS) && *name)
+        ui_say(ui, ROLE_BAD, "There is no command \"%s\"; there are ctx, ns, theme and quit.", name);
+    else if (*name && !COMMANDS[i].run(ui, scratch, argument ? g_strstrip(argument) : "", &error))
+        ui_say(ui, ROLE_BAD, "%s", error->message);
+}

@@ -1,0 +1,109 @@
+// Sends each input to the prompt, to the open question, or to its key's action.
+#include "tui/keys.h"
+#include "tui/ui.h"
+#include "view/listing.h"
+
+#include <curses.h>
+
+enum { WHEEL_ROWS = 3 };
+
+static void edit_prompt(Ui *ui, const Input *input)
+{
+    GString *typed = ui->typed;
+    const int key = input->key;
+    const Prompt prompt = ui->prompt;
+    if (key >= ' ' && key < FUNCTION_KEY && typed->len + 4 <= FILTER_SIZE_LIMIT)
+        g_string_append_unichar(typed, (gunichar)key);
+    else if (input->type == INPUT_PASTE)
+        return;
+    else if (key == CONTROL('H') && typed->len)
+        g_string_truncate(typed, (size_t)(g_utf8_prev_char(typed->str + typed->len) - typed->str));
+    else if (key == CONTROL('U') || key == KEY_ESCAPE || key == CONTROL('C'))
+        g_string_truncate(typed, 0);
+
+    const bool moves = key == FUNCTION_KEY + KEY_DOWN || key == FUNCTION_KEY + KEY_UP;
+    if (key == '\r' || key == KEY_ESCAPE || key == CONTROL('C') || moves)
+        ui->prompt = PROMPT_NONE;
+    if (prompt == PROMPT_COMMAND && key == '\r')
+        command_run(ui, typed->str);
+    else if (prompt == PROMPT_FILTER && key != '\r' && !moves)
+        sheet_set_filter(ui_sheet(ui), typed->str);
+    else if (prompt == PROMPT_FILTER && moves)
+        keys_press(ui, key);
+}
+
+// Only a y that was typed by itself, at the question that is on the screen, is a yes.
+static void answer_question(Ui *ui, Batch *batch, const Input *input)
+{
+    Session *session = &ui->session;
+    const int key = input->key, page = terminal_size(ui->terminal).height / 2;
+    const bool has_options = batch->action == ACTION_SYNC && batch->state == BATCH_PREPARED && input->alone;
+    if (key == 'y' && input->alone) {
+        collector_confirm(session->collector, batch);
+    } else if (key == '\r' || key == KEY_ESCAPE || key == 'n' || key == 'N' || key == 'q' ||
+               key == CONTROL('C')) {
+        collector_stop(session->collector, batch);
+    } else {
+        batch->prune ^= has_options && key == 'p';
+        batch->dry_run ^= has_options && key == 'd';
+        session->question_top +=
+            (key == 'j' || key == FUNCTION_KEY + KEY_DOWN) - (key == 'k' || key == FUNCTION_KEY + KEY_UP) +
+            page * ((key == FUNCTION_KEY + KEY_NPAGE) - (key == FUNCTION_KEY + KEY_PPAGE));
+        return;
+    }
+    session->question_top = 0;
+    session->asked = NULL;
+}
+
+static void point(Ui *ui, const Input *input)
+{
+    for (int pane = 0; input->type == INPUT_CLICK && input->y == 0 && pane < PANE_COUNT; pane++)
+        if (input->x >= ui->tab_ends[pane] && input->x < ui->tab_ends[pane + 1])
+            ui_show_pane(ui, pane);
+    Sheet *sheet = ui_sheet(ui);
+    for (int i = 0; input->y > 0 && i < sheet->count; i++) {
+        const Frame *frame = &sheet->frames[i];
+        if (!rect_holds(frame->area, input->x, input->y) || (frame->doc && !frame->panel->title))
+            continue;
+        const bool had_focus = sheet->focus == i;
+        const int row = frame->top + input->y - frame->body.y;
+        sheet->focus = i;
+        if (input->type == INPUT_WHEEL)
+            sheet_move(sheet, WHEEL_ROWS * input->key);
+        else if (frame->rows && row >= frame->top &&
+                 row < MIN((int)frame->rows->len, frame->top + frame->body.height) &&
+                 !sheet_move(sheet, row - frame->cursor) && had_focus)
+            open_row(ui);
+        return;
+    }
+}
+
+// A finished request stays in view until the next key.
+static void dismiss_news(Ui *ui)
+{
+    g_clear_pointer(&ui->message, g_free);
+    EACH (Batch, batch, model_list(ui_model(ui), KIND_BATCH))
+        batch->dismissed |= batch->state == BATCH_DONE;
+}
+
+void input_handle(void *context, const Input *input)
+{
+    Ui *ui = context;
+    const Session *session = &ui->session;
+    ui->dirty = true;
+    if (input->type == INPUT_RESIZE) {
+        ui_rebuild(ui);
+    } else if (ui->prompt && input->type <= INPUT_PASTE) {
+        edit_prompt(ui, input);
+    } else if (input->type == INPUT_PASTE) {
+        ui_say(ui, ROLE_DIM, "Pasted text counts only after / or :");
+    } else if (session->asked) {
+        if (input->type == INPUT_KEY && session->asked->state == session->asked_state)
+            answer_question(ui, (Batch *)session->asked, input);
+    } else if (input->type == INPUT_KEY) {
+        dismiss_news(ui);
+        keys_press(ui, input->key);
+    } else if (!ui->prompt) {
+        point(ui, input);
+    }
+}

@@ -1,0 +1,37 @@
+// What each key does. The help, the status bar's hints and the config file's names all come from here.
+#pragma once
+
+#include "tui/ui.h"
+
+typedef void KeyAction(Ui *ui);
+typedef bool KeyScope(Ui *ui);
+
+typedef struct {
+    const char *name; // in the config file
+    const char *keys; // the default ones, by name
+    const char *help;
+    KeyAction *run;
+    KeyScope *applies; // NULL for everywhere
+    const char *hint;  // in the status bar
+    bool writes;
+} Binding;
+
+// Help comes first. Ends with a NULL name.
+extern const Binding BINDINGS[];
+extern const Page KEYS_PAGE;
+
+// `bindings` is the config file's map from names to keys, or NULL.
+bool keys_configure(const cJSON *bindings, GError **error);
+void keys_press(Ui *ui, int key);
+bool binding_is_offered(Ui *ui, const Binding *binding);
+const char *binding_first_key(Arena *arena, const Binding *binding);
+
+KeyScope on_row, on_table, on_apps, on_app, on_comparable, on_search, on_scalable, on_sharding, on_removable,
+    on_simulation, on_demo, on_demo_simulation, on_running_batch;
+KeyAction show_help, quit, suspend, go_back, open_row, next_pane, previous_pane, move_down, move_up,
+    page_down, page_up, move_top, move_bottom, next_panel, previous_panel, start_filter, start_command,
+    find_next, find_previous, sort_next, sort_previous, sort_reverse, toggle_mark, mark_all, copy_row, reload,
+    toggle_pause, show_sources, show_errors, show_requests, show_diff, show_tree;
+KeyAction refresh_apps, hard_refresh_apps, sync_apps, terminate_apps, stop_requests;
+KeyAction simulate_more, simulate_fewer, simulate_algorithm, simulate_new_cluster, simulate_loss,
+    simulate_balance, write_plan_file, demo_step, demo_apply, demo_scale;

@@ -1,0 +1,108 @@
+#include "tui/layout.h"
+
+enum { NARROWEST_FOR_TWO = 76, ROOMY_WIDTH = 100 };
+
+static bool shares_row(const PanelShape *shapes, int index, int count, Rect room)
+{
+    return index > 0 && index < count && shapes[index].beside && room.width >= NARROWEST_FOR_TWO;
+}
+
+void layout_across(PanelShape *shapes, int count, Rect room)
+{
+    const int half = room.width / 2;
+    for (int i = 0; i < count; i++) {
+        if (shares_row(shapes, i, count, room))
+            shapes[i].area = (Rect){room.x + half, 0, room.width - half, 0};
+        else
+            shapes[i].area = (Rect){room.x, 0, shares_row(shapes, i + 1, count, room) ? half : room.width, 0};
+    }
+}
+
+// Everything gets its least, the focused row first; the rest is dealt out a line at a time.
+static void deal_lines(PanelShape *rows, int count, int left)
+{
+    for (int focused = 1; focused >= 0; focused--) {
+        for (PanelShape *row = rows; row < rows + count; row++) {
+            const int least = MIN(row->least, row->height);
+            if (row->focused == focused && (focused || least <= left))
+                left -= row->area.height = MIN(least, left);
+        }
+    }
+    for (int before = -1; before != left;) {
+        before = left;
+        for (PanelShape *row = rows; row < rows + count; row++) {
+            const int more = MIN(MIN(row->grows || row->focused ? 2 : 1, left),
+                                 row->area.height ? row->height - row->area.height : 0);
+            row->area.height += more;
+            left -= more;
+        }
+    }
+    for (PanelShape *row = rows; row < rows + count && left; row++) {
+        if (row->grows && row->area.height) {
+            row->area.height += left;
+            left = 0;
+        }
+    }
+}
+
+void layout_down(PanelShape *shapes, int count, Rect room)
+{
+    PanelShape rows[MOST_PANELS] = {0};
+    int row_of[MOST_PANELS], row_count = 0;
+    for (int i = 0; i < count; i++) {
+        row_count += !shares_row(shapes, i, count, room);
+        PanelShape *row = &rows[row_of[i] = MAX(row_count - 1, 0)];
+        // Beside a panel that is short, one that is long should not claim the whole screen.
+        const bool follows = row->height && !shapes[i].grows && !shapes[i].focused;
+        row->height = MAX(row->height, follows ? MIN(shapes[i].height, row->height + 2) : shapes[i].height);
+        row->least = MAX(row->least, shapes[i].least);
+        row->grows |= shapes[i].grows;
+        row->focused |= shapes[i].focused;
+    }
+    deal_lines(rows, row_count, MAX(room.height, 0));
+    for (int row = 0, y = room.y; row < row_count; y += rows[row++].area.height)
+        rows[row].area.y = y;
+    for (int i = 0; i < count; i++) {
+        shapes[i].area.y = rows[row_of[i]].area.y;
+        shapes[i].area.height = shapes[i].height ? rows[row_of[i]].area.height : 0;
+    }
+}
+
+static int least_total(const Column *columns, const int *widths, int gap)
+{
+    int total = -gap;
+    for (int i = 0; columns[i].get; i++)
+        if (widths[i])
+            total += gap + (columns[i].least ? MIN(columns[i].least, widths[i]) : widths[i]);
+    return total;
+}
+
+int layout_columns(const Column *columns, int *widths, int room)
+{
+    int gap = room >= ROOMY_WIDTH ? 2 : 1, count = 0, wanted[MOST_COLUMNS];
+    while (least_total(columns, widths, gap) > room) {
+        int victim = NONE;
+        for (int i = 0; columns[i].get; i++)
+            if (widths[i] && columns[i].spare > (victim == NONE ? 0 : columns[victim].spare))
+                victim = i;
+        if (victim == NONE)
+            break;
+        widths[victim] = 0;
+    }
+    int left = room - least_total(columns, widths, gap);
+    for (; columns[count].get; count++) {
+        wanted[count] = widths[count];
+        widths[count] = columns[count].least ? MIN(columns[count].least, widths[count]) : widths[count];
+    }
+    for (int before = -1; left > 0 && before != left;) {
+        before = left;
+        for (int i = 0; i < count && left > 0; i++) {
+            left -= widths[i] < wanted[i];
+            widths[i] += widths[i] < wanted[i];
+        }
+    }
+    int shown = 0;
+    for (int i = 0; i < count; i++)
+        shown += widths[i] > 0;
+    return gap == 1 && left >= shown - 1 ? 2 : gap;
+}

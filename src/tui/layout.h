@@ -1,0 +1,30 @@
+// Where panels and columns go. Pure geometry.
+#pragma once
+
+#include "view/view.h"
+
+enum { MOST_ROWS = 1000, MOST_SCREEN_COLUMNS = 2000 };
+
+typedef struct {
+    int x, y, width, height;
+} Rect;
+
+typedef struct {
+    int height; // that would show all of it; 0 hides it
+    int least;  // with less it is not worth showing
+    bool beside, grows, focused;
+    Rect area; // the result; empty when it does not fit
+} PanelShape;
+
+// Sets only the x and the width of each area, which the heights then depend on.
+void layout_across(PanelShape *shapes, int count, Rect room);
+void layout_down(PanelShape *shapes, int count, Rect room);
+
+// `widths` come in as what each column's content needs, and go out as what it gets: 0 if it is left out.
+// Returns the gap between columns.
+int layout_columns(const Column *columns, int *widths, int room);
+
+static inline bool rect_holds(Rect rect, int x, int y)
+{
+    return x >= rect.x && x < rect.x + rect.width && y >= rect.y && y < rect.y + rect.height;
+}

@@ -1,0 +1,206 @@
+// The whole screen: top bar, headline, the demo's caption, the sheet or a question, and the status bar.
+#include "tui/canvas.h"
+#include "tui/keys.h"
+#include "tui/ui.h"
+#include "view/requests.h"
+#include "view/sources.h"
+
+enum { MOST_CAPTION_ROWS = 3 };
+
+static int tabs_width(const Ui *ui, bool named)
+{
+    int width = 0;
+    for (int pane = 0; pane < PANE_COUNT; pane++)
+        width += named || pane == ui->session.pane ? text_width(PANES[pane]->title) + 4 : 2;
+    return width;
+}
+
+static void write_identity(const Ui *ui, const View *view, Doc *doc)
+{
+    const Model *model = view->model;
+    doc_put(doc, ROLE_TITLE, " argotop ");
+    if (ui_stage(ui))
+        doc_put(doc, ROLE_BADGE, " DEMO ");
+    if (ui->session.paused)
+        doc_put(doc, ROLE_BADGE, " PAUSED ");
+    if (model->read_only)
+        doc_put(doc, ROLE_WARNING, " read-only");
+    // Of a long name, such as an ARN, it is the end that tells.
+    const char *name = strrchr(model->context, '/');
+    doc_add(doc, ROLE_ACCENT, " %s",
+            name && name[1] && text_width(model->context) > view->width / 4 ? name + 1 : model->context);
+    if (model->namespace)
+        doc_add(doc, ROLE_PLAIN, " · %s", model->namespace);
+    if (model->installations->len > 1)
+        doc_add(doc, ROLE_WARNING, " (1 of %u, :ns)", model->installations->len);
+    if (view->fleet->version)
+        doc_add(doc, ROLE_DIM, " · %s", view->fleet->version);
+    doc_end(doc, NONE);
+}
+
+static void paint_top_bar(Ui *ui, const View *view)
+{
+    Doc *identity = doc_new(view->arena);
+    write_identity(ui, view, identity);
+    const bool named = doc_line_width(identity, 0) + tabs_width(ui, true) < view->width;
+    Pen pen = {0, 0, MAX(view->width - tabs_width(ui, named) - 1, view->width / 3)};
+    pen_put_line(&pen, identity, 0);
+    pen = (Pen){pen.end + 1, 0, view->width};
+    ui->tab_ends[0] = pen.x;
+    for (int pane = 0; pane < PANE_COUNT; pane++) {
+        pen.selected = pane == ui->session.pane;
+        const bool spelled = named || pen.selected;
+        pen_put(&pen, pen.selected ? ROLE_TITLE : ROLE_ACCENT,
+                arena_printf(view->arena,
+                             spelled                   ? " %d"
+                             : pane < ui->session.pane ? "%d "
+                                                       : " %d",
+                             pane + 1));
+        if (spelled)
+            pen_put(&pen, pen.selected ? ROLE_TITLE : ROLE_PLAIN,
+                    arena_printf(view->arena, " %s ", PANES[pane]->title));
+        ui->tab_ends[pane + 1] = pen.x;
+    }
+}
+
+// The left one gives way to the right one.
+static void paint_pair(const View *view, int y, const Doc *left, const Doc *right)
+{
+    const int right_width = doc_line_width(right, 0);
+    const int start = right_width < view->width * 2 / 3 ? view->width - 1 - right_width : view->width;
+    pen_put_line(&(Pen){1, y, start - (right_width > 0)}, left, 0);
+    pen_put_line(&(Pen){start, y, view->width}, right, 0);
+}
+
+static int paint_caption(const Ui *ui, const View *view, Rect room)
+{
+    const StageState stage = ui_stage(ui)->state(collector_backend(ui->session.collector));
+    if (!stage.step_count)
+        return 0;
+    Doc *doc = doc_new(view->arena);
+    doc_add(doc, ROLE_BADGE, " %d/%d%s ", stage.step, stage.step_count, stage.paused ? " paused" : "");
+    doc_add(doc, ROLE_SIMULATED, " %s", text_or(stage.caption, stage.title));
+    doc_end(doc, 0);
+    const Rect area = {
+        1, room.y, room.width - 2,
+        MIN(doc_height(doc, room.width - 2, MOST_CAPTION_ROWS), MIN(MOST_CAPTION_ROWS, room.height / 4))};
+    canvas_doc(area, doc, 0, NULL);
+    return area.height;
+}
+
+static void paint_question(Ui *ui, const View *view, const Batch *batch, Rect room)
+{
+    Session *session = &ui->session;
+    Doc *doc = doc_new(view->arena);
+    write_question(view, doc, batch);
+    const Rect inside = frame_inside(room);
+    session->question_top = CLAMP(session->question_top, 0, (int)doc_last_top(doc, inside));
+    Pen title = canvas_frame(room, ROLE_WARNING);
+    pen_put(&title, ROLE_TITLE, " Confirm ");
+    const guint end = canvas_doc(inside, doc, (guint)session->question_top, NULL);
+    if (end < doc->lines->len)
+        pen_put(&title, ROLE_WARNING,
+                arena_printf(view->arena, "· %u more lines below ", doc->lines->len - end));
+}
+
+static void write_hint(Doc *doc, const char *keys, const char *meaning)
+{
+    doc_put(doc, ROLE_ACCENT, keys);
+    doc_add(doc, ROLE_DIM, " %s  ", meaning);
+}
+
+// Help is always offered; the other hints are as many as fit.
+static void write_hints(Ui *ui, Doc *doc, int room)
+{
+    const Binding *help = &BINDINGS[0];
+    room -= text_width(binding_first_key(doc->arena, help)) + text_width(help->hint) + 1;
+    if (g_hash_table_size(ui->session.marks)) {
+        const char *marked = arena_printf(doc->arena, "%u marked  ", g_hash_table_size(ui->session.marks));
+        doc_put(doc, ROLE_WARNING, marked);
+        room -= text_width(marked);
+    }
+    for (const Binding *binding = help + 1; binding->name; binding++) {
+        const char *key =
+            binding->hint && binding_is_offered(ui, binding) ? binding_first_key(doc->arena, binding) : "";
+        if (*key && (room -= text_width(key) + text_width(binding->hint) + 3) >= 0)
+            write_hint(doc, key, binding->hint);
+    }
+    doc_put(doc, ROLE_ACCENT, binding_first_key(doc->arena, help));
+    doc_add(doc, ROLE_DIM, " %s", help->hint);
+}
+
+static void write_status(Ui *ui, const View *view, Doc *doc, int room)
+{
+    const Batch *asked = ui->session.asked;
+    if (ui->prompt) {
+        const char *typed = ui->typed->str;
+        while (*typed && text_width(typed) > room - 3)
+            typed = g_utf8_next_char(typed);
+        doc_put(doc, ROLE_ACCENT, ui->prompt == PROMPT_FILTER ? "/" : ":");
+        doc_put(doc, ROLE_PLAIN, typed);
+        doc_put(doc, ROLE_BADGE, " ");
+    } else if (asked) {
+        write_hint(doc, "y", "yes");
+        write_hint(doc, "Enter", "no");
+        if (asked->action == ACTION_SYNC && asked->state == BATCH_PREPARED) {
+            write_hint(doc, "p", "prune");
+            write_hint(doc, "d", "dry run");
+        }
+    } else {
+        write_hints(ui, doc, MIN(room, view->width));
+    }
+    doc_end(doc, NONE);
+}
+
+// The last message, or else how the newest request is going; on a line of its own, as it may be long.
+static int paint_news(const Ui *ui, const View *view, Rect room)
+{
+    const GPtrArray *batches = model_list(view->model, KIND_BATCH);
+    const Batch *batch = batches->len ? batches->pdata[batches->len - 1] : NULL;
+    const bool current = batch && !batch_asks(batch) && !batch->dismissed;
+    const Span news = ui->message ? (Span){ui->message_role, ui->message}
+                      : current   ? batch_progress(view, batch)
+                                  : (Span){0};
+    if (!news.text)
+        return 0;
+    Doc *doc = doc_new(view->arena);
+    doc_line(doc, news.role, "%s%s", role_mark(news.role), news.text);
+    const int height =
+        MIN(doc_height(doc, room.width - 2, MOST_CAPTION_ROWS), MIN(MOST_CAPTION_ROWS, room.height / 2));
+    canvas_doc((Rect){1, room.y + room.height - height, room.width - 2, height}, doc, 0, NULL);
+    return height;
+}
+
+void screen_paint(Ui *ui)
+{
+    g_autoptr(Arena) scratch = arena_new(8 * KIB);
+    Session *session = &ui->session;
+    const Rect screen = terminal_size(ui->terminal);
+    View view =
+        report_view(&session->report, scratch, ui_sheet(ui)->place, collector_now(session->collector));
+    view.width = screen.width;
+    // A question never comes up under fingers that are typing.
+    session->asked = ui->prompt ? NULL : ui_asking_batch(ui);
+    session->asked_state = session->asked ? session->asked->state : BATCH_DONE;
+
+    canvas_begin();
+    paint_top_bar(ui, &view);
+    Doc *headline = doc_new(scratch), *aside = doc_new(scratch), *lights = doc_new(scratch),
+        *status = doc_new(scratch);
+    write_headline(&view, headline, aside);
+    paint_pair(&view, 1, headline, aside);
+    Rect room = {0, 2, screen.width, MAX(screen.height - 3, 0)};
+    const int caption_rows = ui_stage(ui) ? paint_caption(ui, &view, room) : 0;
+    room.y += caption_rows;
+    room.height -= caption_rows;
+    room.height -= paint_news(ui, &view, room);
+    if (session->asked)
+        paint_question(ui, &view, session->asked, room);
+    else
+        sheet_paint(ui_sheet(ui), room, view.now, session->marks);
+    write_source_lights(&view, lights);
+    write_status(ui, &view, status, screen.width - 3 - doc_line_width(lights, 0));
+    if (screen.height > 2)
+        paint_pair(&view, screen.height - 1, status, lights);
+    canvas_end();
+}

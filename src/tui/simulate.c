@@ -1,0 +1,223 @@
+// The keys of the simulator, and the demo's stage controls.
+#include "analysis/plan.h"
+#include "tui/keys.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+static const double LOADS[] = {0.1, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3, 4, 6, 10};
+
+static const Page *page_of(Ui *ui)
+{
+    return ui_sheet(ui)->place.page;
+}
+
+static RowKind row_kind(Ui *ui)
+{
+    return on_row(ui) ? sheet_frame(ui_sheet(ui))->panel->table->kind : ROW_OTHER;
+}
+
+static Place row_place(Ui *ui)
+{
+    Sheet *sheet = ui_sheet(ui);
+    return on_row(ui) ? table_open(&sheet->view, sheet_frame(sheet)->panel->table, sheet_row(sheet))
+                      : (Place){0};
+}
+
+static bool on_hpa(Ui *ui)
+{
+    return page_of(ui) == &HPA_PAGE || row_place(ui).page == &HPA_PAGE;
+}
+
+bool on_simulation(Ui *ui)
+{
+    return page_of(ui) == &SIMULATION_PAGE || page_of(ui) == &PLAN_PAGE;
+}
+
+bool on_sharding(Ui *ui)
+{
+    return on_simulation(ui) || page_of(ui) == &SHARDS_PAGE || page_of(ui) == &SHARD_PAGE;
+}
+
+bool on_scalable(Ui *ui)
+{
+    return on_hpa(ui) || on_sharding(ui) || page_of(ui) == &OVERVIEW_PAGE;
+}
+
+bool on_removable(Ui *ui)
+{
+    return row_kind(ui) == ROW_CLUSTER || row_kind(ui) == ROW_POD;
+}
+
+// The change being tried: a new one, unless the simulation is on the screen.
+static WhatIf *what_if(Ui *ui)
+{
+    if (!on_simulation(ui)) {
+        arena_reset(ui->session.what_if_arena);
+        ui->session.what_if = WHAT_IF_NOTHING;
+    }
+    return &ui->session.what_if;
+}
+
+static void show_simulation(Ui *ui)
+{
+    if (on_simulation(ui))
+        ui_rebuild(ui);
+    else
+        ui_open(ui, (Place){&SIMULATION_PAGE});
+}
+
+static void shift_load(Ui *ui, int direction)
+{
+    const bool open = page_of(ui) == &HPA_PAGE;
+    const double load = open && !isnan(ui->session.load) ? ui->session.load : 1;
+    int index = 0;
+    while (LOADS[index] < load)
+        index++;
+    ui->session.load = LOADS[CLAMP(index + direction, 0, (int)G_N_ELEMENTS(LOADS) - 1)];
+    if (open)
+        ui_rebuild(ui);
+    else
+        ui_open(ui, row_place(ui));
+}
+
+static void shift(Ui *ui, int direction)
+{
+    if (on_hpa(ui)) {
+        shift_load(ui, direction);
+        return;
+    }
+    WhatIf *change = what_if(ui);
+    const int replicas = change->replicas != NONE
+                             ? change->replicas
+                             : CLAMP(ui->session.report.fleet->replicas, 1, MOST_REPLICAS);
+    change->replicas = CLAMP(replicas + direction, 1, MOST_REPLICAS);
+    change->added_pin = change->added_pin < change->replicas ? change->added_pin : NONE;
+    show_simulation(ui);
+}
+
+void simulate_more(Ui *ui)
+{
+    shift(ui, 1);
+}
+
+void simulate_fewer(Ui *ui)
+{
+    shift(ui, -1);
+}
+
+void simulate_algorithm(Ui *ui)
+{
+    WhatIf *change = what_if(ui);
+    const Algorithm *now = change->algorithm ? change->algorithm : ui->session.report.fleet->algorithm;
+    change->algorithm = &ALGORITHMS[now ? (now - ALGORITHMS + 1) % ALGORITHM_COUNT : 0];
+    show_simulation(ui);
+}
+
+void simulate_balance(Ui *ui)
+{
+    WhatIf *change = what_if(ui);
+    const bool was_last = change->balance && change->load + 1 == LOAD_COUNT;
+    change->load = change->balance && !was_last ? change->load + 1 : LOAD_APPS;
+    change->balance = !was_last;
+    show_simulation(ui);
+}
+
+void simulate_new_cluster(Ui *ui)
+{
+    const Fleet *fleet = ui->session.report.fleet;
+    const Simulation *simulation = ui_sheet(ui)->view.simulation;
+    WhatIf *change = what_if(ui);
+    if (change->added_apps == NONE) {
+        change->added_apps = (int)MAX(1, fleet->apps->len / MAX(1, fleet->clusters->len));
+    } else if (change->added_pin == NONE && simulation) {
+        const ShardLoad *lightest = simulation->shards->pdata[0];
+        EACH (const ShardLoad, shard, simulation->shards)
+            lightest =
+                shard->shard < simulation->change.replicas && shard->load < lightest->load ? shard : lightest;
+        change->added_pin = lightest->shard;
+    } else {
+        change->added_apps = change->added_pin = NONE;
+    }
+    show_simulation(ui);
+}
+
+void simulate_loss(Ui *ui)
+{
+    const bool cluster = row_kind(ui) == ROW_CLUSTER;
+    const char *id = row_place(ui).subject;
+    if (!cluster && !model_get_named(ui_model(ui), KIND_POD, id)) {
+        ui_say(ui, ROLE_DIM, "That shard has no pod yet.");
+        return;
+    }
+    WhatIf *change = what_if(ui);
+    const char **lost = cluster ? &change->removed : &change->failed_pod;
+    *lost = text_is(*lost, id) ? NULL : arena_strdup(ui->session.what_if_arena, id);
+    sheet_move(ui_sheet(ui), 0);
+    show_simulation(ui);
+}
+
+static void save_plan(Ui *ui, const char *plan)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *name = g_date_time_format(now, "argotop-plan-%Y%m%d-%H%M%S.sh");
+    FILE *file = fopen(name, "wx");
+    const bool written = file && fputs(plan, file) >= 0;
+    if (file && fclose(file) == 0 && written)
+        ui_say(ui, ROLE_PLAIN, "Saved as ./%s; c copies it.", name);
+    else
+        ui_say(ui, ROLE_WARNING, "It cannot be saved as ./%s: %s; c copies it.", name, g_strerror(errno));
+}
+
+void write_plan_file(Ui *ui)
+{
+    const View *view = &ui_sheet(ui)->view;
+    if (view->simulation && !ui_stage(ui))
+        save_plan(ui, plan_text(view->arena, view->simulation));
+    if (page_of(ui) != &PLAN_PAGE)
+        ui_open(ui, (Place){&PLAN_PAGE});
+}
+
+bool on_demo(Ui *ui)
+{
+    return ui_stage(ui) && ui_stage(ui)->state(collector_backend(ui->session.collector)).step_count;
+}
+
+bool on_demo_simulation(Ui *ui)
+{
+    return ui_stage(ui) && ui_sheet(ui)->view.simulation;
+}
+
+void demo_step(Ui *ui)
+{
+    ui_stage(ui)->step(collector_backend(ui->session.collector));
+}
+
+static void apply(Ui *ui, bool scale_only)
+{
+    const View *view = &ui_sheet(ui)->view;
+    const WhatIf *change = &view->simulation->change;
+    StagePin *pins = ARENA_NEW(view->arena, StagePin, view->simulation->repinned);
+    size_t pin_count = 0;
+    EACH (const Move, move, view->simulation->moves)
+        if (move->repinned)
+            pins[pin_count++] = (StagePin){move->cluster->server, move->pin};
+    const StageChange stage = {
+        change->replicas,  change->algorithm->name,    scale_only,         pins,
+        pin_count,         change->added_apps != NONE, change->added_apps, change->removed,
+        change->failed_pod};
+    ui_stage(ui)->apply(collector_backend(ui->session.collector), &stage);
+    ui_show_pane(ui, 1);
+    ui_say(ui, ROLE_SIMULATED,
+           scale_only ? "The demo ran a bare kubectl scale." : "The demo is carrying the plan out.");
+}
+
+void demo_apply(Ui *ui)
+{
+    apply(ui, false);
+}
+
+void demo_scale(Ui *ui)
+{
+    apply(ui, true);
+}

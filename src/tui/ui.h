@@ -1,0 +1,65 @@
+// The dashboard's state, shared by the files that draw it and those that answer keys.
+#pragma once
+
+#include "tui/dashboard.h"
+#include "tui/sheet.h"
+#include "tui/terminal.h"
+#include "tui/theme.h"
+#include "view/pages.h"
+#include "view/report.h"
+
+typedef enum { PROMPT_NONE, PROMPT_FILTER, PROMPT_COMMAND } Prompt;
+
+// What belongs to one context and namespace, and goes with it.
+typedef struct {
+    Collector *collector;
+    Report report, next_report;
+    Sheet *panes[PANE_COUNT];
+    int pane;
+    GPtrArray *opened; // the sheets above the pane
+    GHashTable *marks; // the ids of marked rows
+    Arena *what_if_arena;
+    WhatIf what_if;
+    double load;
+    bool paused;
+    const Batch *asked; // whose question is on the screen
+    BatchState asked_state;
+    int question_top;
+} Session;
+
+typedef struct {
+    const DashboardOptions *options;
+    Terminal *terminal;
+    Theme theme;
+    Session session;
+
+    Prompt prompt;
+    GString *typed;
+    char *message;
+    Role message_role;
+    int tab_ends[PANE_COUNT + 1]; // where each pane's name ends in the top bar, after where the first starts
+
+    ev_prepare before_wait;
+    ev_timer tick, work;
+    bool dirty;
+    double analysed_at, analysis_cost;
+} Ui;
+
+Model *ui_model(const Ui *ui);
+Sheet *ui_sheet(const Ui *ui);
+// Makes the top sheet again from the present report.
+void ui_rebuild(Ui *ui);
+void ui_open(Ui *ui, Place place);
+void ui_back(Ui *ui);
+void ui_show_pane(Ui *ui, int pane);
+void ui_say(Ui *ui, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
+// On failure the old session stays.
+bool ui_connect(Ui *ui, Destination destination, GError **error);
+void ui_disconnect(Ui *ui);
+const StageOps *ui_stage(const Ui *ui);
+// The batch that waits for a yes or a no, or NULL.
+Batch *ui_asking_batch(const Ui *ui);
+
+void screen_paint(Ui *ui);
+void input_handle(void *ui, const Input *input);
+void command_run(Ui *ui, const char *line);

@@ -1,0 +1,139 @@
+// Live against desired, from the controller's cache.
+#include "analysis/diff.h"
+#include "analysis/manifests.h"
+#include "decode/cache.h"
+#include "decode/objects.h"
+#include "view/pages.h"
+
+enum { CONTEXT_LINES = 3 };
+
+static bool is_near_change(const GArray *lines, guint index)
+{
+    for (guint i = index - MIN(index, CONTEXT_LINES); i < lines->len && i <= index + CONTEXT_LINES; i++)
+        if (g_array_index(lines, DiffLine, i).sign != DIFF_SAME)
+            return true;
+    return false;
+}
+
+// What the API server and kubectl keep for themselves.
+static void drop_bookkeeping(cJSON *object)
+{
+    cJSON *metadata = json_member(object, "metadata"), *annotations = json_member(metadata, "annotations");
+    cJSON_DetachItemViaPointer(metadata, json_member(metadata, "managedFields"));
+    cJSON_DetachItemViaPointer(annotations, json_member(annotations, LAST_APPLIED));
+    if (annotations && !annotations->child)
+        cJSON_DetachItemViaPointer(metadata, annotations);
+}
+
+bool doc_diff(Doc *doc, const char *title, cJSON *before, cJSON *after)
+{
+    g_autoptr(Arena) scratch = arena_new(0);
+    drop_bookkeeping(before);
+    drop_bookkeeping(after);
+    if (text_is(json_print(scratch, before), json_print(scratch, after)))
+        return false;
+    const bool masked = manifest_mask(scratch, before) + manifest_mask(scratch, after);
+    const GArray *lines = diff_lines(scratch, manifest_yaml(scratch, before), manifest_yaml(scratch, after));
+    doc_heading(doc, arena_printf(doc->arena, "=== %s%s", title,
+                                  !before  ? " (new)"
+                                  : !after ? " (to be removed)"
+                                           : ""));
+    bool skipped = false, any = false;
+    for (guint i = 0; i < lines->len; i++) {
+        const DiffLine *line = &g_array_index(lines, DiffLine, i);
+        if (!is_near_change(lines, i)) {
+            skipped = true;
+            continue;
+        }
+        if (skipped && any)
+            doc_line(doc, ROLE_DIM, "  ...");
+        doc_line(doc,
+                 line->sign == DIFF_ADDED     ? ROLE_ADDED
+                 : line->sign == DIFF_REMOVED ? ROLE_REMOVED
+                                              : ROLE_PLAIN,
+                 "%c %s", (char)line->sign, line->text);
+        skipped = false;
+        any = true;
+    }
+    if (!any && masked)
+        doc_line(doc, ROLE_WARNING, "  It differs only in values that are masked.");
+    return true;
+}
+
+// Argo CD compares the live object, less what is to be ignored, with what applying the manifest would leave.
+static void write_resource_diff(Doc *doc, const cJSON *resource)
+{
+    if (json_is_true(resource, "hook") ||
+        text_is(json_text(resource, "normalizedLiveState"), json_text(resource, "predictedLiveState")))
+        return;
+    g_autoptr(Arena) scratch = arena_new(0);
+    cJSON *live = decode_embedded(scratch, resource, "normalizedLiveState"),
+          *desired = decode_embedded(scratch, resource, "predictedLiveState");
+    if (doc_diff(doc, decode_resource_title(scratch, resource), live, desired))
+        doc->status = 1;
+}
+
+// For a resource that is no longer in Git, the controller stores no comparison.
+static void write_extra_resource(Doc *doc, const cJSON *resource)
+{
+    if (json_is_true(resource, "hook"))
+        return;
+    g_autoptr(Arena) scratch = arena_new(0);
+    if (doc_diff(doc, decode_resource_title(scratch, resource),
+                 decode_embedded(scratch, resource, "liveState"), NULL))
+        doc->status = 1;
+}
+
+static bool write_doubts(const View *view, Doc *doc, const cJSON *app)
+{
+    const cJSON *error = json_find(app, "status.conditions", "type", "ComparisonError");
+    if (error) {
+        doc_line(doc, ROLE_BAD, "The app cannot be compared, so there is no diff: %s",
+                 text_or(json_keep(view->arena, error, "message"), "no message"));
+        doc->status = 2;
+    }
+    return error;
+}
+
+static void write_diff(const View *view, Doc *doc)
+{
+    const Document *app = doc_need(doc, view, DOCUMENT_APP, view->place.subject);
+    const Document *resources = app && !write_doubts(view, doc, app->json)
+                                    ? doc_need(doc, view, DOCUMENT_RESOURCES, view->place.subject)
+                                    : NULL;
+    if (!resources)
+        return;
+    const cJSON *resource = doc->resume ? doc->resume : json_first(resources->json, "");
+    for (; resource && !doc_time_is_up(doc); resource = resource->next)
+        (text_is(text_or(json_text(resource, "targetState"), "null"), "null")
+             ? write_extra_resource
+             : write_resource_diff)(doc, resource);
+    doc->resume = resource;
+    if (resource || doc->status)
+        return;
+    if (text_is(json_text(app->json, "status.sync.status"), "OutOfSync")) {
+        doc_line(
+            doc, ROLE_WARNING,
+            "The app is OutOfSync, but the cache holds no difference. A refresh (r) brings it up to date.");
+        doc->status = 1;
+    } else if (view->width) {
+        doc_line(doc, ROLE_GOOD, "What is live is what is desired.");
+    }
+}
+
+static void diff_documents(const View *view, GPtrArray *keys)
+{
+    want_document(view, keys, DOCUMENT_APP, view->place.subject);
+    want_document(view, keys, DOCUMENT_RESOURCES, view->place.subject);
+}
+
+const Page DIFF_PAGE = {
+    "diff",
+    "Diff",
+    {{.write = write_diff, .title = "Diff · - live, + desired", .key = "diff", .grows = true}},
+    .needs = KIND(REDIS),
+    .main = KIND(REDIS),
+    .documents = diff_documents,
+    .about_app = true,
+    .still = true,
+};

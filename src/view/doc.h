@@ -1,0 +1,43 @@
+// Lines of styled text. Whoever prints them makes them safe for the terminal.
+#pragma once
+
+#include "view/style.h"
+
+typedef struct {
+    Role role;
+    const char *text;
+} Span;
+
+typedef struct {
+    guint first_span, span_count;
+    int hang; // how far its further rows are indented when it wraps; NONE cuts it instead
+} Line;
+
+typedef struct {
+    Arena *arena;
+    GArray *spans, *lines;
+    guint open_span; // where the unfinished line starts
+    int status;      // what a command that prints it exits with
+    // A long text is written in slices: its writer stops when time is up, and is called again.
+    gint64 deadline;
+    const void *resume;
+} Doc;
+
+Doc *doc_new(Arena *arena);
+// Adds to the unfinished line.
+void doc_add(Doc *doc, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
+// The same without a copy: the text must last as long as the doc.
+void doc_put(Doc *doc, Role role, const char *text);
+void doc_end(Doc *doc, int hang);
+void doc_line(Doc *doc, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
+// A blank line, unless it comes first, and a title.
+void doc_heading(Doc *doc, const char *title);
+// "label   value", and nothing for a NULL value.
+void doc_field(Doc *doc, const char *label, Role role, const char *value);
+// YAML or a shell script, with its keys and comments set off.
+void doc_code(Doc *doc, const char *text);
+
+bool doc_time_is_up(const Doc *doc);
+const Span *doc_spans(const Doc *doc, guint line, guint *count);
+void doc_append_line(GString *out, const Doc *doc, guint line);
+const char *doc_text(Arena *arena, const Doc *doc);

@@ -1,0 +1,248 @@
+// The Doctor pane, a finding's page, and the line at the top of the screen.
+#include "view/pages.h"
+#include "view/sources.h"
+
+Role severity_role(Severity severity)
+{
+    return severity == SEVERITY_CRITICAL ? ROLE_BAD : severity == SEVERITY_WARNING ? ROLE_WARNING : ROLE_DIM;
+}
+
+static Cell finding_severity(const View *view, const void *row)
+{
+    const Finding *finding = row;
+    const char *name = severity_name(finding->severity);
+    return (Cell){name, NAN, .role = severity_role(finding->severity),
+                  .shown = finding->suspected ? arena_printf(view->arena, "%s?", name) : NULL};
+}
+
+static Cell finding_rule(const View *view, const void *row)
+{
+    const Finding *finding = row;
+    return (Cell){finding->rule->name, NAN, .role = finding->cause ? ROLE_DIM : ROLE_PLAIN,
+                  .brief = finding->cause ? arena_printf(view->arena, "└ %s", finding->rule->name) : NULL};
+}
+
+static Cell finding_cause(const View *view UNUSED, const void *row)
+{
+    const Finding *cause = ((const Finding *)row)->cause;
+    return text_cell(cause ? cause->rule->name : NULL, ROLE_PLAIN);
+}
+
+static Cell finding_apps(const View *view UNUSED, const void *row)
+{
+    const GPtrArray *apps = ((const Finding *)row)->apps;
+    return number_cell(apps ? (double)apps->len : NAN, ROLE_PLAIN);
+}
+
+static const Column FINDING_COLUMNS[] = {
+    {"severity", "severity", AS_TEXT, finding_severity, .searched = true, .marked = true},
+    {"suspected", NULL, AS_BOOL, FIELD(Finding, suspected)},
+    {"rule", "rule", AS_TEXT, finding_rule, .least = 21, .searched = true},
+    {"cause", NULL, AS_TEXT, finding_cause},
+    {"subject", NULL, AS_TEXT, FIELD(Finding, subject), .searched = true},
+    {"apps", "apps", AS_NUMBER, finding_apps, .spare = 1},
+    {"evidence", "evidence", AS_TEXT, FIELD(Finding, evidence), .least = 40, .searched = true},
+    {"fix", NULL, AS_TEXT, FIELD(Finding, fix)},
+    {"command", NULL, AS_TEXT, FIELD(Finding, command)},
+    {0},
+};
+
+static void list_findings(const View *view, GPtrArray *rows)
+{
+    rows_add(rows, view->diagnosis->findings);
+}
+
+static const char *finding_id(const View *view UNUSED, const void *row)
+{
+    return ((const Finding *)row)->id;
+}
+
+static void add_finding_apps(const View *view UNUSED, const void *row, GPtrArray *apps)
+{
+    rows_add(apps, row ? ((const Finding *)row)->apps : NULL);
+}
+
+static const char *finding_fix(const View *view UNUSED, const void *row)
+{
+    return text_or(((const Finding *)row)->command, ((const Finding *)row)->fix);
+}
+
+static const char *findings_caption(const View *view, const GPtrArray *rows UNUSED)
+{
+    const Diagnosis *diagnosis = view->diagnosis;
+    return arena_printf(view->arena, "%s · %d rules passed · %u unchecked",
+                        text_count(view->arena, diagnosis->causes, "cause"), diagnosis->passed,
+                        diagnosis->unchecked->len);
+}
+
+static Place open_finding(const View *view, const void *row);
+
+static const Table FINDINGS_TABLE = {
+    "findings",
+    "Findings",
+    FINDING_COLUMNS,
+    list_findings,
+    finding_id,
+    .open = open_finding,
+    .apps = add_finding_apps,
+    .copy = finding_fix,
+    .caption = findings_caption,
+    .empty = "Nothing was found.",
+};
+
+static void doc_finding(Doc *doc, const View *view, const Finding *finding)
+{
+    const Role role = severity_role(finding->severity);
+    doc_add(doc, role, "%s%s%s ", role_mark(role), finding->suspected ? "suspected " : "",
+            severity_name(finding->severity));
+    doc_line(doc, ROLE_TITLE, "%s", finding->rule->name);
+    doc_field(doc, "  evidence", ROLE_PLAIN, finding->evidence);
+    doc_field(doc, "  meaning", ROLE_PLAIN, finding->rule->meaning);
+    doc_field(doc, "  affects", ROLE_PLAIN,
+              finding->apps && finding->apps->len ? apps_extent(view->arena, finding->apps)
+                                                  : finding->subject);
+    doc_field(doc, "  caused by", ROLE_PLAIN,
+              finding->cause
+                  ? arena_printf(view->arena, "%s: %s", finding->cause->rule->name, finding->cause->evidence)
+                  : NULL);
+    EACH (const Finding, symptom, view->diagnosis->findings)
+        if (symptom->cause == finding && !view->width)
+            doc_field(doc, "  symptom", ROLE_PLAIN,
+                      arena_printf(view->arena, "%s: %s", symptom->rule->name, symptom->evidence));
+    // A symptom goes away with its cause.
+    const Finding *to_mend = finding->cause ? finding->cause : finding;
+    doc_field(doc, "  fix", ROLE_PLAIN, to_mend->fix);
+    doc_field(doc, "", ROLE_ACCENT, to_mend->command);
+}
+
+static void write_report(const View *view, Doc *doc)
+{
+    EACH (const Finding, finding, view->diagnosis->findings) {
+        doc->status |= finding->severity >= SEVERITY_WARNING;
+        if (finding->cause)
+            continue;
+        doc_finding(doc, view, finding);
+        doc_end(doc, 0);
+    }
+    doc_line(doc, ROLE_PLAIN, "%s", findings_caption(view, NULL));
+}
+
+static const Finding *shown_finding(const View *view)
+{
+    return g_hash_table_lookup(view->diagnosis->seen, view->place.subject);
+}
+
+static void write_finding(const View *view, Doc *doc)
+{
+    if (shown_finding(view))
+        doc_finding(doc, view, shown_finding(view));
+    else
+        doc_line(doc, ROLE_GOOD, "%sThis is no longer found.", role_mark(ROLE_GOOD));
+}
+
+static void list_finding_apps(const View *view, GPtrArray *rows)
+{
+    add_finding_apps(view, shown_finding(view), rows);
+}
+
+static const char *copy_shown_fix(const View *view)
+{
+    const Finding *finding = shown_finding(view);
+    return finding ? finding_fix(view, finding->cause ? finding->cause : finding) : NULL;
+}
+
+static const Table FINDING_APPS_TABLE = {.title = "Apps concerned", .list = list_finding_apps, APP_ROWS};
+
+#define FINDING_PAGE(rows)                                                                                   \
+    {                                                                                                        \
+        "finding", "Finding",                                                                                \
+            {{.write = write_finding, .title = "Finding · c copies the fix"},                                \
+             {&(rows), .grows = true, .focused = true}},                                                     \
+            .copy = copy_shown_fix                                                                           \
+    }
+
+static Place open_finding(const View *view UNUSED, const void *row)
+{
+    static const Page WITH_APPS = FINDING_PAGE(FINDING_APPS_TABLE);
+    static const Page BY_TOPIC[] = {
+        [TOPIC_SHARDS] = FINDING_PAGE(SHARDS_TABLE), [TOPIC_CLUSTERS] = FINDING_PAGE(CLUSTERS_TABLE),
+        [TOPIC_QUEUES] = FINDING_PAGE(QUEUES_TABLE), [TOPIC_CACHE] = FINDING_PAGE(FAMILIES_TABLE),
+        [TOPIC_HPAS] = FINDING_PAGE(HPAS_TABLE),     [TOPIC_NODES] = FINDING_PAGE(NODE_GROUPS_TABLE),
+    };
+    const Finding *finding = row;
+    const bool by_apps = finding->apps && finding->apps->len && finding->rule->topic != TOPIC_QUEUES;
+    return (Place){by_apps ? &WITH_APPS : &BY_TOPIC[finding->rule->topic], finding->id};
+}
+
+static const Column UNCHECKED_COLUMNS[] = {
+    {"rule", "rule", AS_TEXT, VIA(Unchecked, rule, Rule, name), .searched = true},
+    {"reason", "reason", AS_TEXT, FIELD(Unchecked, reason), .least = 20, .searched = true},
+    {0},
+};
+
+static void list_unchecked(const View *view, GPtrArray *rows)
+{
+    rows_add(rows, view->diagnosis->unchecked);
+}
+
+static const char *unchecked_id(const View *view UNUSED, const void *row)
+{
+    return ((const Unchecked *)row)->rule->name;
+}
+
+static const Table UNCHECKED_TABLE = {"unchecked", "Unchecked", UNCHECKED_COLUMNS, list_unchecked,
+                                      unchecked_id};
+
+const Page DOCTOR_PAGE = {
+    "doctor",
+    "Doctor",
+    {
+        {&FINDINGS_TABLE, .grows = true, .focused = true, .screen_only = true},
+        {.write = write_report, .command_only = true},
+        {&UNCHECKED_TABLE, .optional = true},
+    },
+    .needs = KINDS_DOCTOR,
+    .main = KIND(APP),
+    .needs_rates = true,
+};
+
+void write_headline(const View *view, Doc *doc, Doc *aside)
+{
+    const Diagnosis *diagnosis = view->diagnosis;
+    const Finding *first = diagnosis->findings->len ? diagnosis->findings->pdata[0] : NULL;
+    const Span trouble = source_notice(view, KIND(APP));
+    int more = -1;
+    EACH (const Finding, finding, diagnosis->findings)
+        more += !finding->cause && finding->severity > SEVERITY_INFO;
+    if (trouble.text && (trouble.role != ROLE_DIM || more < 0)) {
+        doc_add(doc, trouble.role, "%s%s", role_mark(trouble.role), trouble.text);
+    } else if (first && more >= 0) {
+        const Role role = severity_role(first->severity);
+        doc_add(doc, role, "%s%s%s", role_mark(role), first->suspected ? "suspected: " : "", first->evidence);
+        if (more)
+            doc_add(aside, ROLE_DIM, "+%d more (7)", more);
+    } else {
+        doc_add(doc, ROLE_GOOD, "%sno problem found by %d of %zu rules", role_mark(ROLE_GOOD),
+                (int)(RULE_COUNT - diagnosis->unchecked->len), RULE_COUNT);
+        if (diagnosis->unchecked->len)
+            doc_add(aside, ROLE_DIM, "%u unchecked (7)", diagnosis->unchecked->len);
+    }
+    doc_end(doc, NONE);
+    doc_end(aside, NONE);
+}
+
+static const Column RULE_COLUMNS[] = {
+    {"rule", "rule", AS_TEXT, FIELD(Rule, name)},
+    {"meaning", "meaning", AS_TEXT, FIELD(Rule, meaning)},
+    {0},
+};
+
+static void list_rules(const View *view UNUSED, GPtrArray *rows)
+{
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        g_ptr_array_add(rows, (Rule *)&RULES[i]);
+}
+
+static const Table RULES_TABLE = {"rules", "Rules", RULE_COLUMNS, list_rules};
+
+const Page RULES_PAGE = {"rules", "Rules", {{&RULES_TABLE}}};
