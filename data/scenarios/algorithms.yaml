@@ -12,16 +12,16 @@ steps:
   - caption: Round-robin deals the clusters out evenly, but not their apps.
     algorithm: round-robin
     hold: 35s
-  - caption: "Round-robin, one new cluster: every cluster after it in ID order moves."
+  - caption: "Round-robin, one new cluster: every cluster after it by ID moves."
     add-cluster: 40
     hold: 25s
-  - caption: Consistent hashing weighs the apps, and passes over shards that are full.
+  - caption: Consistent hashing weighs the apps, and passes over full shards.
     algorithm: consistent-hashing
     hold: 35s
-  - caption: "Consistent hashing, 4 to 5 replicas: fewer clusters move than with legacy."
+  - caption: "Consistent hashing, 4 to 5 replicas: far fewer clusters move."
     replicas: 5
     hold: 40s
-  - caption: "Consistent hashing, a small cluster leaves: most others stay where they are."
+  - caption: "Consistent hashing, a small cluster leaves: the others stay put."
     remove-cluster: edge-ap-2
     hold: 25s
   - caption: "Your turn, in Shards (2): + and - simulate, a compares, A applies."

@@ -7,13 +7,13 @@ fleet:
 steps:
   - caption: "Shards (2): the pods of a Deployment claim their shards in a ConfigMap."
     hold: 15s
-  - caption: "Scaled to 3: the old pods still divide by 2, so some clusters have two owners."
+  - caption: "Scaled to 3: the old pods still divide by 2, so clusters get two owners."
     scale: 3
     hold: 30s
-  - caption: A pod reads the count once, at its start. A restart of them all mends it.
+  - caption: A pod reads the count once, at its start. Restarting them all mends it.
     restart: true
     hold: 35s
-  - caption: "Scaled back to 2: the pods still divide by 3, so some clusters have no owner."
+  - caption: "Scaled back to 2: the pods still divide by 3, so clusters get no owner."
     scale: 2
     hold: 30s
   - caption: Another restart. Dynamic distribution needs one after every scale.

@@ -5,10 +5,11 @@ fleet:
   clusters: 36
   replicas: 3
   algorithm: legacy
+  broken-app: true
 steps:
   - caption: A simulated Argo CD. Keys 1 to 7 open the panes, and ? lists every key.
     hold: 20s
-  - caption: "Shards (2): + simulates one more controller, and A carries the change out."
+  - caption: "Shards (2): + simulates one more controller, and A carries that out."
     hold: 20s
   - caption: "Apps (4): on checkout-prod-eu-1, d shows what differs and s syncs it."
     hold: 20s

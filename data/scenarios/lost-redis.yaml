@@ -1,9 +1,9 @@
 version: 1
 title: A lost Redis
 steps:
-  - caption: "Cache (5): rendered manifests, diffs and resource trees all live in Redis."
+  - caption: "Cache (5): rendered manifests, diffs and resource trees live in Redis."
     hold: 15s
-  - caption: Redis crashes. Cache (5) says why it is blind, and the other panes work on.
+  - caption: Redis crashes. Cache (5) says why it is stale; the other panes work on.
     fail: redis
     hold: 30s
   - caption: Redis is back, but empty. Manifests return with each refresh; trees lag.

@@ -1,12 +1,12 @@
 version: 1
 title: A refresh storm
 steps:
-  - caption: "Queues (3): the workers keep up, and each webhook's burst drains at once."
+  - caption: "Queues (3): the workers keep up, and each webhook's burst soon drains."
     hold: 15s
-  - caption: An operator on prod-eu-1 rewrites its objects without end. One queue fills.
+  - caption: An operator on prod-eu-1 keeps rewriting its objects. One queue fills.
     storm: prod-eu-1
     hold: 30s
-  - caption: It reaches every prod cluster. Workers are 100% busy, and syncs wait too.
+  - caption: It reaches every prod cluster. Every queue fills, and syncs wait too.
     storm: prod-*
     hold: 30s
   - caption: "Doctor (7), 7 minutes later: it names the clusters and the noisy kind."

@@ -5,15 +5,15 @@ fleet:
 steps:
   - caption: "Shards (2): three controllers, and every cluster has exactly one."
     hold: 15s
-  - caption: kubectl scale --replicas=2. The pods still divide by 3, so shard 2 is orphaned.
+  - caption: "kubectl scale --replicas=2. The pods still divide by 3: shard 2 is lost."
     scale: 2
     hold: 25s
-  - caption: "Apps (4), 10 minutes later: its apps read Synced and Healthy, but are frozen."
+  - caption: "Apps (4), 10 minutes later: its apps read Synced and Healthy, frozen."
     skip: 10m
     hold: 25s
-  - caption: "Doctor (7): one cause, whom it affects, and the command that mends it."
+  - caption: "Doctor (7): one cause. Enter shows the command that mends it."
     hold: 20s
-  - caption: "Shards (2): with ARGOCD_CONTROLLER_REPLICAS=2 the pods restart and take over."
+  - caption: "Shards (2): with ARGOCD_CONTROLLER_REPLICAS=2, the two pods take over."
     replicas: 2
     hold: 45s
-  - caption: Every app has a controller again, and the backlog in Queues (3) has drained.
+  - caption: Every app has a controller again, and Queues (3) have drained.

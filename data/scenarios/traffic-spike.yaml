@@ -3,14 +3,14 @@ title: A traffic spike
 steps:
   - caption: "Scalers (6): a shop with three HPAs, a VPA and the Cluster Autoscaler."
     hold: 15s
-  - caption: Four times the traffic. The HPAs add pods until no node has room for more.
+  - caption: Four times the traffic. The HPAs add pods until no node has room.
     load: 4
     hold: 20s
   - caption: Pods are unschedulable, so the Cluster Autoscaler orders nodes.
     hold: 20s
-  - caption: The nodes join and the pods start. The VPA finds recommender short of CPU.
+  - caption: The nodes join and the pods start. The VPA wants more for recommender.
     hold: 35s
-  - caption: The VPA evicts recommender's pods, and they come back with larger requests.
+  - caption: The VPA evicts recommender's pods, and they come back with more CPU.
     hold: 60s
   - caption: The spike is over. The HPAs wait, then shrink, and the nodes follow.
     load: 1

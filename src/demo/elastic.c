@@ -94,19 +94,20 @@ static void write_hpa(Page *page, const Object *object)
 // Traffic rises and falls a little by itself.
 static double traffic(const World *world, Role role)
 {
-    const double wave = 1 + 0.22 * sin((world->now - world->born_at) * 2 * G_PI / (4 * MINUTE));
-    return wave * (role == ROLE_SHOP ? world->load : 1);
+    const double wave = 0.22 * sin((world->now - world->born_at) * 2 * G_PI / (4 * MINUTE));
+    return wave + (role == ROLE_SHOP ? world->load : 1);
 }
 
 // Pods that are not ready take no load, so the others carry all of it.
 static int propose(SimHpa *hpa)
 {
     const HpaPlan *plan = hpa->plan;
-    const double needed = plan->usual_pods * traffic(hpa->object.world, hpa->target->role);
+    const double needed = plan->usual_pods * fmax(0, traffic(hpa->object.world, hpa->target->role));
     const int sharing = plan->queue ? hpa->current : MAX(1, rollout_ready(hpa->target));
     hpa->value = (int)(needed * plan->target / sharing);
     const double pods = (double)hpa->value * sharing / plan->target;
-    return fabs(pods / hpa->current - 1) <= TOLERANCE ? hpa->current : (int)ceil(pods);
+    const bool awaits_pods = hpa->value > plan->target && pods < hpa->current;
+    return awaits_pods || fabs(pods / hpa->current - 1) <= TOLERANCE ? hpa->current : (int)ceil(pods);
 }
 
 static void sync_hpa(SimHpa *hpa)

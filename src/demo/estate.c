@@ -83,8 +83,10 @@ static void invent_past(World *world, SimApp *app, int behind)
     app->resources.written_at = app->tree.written_at = world->now - world_between(world, 0, 10 * MINUTE);
 }
 
+// Its last commit cannot be rendered.
 static void break_rendering(World *world, SimApp *app)
 {
+    invent_past(world, app, 1);
     app->broken_commit = app->service->head;
     app->fault = FAULT_CACHED;
     app->failures = FAILURES_BEFORE_CACHING;
@@ -102,13 +104,11 @@ static void set_up_showcase(World *world, SimApp *app)
     const Showcase showcase = (Showcase)app->service->index;
     app->automated = showcase != SERVICE_BEHIND && showcase != SERVICE_FROZEN;
     app->self_heal = app->automated && showcase != SERVICE_DRIFTED;
-    invent_past(world, app, showcase == SERVICE_DEGRADED || showcase == SERVICE_DRIFTED ? 0 : 2);
+    invent_past(world, app, showcase == SERVICE_MIGRATING || !app->automated ? 2 : 0);
     app->has_leftover = showcase == SERVICE_BEHIND;
     app->drifted = app->seen_drift = showcase == SERVICE_DRIFTED;
     if (showcase == SERVICE_DEGRADED)
         make_crash(app);
-    if (showcase == SERVICE_BROKEN)
-        break_rendering(world, app);
     if (showcase == SERVICE_MIGRATING)
         app->operation =
             (Operation){PHASE_RUNNING, app->compared, .automated = true, .started_at = world->now,
@@ -178,6 +178,9 @@ void estate_populate(World *world, const FleetPlan *plan)
         size_left -= size_of_cluster(i);
         fill_cluster(world, world->clusters->pdata[i], share + (i == SHOWCASE_CLUSTER ? showcase : 0));
     }
+    const SimCluster *stage = world->clusters->pdata[SHOWCASE_CLUSTER];
+    if (plan->broken_app && showcase > SERVICE_BROKEN)
+        break_rendering(world, stage->apps->pdata[SERVICE_BROKEN]);
 }
 
 SimCluster *estate_cluster(const World *world, const char *server)

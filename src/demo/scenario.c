@@ -205,7 +205,8 @@ static bool read_steps(Reader *reader, const cJSON *node, GPtrArray *steps)
 
 static bool read_fleet(Reader *reader, const cJSON *node, FleetPlan *fleet)
 {
-    static const char *const KEYS[] = {"apps", "clusters", "replicas", "algorithm", "dynamic", NULL};
+    static const char *const KEYS[] = {"apps",    "clusters",   "replicas", "algorithm",
+                                       "dynamic", "broken-app", NULL};
     const char *algorithm = ALGORITHMS[0].name;
     *fleet = (FleetPlan){.apps = 1000, .clusters = 36, .replicas = 3};
     if (!yaml_check_keys(node, KEYS, reader->error) ||
@@ -213,7 +214,8 @@ static bool read_fleet(Reader *reader, const cJSON *node, FleetPlan *fleet)
         !read_count(reader, json_member(node, "clusters"), 2, MOST_CLUSTERS, &fleet->clusters) ||
         !read_count(reader, json_member(node, "replicas"), 1, MOST_PODS, &fleet->replicas) ||
         !read_algorithm(reader, json_member(node, "algorithm"), &algorithm) ||
-        !read_flag(reader, json_member(node, "dynamic"), &fleet->dynamic))
+        !read_flag(reader, json_member(node, "dynamic"), &fleet->dynamic) ||
+        !read_flag(reader, json_member(node, "broken-app"), &fleet->broken_app))
         return false;
     fleet->algorithm = algorithm_named(algorithm);
     while (reader->clusters_made < fleet->clusters)

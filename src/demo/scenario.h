@@ -12,6 +12,7 @@ typedef struct {
     int apps, clusters, replicas;
     const Algorithm *algorithm;
     bool dynamic;
+    bool broken_app;
 } FleetPlan;
 
 typedef struct {

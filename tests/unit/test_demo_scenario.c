@@ -32,7 +32,7 @@ static void built_in_captions_fit_one_line(void **state UNUSED)
         const Scenario *scenario = scenario_load(arena, file->name, NULL);
         assert_non_null(scenario);
         EACH (const Step, step, scenario->steps)
-            assert_in_range(text_width(step->caption), 10, 80);
+            assert_in_range(text_width(step->caption), 10, 72);
         count++;
     }
     assert_true(count >= 7);
