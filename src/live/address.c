@@ -99,10 +99,10 @@ static const char *proxy_from_environment(const ApiServer *server)
 }
 
 // NULL unless it has a host and one of the schemes.
-static GUri *parse_url(Arena *arena, const char *url, const char *default_scheme, const char *const *schemes)
+static GUri *parse_url(Arena *arena, const char *url, const char *const *schemes)
 {
     if (!strstr(url, "://"))
-        url = arena_printf(arena, "%s://%s", default_scheme, url);
+        url = arena_printf(arena, "http://%s", url);
     GUri *uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
     if (!uri)
         return NULL;
@@ -119,7 +119,7 @@ static bool choose_proxy(Arena *arena, ApiServer *server, const char *proxy_url,
     const char *url = proxy_url ? proxy_url : proxy_from_environment(server);
     if (text_is_empty(url))
         return true;
-    GUri *uri = parse_url(arena, url, "http", (const char *[]){"http", "https", "socks5", "socks5h", NULL});
+    GUri *uri = parse_url(arena, url, (const char *[]){"http", "https", "socks5", "socks5h", NULL});
     if (!uri)
         return fail(error, "%s is not an http, https or socks5 URL",
                     proxy_url ? "proxy-url" : (server->tls ? "HTTPS_PROXY" : "HTTP_PROXY"));
@@ -134,8 +134,7 @@ static bool choose_proxy(Arena *arena, ApiServer *server, const char *proxy_url,
 
 bool address_resolve(Arena *arena, ApiServer *server, const char *url, const char *proxy_url, GError **error)
 {
-    GUri *uri =
-        parse_url(arena, url, server->tls ? "https" : "http", (const char *[]){"http", "https", NULL});
+    GUri *uri = parse_url(arena, url, (const char *[]){"http", "https", NULL});
     if (!uri)
         return fail(error, "the server is neither an http or https URL nor host:port");
     const bool has_port = g_uri_get_port(uri) >= 0;

@@ -11,7 +11,7 @@ bool address_is_host(const char *text);
 
 PodPort address_copy_pod(Arena *arena, const PodPort *pod);
 
-// Fills in the server's address and proxy. `server->tls` says what a URL without a scheme means.
+// Fills in the server's address and proxy. A URL without a scheme is http, whatever CA is given.
 // Without `proxy_url`, the proxy variables apply.
 bool address_resolve(Arena *arena, ApiServer *server, const char *url, const char *proxy_url, GError **error);
 

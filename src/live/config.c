@@ -74,10 +74,10 @@ static bool read_pod(Arena *arena, Config *config, GError **error)
     if (!config->identity.token.text)
         return false;
     config->server.ca_pem = config_read_file(arena, POD_FOLDER "/ca.crt", error);
-    config->server.tls = true;
     const char *address = address_join(arena, g_getenv("KUBERNETES_SERVICE_HOST"),
                                        text_to_int(g_getenv("KUBERNETES_SERVICE_PORT")));
-    return config->server.ca_pem && address_resolve(arena, &config->server, address, NULL, error);
+    const char *url = arena_printf(arena, "https://%s", address);
+    return config->server.ca_pem && address_resolve(arena, &config->server, url, NULL, error);
 }
 
 // Merges the files that kubectl would, and says for an error message what they were.

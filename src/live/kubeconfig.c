@@ -148,13 +148,12 @@ static Secret pem_field(Entry *entry, const char *name)
     return pem;
 }
 
-static void read_cluster(Entry *cluster, ApiServer *server, bool has_certificate)
+static void read_cluster(Entry *cluster, ApiServer *server)
 {
     server->ca_pem = pem_field(cluster, "certificate-authority").text;
     server->insecure = flag_field(cluster, "insecure-skip-tls-verify");
     server->compress = !flag_field(cluster, "disable-compression");
     server->server_name = text_field(cluster, "tls-server-name");
-    server->tls = server->ca_pem || server->insecure || has_certificate;
     if (server->ca_pem && server->insecure)
         complain(cluster, "insecure-skip-tls-verify and a certificate authority exclude each other");
     if (server->server_name && !address_is_host(server->server_name))
@@ -280,11 +279,6 @@ static void read_impersonation(Entry *user, Impersonation *as)
     as->extra = field(user, "as-user-extra", cJSON_IsObject, "a map");
 }
 
-static bool has_certificate(Entry *user)
-{
-    return text_field(user, "client-certificate") || text_field(user, "client-certificate-data");
-}
-
 bool kubeconfig_read_context(const Kubeconfig *kubeconfig, Config *config, Impersonation *as, GError **error)
 {
     Entry *context = g_hash_table_lookup(kubeconfig->contexts, config->context);
@@ -297,7 +291,7 @@ bool kubeconfig_read_context(const Kubeconfig *kubeconfig, Config *config, Imper
     if (!check(context, error) || !cluster)
         return false;
 
-    read_cluster(cluster, &config->server, user && has_certificate(user));
+    read_cluster(cluster, &config->server);
     if (user)
         read_impersonation(user, as);
     // Credentials are never sent in the clear.

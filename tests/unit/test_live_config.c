@@ -13,17 +13,15 @@ static void server_urls_are_normalised(void **state UNUSED)
 {
     static const struct {
         const char *given;
-        bool has_tls_settings;
         const char *url, *host;
         int port;
     } CASES[] = {
-        {"https://k8s.test/", false, "https://k8s.test", "k8s.test", 443},
-        {"https://k8s.test/k8s/clusters/c-1/", false, "https://k8s.test/k8s/clusters/c-1", "k8s.test", 443},
-        {"https://[fd00::1]:6443", false, "https://[fd00::1]:6443", "fd00::1", 6443},
-        {"https://[fd00::1]", false, "https://[fd00::1]", "fd00::1", 443},
-        {"https://me:secret@k8s.test:1", false, "https://k8s.test:1", "k8s.test", 1},
-        {"k8s.test:6443", true, "https://k8s.test:6443", "k8s.test", 6443},
-        {"localhost:8001", false, "http://localhost:8001", "localhost", 8001},
+        {"https://k8s.test/", "https://k8s.test", "k8s.test", 443},
+        {"https://k8s.test/k8s/clusters/c-1/", "https://k8s.test/k8s/clusters/c-1", "k8s.test", 443},
+        {"https://[fd00::1]:6443", "https://[fd00::1]:6443", "fd00::1", 6443},
+        {"https://[fd00::1]", "https://[fd00::1]", "fd00::1", 443},
+        {"https://me:secret@k8s.test:1", "https://k8s.test:1", "k8s.test", 1},
+        {"localhost:8001", "http://localhost:8001", "localhost", 8001},
         {"ftp://k8s.test"},
         {"https://"},
         {"https://k8s.test:99999"},
@@ -31,7 +29,7 @@ static void server_urls_are_normalised(void **state UNUSED)
     };
     g_autoptr(Arena) arena = arena_new(0);
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
-        ApiServer server = {.tls = CASES[i].has_tls_settings};
+        ApiServer server = {0};
         assert_int_equal(address_resolve(arena, &server, CASES[i].given, "", NULL), CASES[i].url != NULL);
         if (!CASES[i].url)
             continue;
