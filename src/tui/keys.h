@@ -13,6 +13,7 @@ typedef struct {
     KeyAction *run;
     KeyScope *applies; // NULL for everywhere
     const char *hint;  // in the status bar
+    bool with_next;    // the hint is for the next binding too
     bool writes;
 } Binding;
 

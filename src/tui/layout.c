@@ -1,6 +1,6 @@
 #include "tui/layout.h"
 
-enum { NARROWEST_FOR_TWO = 76, ROOMY_WIDTH = 100 };
+enum { NARROWEST_FOR_TWO = 76, ROOMY_WIDTH = 100, WIDEST_NAME = 36 };
 
 static bool shares_row(const PanelShape *shapes, int index, int count, Rect room)
 {
@@ -93,6 +93,13 @@ int layout_columns(const Column *columns, int *widths, int room)
     for (; columns[count].get; count++) {
         wanted[count] = widths[count];
         widths[count] = columns[count].least ? MIN(columns[count].least, widths[count]) : widths[count];
+    }
+    // Names stand first, and are worth more than the end of a message.
+    for (int i = 0; i < count && left > 0; i++) {
+        const int more =
+            column_is_graphic(&columns[i]) ? 0 : CLAMP(MIN(wanted[i], WIDEST_NAME) - widths[i], 0, left);
+        widths[i] += more;
+        left -= more;
     }
     for (int before = -1; left > 0 && before != left;) {
         before = left;

@@ -5,63 +5,7 @@
 #include "view/requests.h"
 #include "view/sources.h"
 
-enum { MOST_CAPTION_ROWS = 3 };
-
-static int tabs_width(const Ui *ui, bool named)
-{
-    int width = 0;
-    for (int pane = 0; pane < PANE_COUNT; pane++)
-        width += named || pane == ui->session.pane ? text_width(PANES[pane]->title) + 4 : 2;
-    return width;
-}
-
-static void write_identity(const Ui *ui, const View *view, Doc *doc)
-{
-    const Model *model = view->model;
-    doc_put(doc, ROLE_TITLE, " argotop ");
-    if (ui_stage(ui))
-        doc_put(doc, ROLE_BADGE, " DEMO ");
-    if (ui->session.paused)
-        doc_put(doc, ROLE_BADGE, " PAUSED ");
-    if (model->read_only)
-        doc_put(doc, ROLE_WARNING, " read-only");
-    // Of a long name, such as an ARN, it is the end that tells.
-    const char *name = strrchr(model->context, '/');
-    doc_add(doc, ROLE_ACCENT, " %s",
-            name && name[1] && text_width(model->context) > view->width / 4 ? name + 1 : model->context);
-    if (model->namespace)
-        doc_add(doc, ROLE_PLAIN, " · %s", model->namespace);
-    if (model->installations->len > 1)
-        doc_add(doc, ROLE_WARNING, " (1 of %u, :ns)", model->installations->len);
-    if (view->fleet->version)
-        doc_add(doc, ROLE_DIM, " · %s", view->fleet->version);
-    doc_end(doc, NONE);
-}
-
-static void paint_top_bar(Ui *ui, const View *view)
-{
-    Doc *identity = doc_new(view->arena);
-    write_identity(ui, view, identity);
-    const bool named = doc_line_width(identity, 0) + tabs_width(ui, true) < view->width;
-    Pen pen = {0, 0, MAX(view->width - tabs_width(ui, named) - 1, view->width / 3)};
-    pen_put_line(&pen, identity, 0);
-    pen = (Pen){pen.end + 1, 0, view->width};
-    ui->tab_ends[0] = pen.x;
-    for (int pane = 0; pane < PANE_COUNT; pane++) {
-        pen.selected = pane == ui->session.pane;
-        const bool spelled = named || pen.selected;
-        pen_put(&pen, pen.selected ? ROLE_TITLE : ROLE_ACCENT,
-                arena_printf(view->arena,
-                             spelled                   ? " %d"
-                             : pane < ui->session.pane ? "%d "
-                                                       : " %d",
-                             pane + 1));
-        if (spelled)
-            pen_put(&pen, pen.selected ? ROLE_TITLE : ROLE_PLAIN,
-                    arena_printf(view->arena, " %s ", PANES[pane]->title));
-        ui->tab_ends[pane + 1] = pen.x;
-    }
-}
+enum { MOST_CAPTION_ROWS = 3, ROOMY_WIDTH = 140 };
 
 // The left one gives way to the right one.
 static void paint_pair(const View *view, int y, const Doc *left, const Doc *right)
@@ -122,6 +66,8 @@ static void write_hints(Ui *ui, Doc *doc, int room)
     for (const Binding *binding = help + 1; binding->name; binding++) {
         const char *key =
             binding->hint && binding_is_offered(ui, binding) ? binding_first_key(doc->arena, binding) : "";
+        if (*key && binding->with_next)
+            key = arena_printf(doc->arena, "%s/%s", key, binding_first_key(doc->arena, binding + 1));
         if (*key && (room -= text_width(key) + text_width(binding->hint) + 3) >= 0)
             write_hint(doc, key, binding->hint);
     }
@@ -184,7 +130,7 @@ void screen_paint(Ui *ui)
     session->asked_state = session->asked ? session->asked->state : BATCH_DONE;
 
     canvas_begin();
-    paint_top_bar(ui, &view);
+    top_bar_paint(ui, &view);
     Doc *headline = doc_new(scratch), *aside = doc_new(scratch), *lights = doc_new(scratch),
         *status = doc_new(scratch);
     write_headline(&view, headline, aside);
@@ -198,7 +144,11 @@ void screen_paint(Ui *ui)
         paint_question(ui, &view, session->asked, room);
     else
         sheet_paint(ui_sheet(ui), room, view.now, session->marks);
-    write_source_lights(&view, lights);
+    // The simulator has more keys than fit beside the lights.
+    if (on_simulation(ui) && screen.width < ROOMY_WIDTH)
+        doc_end(lights, NONE);
+    else
+        write_source_lights(&view, lights);
     write_status(ui, &view, status, screen.width - 3 - doc_line_width(lights, 0));
     if (screen.height > 2)
         paint_pair(&view, screen.height - 1, status, lights);

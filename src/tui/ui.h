@@ -61,5 +61,6 @@ const StageOps *ui_stage(const Ui *ui);
 Batch *ui_asking_batch(const Ui *ui);
 
 void screen_paint(Ui *ui);
+void top_bar_paint(Ui *ui, const View *view);
 void input_handle(void *ui, const Input *input);
 void command_run(Ui *ui, const char *line);

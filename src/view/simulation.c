@@ -237,10 +237,10 @@ static Cell alternative_imbalance(const View *view, const void *row)
 }
 
 static const Column ALTERNATIVE_COLUMNS[] = {
-    {"algorithm", "algorithm", AS_TEXT, alternative_name, .least = 11, .searched = true},
-    {"movedClusters", "clusters", AS_NUMBER, FIELD(Alternative, moved.clusters), .spare = 1},
+    {"algorithm", "algorithm", AS_TEXT, alternative_name, .least = 19, .searched = true},
+    {"movedClusters", "moves", AS_NUMBER, FIELD(Alternative, moved.clusters)},
     {"movedApps", "apps", AS_NUMBER, FIELD(Alternative, moved.apps)},
-    {"imbalance", "busiest", AS_NUMBER, alternative_imbalance},
+    {"imbalance", "peak", AS_NUMBER, alternative_imbalance},
     {0},
 };
 
@@ -249,8 +249,8 @@ static void list_alternatives(const View *view, GPtrArray *rows)
     rows_add(rows, view->simulation ? view->simulation->alternatives : NULL);
 }
 
-static const Table ALTERNATIVES_TABLE = {"algorithms", "What each algorithm moves", ALTERNATIVE_COLUMNS,
-                                         list_alternatives, alternative_id};
+static const Table ALTERNATIVES_TABLE = {"algorithms", "Algorithms · peak is busiest ÷ mean",
+                                         ALTERNATIVE_COLUMNS, list_alternatives, alternative_id};
 
 static Cell move_to(const View *view UNUSED, const void *row)
 {

@@ -6,6 +6,8 @@
     (KIND(METRICS) | KIND(REPO_METRICS) | KIND(REDIS) | KIND(CACHE_ENTRY) | KIND(CACHED_ERROR) |             \
      KIND(CLUSTER_INFO) | KIND(REPLICA_AUDIT) | KIND(VPA_PODS) | KIND(SECRET))
 
+enum { ROOMY_WIDTH = 100 };
+
 bool source_is_relevant(const Model *model, Kind kind)
 {
     const SourceState state = model->sources[kind].state;
@@ -55,7 +57,9 @@ static void write_light(const View *view, Doc *doc, const char *name, Kind kind,
     const Role role = state_role(view->model, kind);
     const char *age = format_duration(view->arena, floor(view->now - source->read_at));
     doc_add(doc, ROLE_DIM, "  %s ", name);
-    if (role == ROLE_GOOD)
+    if (role == ROLE_GOOD && view->width < ROOMY_WIDTH && (fine || view->now - source->read_at < 10))
+        doc_put(doc, role, "●");
+    else if (role == ROLE_GOOD)
         doc_add(doc, role, "%s%s", role_mark(role), fine ? fine : age);
     else if (role == ROLE_DIM)
         doc_add(doc, role, "○ …");

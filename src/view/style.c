@@ -9,7 +9,7 @@ const char *role_mark(Role role)
 
 char glyph_ascii(gunichar character)
 {
-    static const char DRAWN[] = "●▲✖○▶◀→↕▼…·×÷─│╭╮╰╯├└█░▁▂▃▄▅▆▇", PLAIN[] = "*!xo><>|v~-x/-|+++++`#._.,-=+%";
+    static const char DRAWN[] = "●▲✖○▶◀→↕▼…·×÷─│╭╮╰╯├└█■▁▂▃▄▅▆▇", PLAIN[] = "*!xo><>|v~-x/-|+++++`##_.,-=+%";
     const char *found = character > 0x7F ? g_utf8_strchr(DRAWN, -1, character) : NULL;
     return (char)(found              ? PLAIN[g_utf8_pointer_to_offset(DRAWN, found)]
                   : character > 0x7F ? '?'
@@ -21,7 +21,7 @@ const char *draw_bar(Arena *arena, double fraction, int width)
     GString *bar = arena_string(arena);
     const double filled = fraction > 0 ? fmax(1, round(fraction * width)) : 0;
     for (int i = 0; i < width && !isnan(fraction); i++)
-        g_string_append(bar, i < filled ? "█" : "░");
+        g_string_append(bar, i < filled ? "■" : "·");
     return bar->str;
 }
 

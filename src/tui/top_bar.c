@@ -1,0 +1,72 @@
+// The top bar: where we are, and the panes' names, as far as there is room.
+#include "tui/canvas.h"
+#include "tui/ui.h"
+
+typedef enum { TABS_SPACED, TABS_TIGHT, TABS_NUMBERED } Tabs;
+
+// Two spans for each pane: its number and its name.
+static Doc *write_tabs(const Ui *ui, Arena *arena, Tabs tabs)
+{
+    Doc *doc = doc_new(arena);
+    const char *pad = tabs == TABS_SPACED ? " " : "";
+    for (int pane = 0; pane < PANE_COUNT; pane++) {
+        const bool shown = pane == ui->session.pane;
+        doc_add(doc, shown ? ROLE_TITLE : ROLE_ACCENT, "%s%d", pad, pane + 1);
+        doc_add(doc, shown ? ROLE_TITLE : ROLE_PLAIN, "%s%s ", pad,
+                shown || tabs != TABS_NUMBERED ? PANES[pane]->title : "");
+    }
+    doc_end(doc, NONE);
+    return doc;
+}
+
+// What tells one cluster from another is never left out for the sake of the tabs.
+static Doc *write_identity(const Ui *ui, const View *view, bool brief)
+{
+    const Model *model = view->model;
+    Doc *doc = doc_new(view->arena);
+    doc_put(doc, ROLE_TITLE, brief ? "" : " argotop ");
+    doc_put(doc, ROLE_BADGE, ui_stage(ui) ? " DEMO " : "");
+    doc_put(doc, ROLE_BADGE, ui->session.paused ? " PAUSED " : "");
+    doc_put(doc, ROLE_WARNING, model->read_only ? " read-only" : "");
+    // Of a long name, such as an ARN, it is the end that tells.
+    const char *end = strrchr(model->context, '/');
+    doc_add(doc, ROLE_ACCENT, " %s",
+            end && end[1] && text_width(model->context) > view->width / 4 ? end + 1 : model->context);
+    if (model->namespace)
+        doc_add(doc, ROLE_PLAIN, " · %s", model->namespace);
+    if (model->installations->len > 1)
+        doc_add(doc, ROLE_WARNING, " (1 of %u, :ns)", model->installations->len);
+    if (view->fleet->version && !brief)
+        doc_add(doc, ROLE_DIM, " · %s", view->fleet->version);
+    doc_end(doc, NONE);
+    return doc;
+}
+
+void top_bar_paint(Ui *ui, const View *view)
+{
+    static const struct {
+        Tabs tabs;
+        bool brief;
+    } FORMS[] = {{TABS_SPACED}, {TABS_TIGHT}, {TABS_TIGHT, true}, {TABS_NUMBERED}, {TABS_NUMBERED, true}};
+    const Doc *identity, *tabs;
+    size_t form = 0;
+    do {
+        identity = write_identity(ui, view, FORMS[form].brief);
+        tabs = write_tabs(ui, view->arena, FORMS[form].tabs);
+    } while (doc_line_width(identity, 0) + doc_line_width(tabs, 0) >= view->width &&
+             ++form < G_N_ELEMENTS(FORMS));
+
+    Pen pen = {0, 0,
+               MAX(view->width - doc_line_width(tabs, 0) - 1,
+                   MIN(doc_line_width(identity, 0), view->width * 2 / 3))};
+    pen_put_line(&pen, identity, 0);
+    pen = (Pen){pen.end + 1, 0, view->width};
+    ui->tab_ends[0] = pen.x;
+    guint count;
+    const Span *spans = doc_spans(tabs, 0, &count);
+    for (int i = 0; i < (int)count; i++) {
+        pen.selected = i / 2 == ui->session.pane;
+        pen_put(&pen, spans[i].role, spans[i].text);
+        ui->tab_ends[i / 2 + 1] = pen.x;
+    }
+}
