@@ -33,7 +33,7 @@ static void reconfigure(Deployable *controllers, const Algorithm *algorithm)
         world->settings_edited_at = world->now;
         object_touch(world->parameters);
     }
-    bool outdated = controllers->template.shard_count != controllers->replicas;
+    bool outdated = !world->dynamic && controllers->template.shard_count != controllers->replicas;
     EACH (const SimPod, pod, controllers->pods)
         if (pod && pod->controller)
             outdated |= pod->controller->shard_count != controllers->replicas ||

@@ -70,6 +70,7 @@ void director_start(Director *director, struct ev_loop *loop, const Scenario *sc
     *director = (Director){scenario,
                            options->clock,
                            .world = world_new(&scenario->fleet, options->seed, curtain - warm_up),
+                           .curtain = curtain,
                            .owed = options->steps,
                            .next_at = curtain,
                            .paused_at = NAN};
@@ -91,6 +92,13 @@ void director_stop(Director *director)
 {
     pace_stop(&director->pace);
     world_free(director->world);
+}
+
+// The collector polls a slow cluster less often, which makes the distant past cheap.
+double director_latency(const Director *director)
+{
+    const double now = director->pace.now;
+    return now > director->world->born_at + 1 && now < director->curtain - 2 * MINUTE ? 0.25 : 0;
 }
 
 void director_allow(Director *director, double seconds)

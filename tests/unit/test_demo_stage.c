@@ -34,7 +34,7 @@ static Show *open_show(void **state, const char *scenario, DemoClock clock)
     *show = (Show){arena, ev_loop_new(0)};
     show->backend = demo_open(show->loop, &(DemoOptions){scenario, 1, APPS, 0, clock}, NULL);
     show->collector = collector_new(
-        show->backend, &(CollectorOptions){.kubectl = "kubectl", .interval = 5, .patience = MINUTE});
+        show->backend, &(CollectorOptions){.context_options = "", .interval = 5, .patience = MINUTE});
     collector_need(show->collector, KINDS_ALL);
     return show;
 }
