@@ -12,6 +12,19 @@ static const struct {
     {"manifest_hydration_queue", "manifests"},
 };
 
+// After a burst the window holds more adds than completions, however fast the queue is emptying.
+static double shrink_rate(const Scrape *scrape, const QueueFlow *flow)
+{
+    const Queue *queue = flow->queue;
+    double rate = flow->done - flow->adds;
+    for (int i = 0; i < queue->depths.count; i++) {
+        const Sample before = queue->depths.samples[i];
+        if (before.time >= scrape->mark_times[0] && queue->depth < 0.8 * before.value)
+            rate = fmax(rate, (before.value - queue->depth) / (scrape->asked_at - before.time));
+    }
+    return rate;
+}
+
 QueueFlow queue_flow(const Controller *controller, const Queue *queue)
 {
     const Scrape *scrape = controller->scrape;
@@ -43,14 +56,19 @@ QueueFlow queue_flow(const Controller *controller, const Queue *queue)
         queue->unfinished * (queue->longest_running > window ? window / queue->longest_running : 1);
     const double busy = (scrape_increase(scrape, &queue->work.sum) + running) / window / flow.workers;
     flow.busy = flow.workers <= 0 ? NAN : busy > 1 ? 1 : busy;
-    const double shrinking = flow.done - flow.adds;
+    const double shrinking = shrink_rate(scrape, &flow);
     flow.drain = queue->depth <= 0 ? 0 : shrinking <= 0 ? INFINITY : queue->depth / shrinking;
     return flow;
 }
 
+const char *queue_flow_id(Arena *arena, const QueueFlow *flow)
+{
+    return arena_printf(arena, "%s %s", flow->controller->pod->record.name, flow->queue->name);
+}
+
 bool queue_is_saturated(QueueFlow flow)
 {
-    return flow.queue->depth > flow.workers && (flow.mean_wait > 30 || flow.busy > 0.85);
+    return flow.queue->depth > MAX(flow.workers, 0) && (flow.mean_wait > 30 || flow.busy > 0.85);
 }
 
 double repo_server_pending(const Model *model, const Pod *pod)

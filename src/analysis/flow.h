@@ -15,6 +15,8 @@ typedef struct {
 } QueueFlow;
 
 QueueFlow queue_flow(const Controller *controller, const Queue *queue);
+// The pod's name and the queue's.
+const char *queue_flow_id(Arena *arena, const QueueFlow *flow);
 // Right now, that is: more items than workers, and long waits or hardly an idle worker.
 bool queue_is_saturated(QueueFlow flow);
 // Requests that wait in a repo-server; NAN without a current scrape.

@@ -3,6 +3,8 @@
 
 #include "model/store.h"
 
+#include <string.h>
+
 typedef enum {
     COMPONENT_OTHER,
     COMPONENT_CONTROLLER,
@@ -90,6 +92,13 @@ typedef struct {
     Record record;
     const char *pod, *message;
 } PodEvent;
+
+// "controller-0" for argocd-application-controller-0.
+static inline const char *short_pod_name(const char *name)
+{
+    const char *controller = strstr(name, "controller-"), *repo_server = strstr(name, "repo-server-");
+    return controller ? controller : repo_server ? repo_server : name;
+}
 
 static inline const char *key_value(const KeyValues *values, const char *key)
 {

@@ -67,7 +67,21 @@ double scrape_mean(const Scrape *scrape, const Histogram *histogram)
     return count > 0 ? scrape_increase(scrape, &histogram->sum) / count : NAN;
 }
 
+// Buckets are ten times apart, so the sum says more than they do about the highest one in use.
+static double mean_of_top_bucket(const Scrape *scrape, const Histogram *histogram, int top)
+{
+    double sum = scrape_increase(scrape, &histogram->sum), below = 0, lower = 0;
+    for (int i = 0; i < top; i++) {
+        const double count = scrape_increase(scrape, &histogram->buckets[i]);
+        sum -= (count - below) * (lower + histogram->bounds[i]) / 2;
+        below = count;
+        lower = histogram->bounds[i];
+    }
+    return sum / (scrape_increase(scrape, &histogram->count) - below);
+}
+
 // As Prometheus does it: linear within the bucket, and the highest finite bound beyond them all.
+// The highest bucket in use is first narrowed to fit the sum.
 double scrape_quantile(const Scrape *scrape, const Histogram *histogram, double quantile)
 {
     const double rank = quantile * scrape_increase(scrape, &histogram->count);
@@ -75,9 +89,14 @@ double scrape_quantile(const Scrape *scrape, const Histogram *histogram, double 
     for (int i = 0; rank > 0 && i < histogram->bucket_count; i++) {
         const double count = scrape_increase(scrape, &histogram->buckets[i]), upper = histogram->bounds[i];
         if (count >= rank) {
-            const double estimate =
-                isinf(upper) ? lower : lower + (upper - lower) * (rank - below) / (count - below);
-            // Buckets are ten times apart; no value can exceed what the sum leaves for those above it.
+            if (isinf(upper))
+                return lower;
+            const double middle = count < scrape_increase(scrape, &histogram->count)
+                                      ? (lower + upper) / 2
+                                      : fmax(lower, fmin(mean_of_top_bucket(scrape, histogram, i), upper));
+            const double reach = fmin(middle - lower, upper - middle);
+            const double estimate = middle - reach + 2 * reach * (rank - below) / (count - below);
+            // No value can exceed what the sum leaves for those above it.
             const double most = scrape_mean(scrape, histogram) / MAX(1 - quantile, quantile / rank);
             return fmax(lower, fmin(estimate, most));
         }

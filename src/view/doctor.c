@@ -97,22 +97,21 @@ static void doc_finding(Doc *doc, const View *view, const Finding *finding)
             severity_name(finding->severity));
     doc_line(doc, ROLE_TITLE, "%s", finding->rule->name);
     doc_field(doc, "  evidence", ROLE_PLAIN, finding->evidence);
-    doc_field(doc, "  meaning", ROLE_PLAIN, finding->rule->meaning);
     doc_field(doc, "  affects", ROLE_PLAIN,
               finding->apps && finding->apps->len ? apps_extent(view->arena, finding->apps)
                                                   : finding->subject);
-    doc_field(doc, "  caused by", ROLE_PLAIN,
+    doc_field(doc, finding->cause && finding->cause->rule == finding->rule ? "  goes with" : "  caused by",
+              ROLE_PLAIN,
               finding->cause
                   ? arena_printf(view->arena, "%s: %s", finding->cause->rule->name, finding->cause->evidence)
                   : NULL);
     EACH (const Finding, symptom, view->diagnosis->findings)
         if (symptom->cause == finding && !view->width)
-            doc_field(doc, "  symptom", ROLE_PLAIN,
+            doc_field(doc, symptom->rule == finding->rule ? "  also" : "  symptom", ROLE_PLAIN,
                       arena_printf(view->arena, "%s: %s", symptom->rule->name, symptom->evidence));
-    // A symptom goes away with its cause.
-    const Finding *to_mend = finding->cause ? finding->cause : finding;
-    doc_field(doc, "  fix", ROLE_PLAIN, to_mend->fix);
-    doc_field(doc, "", ROLE_ACCENT, to_mend->command);
+    doc_field(doc, "  fix", ROLE_PLAIN, finding->fix);
+    doc_field(doc, "", ROLE_ACCENT, finding->command);
+    doc_field(doc, "  meaning", ROLE_DIM, finding->rule->meaning);
 }
 
 static void write_report(const View *view, Doc *doc)
@@ -129,7 +128,18 @@ static void write_report(const View *view, Doc *doc)
 
 static const Finding *shown_finding(const View *view)
 {
-    return g_hash_table_lookup(view->diagnosis->seen, view->place.subject);
+    return view->place.subject ? g_hash_table_lookup(view->diagnosis->seen, view->place.subject) : NULL;
+}
+
+void rows_keep_concerned(const View *view, GPtrArray *rows, const char *(*id)(const View *, const void *))
+{
+    const Finding *finding = shown_finding(view);
+    for (guint i = 0; finding && i < rows->len; i++) {
+        if (text_is(id(view, rows->pdata[i]), finding->subject)) {
+            rows->pdata[0] = rows->pdata[i];
+            g_ptr_array_set_size(rows, 1);
+        }
+    }
 }
 
 static void write_finding(const View *view, Doc *doc)
@@ -148,7 +158,7 @@ static void list_finding_apps(const View *view, GPtrArray *rows)
 static const char *copy_shown_fix(const View *view)
 {
     const Finding *finding = shown_finding(view);
-    return finding ? finding_fix(view, finding->cause ? finding->cause : finding) : NULL;
+    return finding ? finding_fix(view, finding) : NULL;
 }
 
 static const Table FINDING_APPS_TABLE = {.title = "Apps concerned", .list = list_finding_apps, APP_ROWS};
@@ -156,12 +166,12 @@ static const Table FINDING_APPS_TABLE = {.title = "Apps concerned", .list = list
 #define FINDING_PAGE(rows)                                                                                   \
     {                                                                                                        \
         "finding", "Finding",                                                                                \
-            {{.write = write_finding, .title = "Finding · c copies the fix"},                                \
+            {{.write = write_finding, .title = "Finding · c copies the fix", .grows = true},                 \
              {&(rows), .grows = true, .focused = true}},                                                     \
             .copy = copy_shown_fix                                                                           \
     }
 
-static Place open_finding(const View *view UNUSED, const void *row)
+static Place open_finding(const View *view, const void *row)
 {
     static const Page WITH_APPS = FINDING_PAGE(FINDING_APPS_TABLE);
     static const Page BY_TOPIC[] = {
@@ -170,7 +180,8 @@ static Place open_finding(const View *view UNUSED, const void *row)
         [TOPIC_HPAS] = FINDING_PAGE(HPAS_TABLE),     [TOPIC_NODES] = FINDING_PAGE(NODE_GROUPS_TABLE),
     };
     const Finding *finding = row;
-    const bool by_apps = finding->apps && finding->apps->len && finding->rule->topic != TOPIC_QUEUES;
+    const bool by_apps =
+        finding->apps && finding->apps->len && !table_find(view, &QUEUES_TABLE, finding->subject);
     return (Place){by_apps ? &WITH_APPS : &BY_TOPIC[finding->rule->topic], finding->id};
 }
 

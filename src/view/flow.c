@@ -7,8 +7,8 @@ enum { STAGE_COUNT = 5, ROOMY_WIDTH = 110 };
 // Rates and depths are summed; for waits and workers the worst pod stands for all.
 typedef struct {
     double adds, depth, wait, work, busy;
-    int workers;
-    const Controller *backed_up;
+    const Controller *backed_up; // of the saturated queues, the deepest one's
+    double its_depth;
 } Totals;
 
 typedef struct {
@@ -29,8 +29,10 @@ static Totals add_up(const Fleet *fleet, const char *name)
         totals.wait = fmax(totals.wait, flow.wait);
         totals.work = fmax(totals.work, flow.work);
         totals.busy = fmax(totals.busy, flow.busy);
-        totals.workers += flow.workers;
-        totals.backed_up = queue_is_saturated(flow) ? controller : totals.backed_up;
+        if (queue_is_saturated(flow) && queue->depth > totals.its_depth) {
+            totals.backed_up = controller;
+            totals.its_depth = queue->depth;
+        }
     }
     return totals;
 }
@@ -60,7 +62,7 @@ static int write_stages(const View *view, Doc *doc, const Stage *stages)
     int widths[STAGE_COUNT];
     for (int i = 0; i < STAGE_COUNT; i++) {
         const char *name = roomy ? stages[i].name : stages[i].short_name;
-        widths[i] = text_width(name) + text_width(arrow);
+        widths[i] = i + 1 < STAGE_COUNT ? text_width(name) + text_width(arrow) : 0;
         doc_put(doc, stages[i].role, name);
         doc_put(doc, ROLE_DIM, i + 1 < STAGE_COUNT ? arrow : "");
     }
@@ -88,8 +90,8 @@ static void write_repo_servers(const View *view, Doc *doc, int indent, Totals re
     const bool down = !ready && model_has(view->model, KIND_POD), slow = refresh.backed_up && pending > 10;
     doc_add(doc, ROLE_DIM, "%*s↕ ", indent, "");
     doc_put(doc, down || slow ? ROLE_BAD : ROLE_ACCENT, "repo-server");
-    doc_add(doc, down || slow ? ROLE_BAD : ROLE_PLAIN, "  %d of %d ready · %s pending", ready, pods,
-            format_number(view->arena, pending));
+    doc_add(doc, down || slow ? ROLE_BAD : ROLE_PLAIN, "  %d of %d ready%s", ready, pods,
+            isnan(pending) ? "" : arena_printf(view->arena, " · %.0f pending", pending));
     doc_end(doc, NONE);
 
     const Controller *backed_up = refresh.backed_up ? refresh.backed_up : operation.backed_up;
@@ -110,7 +112,8 @@ void write_flow(const View *view, Doc *doc)
         syncs += row->app->operation_requested;
     const Stage stages[STAGE_COUNT] = {
         {"app events, sync requests", "events",
-         arena_printf(view->arena, "%s/s", format_number(view->arena, refresh.adds)),
+         isnan(refresh.adds) ? "-"
+                             : arena_printf(view->arena, "%s/s", format_number(view->arena, refresh.adds)),
          text_count(view->arena, syncs, "sync"), ROLE_ACCENT},
         queue_stage(view, "refresh queue", refresh),
         worker_stage(view, "status workers", "status workers", refresh),

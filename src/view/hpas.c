@@ -115,6 +115,7 @@ static void list_hpas(const View *view, GPtrArray *rows)
 {
     rows_add(rows, model_list(view->model, KIND_HPA));
     rows_rank(view, rows, rank_hpa);
+    rows_keep_concerned(view, rows, record_id);
 }
 
 const Table HPAS_TABLE = {

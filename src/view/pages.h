@@ -38,6 +38,8 @@ CellGetter app_note, entry_state, hpa_status, hpa_metrics;
 int app_urgency(const View *view, const void *row);
 // For rows that are records.
 int rank_installation_first(const View *view, const void *row);
+// On the page of a finding whose subject is one of the rows, leaves that row alone in the list.
+void rows_keep_concerned(const View *view, GPtrArray *rows, const char *(*id)(const View *, const void *));
 void write_flow(const View *view, Doc *doc);
 // The gravest finding in one line, and beside it how many more there are.
 void write_headline(const View *view, Doc *doc, Doc *aside);

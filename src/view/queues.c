@@ -6,8 +6,7 @@ enum { NOISIEST_SHOWN = 200 };
 
 static const char *queue_id(const View *view, const void *row)
 {
-    const QueueFlow *flow = row;
-    return arena_printf(view->arena, "%s %s", flow->controller->pod->record.name, flow->queue->name);
+    return queue_flow_id(view->arena, row);
 }
 
 static Cell queue_pod(const View *view, const void *row)
@@ -29,10 +28,10 @@ static Cell queue_name(const View *view UNUSED, const void *row)
 
 static Role depth_role(const QueueFlow *flow)
 {
-    return !flow->controller->observed          ? ROLE_DIM
-           : queue_is_saturated(*flow)          ? ROLE_BAD
-           : flow->queue->depth > flow->workers ? ROLE_WARNING
-                                                : ROLE_PLAIN;
+    return !flow->controller->observed                  ? ROLE_DIM
+           : queue_is_saturated(*flow)                  ? ROLE_BAD
+           : flow->queue->depth > MAX(flow->workers, 0) ? ROLE_WARNING
+                                                        : ROLE_PLAIN;
 }
 
 static Cell queue_depth(const View *view UNUSED, const void *row)
@@ -92,6 +91,7 @@ static void list_queues(const View *view, GPtrArray *rows)
         }
     }
     rows_rank(view, rows, rank_queue);
+    rows_keep_concerned(view, rows, queue_id);
 }
 
 static int rank_deep_first(const View *view UNUSED, const void *row)

@@ -7,15 +7,31 @@ int rank_installation_first(const View *view, const void *row)
     return !text_is(((const Record *)row)->namespace, view->model->namespace);
 }
 
-static Cell group_health(const View *view UNUSED, const void *row)
+static bool status_is_stale(const View *view)
+{
+    const NodeScaler *scaler = model_only(view->model, KIND_NODE_SCALER);
+    return scaler && !(view->now - scaler->written_at < NODE_STATUS_STALE_SECONDS);
+}
+
+// Only the Cluster Autoscaler's groups have a scale-up state, and only its status goes stale.
+static bool group_is_stale(const View *view, const NodeGroup *group)
+{
+    return group->scale_up && status_is_stale(view);
+}
+
+static Cell group_health(const View *view, const void *row)
 {
     const char *health = ((const NodeGroup *)row)->health;
+    if (group_is_stale(view, row))
+        return text_cell(health, ROLE_DIM);
     return text_cell(health, text_is(health, "Healthy") ? ROLE_GOOD : health ? ROLE_BAD : ROLE_DIM);
 }
 
-static Cell group_scale_up(const View *view UNUSED, const void *row)
+static Cell group_scale_up(const View *view, const void *row)
 {
     const char *status = ((const NodeGroup *)row)->scale_up;
+    if (group_is_stale(view, row))
+        return text_cell(status, ROLE_DIM);
     return text_cell(status, text_is(status, "InProgress")                                ? ROLE_ACCENT
                              : text_is(status, "Backoff") || text_is(status, "Unhealthy") ? ROLE_BAD
                                                                                           : ROLE_DIM);
@@ -41,23 +57,18 @@ static const Column NODE_GROUP_COLUMNS[] = {
     {0},
 };
 
+static const char *group_id(const View *view UNUSED, const void *row)
+{
+    return ((const NodeGroup *)row)->name;
+}
+
 static void list_node_groups(const View *view, GPtrArray *rows)
 {
     EACH (const NodeScaler, scaler, model_list(view->model, KIND_NODE_SCALER))
         rows_add(rows, scaler->groups);
     EACH (NodePool, pool, model_list(view->model, KIND_NODE_POOL))
         g_ptr_array_add(rows, &pool->group);
-}
-
-static const char *group_id(const View *view UNUSED, const void *row)
-{
-    return ((const NodeGroup *)row)->name;
-}
-
-static bool status_is_stale(const View *view)
-{
-    const NodeScaler *scaler = model_only(view->model, KIND_NODE_SCALER);
-    return scaler && !(view->now - scaler->written_at < NODE_STATUS_STALE_SECONDS);
+    rows_keep_concerned(view, rows, group_id);
 }
 
 static const char *groups_caption(const View *view, const GPtrArray *rows UNUSED)

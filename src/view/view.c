@@ -190,9 +190,3 @@ const char *short_revisions(Arena *arena, const char *revisions)
     }
     return result;
 }
-
-const char *short_pod_name(const char *name)
-{
-    const char *controller = strstr(name, "controller-"), *repo_server = strstr(name, "repo-server-");
-    return controller ? controller : repo_server ? repo_server : name;
-}

@@ -181,8 +181,6 @@ void doc_row(Doc *doc, const View *view, const Table *table, const void *row);
 const Document *doc_need(Doc *doc, const View *view, DocumentType type, const char *subject);
 const Document *view_document(const View *view, DocumentType type, const char *subject);
 void want_document(const View *view, GPtrArray *keys, DocumentType type, const char *subject);
-// "controller-0" for argocd-application-controller-0.
-const char *short_pod_name(const char *name);
 // Commits cut to seven digits; NULL stays NULL.
 const char *short_revisions(Arena *arena, const char *revisions);
 const char *format_age(const View *view, double time);

@@ -2,14 +2,13 @@
 #include "analysis/doctor/exam.h"
 #include "analysis/freshness.h"
 
-enum { REQUEST_PATIENCE = 2 * MINUTE, STUCK_SECONDS = 15 * MINUTE, HEALS_OF_A_LOOP = 3 };
+enum { REQUEST_PATIENCE = 2 * MINUTE, STUCK_SECONDS = 15 * MINUTE, HEALS_OF_A_LOOP = 3, COMMIT_DIGITS = 40 };
 
 static const char *argotop_command(const Exam *exam, const char *verb, const GPtrArray *apps,
                                    const char *options)
 {
     GString *command = arena_string(exam->arena);
-    g_string_printf(command, "argotop%s -n %s %s", exam->model->context_options,
-                    text_shell_word(exam->arena, exam->model->namespace), verb);
+    g_string_printf(command, "%s %s", exam_argotop(exam), verb);
     EACH (const FleetApp, app, apps)
         g_string_append_printf(command, " %s", text_shell_word(exam->arena, exam_app_title(exam, app)));
     return g_string_append(command, options)->str;
@@ -35,9 +34,14 @@ static bool is_stale(const Exam *exam, const FleetApp *app)
 
 void check_reconcile_stale(Exam *exam)
 {
-    if (!find_controller_spec(exam->model) || !model_has(exam->model, KIND_CONFIGMAP)) {
+    const bool period_known = find_controller_spec(exam->model) && model_has(exam->model, KIND_CONFIGMAP);
+    if (!period_known) {
         exam_doubt(exam, "the resync period is not known");
-        return;
+        // It may be hours. Only where most apps are fresh can the rest be said to lag.
+        if (2 * exam_apps(exam, is_stale)->len >= exam->fleet->apps->len)
+            return;
+    } else if (exam->fleet->settings.resync == 0) {
+        exam_doubt(exam, "periodic refresh is turned off");
     }
     const GPtrArray *groups = exam_groups(exam, is_stale);
     EACH (const AppGroup, group, groups) {
@@ -48,9 +52,14 @@ void check_reconcile_stale(Exam *exam)
             repo = text_is(repo, app->app->repo) ? repo : NULL;
         }
         const bool very_old = exam->now - oldest > fmax(10 * exam->fleet->settings.resync, 30 * MINUTE);
+        if (!period_known && !very_old)
+            continue;
         const char *evidence = arena_printf(exam->arena, ": not reconciled for up to %s%s%s",
                                             exam_age(exam, oldest), repo ? ", from " : "", text_or(repo, ""));
-        report_group(exam, very_old ? SEVERITY_CRITICAL : SEVERITY_WARNING, group, evidence)->fix =
+        Finding *finding = report_group(exam, very_old && period_known ? SEVERITY_CRITICAL : SEVERITY_WARNING,
+                                        group, evidence);
+        finding->suspected = !period_known;
+        finding->fix =
             "See what they share: for a cluster check its owner and its connection, for a shard its pod and "
             "queue, for a repository the repo-server.";
     }
@@ -87,15 +96,23 @@ void check_not_picked_up(Exam *exam)
 static bool is_stuck(const Exam *exam, const FleetApp *row)
 {
     const App *app = row->app;
-    if (!phase_is_running(app->phase) || exam->now - app->operation_changed_at < 5 * MINUTE)
+    if (row->state == OWNERSHIP_SKIPPED || !phase_is_running(app->phase) ||
+        exam->now - app->operation_changed_at < 5 * MINUTE)
         return false;
     return exam->now - app->operation_started_at > STUCK_SECONDS ||
            (text_is(app->phase, "Terminating") &&
             exam->now - fmax(app->operation_changed_at, exam->model->watching_since) > 5 * MINUTE);
 }
 
+static bool is_terminating(const Exam *exam UNUSED, const FleetApp *app)
+{
+    return text_is(app->app->phase, "Terminating");
+}
+
 void check_operation_stuck(Exam *exam)
 {
+    if (exam->now - exam->model->watching_since < 5 * MINUTE && exam_apps(exam, is_terminating)->len)
+        exam_doubt(exam, "needs 5m of watching the operations that are terminating now");
     const GPtrArray *groups = exam_groups(exam, is_stuck);
     EACH (const AppGroup, group, groups) {
         const App *app = first_app(group);
@@ -111,34 +128,37 @@ void check_operation_stuck(Exam *exam)
     }
 }
 
-static const CachedError *replayed_error(const Exam *exam, const App *app)
+// The errors that are being replayed, by the key of their app.
+static GHashTable *index_replayed_errors(const Exam *exam)
 {
-    EACH (const CachedError, error, model_list(exam->model, KIND_CACHED_ERROR)) {
+    GHashTable *by_app = arena_map(exam->arena);
+    EACH (CachedError, error, model_list(exam->model, KIND_CACHED_ERROR)) {
         if (!error->message || error->failures < FAILURES_BEFORE_PAUSE ||
             exam->now - error->first_failure_at > PAUSE_SECONDS)
             continue;
-        // While it fails, an app's status may name a branch instead of a commit.
         const CacheEntry *entry = model_get(exam->model, KIND_CACHE_ENTRY, error->probe.record.key);
-        const bool resolved = app->revision && strlen(app->revision) >= 40;
-        if (entry && text_is(entry->app, app_cache_name(exam->arena, &app->record, exam->model->namespace)) &&
-            (!resolved || revisions_include(app->revision, entry->revision)))
-            return error;
+        const App *app = entry ? entry_app(exam->model, entry) : NULL;
+        // While it fails, an app's status may name a branch instead of a commit.
+        if (app && (strlen(text_or(app->revision, "")) < COMMIT_DIGITS ||
+                    revisions_include(app->revision, entry->revision)))
+            g_hash_table_insert(by_app, (char *)app->record.key, error);
     }
-    return NULL;
+    return by_app;
 }
 
 static bool replays_error(const Exam *exam, const FleetApp *app)
 {
     return text_has(app->app->error, "Manifest generation error (cached)") ||
-           (app->app->comparison_error && replayed_error(exam, app->app));
+           (app->app->comparison_error && g_hash_table_contains(exam->index, app->app->record.key));
 }
 
 void check_cached_error(Exam *exam)
 {
     exam_lacks(exam, KIND_CACHED_ERROR);
+    exam->index = index_replayed_errors(exam);
     const GPtrArray *groups = exam_groups(exam, replays_error);
     EACH (const AppGroup, group, groups) {
-        const CachedError *error = replayed_error(exam, first_app(group));
+        const CachedError *error = g_hash_table_lookup(exam->index, first_app(group)->record.key);
         const char *retry = error ? arena_printf(exam->arena, " for %s more",
                                                  format_duration(exam->arena, error->first_failure_at +
                                                                                   PAUSE_SECONDS - exam->now))

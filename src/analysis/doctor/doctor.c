@@ -38,13 +38,30 @@ static void examine(Exam *exam, const Diagnosis *previous, GHashTable *seen)
     g_ptr_array_set_size(exam->findings, (int)shown);
 }
 
+static bool share_a_cluster(const GPtrArray *some, const GPtrArray *others)
+{
+    g_autoptr(GHashTable) clusters = g_hash_table_new(NULL, NULL);
+    const Cluster *last = NULL;
+    EACH (const FleetApp, app, some)
+        if (app->cluster != last)
+            g_hash_table_add(clusters, (Cluster *)(last = app->cluster));
+    EACH (const FleetApp, app, others)
+        if (g_hash_table_contains(clusters, app->cluster))
+            return true;
+    return false;
+}
+
 static bool explains(const Finding *cause, const Finding *symptom)
 {
-    if (cause->severity < symptom->severity)
+    if (symptom->stands_alone || cause->severity < symptom->severity ||
+        (cause->component && symptom->component && cause->component != symptom->component))
         return false;
     if (cause->explains_all || !cause->apps || !symptom->apps || !symptom->apps->len)
         return true;
-    return g_ptr_array_find(cause->apps, symptom->apps->pdata[0], NULL);
+    // A queue suffers from trouble on any of its clusters; an app only from trouble that includes it.
+    return symptom->rule->topic == TOPIC_QUEUES
+               ? share_a_cluster(cause->apps, symptom->apps)
+               : g_ptr_array_find(cause->apps, symptom->apps->pdata[0], NULL);
 }
 
 static Finding *find_cause(const Exam *exams, const Finding *symptom)
@@ -57,6 +74,29 @@ static Finding *find_cause(const Exam *exams, const Finding *symptom)
                     if (explains(cause, symptom))
                         return cause;
     return NULL;
+}
+
+static guint app_count(const Finding *finding)
+{
+    return finding->apps ? finding->apps->len : 0;
+}
+
+static bool is_graver(const Finding *a, const Finding *b)
+{
+    return a->severity != b->severity     ? a->severity > b->severity
+           : a->suspected != b->suspected ? b->suspected
+                                          : app_count(a) > app_count(b);
+}
+
+static void gather_story(const Exam *exam)
+{
+    const Finding *lead = NULL;
+    EACH (const Finding, finding, exam->findings)
+        if (!finding->cause && (!lead || is_graver(finding, lead)))
+            lead = finding;
+    EACH (Finding, finding, exam->findings)
+        if (!finding->cause && !finding->stands_alone && finding != lead)
+            finding->cause = lead;
 }
 
 static bool is_rollout_noise(const Exam *exam, const Finding *finding)
@@ -77,13 +117,23 @@ static int compare_findings(const void *left, const void *right)
     const Finding *a = *(Finding *const *)left, *b = *(Finding *const *)right;
     const Finding *story_a = story_of(a), *story_b = story_of(b);
     if (story_a == story_b)
-        return (b == story_b) - (a == story_a);
+        return a == story_a || b == story_b ? (b == story_b) - (a == story_a) : a->order - b->order;
     if (story_a->severity != story_b->severity)
         return (int)story_b->severity - (int)story_a->severity;
     if (story_a->suspected != story_b->suspected)
         return story_a->suspected - story_b->suspected;
     return story_a->rule != story_b->rule ? (int)(story_a->rule - story_b->rule)
                                           : story_a->order - story_b->order;
+}
+
+static void follow_cause(Finding *symptom)
+{
+    while (symptom->cause->cause)
+        symptom->cause = symptom->cause->cause;
+    // With its cause in plain sight, a symptom need not be waited for.
+    symptom->suspected &= symptom->cause->suspected || symptom->cause->rule == symptom->rule;
+    symptom->fix = symptom->cause->fix;
+    symptom->command = symptom->cause->command;
 }
 
 static void conclude(Diagnosis *diagnosis, Exam *exam)
@@ -95,13 +145,9 @@ static void conclude(Diagnosis *diagnosis, Exam *exam)
             g_hash_table_remove(diagnosis->seen, finding->id);
             continue;
         }
-        while (finding->cause && finding->cause->cause)
-            finding->cause = finding->cause->cause;
-        // With its cause in plain sight, a symptom need not be waited for.
-        finding->suspected &= !finding->cause || finding->cause->suspected;
-        finding->order = (int)diagnosis->findings->len;
         if (finding->cause)
-            ((Finding *)finding->cause)->symptoms++;
+            follow_cause(finding);
+        finding->order = (int)diagnosis->findings->len;
         diagnosis->causes += !finding->cause;
         g_ptr_array_add(diagnosis->findings, finding);
     }
@@ -124,9 +170,12 @@ const Diagnosis *diagnose(Arena *arena, const Fleet *fleet, const Diagnosis *pre
         exams[i] = (Exam){arena, fleet->model, fleet, fleet->now, &RULES[i], arena_list(arena)};
         examine(&exams[i], previous, diagnosis->seen);
     }
-    for (size_t i = 0; i < RULE_COUNT; i++)
+    for (size_t i = 0; i < RULE_COUNT; i++) {
         EACH (Finding, finding, exams[i].findings)
             finding->cause = find_cause(exams, finding);
+        if (RULES[i].one_story)
+            gather_story(&exams[i]);
+    }
     for (size_t i = 0; i < RULE_COUNT; i++)
         conclude(diagnosis, &exams[i]);
     g_ptr_array_sort(diagnosis->findings, compare_findings);

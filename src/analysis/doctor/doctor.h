@@ -18,6 +18,7 @@ typedef struct {
     const char *causes; // the rules that would explain it, best first
     Topic topic;
     bool quiet_in_rollout; // unless it has a cause
+    bool one_story;        // its findings have one fix, and so stand under the gravest of them
 } Rule;
 
 extern const Rule RULES[];
@@ -28,7 +29,8 @@ typedef struct Finding {
     const char *id; // the same from one look to the next
     Severity severity;
     const char *subject, *evidence;
-    const char *fix, *command; // `command` may be NULL
+    const char *fix, *command; // a symptom's are its cause's; `command` may be NULL
+    Component component;       // if it is about one, it neither causes nor follows trouble in another
     GPtrArray *apps;           // the FleetApps that it affects
     double since;              // when it was first seen
     double patience;           // how long it must last to be certain
@@ -36,7 +38,8 @@ typedef struct Finding {
     bool suspected;
     const struct Finding *cause;
     bool explains_all; // it may cause symptoms in other apps than its own
-    int symptoms, order;
+    bool stands_alone; // it is no symptom of anything
+    int order;
 } Finding;
 
 typedef struct {

@@ -49,6 +49,17 @@ const char *exam_age(const Exam *exam, double time)
     return format_duration(exam->arena, floor(exam->now - time));
 }
 
+const char *exam_argotop(const Exam *exam)
+{
+    return arena_printf(exam->arena, "argotop%s -n %s", exam->model->context_options,
+                        text_shell_word(exam->arena, text_or(exam->model->namespace, "argocd")));
+}
+
+const char *exam_pod_name(const Controller *controller)
+{
+    return short_pod_name(controller->pod->record.name);
+}
+
 const char *exam_app_title(const Exam *exam, const FleetApp *app)
 {
     return app_title(&app->app->record, exam->model->namespace);

@@ -14,6 +14,7 @@ struct Exam {
     const Rule *rule;
     GPtrArray *findings;
     const char *unchecked;
+    GHashTable *index; // the rule's own, for its AppTest
 };
 
 // The rule fills in the rest.
@@ -26,6 +27,9 @@ bool exam_lacks(Exam *exam, Kind kind);
 // Doubts, and returns true, unless the scrape has rates over that many seconds.
 bool exam_lacks_rates(Exam *exam, const Scrape *scrape, double seconds);
 const char *exam_age(const Exam *exam, double time);
+// "argotop --context x -n argocd", to start a command with.
+const char *exam_argotop(const Exam *exam);
+const char *exam_pod_name(const Controller *controller);
 const char *exam_app_title(const Exam *exam, const FleetApp *app);
 
 typedef bool AppTest(const Exam *exam, const FleetApp *app);

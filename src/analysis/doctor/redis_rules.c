@@ -17,17 +17,23 @@ static void check_redis_client(Exam *exam, const Scrape *scrape)
 {
     if (scrape->failing || scrape->redis_failures.total == 0 || exam_lacks_rates(exam, scrape, 0))
         return;
+    const Pod *pod = model_get(exam->model, KIND_POD, scrape->record.key);
+    if (pod && pod->component == COMPONENT_REPO_SERVER && text_has(pod->container.version, "v3.5.")) {
+        exam_doubt(exam, "the repo-server of Argo CD 3.5 counts harmless misses as failures");
+        return;
+    }
     const double failures = scrape_increase(scrape, &scrape->redis_failures),
                  requests = scrape_increase(scrape, &scrape->redis_requests);
     if (failures <= 0.05 * requests) {
         exam_lacks_rates(exam, scrape, WINDOW_STEP);
         return;
     }
-    const bool old_password = predates_password(exam, model_get(exam->model, KIND_POD, scrape->record.key));
+    const bool old_password = predates_password(exam, pod);
     Finding *finding = exam_report(exam, SEVERITY_CRITICAL, scrape->record.name,
                                    "%.0f of the last %.0f Redis requests of %s failed%s", failures, requests,
-                                   scrape->record.name,
+                                   short_pod_name(scrape->record.name),
                                    old_password ? ", and it started before the password last changed" : "");
+    finding->component = COMPONENT_REDIS;
     finding->silent = failures < FAILURES_THAT_COUNT;
     finding->patience = finding->silent ? 5 * MINUTE : 0;
     finding->fix = old_password ? "Restart Redis, then its clients, so that all have the new password."
@@ -71,11 +77,6 @@ void check_cache_lost(Exam *exam)
                     *entries = model_list(exam->model, KIND_CACHE_ENTRY);
     if (!expected->len && exam->fleet->apps->len)
         exam_doubt(exam, "no app has been reconciled lately");
-    guint trees = 0;
-    EACH (const CacheEntry, entry, entries)
-        trees += entry->family == FAMILY_TREE;
-    if (trees >= exam->fleet->apps->len)
-        return;
     g_autoptr(GHashTable) cached = g_hash_table_new(g_str_hash, g_str_equal);
     EACH (const CacheEntry, entry, entries)
         if (entry->family == FAMILY_TREE && entry->app)

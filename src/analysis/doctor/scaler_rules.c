@@ -126,8 +126,8 @@ static void check_pair(Exam *exam, const Hpa *hpa, const Vpa *vpa)
         return;
     const bool conflict = worst->target_type == TARGET_UTILIZATION;
     exam_report(exam, conflict ? SEVERITY_WARNING : SEVERITY_INFO, hpa->record.key,
-                "the HPA %s scales on %s, and the VPA %s %s", hpa->record.key, worst->name, vpa->record.name,
-                conflict ? "changes the request that this is a percentage of" : "reacts to the same signal")
+                "the HPA %s and the VPA %s both act on %s%s", hpa->record.key, vpa->record.name, worst->name,
+                conflict ? ": the VPA moves the request that the HPA's target is a percentage of" : "")
         ->fix = "Limit the VPA's controlledResources, set it to Off, or move the HPA to another metric.";
 }
 
@@ -146,16 +146,17 @@ void check_hpa_vpa_conflict(Exam *exam)
     }
 }
 
-static void check_group(Exam *exam, const NodeGroup *group)
+// `growing` says that nodes for the waiting pods are on their way.
+static void check_group(Exam *exam, const NodeGroup *group, bool growing)
 {
     const guint waiting = model_list(exam->model, KIND_PENDING_POD)->len;
-    const char *trouble = text_is(group->scale_up, "Backoff")   ? "is backing off after a failed scale-up"
-                          : text_is(group->health, "Unhealthy") ? "is unhealthy"
-                          : group->at_limit && !exam_lacks(exam, KIND_PENDING_POD) && waiting &&
-                                  !text_is(group->scale_up, "InProgress")
-                              ? arena_printf(exam->arena, "is at its maximum, with %s unschedulable",
-                                             text_count(exam->arena, (int)waiting, "pod"))
-                              : NULL;
+    const char *trouble =
+        text_is(group->scale_up, "Backoff")   ? "is backing off after a failed scale-up"
+        : text_is(group->health, "Unhealthy") ? "is unhealthy"
+        : group->at_limit && group->max != 0 && !exam_lacks(exam, KIND_PENDING_POD) && waiting && !growing
+            ? arena_printf(exam->arena, "is at its maximum, with %s unschedulable",
+                           text_count(exam->arena, (int)waiting, "pod"))
+            : NULL;
     if (trouble)
         exam_report(exam, SEVERITY_WARNING, group->name, "the node group %s %s%s%s", group->name, trouble,
                     group->note ? ": " : "", text_or(group->note, ""))
@@ -164,7 +165,15 @@ static void check_group(Exam *exam, const NodeGroup *group)
 
 void check_node_groups(Exam *exam)
 {
-    EACH (const NodeScaler, scaler, model_list(exam->model, KIND_NODE_SCALER)) {
+    const GPtrArray *scalers = model_list(exam->model, KIND_NODE_SCALER),
+                    *pools = model_list(exam->model, KIND_NODE_POOL);
+    const bool lacks_scalers = exam_lacks(exam, KIND_NODE_SCALER),
+               lacks_pools = exam_lacks(exam, KIND_NODE_POOL);
+    if (!scalers->len && !pools->len && model_list(exam->model, KIND_PENDING_POD)->len)
+        exam_doubt(exam, "pods are unschedulable, and no node autoscaler publishes its status");
+    EACH (const NodeScaler, scaler, scalers) {
+        if (lacks_scalers)
+            break;
         if (!scaler->readable)
             exam_doubt(exam, "the Cluster Autoscaler's status cannot be understood");
         else if (!(exam->now - scaler->written_at < NODE_STATUS_STALE_SECONDS))
@@ -172,10 +181,11 @@ void check_node_groups(Exam *exam)
                                           exam_age(exam, scaler->written_at)));
         else
             EACH (const NodeGroup, group, scaler->groups)
-                check_group(exam, group);
+                check_group(exam, group, text_is(scaler->cluster.scale_up, "InProgress"));
     }
-    EACH (const NodePool, pool, model_list(exam->model, KIND_NODE_POOL))
-        check_group(exam, &pool->group);
+    if (!lacks_pools)
+        EACH (const NodePool, pool, pools)
+            check_group(exam, &pool->group, false);
 }
 
 static void check_blocked_hpa(Exam *exam, const Hpa *hpa)

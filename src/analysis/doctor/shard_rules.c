@@ -66,7 +66,10 @@ void check_multi_owner(Exam *exam)
 {
     const GPtrArray *groups = exam_groups(exam, is_shared);
     EACH (const AppGroup, group, groups) {
-        const GPtrArray *pods = owner_names(exam->arena, ((const FleetApp *)group->apps->pdata[0])->owners);
+        GPtrArray *pods = arena_list(exam->arena);
+        for (const Owner *owner = ((const FleetApp *)group->apps->pdata[0])->owners; owner;
+             owner = owner->next)
+            g_ptr_array_add(pods, (char *)exam_pod_name(owner->controller));
         Finding *finding =
             exam_report(exam, SEVERITY_CRITICAL, group->name, "%s on %s %s several controllers: %s",
                         exam_who(exam, group->apps), group->name, has_or_have(group->apps),
@@ -81,9 +84,9 @@ void check_multi_owner(Exam *exam)
     if (lost->len) {
         Finding *finding =
             exam_report(exam, SEVERITY_WARNING, "bad destinations",
-                        "%s %s a destination that is no known cluster, and so land on every pod",
-                        exam_who(exam, lost), has_or_have(lost));
+                        "every pod works on %s, whose destination is no known cluster", exam_who(exam, lost));
         finding->apps = lost;
+        finding->stands_alone = true;
         finding->fix =
             "Give spec.destination either the server or the name of exactly one registered cluster.";
     }
@@ -120,6 +123,9 @@ void check_replicas_mismatch(Exam *exam)
         controller_settings(&(Lookup){exam->arena, exam->model, &fleet->workload->container});
     if (isinf(next.replicas_edited_at) && exam_lacks(exam, KIND_CONFIGMAP))
         return;
+    // With its shard spelled out, each pod has a workload of its own, whose size says nothing.
+    if (next.shard != NONE)
+        return;
     if (MAX(next.replicas, 1) != fleet->workload->replicas) {
         report_mismatch(exam, MAX(next.replicas, 1),
                         next.replicas ? arena_printf(exam->arena, REPLICAS_VARIABLE "=%d", next.replicas)
@@ -132,10 +138,9 @@ void check_replicas_mismatch(Exam *exam)
         if (fleet->rolling) {
             exam_doubt(exam, "a rollout is in progress");
         } else {
-            Finding *finding =
-                report_mismatch(exam, controller->replicas,
-                                arena_printf(exam->arena, "%s still divides by %d",
-                                             controller->pod->record.name, controller->replicas));
+            Finding *finding = report_mismatch(exam, controller->replicas,
+                                               arena_printf(exam->arena, "%s still divides by %d",
+                                                            exam_pod_name(controller), controller->replicas));
             finding->fix = "Restart the pods, so that all read the new count.";
             finding->command = restart_all(exam);
         }
@@ -182,16 +187,16 @@ static Finding *report_down(Exam *exam, const Controller *shard)
         return finding;
     }
     if (!pod->ready) {
-        Finding *finding =
-            exam_report(exam, SEVERITY_CRITICAL, subject, "%s of %s has not been ready for %s%s%s",
-                        pod->record.name, subject, exam_age(exam, pod->ready_changed_at),
-                        pod->waiting ? ": " : "", text_or(pod->waiting, ""));
+        const char *why = text_or(pod->unschedulable, pod->waiting);
+        Finding *finding = exam_report(
+            exam, SEVERITY_CRITICAL, subject, "%s of %s has not been ready for %s%s%s", exam_pod_name(shard),
+            subject, exam_age(exam, pod->ready_changed_at), why ? ": " : "", text_or(why, ""));
         finding->suspected = !(exam->now - pod->ready_changed_at > DOWN_SECONDS);
         return finding;
     }
     if (exam->now - shard->heartbeat_at > OLD_HEARTBEAT)
         return exam_report(exam, SEVERITY_CRITICAL, subject, "the last heartbeat of %s for %s was %s ago",
-                           pod->record.name, subject, exam_age(exam, shard->heartbeat_at));
+                           exam_pod_name(shard), subject, exam_age(exam, shard->heartbeat_at));
     return NULL;
 }
 
@@ -207,6 +212,7 @@ void check_shard_down(Exam *exam)
         if (!finding)
             continue;
         finding->apps = exam_apps_of_shard(exam, shard);
+        finding->component = COMPONENT_CONTROLLER;
         finding->fix = "Restore the pod: no other takes its clusters over.";
         finding->command =
             shard->pod
@@ -300,7 +306,7 @@ static Finding *report_hot_shard(Exam *exam, const char *name, double (*measure)
     const Queue *queue = scrape_queue(hottest->scrape, REFRESH_QUEUE);
     const bool saturated = queue && queue_is_saturated(queue_flow(hottest, queue));
     return exam_report(exam, saturated ? SEVERITY_WARNING : SEVERITY_INFO, "shards",
-                       "%s has more than twice the median shard's %s", hottest->pod->record.name, name);
+                       "%s has more than twice the median shard's %s", exam_pod_name(hottest), name);
 }
 
 static Finding *report_uneven_placement(Exam *exam)
@@ -313,7 +319,7 @@ static Finding *report_uneven_placement(Exam *exam)
                                cluster->apps, fleet->apps->len);
     EACH (const Controller, controller, fleet->controllers)
         if (controller->apps == 0 && fleet->apps->len)
-            return exam_report(exam, SEVERITY_INFO, "shards", "%s has no apps", controller->pod->record.name);
+            return exam_report(exam, SEVERITY_INFO, "shards", "%s has no apps", exam_pod_name(controller));
     return NULL;
 }
 
@@ -328,7 +334,7 @@ void check_imbalance(Exam *exam)
     if (finding) {
         finding->fix = "Unless the isolation is deliberate, pin the heavy clusters. More replicas do not "
                        "help with one large cluster.";
-        finding->command = "argotop simulate --balance";
+        finding->command = arena_printf(exam->arena, "%s simulate --balance", exam_argotop(exam));
     }
     EACH (const Controller, controller, exam->fleet->controllers)
         if (controller->observed)

@@ -21,8 +21,7 @@ static void each_busy_queue(Exam *exam, void (*check)(Exam *exam, QueueFlow flow
                 continue;
             }
             const QueueFlow flow = queue_flow(controller, queue);
-            check(exam, flow,
-                  arena_printf(exam->arena, "%s %s queue", controller->pod->record.name, flow.title));
+            check(exam, flow, queue_flow_id(exam->arena, &flow));
         }
     }
 }
@@ -36,12 +35,12 @@ static void check_wedged_queue(Exam *exam, QueueFlow flow, const char *subject)
     if (flow.queue->longest_running > limit) {
         finding = exam_report(
             exam, SEVERITY_CRITICAL, subject, "a %s worker of %s has been on one item for %s", flow.title,
-            controller->pod->record.name, format_duration(exam->arena, flow.queue->longest_running));
+            exam_pod_name(controller), format_duration(exam->arena, flow.queue->longest_running));
     } else if (refresh && controller->apps > 0 && controller->settings.resync > 0 &&
                !exam_lacks_rates(exam, controller->scrape, 0) && flow.done == 0) {
         finding = exam_report(exam, SEVERITY_CRITICAL, subject,
                               "%s owns %s, and has finished no refresh for two resync periods",
-                              controller->pod->record.name, text_count(exam->arena, controller->apps, "app"));
+                              exam_pod_name(controller), text_count(exam->arena, controller->apps, "app"));
         finding->patience = 2 * controller->settings.resync;
         finding->silent = true;
     }
@@ -66,17 +65,17 @@ static void check_saturated_queue(Exam *exam, QueueFlow flow, const char *subjec
         !queue_is_saturated(flow))
         return;
     const double resync = resync_of(controller);
-    Finding *finding = exam_report(exam, flow.mean_wait > resync ? SEVERITY_CRITICAL : SEVERITY_WARNING,
-                                   subject, "the %s queue of %s holds %.0f items for %s, %.0f%% busy%s%s",
-                                   flow.title, controller->pod->record.name, flow.queue->depth,
-                                   text_count(exam->arena, flow.workers, "worker"), 100 * flow.busy,
-                                   isnan(flow.mean_wait) ? "" : "; items wait ",
-                                   isnan(flow.mean_wait) ? "" : format_duration(exam->arena, flow.mean_wait));
+    Finding *finding =
+        exam_report(exam, flow.mean_wait > resync ? SEVERITY_CRITICAL : SEVERITY_WARNING, subject,
+                    "%.0f items in the %s queue of %s, with %s %.0f%% busy%s%s", flow.queue->depth,
+                    flow.title, exam_pod_name(controller), text_count(exam->arena, flow.workers, "worker"),
+                    100 * flow.busy, isnan(flow.mean_wait) ? "" : "; items wait ",
+                    isnan(flow.mean_wait) ? "" : format_duration(exam->arena, flow.mean_wait));
     finding->apps = exam_apps_of_shard(exam, controller);
     finding->patience = 2 * resync;
-    // A burst that is already draining is how a healthy queue looks.
-    const double peak = history_peak(flow.queue->depths, exam->now - 2 * WINDOW_STEP, exam->now);
-    finding->silent = flow.drain < resync || flow.queue->depth < 0.9 * peak;
+    // A burst that has just arrived, or that is draining, is how a healthy queue looks.
+    const double start = controller->scrape->mark_times[0];
+    finding->silent = !(history_peak(flow.queue->depths, start, start) > flow.workers) || flow.drain < resync;
     finding->fix = arena_printf(exam->arena,
                                 "Rule out a storm, an unreachable cluster and a slow repo-server; then raise "
                                 "controller.%s.processors in argocd-cmd-params-cm.",
@@ -113,11 +112,11 @@ void check_reconcile_storm(Exam *exam)
         if (!(cluster->reconcile_rate > fmax(1, 10 * cluster->apps / resync_of(owner))) ||
             exam->now - owner->pod->started_at < 3 * WINDOW_STEP)
             continue;
-        Finding *finding = exam_report(exam, SEVERITY_WARNING, cluster->name,
-                                       "the %s on %s are reconciled %s times a second%s",
-                                       text_count(exam->arena, cluster->apps, "app"), cluster->name,
-                                       format_number(exam->arena, cluster->reconcile_rate),
-                                       noisiest_kind(exam, owner->scrape, cluster->metrics));
+        Finding *finding =
+            exam_report(exam, SEVERITY_WARNING, cluster->name, "%s on %s: %s reconciles a second%s",
+                        text_count(exam->arena, cluster->apps, "app"), cluster->name,
+                        format_number(exam->arena, cluster->reconcile_rate),
+                        noisiest_kind(exam, owner->scrape, cluster->metrics));
         finding->apps = exam_apps_of_cluster(exam, cluster);
         finding->patience = 5 * MINUTE;
         finding->fix = "Add resource.customizations.ignoreResourceUpdates.<group>_<kind> to argocd-cm, "
@@ -153,6 +152,7 @@ static void report_backlog(Exam *exam, const char *subject, const char *evidence
 {
     Finding *finding = exam_report(exam, SEVERITY_WARNING, subject, "%s", evidence);
     finding->patience = patience;
+    finding->component = COMPONENT_REPO_SERVER;
     finding->apps = apps;
     finding->fix = "Add argocd.argoproj.io/manifest-generate-paths, raise the repo-server's replicas and "
                    "tune reposerver.parallelism.limit; raise timeouts last.";
@@ -222,9 +222,11 @@ void check_oom(Exam *exam)
                                   format_bytes(exam->arena, limit));
         else if (!isnan(limit))
             exam_lacks(exam, kind);
-        if (finding)
-            finding->fix = "Raise the limit and set GOMEMLIMIT below it; exclude unused kinds, and cap the "
-                           "repo-server's parallelism.";
+        if (!finding)
+            continue;
+        finding->component = pod->component;
+        finding->fix = "Raise the limit and set GOMEMLIMIT below it; exclude unused kinds, and cap the "
+                       "repo-server's parallelism.";
     }
 }
 
@@ -236,9 +238,9 @@ static bool cannot_compare(const Exam *exam UNUSED, const FleetApp *app)
 static void check_component(Exam *exam, Component component, const char *name)
 {
     const Workload *workload = find_workload(exam->model, component);
-    // A Redis that answers is somewhere else than in this workload.
-    if (!workload || workload->ready > 0 ||
-        (component == COMPONENT_REDIS && model_knows(exam->model, KIND_REDIS)))
+    if (!workload && component == COMPONENT_REPO_SERVER)
+        exam_doubt(exam, "the repo-server's workload was not found");
+    if (!workload || workload->ready > 0)
         return;
     bool starting = false;
     EACH (const Pod, pod, model_list(exam->model, KIND_POD))
@@ -246,20 +248,38 @@ static void check_component(Exam *exam, Component component, const char *name)
                     !pod->terminating;
     const GPtrArray *failing = exam_apps(exam, cannot_compare);
     Finding *finding = exam_report(
-        exam, SEVERITY_CRITICAL, workload->record.name, "%s is down: %s %s%s", name, workload->record.name,
-        workload->replicas ? "has no ready pod" : "is scaled to 0",
+        exam, SEVERITY_CRITICAL, workload->record.name, "%s is down: %s%s", name,
+        workload->replicas ? "no pod is ready" : "scaled to 0",
         failing->len ? arena_printf(exam->arena, "; %s cannot be compared", exam_who(exam, failing)) : "");
     finding->suspected = starting && workload->replicas;
     finding->apps = failing->len ? (GPtrArray *)failing : NULL;
     finding->explains_all = true;
+    finding->component = component;
     finding->fix = "Restore the workload, then refresh the apps in error: they stay Unknown until then.";
-    finding->command =
-        arena_printf(exam->arena, workload->replicas ? "%s describe %s" : "%s scale %s --replicas 1",
-                     plan_kubectl(exam->arena, exam->model), plan_workload(exam->arena, workload));
+    const char *kubectl = plan_kubectl(exam->arena, exam->model),
+               *target = plan_workload(exam->arena, workload);
+    finding->command = workload->replicas ? arena_printf(exam->arena, "%s describe %s", kubectl, target)
+                                          : arena_printf(exam->arena, "%s scale %s --replicas %d", kubectl,
+                                                         target, MAX(workload->previous_replicas, 1));
+}
+
+// Where Argo CD has moved to a managed Redis, the stock workload often stays behind with no pods.
+static bool redis_is_elsewhere(const Exam *exam)
+{
+    const Lookup lookup = {exam->arena, exam->model, find_controller_spec(exam->model)};
+    const char *address = setting_find(&lookup, "--redis", "REDIS_SERVER").value;
+    if (model_knows(exam->model, KIND_REDIS))
+        return true;
+    if (!address || !model_knows(exam->model, KIND_SERVICE))
+        return false;
+    const Service *service = model_get_named(exam->model, KIND_SERVICE,
+                                             arena_strndup(exam->arena, address, strcspn(address, ".:")));
+    return !service || service->external_name;
 }
 
 void check_component_down(Exam *exam)
 {
     check_component(exam, COMPONENT_REPO_SERVER, "the repo-server");
-    check_component(exam, COMPONENT_REDIS, "Redis");
+    if (!redis_is_elsewhere(exam))
+        check_component(exam, COMPONENT_REDIS, "Redis");
 }
