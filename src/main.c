@@ -152,7 +152,7 @@ int main(int argc, char **argv)
     Setup setup = {0};
     int status = 0;
     if (!options_parse(&setup.options, arena, argc, argv, &error)) {
-        print_error("%s\nargotop --help lists the commands and options.", error->message);
+        complain("%s\nargotop --help lists the commands and options.", error->message);
         return EXIT_TROUBLE;
     }
     setup.dashboard =
@@ -168,6 +168,6 @@ int main(int argc, char **argv)
     if (!error && !setup.dashboard && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
         fail(&error, "cannot write the output: %s", g_strerror(errno));
     if (error)
-        print_error("%s", error->message);
+        complain("%s", error->message);
     return error ? EXIT_TROUBLE : status;
 }

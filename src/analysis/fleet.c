@@ -93,13 +93,19 @@ bool started_before_scale(const Controller *controller, const Workload *workload
     return workload && controller->pod->started_at + 1 < workload->scaled_at;
 }
 
+const char *format_extent(Arena *arena, int apps, int clusters)
+{
+    return apps == NONE ? "unknown"
+                        : arena_printf(arena, "%s on %s", text_count(arena, apps, "app"),
+                                       text_count(arena, clusters, "cluster"));
+}
+
 const char *apps_extent(Arena *arena, const GPtrArray *apps)
 {
     g_autoptr(GHashTable) clusters = g_hash_table_new(NULL, NULL);
     EACH (const FleetApp, app, apps)
         g_hash_table_add(clusters, app->cluster);
-    return arena_printf(arena, "%s on %s", text_count(arena, (int)apps->len, "app"),
-                        text_count(arena, (int)g_hash_table_size(clusters), "cluster"));
+    return format_extent(arena, (int)apps->len, (int)g_hash_table_size(clusters));
 }
 
 const char *app_health(const App *app)

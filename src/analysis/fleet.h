@@ -113,7 +113,9 @@ void add_cluster_apps(const Cluster *cluster, GPtrArray *apps);
 void add_controller_apps(const Fleet *fleet, const Controller *controller, GPtrArray *apps);
 // Did we see the workload being scaled after the pod had started?
 bool started_before_scale(const Controller *controller, const Workload *workload);
-// "31 apps on 5 clusters", of a list of FleetApps.
+// "31 apps on 5 clusters"; "unknown" for NONE.
+const char *format_extent(Arena *arena, int apps, int clusters);
+// The same for a list of FleetApps.
 const char *apps_extent(Arena *arena, const GPtrArray *apps);
 // Argo CD may report Healthy or Missing for an app that it could not compare.
 const char *app_health(const App *app);

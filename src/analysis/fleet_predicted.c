@@ -75,6 +75,18 @@ static void infer_settings(const Predictor *predictor, Controller *controller)
             return;
 }
 
+// One pod's clusters may fit the edited algorithm by chance. What a sibling shows is then the better guess.
+static void share_inferred_algorithm(const Predictor *predictor)
+{
+    const Algorithm *older = NULL;
+    EACH (const Controller, controller, predictor->fleet->controllers)
+        older = controller->algorithm != controller->settings.algorithm ? controller->algorithm : older;
+    EACH (Controller, controller, predictor->fleet->controllers)
+        if (older && controller->observed && !controller->inferred &&
+            controller->settings.algorithm_edited_at > controller->pod->started_at)
+            adopt(predictor, controller, older, controller->replicas);
+}
+
 static int compare_shards(const void *left, const void *right)
 {
     const Controller *a = *(Controller *const *)left, *b = *(Controller *const *)right;
@@ -164,6 +176,7 @@ void fleet_predict(Arena *arena, Fleet *fleet)
     if (model_has(fleet->model, KIND_CLUSTER) && model_has(fleet->model, KIND_APP))
         EACH (Controller, controller, fleet->controllers)
             infer_settings(&predictor, controller);
+    share_inferred_algorithm(&predictor);
 
     choose_settings(fleet);
     const Placement *map =

@@ -238,6 +238,15 @@ static void write_helm_values(const Writer *writer)
     }
 }
 
+static bool needs_restart(const Simulation *simulation)
+{
+    bool disagree = false;
+    EACH (const Controller, controller, simulation->fleet->controllers)
+        disagree |= controller->replicas != simulation->change.replicas ||
+                    controller->algorithm != simulation->change.algorithm;
+    return disagree || simulation->moved.clusters;
+}
+
 const char *plan_text(Arena *arena, const Simulation *simulation)
 {
     const Fleet *fleet = simulation->fleet;
@@ -259,7 +268,7 @@ const char *plan_text(Arena *arena, const Simulation *simulation)
         text_count(arena, simulation->moved.apps, "app"));
     if (change->removed || change->added_apps != NONE)
         g_string_append(writer.out, "# Add or remove the cluster yourself, before you run this.\n");
-    if (!writer.new_count && !writer.new_algorithm && !simulation->repinned && !simulation->moved.clusters)
+    if (!writer.new_count && !writer.new_algorithm && !simulation->repinned && !needs_restart(simulation))
         return g_string_append(writer.out, "# There is nothing to change.\n")->str;
     g_string_append(writer.out, "set -e\n");
     write_risks(&writer);

@@ -23,8 +23,8 @@ static bool select_apps(Run *run, GPtrArray *keys)
     EACH (const FleetApp, app, apps)
         g_ptr_array_add(keys, arena_strdup(run->arena, app->app->record.key));
     if (!keys->len)
-        print_error("there are no apps on %s %s", options->cluster ? "cluster" : "shard",
-                    text_or(options->cluster, format_number(run->arena, options->shard)));
+        complain("there are no apps on %s %s", options->cluster ? "cluster" : "shard",
+                 text_or(options->cluster, format_number(run->arena, options->shard)));
     return keys->len;
 }
 
@@ -69,7 +69,7 @@ static void follow(Run *run, Batch *batch)
             confirm(run, batch, &view);
         const char *progress = batch_progress(&view, batch).text;
         if (!text_is(progress, said) && (batch_count(batch, JOB_SENT) || batch_count(batch, JOB_PICKED_UP))) {
-            print_error("%s", progress);
+            complain("%s", progress);
             g_free(said);
             said = g_strdup(progress);
         }
@@ -81,7 +81,7 @@ int run_action(Run *run)
     const Options *options = run->options;
     const Model *model = collector_model(run->collector);
     if (model->read_only) {
-        print_error("%s refused: %s", options->command->name, model->read_only);
+        complain("%s refused: %s", options->command->name, model->read_only);
         return EXIT_NOTABLE;
     }
     GPtrArray *keys = arena_list(run->arena);

@@ -21,7 +21,7 @@ typedef struct {
     bool colour, ascii;
 } Printer;
 
-void print_error(const char *format, ...)
+void complain(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -199,13 +199,13 @@ int print_page(const View *view, const Options *options)
         else
             content->doc = doc_new(view->arena);
         if (panel->table && panel->grows && !arrange(view, options, panel->table, content->rows, &error)) {
-            print_error("%s", error->message);
+            complain("%s", error->message);
             return EXIT_TROUBLE;
         }
         status = MAX(status, content->doc ? content->doc->status : 0);
         // An explanation of why there is no result must not be taken for one.
         if (status == EXIT_TROUBLE && content->doc)
-            print_error("%s", g_strchomp((char *)doc_text(view->arena, content->doc)));
+            complain("%s", g_strchomp((char *)doc_text(view->arena, content->doc)));
     }
     if (options_want_json(options))
         print_json(view, contents);

@@ -6,5 +6,5 @@
 // Returns the exit status that the page calls for.
 int print_page(const View *view, const Options *options);
 // "argotop: ..." on standard error, made safe for the terminal.
-void print_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void print_doc_to_stderr(const Doc *doc);

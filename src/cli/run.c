@@ -54,8 +54,7 @@ bool run_check_main(const Run *run, KindSet main)
     if (!main || has_any(model, main))
         return true;
     const Kind kind = (Kind)g_bit_nth_lsf(main, -1);
-    print_error("cannot read %s in context %s: %s", kind_name(kind), model->context,
-                model->sources[kind].error);
+    complain("cannot read %s in context %s: %s", kind_name(kind), model->context, model->sources[kind].error);
     return false;
 }
 
@@ -120,7 +119,7 @@ static void warn_about_sources(const View *view)
         const Span notice = source_notice(view, 1U << kind);
         if (notice.text && notice.role != ROLE_DIM &&
             g_hash_table_add(said, view->model->sources[kind].error))
-            print_error("%s", notice.text);
+            complain("%s", notice.text);
     }
 }
 
@@ -153,7 +152,7 @@ static int run_page(Run *run, const Page *page)
     if (readable && !options_want_json(options))
         warn_about_sources(&view);
     if (readable && view.error)
-        print_error("%s", view.error);
+        complain("%s", view.error);
     if (readable && !view.error)
         return print_page(&view, options);
     if (options_want_json(options) && !page->documents)

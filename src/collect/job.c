@@ -135,10 +135,20 @@ static void begin(JobRun *run, const cJSON *object, Arena *scratch)
     write_patch(run, refresh_patch(scratch, object, action == ACTION_HARD_REFRESH), await_refresh, scratch);
 }
 
+// The operation's own message only says that some task has failed.
+static const char *operation_message(Arena *arena, const cJSON *state)
+{
+    const cJSON *failed = json_find(state, "syncResult.resources", "status", "SyncFailed");
+    const char *message = json_text(state, "message"), *detail = json_text(failed, "message");
+    return !detail || text_has(message, detail) ? message
+                                                : arena_printf(arena, "%s %s: %s", text_or(message, ""),
+                                                               decode_resource_title(arena, failed), detail);
+}
+
 static void follow_sync(JobRun *run, const cJSON *object, Arena *scratch)
 {
     const cJSON *state = json_at(object, "status.operationState");
-    const char *phase = json_text(state, "phase"), *message = json_text(state, "message");
+    const char *phase = json_text(state, "phase"), *message = operation_message(scratch, state);
     if (operation_has_id(json_at(state, "operation"), run->id)) {
         run->unconfirmed = false;
         set_state(run,

@@ -59,13 +59,18 @@ void suspend(Ui *ui)
     terminal_suspend(ui->terminal);
 }
 
+bool can_go_back(Ui *ui)
+{
+    return frame_of(ui)->filter || g_hash_table_size(ui->session.marks) || ui->session.opened->len;
+}
+
 void go_back(Ui *ui)
 {
     if (frame_of(ui)->filter)
         sheet_set_filter(ui_sheet(ui), NULL);
-    else if (g_hash_table_size(ui->session.marks) && on_table(ui))
+    else if (g_hash_table_size(ui->session.marks) && (on_table(ui) || !ui->session.opened->len))
         g_hash_table_remove_all(ui->session.marks);
-    else if (ui->session.opened->len)
+    else
         ui_back(ui);
 }
 

@@ -91,6 +91,8 @@ void input_handle(void *context, const Input *input)
     Ui *ui = context;
     const Session *session = &ui->session;
     ui->dirty = true;
+    if (input->type == INPUT_KEY)
+        dismiss_news(ui);
     if (input->type == INPUT_RESIZE) {
         ui_rebuild(ui);
     } else if (ui->prompt && input->type <= INPUT_PASTE) {
@@ -101,7 +103,6 @@ void input_handle(void *context, const Input *input)
         if (input->type == INPUT_KEY && session->asked->state == session->asked_state)
             answer_question(ui, (Batch *)session->asked, input);
     } else if (input->type == INPUT_KEY) {
-        dismiss_news(ui);
         keys_press(ui, input->key);
     } else if (!ui->prompt) {
         point(ui, input);

@@ -148,6 +148,14 @@ bool binding_is_offered(Ui *ui, const Binding *binding)
     return (!binding->applies || binding->applies(ui)) && !(binding->writes && ui_model(ui)->read_only);
 }
 
+const Binding *binding_for(KeyAction *action)
+{
+    const Binding *binding = BINDINGS;
+    while (binding->run != action)
+        binding++;
+    return binding;
+}
+
 const char *binding_first_key(Arena *arena, const Binding *binding)
 {
     const int key = bound[binding - BINDINGS][0];
@@ -194,20 +202,16 @@ static const Column KEY_COLUMNS[] = {
     {0},
 };
 
-static int rank_general_first(const View *view UNUSED, const void *row)
+static int rank_by_group(const View *view UNUSED, const void *row)
 {
-    const Binding *binding = row;
-    return g_str_has_prefix(binding->help, "demo") ? 3
-           : g_str_has_prefix(binding->help, "in a text")
-               ? 2
-               : !binding->hint && !binding->writes && binding->applies != on_scalable;
+    return (int)((const Binding *)row)->group;
 }
 
 static void list_bindings(const View *view, GPtrArray *rows)
 {
     for (const Binding *binding = BINDINGS; binding->name; binding++)
         g_ptr_array_add(rows, (Binding *)binding);
-    rows_rank(view, rows, rank_general_first);
+    rows_rank(view, rows, rank_by_group);
 }
 
 static const char *binding_id(const View *view UNUSED, const void *row)
@@ -217,7 +221,6 @@ static const char *binding_id(const View *view UNUSED, const void *row)
 
 static void write_legend(const View *view UNUSED, Doc *doc)
 {
-    doc_field(doc, "panes", ROLE_PLAIN, "1 Overview 2 Shards 3 Queues 4 Apps 5 Cache 6 Scalers 7 Doctor");
     doc_field(doc, "filters", ROLE_PLAIN, "word  /regex/  !not  sync:OutOfSync  label:team=web  depth:>5");
     doc_field(doc, "signs", ROLE_PLAIN, "● fine  ▲ warning  ✖ fault  ~ predicted  ? suspected  - unknown");
 }

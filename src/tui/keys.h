@@ -6,6 +6,9 @@
 typedef void KeyAction(Ui *ui);
 typedef bool KeyScope(Ui *ui);
 
+// The order of the help.
+typedef enum { GROUP_BROWSING, GROUP_APPS, GROUP_SIMULATOR, GROUP_TEXT, GROUP_PROGRAM, GROUP_DEMO } KeyGroup;
+
 typedef struct {
     const char *name; // in the config file
     const char *keys; // the default ones, by name
@@ -15,9 +18,10 @@ typedef struct {
     const char *hint;  // in the status bar
     bool with_next;    // the hint is for the next binding too
     bool writes;
+    KeyGroup group;
 } Binding;
 
-// Help comes first. Ends with a NULL name.
+// Ends with a NULL name.
 extern const Binding BINDINGS[];
 extern const Page KEYS_PAGE;
 
@@ -25,10 +29,11 @@ extern const Page KEYS_PAGE;
 bool keys_configure(const cJSON *bindings, GError **error);
 void keys_press(Ui *ui, int key);
 bool binding_is_offered(Ui *ui, const Binding *binding);
+const Binding *binding_for(KeyAction *action);
 const char *binding_first_key(Arena *arena, const Binding *binding);
 
-KeyScope on_row, on_table, on_apps, on_app, on_comparable, on_search, on_scalable, on_sharding, on_removable,
-    on_simulation, on_demo, on_demo_simulation, on_running_batch;
+KeyScope can_go_back, on_row, on_table, on_apps, on_app, on_comparable, on_search, on_scalable, on_sharding,
+    on_removable, on_simulation, on_demo, on_demo_simulation, on_running_batch;
 KeyAction show_help, quit, suspend, go_back, open_row, next_pane, previous_pane, move_down, move_up,
     page_down, page_up, move_top, move_bottom, next_panel, previous_panel, start_filter, start_command,
     find_next, find_previous, sort_next, sort_previous, sort_reverse, toggle_mark, mark_all, copy_row, reload,

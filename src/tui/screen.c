@@ -5,7 +5,7 @@
 #include "view/requests.h"
 #include "view/sources.h"
 
-enum { MOST_CAPTION_ROWS = 3, ROOMY_WIDTH = 140 };
+enum { MOST_CAPTION_ROWS = 3, CAPTION_MARGIN = 18, ROOMY_WIDTH = 140 };
 
 // The left one gives way to the right one.
 static void paint_pair(const View *view, int y, const Doc *left, const Doc *right)
@@ -24,6 +24,11 @@ static int paint_caption(const Ui *ui, const View *view, Rect room)
     Doc *doc = doc_new(view->arena);
     doc_add(doc, ROLE_BADGE, " %d/%d%s ", stage.step, stage.step_count, stage.paused ? " paused" : "");
     doc_add(doc, ROLE_SIMULATED, " %s", text_or(stage.caption, stage.title));
+    const char *keys = arena_printf(view->arena, "   %s next step  %s pause",
+                                    binding_first_key(view->arena, binding_for(demo_step)),
+                                    binding_first_key(view->arena, binding_for(toggle_pause)));
+    if (text_width(text_or(stage.caption, stage.title)) + text_width(keys) + CAPTION_MARGIN < room.width)
+        doc_put(doc, ROLE_DIM, keys);
     doc_end(doc, 0);
     const Rect area = {
         1, room.y, room.width - 2,
@@ -56,16 +61,17 @@ static void write_hint(Doc *doc, const char *keys, const char *meaning)
 // Help is always offered; the other hints are as many as fit.
 static void write_hints(Ui *ui, Doc *doc, int room)
 {
-    const Binding *help = &BINDINGS[0];
+    const Binding *help = binding_for(show_help);
     room -= text_width(binding_first_key(doc->arena, help)) + text_width(help->hint) + 1;
     if (g_hash_table_size(ui->session.marks)) {
         const char *marked = arena_printf(doc->arena, "%u marked  ", g_hash_table_size(ui->session.marks));
         doc_put(doc, ROLE_WARNING, marked);
         room -= text_width(marked);
     }
-    for (const Binding *binding = help + 1; binding->name; binding++) {
-        const char *key =
-            binding->hint && binding_is_offered(ui, binding) ? binding_first_key(doc->arena, binding) : "";
+    for (const Binding *binding = BINDINGS; binding->name; binding++) {
+        const char *key = binding != help && binding->hint && binding_is_offered(ui, binding)
+                              ? binding_first_key(doc->arena, binding)
+                              : "";
         if (*key && binding->with_next)
             key = arena_printf(doc->arena, "%s/%s", key, binding_first_key(doc->arena, binding + 1));
         if (*key && (room -= text_width(key) + text_width(binding->hint) + 3) >= 0)

@@ -10,6 +10,8 @@ typedef struct {
     cJSON json;
     int line;
     const char *text;
+    bool merged;  // it came by a merge key, and so may be overridden
+    bool repeats; // its key is in its map twice
 } Node;
 
 typedef struct {
@@ -55,9 +57,12 @@ bool yaml_check_keys(const cJSON *node, const char *const *known, GError **error
     g_autofree char *choices = g_strjoinv(", ", (char **)known);
     if (!cJSON_IsObject(node))
         return yaml_fail(error, node, "expected \"key: value\" lines with the keys %s", choices);
-    JSON_EACH (member, node, "")
+    JSON_EACH (member, node, "") {
         if (!g_strv_contains(known, member->string))
             return yaml_fail(error, member, "unknown key \"%s\"; the keys are %s", member->string, choices);
+        if (((const Node *)member)->repeats)
+            return yaml_fail(error, member, "the key \"%s\" is there twice", member->string);
+    }
     return true;
 }
 
@@ -141,6 +146,7 @@ static Node *copy_node(Reader *reader, const Node *original)
 static void put_member(Node *map, GHashTable *members, Node *member)
 {
     cJSON *earlier = g_hash_table_lookup(members, member->json.string);
+    member->repeats = earlier && !((Node *)earlier)->merged;
     if (earlier)
         cJSON_DetachItemViaPointer(&map->json, earlier);
     cJSON_AddItemToArray(&map->json, &member->json);
@@ -153,6 +159,7 @@ static bool merge_map(Reader *reader, Node *map, GHashTable *members, const cJSO
         Node *copy = copy_node(reader, (const Node *)member);
         if (!copy)
             return false;
+        copy->merged = true;
         if (!g_hash_table_contains(members, member->string))
             put_member(map, members, copy);
     }

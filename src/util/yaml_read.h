@@ -21,5 +21,6 @@ const char *yaml_text(const cJSON *node);
 bool yaml_fail(GError **error, const cJSON *node, const char *format, ...) G_GNUC_PRINTF(3, 4);
 // Fails if the file's optional `version` is not 1, the only one so far.
 bool yaml_check_version(const cJSON *root, GError **error);
-// Fails unless `node` is null, or a map whose keys are all among `known`, which ends with NULL.
+// Fails unless `node` is null, or a map whose keys are each there once and among `known`, which ends with
+// NULL.
 bool yaml_check_keys(const cJSON *node, const char *const *known, GError **error);

@@ -186,7 +186,7 @@ const Column APP_COLUMNS[] = {
     {"sync", "sync", AS_TEXT, app_sync, .searched = true},
     {"health", "health", AS_TEXT, app_health_cell, .searched = true},
     {"reconciledAt", "reconciled", AS_AGE, app_reconciled},
-    {"revision", "revision", AS_TEXT, app_revision, .least = 7, .spare = 4},
+    {"revision", "revision", AS_TEXT, app_revision, .least = 8, .spare = 4},
     {NULL, "note", AS_TEXT, app_note, .least = 8, .spare = 2},
     {"error", NULL, AS_TEXT, VIA(FleetApp, app, App, error), .searched = true},
     {"owners", NULL, AS_LIST, app_owners},

@@ -252,10 +252,31 @@ const Page SHARDS_PAGE = {
 static void write_shard(const View *view, Doc *doc)
 {
     const Controller *controller = table_find(view, &SHARDS_TABLE, view->place.subject);
-    if (controller)
-        doc_row(doc, view, &SHARDS_TABLE, controller);
-    else
+    if (!controller) {
         doc_line(doc, ROLE_DIM, "It is gone.");
+        return;
+    }
+    Arena *arena = view->arena;
+    const Cell pod = shard_pod(view, controller), note = shard_note(view, controller);
+    const char *restarts = controller->pod ? text_count(arena, controller->pod->restarts, "restart") : NULL;
+    doc_field(doc, arena_printf(arena, "shard %s", format_number(arena, known_int(controller->shard))),
+              pod.role,
+              restarts ? arena_printf(arena, "%s · %s · %s", pod.text,
+                                      controller->pod->ready ? "ready" : "not ready", restarts)
+                       : pod.shown);
+    doc_field(doc, "works by",
+              shard_settings(view, controller).role == ROLE_WARNING ? ROLE_WARNING : ROLE_PLAIN,
+              shard_settings(view, controller).text);
+    doc_field(doc, "observed", ROLE_PLAIN, format_extent(arena, controller->apps, controller->clusters));
+    doc_field(doc, "predicted", ROLE_PREDICTED,
+              format_extent(arena, controller->predicted_apps, controller->predicted_clusters));
+    if (controller->observed)
+        doc_field(doc, "load", ROLE_PLAIN,
+                  arena_printf(arena, "%s resources · %s a reconcile · %s",
+                               format_number(arena, controller->resources),
+                               format_duration(arena, controller->mean_reconcile),
+                               format_bytes(arena, controller->scrape->memory)));
+    doc_field(doc, "note", note.role, text_or(note.text, NULL));
 }
 
 // Those that it owns, and those that it should.

@@ -13,8 +13,7 @@ static void prepare(View *view)
 
 static const char *extent(const View *view, Tally tally)
 {
-    return arena_printf(view->arena, "%s on %s", text_count(view->arena, tally.apps, "app"),
-                        text_count(view->arena, tally.clusters, "cluster"));
+    return format_extent(view->arena, tally.apps, tally.clusters);
 }
 
 static const char *pod_numbers(const View *view, const GPtrArray *pods)
@@ -91,8 +90,7 @@ static void write_pins(const View *view, Doc *doc)
                  text_join(view->arena, invalid, NAMES_SHOWN));
     if (!change->balance)
         return;
-    doc_line(doc, ROLE_SIMULATED,
-             "Balanced by %s with %s: the busiest shard is %swithin 5%% of the best possible.",
+    doc_line(doc, ROLE_SIMULATED, "Balanced by %s with %s, %sto within 5%% of the best possible.",
              load_name(change->load), text_count(view->arena, simulation->repinned, "pin"),
              simulation->balance_proven ? "" : "likely ");
     if (simulation->giant)

@@ -126,7 +126,7 @@ Place table_open(const View *view, const Table *table, const void *row)
     return (Place){table->opens ? table->opens : &ROW_PAGE, table->id(view, row), table};
 }
 
-void doc_row(Doc *doc, const View *view, const Table *table, const void *row)
+static void doc_row(Doc *doc, const View *view, const Table *table, const void *row)
 {
     enum { GRAPHIC_WIDTH = 60 };
     for (const Column *column = table->columns; column->get; column++) {

@@ -175,8 +175,6 @@ void rows_add(GPtrArray *rows, const GPtrArray *from);
 void rows_rank(const View *view, GPtrArray *rows, int (*rank)(const View *view, const void *row));
 const void *table_find(const View *view, const Table *table, const char *id);
 Place table_open(const View *view, const Table *table, const void *row);
-// Every column of a row, one to a line.
-void doc_row(Doc *doc, const View *view, const Table *table, const void *row);
 // The open document; if it is not there yet or could not be had, NULL and a line that says so.
 const Document *doc_need(Doc *doc, const View *view, DocumentType type, const char *subject);
 const Document *view_document(const View *view, DocumentType type, const char *subject);

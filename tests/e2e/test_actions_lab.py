@@ -89,6 +89,8 @@ def test_what_was_shown_is_what_is_synced(argotop, lab, terminal, argo):
 
 
 def test_the_apps_own_options_and_retry_policy_go_along(lab, argo):
+    lab.kubectl("patch", "appproject", "default", "--type=merge", "-p",
+                '{"spec": {"clusterResourceWhitelist": [{"group": "", "kind": "Namespace"}]}}')
     policy = {"syncOptions": ["CreateNamespace=true"], "retry": {"limit": 2, "refresh": True}}
     add_app(lab, "needs-ns", {"a.json": config_map("a", {"a": "b"})}, "brand-new", syncPolicy=policy)
     assert answer(argo("sync", "needs-ns", "--yes", "-o", "json"))["requests"][0]["state"] == "succeeded"
@@ -98,7 +100,9 @@ def test_the_apps_own_options_and_retry_policy_go_along(lab, argo):
 
 def test_prune_and_dry_run_are_off_unless_asked_for(lab, argo):
     def names():
-        return {item["metadata"]["name"] for item in lab.get("configmaps", "-n", "default")}
+        # The lab has no garbage collector to finish a deletion.
+        return {item["metadata"]["name"] for item in lab.get("configmaps", "-n", "default")
+                if "deletionTimestamp" not in item["metadata"]}
 
     add_app(lab, "pruned", {"a.json": config_map("keep", {}), "b.json": config_map("extra", {})})
     assert argo("sync", "pruned", "--yes", "--dry-run").returncode == 0 and "keep" not in names()

@@ -16,9 +16,10 @@ def test_dynamic_scale_up_doubles_apps_until_the_plan_is_run(start_lab, run):
     assert [(pod["shard"], pod["replicas"]) for pod in shards["pods"]] == [(0, 2), (1, 2), (2, 3)]
     assert [slot["holder"] for slot in shards["slots"]] == [pod["name"] for pod in shards["pods"]]
 
-    simulation = simulate(lab, run, "--replicas", 2, "--algorithm", "legacy")
-    run_script(lab, simulation["plan"])
-    wait_for_map(lab, {cluster["server"]: cluster["to"] for cluster in simulation["clusters"]}, 2)
+    for replicas, algorithm in (3, "round-robin"), (2, "round-robin"), (3, "legacy"):
+        simulation = simulate(lab, run, "--replicas", replicas, "--algorithm", algorithm)
+        run_script(lab, simulation["plan"])
+        wait_for_map(lab, {cluster["server"]: cluster["to"] for cluster in simulation["clusters"]}, replicas)
 
 
 def predicted(lab, run):

@@ -151,7 +151,8 @@ class Installation:
         for index, (cluster, shard) in enumerate(zip(fleet, shards)):
             self.servers[self.controllers[shard]].add(cluster["server"])
             if cluster["server"] != IN_CLUSTER:
-                self.add_cluster(f"cluster-{index - 1:03d}", cluster["server"], cluster["id"])
+                pin = {"shard": str(cluster["pin"])} if "pin" in cluster else {}
+                self.add_cluster(f"cluster-{index - 1:03d}", cluster["server"], cluster["id"], **pin)
         for index, cluster in enumerate(destinations):
             self.add_app(f"app-{index:04d}", cluster["server"], "OutOfSync" if index % 4 == 3 else "Synced")
         return self
