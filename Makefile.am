@@ -38,3 +38,4 @@ $(check_PROGRAMS): LIBS += $(CMOCKA_LIBS)
 include src/sources.am
 include src/live/sources.am
 include src/demo/sources.am
+include tests/bench/bench.am

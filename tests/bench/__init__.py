@@ -1,0 +1,1 @@
+"""The benchmark. README.md says how to run it."""

@@ -1,0 +1,322 @@
+"""The parts of the benchmark. Each yields rows of the table."""
+import itertools
+import json
+import os
+import random
+import re
+import statistics
+import subprocess
+import time
+from typing import NamedTuple
+
+from support.manifests import REDIS, REDIS_PASSWORD
+
+from . import generator, shapes, stages
+from .report import FORMATS, percentile, progress, row, row_beside
+from .screen import Screen
+from .stand_ins import SLOW_SECONDS, lab_redis
+
+PANES = dict(zip("1234567", ("Overview", "Shards", "Queues", "Apps", "Cache", "Scalers", "Doctor")))
+ESCAPE, BACKSPACE = "\x1b", "\x7f"
+KEY_LIMIT, HUGE_KEY_LIMIT, HUGE_FACTOR = 0.016, 0.05, 12
+APPS_PATH = "/apis/argoproj.io/v1alpha1/namespaces/argocd/applications?resourceVersion=0"
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float
+    memory: int
+
+
+class Setup:
+    def __init__(self, argotop, stage, no_peers):
+        self.argotop, self.stage, self.no_peers = argotop, stage, no_peers
+        self.is_full = stage.size.apps >= stages.FULL_SIZE
+        self.env = {"HOME": str(stage.folder), "REDIS_PASSWORD": REDIS_PASSWORD,
+                    **{name: os.environ[name] for name in ("PATH", "KUBECONFIG")}}
+        self.all_rows = rf"Apps · {stage.size.apps} apps(?s:.*)api (● live|▲)"
+
+    def open(self, pane="4"):
+        screen = Screen([self.argotop, "--read-only"], self.env)
+        screen.first_frame = screen.wait_for_output(b"help")
+        screen.press(pane)
+        return screen
+
+    def open_loaded(self):
+        screen = self.open()
+        screen.seconds_until(self.all_rows)
+        screen.press("5")
+        screen.seconds_until(r"scanned \d(?s:.*)metrics ● .*redis ● ")
+        screen.settle()
+        return screen
+
+    def run(self, *argv, statuses=(0,)):
+        """Through time(1), since a child of this process would start with our own peak memory."""
+        started = time.monotonic()
+        result = subprocess.run(["/usr/bin/time", "-q", "-f", r"\n%U %S %M", *argv], env=self.env, text=True,
+                                stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        seconds = time.monotonic() - started
+        assert result.returncode in statuses, f"{argv} exited with {result.returncode}: {result.stderr}"
+        user, system, kibibytes = map(float, result.stderr.split()[-3:])
+        return Cost(seconds, user + system, int(kibibytes) * 1024)
+
+    def command(self, *words):
+        return self.run(self.argotop, *words, statuses=(0, 1) if words[0] in ("doctor", "diff") else (0,))
+
+    def peer(self, name, measure):
+        if not self.no_peers:
+            progress(f"running {name}")
+            remember(name, self.stage.size.apps, measure())
+        return recall(name, self.stage.size.apps)
+
+
+def remember(name, apps, figures):
+    (stages.STATE / f"{name}-{apps}.json").write_text(json.dumps(figures))
+
+
+def recall(name, apps):
+    path = stages.STATE / f"{name}-{apps}.json"
+    return json.loads(path.read_text()) if path.exists() else {}
+
+
+def idle_figures(screen, seconds):
+    cpu, written = screen.cpu(), screen.written
+    screen.record(seconds)
+    return {"idle": (screen.cpu() - cpu) / seconds, "written": (screen.written - written) / seconds,
+            "memory": screen.peak_memory()}
+
+
+def start_figures(screen, all_rows, idle_seconds=0):
+    rows = screen.seconds_until(all_rows)
+    screen.settle()
+    return {"rows": rows, "cpu": screen.cpu(), **(idle_figures(screen, idle_seconds) if idle_seconds else {})}
+
+
+def argotop_start(setup, idle_seconds=0):
+    with setup.open() as screen:
+        return {"frame": screen.first_frame, **start_figures(screen, setup.all_rows, idle_seconds)}
+
+
+def k9s_start(setup):
+    count = f"{setup.stage.size.apps:,}".replace(",", ",?")
+    config = setup.stage.folder / ".config/k9s/config.yaml"
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text("k9s: {skipLatestRevCheck: true}\n")
+    with Screen(["k9s", "--readonly", "--splashless", "-c", "applications"], setup.env) as screen:
+        return start_figures(screen, rf"\[{count}\]", 20 if setup.is_full else 3)
+
+
+def download_seconds(setup):
+    """Gzipped, as argotop asks for it, and neither inflated nor parsed."""
+    kubeconfig = json.loads(subprocess.check_output(["kubectl", "config", "view", "-o", "json"]))
+    pki = stages.STATE / "cluster/pki"
+    return setup.run("curl", "-sSf", "-H", "Accept-Encoding: gzip", "--cacert", pki / "ca.crt",
+                     "--cert", pki / "admin.crt", "--key", pki / "admin.key",
+                     kubeconfig["clusters"][0]["cluster"]["server"] + APPS_PATH).seconds
+
+
+def start(setup):
+    """first frame, all rows, CPU, memory and idling, beside a bare download and k9s"""
+    downloads, runs = [], []
+    for idle_seconds in (0, 0, 40 if setup.is_full else 6):
+        downloads.append(download_seconds(setup))
+        runs.append(argotop_start(setup, idle_seconds))
+    ours = {**runs[-1], **{name: statistics.median(run[name] for run in runs) for name in runs[0]}}
+    remember("argotop", setup.stage.size.apps, ours)
+    yield row("First frame", "time", ours["frame"], 0.1)
+    yield row_beside("All rows", "time", ours["rows"], "bare download", statistics.median(downloads), 1.2)
+    k9s = setup.peer("k9s", lambda: k9s_start(setup))
+    for what, unit, name, times in (("All rows", "time", "rows", 8), ("Start-up CPU", "time", "cpu", 10),
+                                    ("Peak memory", "memory", "memory", 50),
+                                    ("Idle CPU, polling included", "share", "idle", 10)):
+        yield row_beside(what, unit, ours[name], "k9s", k9s.get(name), 1 / times)
+    yield row("Written to an idle screen", "rate", ours["written"], 1000)
+
+
+def press_all(screen, keys):
+    """With uneven pauses, so that the keys do not fall into step with the program's own work."""
+    times = []
+    for key in keys:
+        screen.record(random.uniform(0, 0.008))
+        times.append(screen.press(key))
+    return times
+
+
+def repeated(keys, count):
+    return itertools.islice(itertools.cycle(keys), count)
+
+
+def pane_times(screen, pane, count):
+    times = {"switch": []}
+    for _ in range(count):
+        screen.press("6" if pane != "6" else "3")
+        times["switch"] += press_all(screen, pane)
+    times["move"] = press_all(screen, repeated("jjjjGkkkkg", count))
+    screen.press("/")
+    times["filter"] = press_all(screen, repeated("svc-1" + BACKSPACE * 5, count))
+    screen.press(ESCAPE)
+    times["sort"] = press_all(screen, repeated(">>>>I<<<<I", count))
+    screen.forget()
+    return times
+
+
+def key_rows(screen, count, limit, when=""):
+    for pane, title in PANES.items():
+        p99 = {kind: percentile(times, 99) for kind, times in pane_times(screen, pane, count).items()}
+        detail = ", ".join(f"{kind} {seconds * 1000:.1f}" for kind, seconds in p99.items())
+        yield row(f"Key to paint p99, {title}{when} ({detail})", "time", max(p99.values()), limit)
+
+
+def loading_row(setup, seconds, limit):
+    """Only keys that change the screen even while it has no rows."""
+    times = []
+    while len(times) < (200 if setup.is_full else 20):
+        with setup.open() as screen:
+            script = itertools.cycle([*"1523674/sv", BACKSPACE, BACKSPACE, "\r"])
+            while time.monotonic() < screen.started + seconds or not times:
+                times += press_all(screen, next(script))
+    return row(f"Key to paint p99, during the first load ({len(times)} keys)", "time", percentile(times, 99),
+               limit)
+
+
+def keys(setup):
+    """key to paint in every pane, and during the first load"""
+    yield loading_row(setup, argotop_start(setup)["rows"], KEY_LIMIT)
+    with setup.open_loaded() as screen:
+        yield from key_rows(screen, 100 if setup.is_full else 10, KEY_LIMIT)
+
+
+def updates(setup):
+    """key to paint under 200 app updates a second, which is more than the lab can make"""
+    with setup.open_loaded() as screen, setup.stage.switched_on("updates"):
+        screen.press("4")
+        yield row("CPU under the updates", "share", idle_figures(screen, 3)["idle"])
+        yield from key_rows(screen, 100 if setup.is_full else 10, KEY_LIMIT, ", under updates")
+        yield row("Peak memory afterwards", "memory", screen.peak_memory())
+
+
+def command_row(what, cost, peer=None):
+    what = f"`{what}` ({FORMATS['time'](cost.cpu)} CPU, {FORMATS['memory'](cost.memory)})"
+    return row_beside(what, "time", cost.seconds, *peer) if peer else row(what, "time", cost.seconds)
+
+
+def command_rows(setup, commands, **peers):
+    for words in commands:
+        for form in (words, f"{words} -o json"):
+            yield command_row(form, setup.command(*form.split()), peers.get(words.split()[0]))
+
+
+def commands(setup):
+    """the one-shot commands and the doctor, as table and JSON, beside kubectl and argocd"""
+    kubectl = setup.peer("kubectl", lambda: setup.run("kubectl", "get", "applications")._asdict())
+    argocd = setup.peer("argocd", lambda: setup.run(
+        "argocd", "admin", "cluster", "stats", "--port-forward-redis=false", f"--redis={REDIS}:6379",
+        f"--replicas={setup.stage.size.controllers}")._asdict())
+    stats = ("argocd admin cluster stats", argocd.get("seconds"), 1 / 6)
+    yield from command_rows(
+        setup, ("apps", "shards", "simulate --replicas 11", "queues", "cache", "scalers", "doctor"),
+        apps=("kubectl get", kubectl.get("seconds"), 1 / 4), shards=stats, simulate=stats)
+
+
+def lists_served():
+    """But for pods and Deployments, which the lab's kubelet lists all the time."""
+    text = subprocess.check_output(["kubectl", "get", "--raw", "/metrics"], text=True)
+    counts = re.findall(r'^apiserver_request_total\{.*,resource="(\w+)".*verb="LIST".*\} (\S+)', text, re.M)
+    assert counts, "the API server counts no lists"
+    return sum(float(count) for resource, count in counts
+               if resource in ("applications", "appprojects", "secrets", "configmaps", "statefulsets",
+                               "horizontalpodautoscalers", "verticalpodautoscalers", "events"))
+
+
+def slow_share(log):
+    """Over whole periods, but for the first: a rate needs a second sample soon."""
+    scrapes = [tuple(map(float, line.split())) for line in log.read_text().splitlines()][1:]
+    assert len(scrapes) > 1, "the slow controller was scraped fewer than three times"
+    return sum(end - begin for begin, end in scrapes[:-1]) / (scrapes[-1][0] - scrapes[0][0])
+
+
+def burden(setup):
+    """relists, the slowest Redis command, and the share of a slow controller's time"""
+    redis, log = lab_redis(), setup.stage.folder / "scrapes"
+    log.unlink(missing_ok=True)
+    for command in ("CONFIG SET slowlog-log-slower-than 100 slowlog-max-len 100000", "SLOWLOG RESET",
+                    "CONFIG RESETSTAT"):
+        redis(*command.split())
+    with setup.stage.switched_on("slow"), setup.open_loaded() as screen:
+        lists = lists_served()
+        screen.record(35)
+        yield row("Lists after the first", "count", lists_served() - lists, 0)
+        seconds = time.monotonic() - screen.started
+    busy = sum(map(int, re.findall(r"usec=(\d+)", redis("INFO", "commandstats")))) / 1e6
+    slowlog = json.loads(redis("--json", "SLOWLOG", "GET", -1))
+    _, _, microseconds, words, *_ = max(slowlog, key=lambda entry: entry[2], default=(0, 0, 100, ["any"]))
+    yield row(f"Slowest Redis command ({words[0]})", "time", microseconds / 1e6, 0.01)
+    yield row("Share of Redis's time, a whole scan included", "share", busy / seconds, 0.05)
+    yield row(f"Share of a controller that takes {SLOW_SECONDS} s to answer", "share", slow_share(log), 0.05)
+
+
+def huge(setup):
+    """ten times the size, beside the last figures of start"""
+    base = recall("argotop", setup.stage.size.apps // 10)
+    is_full = setup.stage.size.apps >= 10 * stages.FULL_SIZE
+    with setup.open() as screen:
+        ours = start_figures(screen, setup.all_rows)
+        screen.press("5")
+        yield row("All keys scanned", "time", screen.seconds_until(r"scanned \d"))
+        screen.settle()
+        ours.update(cpu=screen.cpu(), memory=screen.peak_memory())
+        for what, unit, name in (("All rows", "time", "rows"), ("Start-up CPU", "time", "cpu"),
+                                 ("Peak memory", "memory", "memory")):
+            yield row_beside(what, unit, ours[name], "argotop at a tenth", base.get(name), HUGE_FACTOR)
+        yield from key_rows(screen, 30 if is_full else 10, HUGE_KEY_LIMIT)
+    yield loading_row(setup, ours["rows"], HUGE_KEY_LIMIT)
+
+
+def small(setup):
+    """a small fleet"""
+    ours = argotop_start(setup, 6)
+    for what, unit, name in (("First frame", "time", "frame"), ("All rows", "time", "rows"),
+                             ("Start-up CPU", "time", "cpu"), ("Peak memory", "memory", "memory"),
+                             ("Idle CPU", "share", "idle")):
+        yield row(what, unit, ours[name])
+    yield from command_rows(setup, ("apps", "shards", "doctor"))
+
+
+def document_rows(setup, what, pane, term, opener):
+    with setup.open_loaded() as screen:
+        press_all(screen, f"{pane}/{term}\r")
+        screen.forget()
+        opened = time.monotonic() - screen.started
+        times = press_all(screen, [opener, *"jk" * 50])
+        yield row(f"First lines of the {what}", "time", screen.seconds_until(r"part-\d") - opened)
+        times += press_all(screen, repeated("jjGkkg", 100))
+        yield row(f"Key to paint p99, in the {what}", "time", percentile(times, 99), KEY_LIMIT)
+
+
+def documents(setup):
+    """a 5 MB manifest entry, and a diff of 1,000 resources"""
+    name, key = generator.BIG_APP.name, shapes.manifests_key(generator.BIG_APP)
+    yield command_row("cache show, 5 MB", setup.command("cache", "show", key))
+    yield command_row("diff, 1,000 resources", setup.command("diff", name))
+    yield from document_rows(setup, "5 MB entry", "5", f"{name} family:mfst", "\r")
+    yield from document_rows(setup, "diff of 1,000 resources", "4", name, "d")
+
+
+def simulation(setup):
+    """a simulation step at 100 replicas: each algorithm, alone, with balance and with a new cluster"""
+    with setup.open_loaded() as screen:
+        screen.press("2")
+        press_all(screen, "+" * (100 - setup.stage.size.controllers))
+        for algorithm in ("legacy", "round-robin", "consistent-hashing"):
+            screen.forget()
+            screen.seconds_until(f"→ 100 replicas · [^·]*{algorithm}")
+            for variant, on, off in (("", "", ""), (", balanced", "b", "bbb"), (", new cluster", "n", "nn")):
+                times = press_all(screen, [*on, *"-+" * (15 if setup.is_full else 2)])
+                press_all(screen, off)
+                yield row(f"Slowest step, {algorithm}{variant}", "time", max(times), KEY_LIMIT)
+            screen.press("a")
+
+
+PARTS = {part.__name__: (part, stage) for part, stage in (
+    (start, "lab"), (keys, "lab"), (commands, "lab"), (burden, "lab"), (updates, "generator"), (huge, "huge"),
+    (small, "small"), (documents, "small"), (simulation, "wide"))}
