@@ -83,10 +83,10 @@ static void send_piece(void *context)
     free_call(call);
 }
 
-static Handle send_reply(Call *call, Reply *reply, double delay)
+static Handle send_reply(Call *call, Reply *reply)
 {
     call->reply = reply;
-    call->timer = after(&call->demo->backend, delay, send_piece, call);
+    call->timer = after(&call->demo->backend, 0, send_piece, call);
     return call->handle;
 }
 
@@ -94,7 +94,7 @@ static void wake_if_news(void *handle UNUSED, void *value, void *context UNUSED)
 {
     Call *call = value;
     if (call->reply && !call->timer && call->reply->has_news && call->reply->has_news(call->reply))
-        send_reply(call, call->reply, 0);
+        send_reply(call, call->reply);
 }
 
 static void tick(void *context)
@@ -112,15 +112,14 @@ static Handle request(Backend *backend, const ApiRequest *request, Sink sink)
     Reply *reply = apiserver_reply(director_world(&demo->director), call->arena, request);
     if (request->method == HTTP_PATCH)
         director_allow(&demo->director, reply->unattended ? UNANSWERED_SECONDS : PATCH_SECONDS);
-    return send_reply(call, reply, 0);
+    return send_reply(call, reply);
 }
 
 static Handle scrape(Backend *backend, const PodPort *pod, Sink sink)
 {
     Demo *demo = demo_of(backend);
     Call *call = new_call(demo, sink);
-    return send_reply(call, exporter_reply(director_world(&demo->director), call->arena, pod),
-                      director_latency(&demo->director));
+    return send_reply(call, exporter_reply(director_world(&demo->director), call->arena, pod));
 }
 
 // There is only one Redis to reach.
@@ -154,7 +153,7 @@ static Handle redis(Backend *backend, const RedisCommand *command, RedisDone *do
     for (int i = 0; i < command->count; i++)
         call->words[i] = arena_strndup(call->arena, command->words[i], command->sizes[i]);
     if (!demo->pipeline->len)
-        after(backend, director_latency(&demo->director), answer_pipeline, demo);
+        after(backend, director_redis_latency(&demo->director), answer_pipeline, demo);
     g_array_append_val(demo->pipeline, call->handle);
     return call->handle;
 }

@@ -94,8 +94,8 @@ void director_stop(Director *director)
     world_free(director->world);
 }
 
-// The collector polls a slow cluster less often, which makes the distant past cheap.
-double director_latency(const Director *director)
+// The collector scans a slow Redis less often, which makes the distant past cheap.
+double director_redis_latency(const Director *director)
 {
     const double now = director->pace.now;
     return now > director->world->born_at + 1 && now < director->curtain - 2 * MINUTE ? 0.25 : 0;

@@ -22,8 +22,8 @@ void director_start(Director *director, struct ev_loop *loop, const Scenario *sc
 void director_stop(Director *director);
 // The world as it is now.
 World *director_world(Director *director);
-// How long a scrape or a Redis command takes just now.
-double director_latency(const Director *director);
+// How long Redis takes to answer just now.
+double director_redis_latency(const Director *director);
 // On a pinned clock, lets time pass for what has just been done to play out.
 void director_allow(Director *director, double seconds);
 

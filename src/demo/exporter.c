@@ -88,31 +88,21 @@ static void write_cluster(Page *page, const SimCluster *cluster, const Tenancy *
 // Most of a scrape is these lines, and appending is several times quicker than formatting.
 static void write_app(Page *page, const SimApp *app)
 {
-    const char *const pieces[] = {
-        "argocd_app_info{autosync_enabled=\"",
-        app->automated ? "true" : "false",
-        "\",dest_namespace=\"",
-        app->service->name,
-        "\",dest_server=\"",
-        app->cluster->server,
-        "\",health_status=\"",
-        app_health_status(app),
-        "\",name=\"",
-        app->object.name,
-        "\",namespace=\"",
-        app->object.namespace,
-        "\",operation=\"",
-        app_is_operating(app) ? "sync" : "",
-        "\",project=\"",
-        app->service->team,
-        "\",repo=\"",
-        app->service->repo,
-        "\",sync_status=\"",
-        app_sync_status(app),
-        "\"} 1\n",
+    const char *const labels[][2] = {
+        {"argocd_app_info{autosync_enabled=\"", app->automated ? "true" : "false"},
+        {"\",dest_namespace=\"", app->service->name},
+        {"\",dest_server=\"", app->cluster->server},
+        {"\",health_status=\"", app_health_status(app)},
+        {"\",name=\"", app->object.name},
+        {"\",namespace=\"", app->object.namespace},
+        {"\",operation=\"", app_is_operating(app) ? "sync" : ""},
+        {"\",project=\"", app->service->team},
+        {"\",repo=\"", app->service->repo},
+        {"\",sync_status=\"", app_sync_status(app)},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(pieces); i++)
-        g_string_append(page->text, pieces[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++)
+        g_string_append(g_string_append(page->text, labels[i][0]), labels[i][1]);
+    g_string_append(page->text, "\"} 1\n");
 }
 
 static void write_process(Page *page, const SimPod *pod, double memory, double requests, double failures)
