@@ -6,19 +6,19 @@ fleet:
 steps:
   - caption: "Shards (2): legacy hashes each cluster's ID, however many apps it has."
     hold: 15s
-  - caption: "Legacy, 3 to 4 replicas: the pods restart, and most clusters move."
+  - caption: "Legacy, 3 to 4 replicas: the pods restart, and 26 of 36 clusters move."
     replicas: 4
     hold: 35s
   - caption: Round-robin deals the clusters out evenly, but not their apps.
     algorithm: round-robin
     hold: 35s
-  - caption: "Round-robin, one new cluster: every cluster after it by ID moves."
+  - caption: "Round-robin, one new cluster: the 23 that follow it by ID all move."
     add-cluster: 40
     hold: 25s
   - caption: Consistent hashing weighs the apps, and passes over full shards.
     algorithm: consistent-hashing
     hold: 35s
-  - caption: "Consistent hashing, 4 to 5 replicas: far fewer clusters move."
+  - caption: "Consistent hashing, 4 to 5 replicas: only 8 of 37 clusters move."
     replicas: 5
     hold: 40s
   - caption: "Consistent hashing, a small cluster leaves: the others stay put."

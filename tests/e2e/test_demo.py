@@ -92,10 +92,10 @@ def test_the_algorithms_differ_in_what_they_move(demo):
         ("legacy", 3), ("legacy", 4), ("round-robin", 4), ("round-robin", 4),
         ("consistent-hashing", 4), ("consistent-hashing", 5), ("consistent-hashing", 5)]
     assert all(set(states(shards)) == {"ok"} for shards in maps.values())
-    assert moved(maps[1], maps[2]) > 36 / 2
     assert Counter(pods[0] for pods in owners(maps[3]).values()) == {f"{CONTROLLER}-{i}": 9 for i in range(4)}
-    assert moved(maps[3], maps[4]) > 36 / 2
-    assert 0 < moved(maps[5], maps[6]) < moved(maps[1], maps[2]) / 2
+    steps = yaml.safe_load((ROOT / "data/scenarios/algorithms.yaml").read_text())["steps"]
+    for step in 2, 4, 6:
+        assert f" {moved(maps[step - 1], maps[step])} " in steps[step - 1]["caption"].partition(":")[2]
     assert len(maps[7]["clusters"]) == 36 and moved(maps[6], maps[7]) == 0
 
 
