@@ -95,6 +95,7 @@ typedef struct {
     GHashTable *cluster_by_server;
     GPtrArray *apps; // by key
     GPtrArray *slots;
+    int failing_apps; // with a comparison error
     int cluster_states[OWNERSHIP_COUNT], app_states[OWNERSHIP_COUNT];
 } Fleet;
 

@@ -96,6 +96,7 @@ void fleet_observe(Arena *arena, Fleet *fleet)
         FleetApp *row = fleet->apps->pdata[i];
         row->state = judge_app(fleet, row, scraped_at);
         fleet->app_states[row->state]++;
+        fleet->failing_apps += row->app->comparison_error;
         if (row->cluster) {
             row->next_in_cluster = row->cluster->first_app;
             row->cluster->first_app = row;

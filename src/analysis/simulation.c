@@ -221,6 +221,11 @@ static void sum_up(const Bench *bench)
         simulation->giant = heaviest;
 }
 
+static int compare_heaviest_first(const void *a, const void *b)
+{
+    return compare_numbers((*(Move *const *)b)->load, (*(Move *const *)a)->load);
+}
+
 static bool check_change(Simulation *simulation, GError **error)
 {
     const Fleet *fleet = simulation->fleet;
@@ -260,6 +265,7 @@ const Simulation *simulate(Arena *arena, const Fleet *fleet, WhatIf change, GErr
     if (change.added_apps != NONE)
         try_new_cluster(&bench);
     sum_up(&bench);
+    g_ptr_array_sort(simulation->moves, compare_heaviest_first);
     simulation->bare_scale = bare_scale(arena, fleet, simulation->change.replicas);
     return simulation;
 }

@@ -63,7 +63,7 @@ typedef struct {
 typedef struct {
     const Fleet *fleet;
     WhatIf change;     // with its replicas and algorithm filled in
-    GPtrArray *moves;  // one for each cluster
+    GPtrArray *moves;  // one for each cluster, the heaviest first
     GPtrArray *shards; // the old ones that go away too
     GPtrArray *alternatives;
     Tally moved, stranded;

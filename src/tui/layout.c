@@ -1,6 +1,14 @@
 #include "tui/layout.h"
 
-enum { NARROWEST_FOR_TWO = 76, ROOMY_WIDTH = 100, WIDEST_NAME = 36 };
+enum {
+    NARROWEST_FOR_TWO = 76,
+    ROOMY_WIDTH = 100,
+    WIDEST_NAME = 36,
+    READABLE_TEXT = 26,
+    READABLE_GRAPHIC = 12
+};
+// Columns up to this much to spare stay even when that squeezes the others.
+enum { KEPT_SPARE = 2 };
 
 static bool shares_row(const PanelShape *shapes, int index, int count, Rect room)
 {
@@ -68,28 +76,36 @@ void layout_down(PanelShape *shapes, int count, Rect room)
     }
 }
 
-static int least_total(const Column *columns, const int *widths, int gap)
+// The room that the columns need at their narrowest; those more important than `spare` at a width that reads
+// well.
+static int least_total(const Column *columns, const int *widths, int gap, int spare)
 {
     int total = -gap;
-    for (int i = 0; columns[i].get; i++)
+    for (int i = 0; columns[i].get; i++) {
+        const int readable = columns[i].spare >= spare        ? 0
+                             : column_is_graphic(&columns[i]) ? READABLE_GRAPHIC
+                                                              : READABLE_TEXT;
         if (widths[i])
-            total += gap + (columns[i].least ? MIN(columns[i].least, widths[i]) : widths[i]);
+            total += gap + (columns[i].least ? MIN(MAX(columns[i].least, readable), widths[i]) : widths[i]);
+    }
     return total;
 }
 
 int layout_columns(const Column *columns, int *widths, int room)
 {
     int gap = room >= ROOMY_WIDTH ? 2 : 1, count = 0, wanted[MOST_COLUMNS];
-    while (least_total(columns, widths, gap) > room) {
+    for (;;) {
         int victim = NONE;
         for (int i = 0; columns[i].get; i++)
             if (widths[i] && columns[i].spare > (victim == NONE ? 0 : columns[victim].spare))
                 victim = i;
-        if (victim == NONE)
+        if (victim == NONE ||
+            least_total(columns, widths, gap,
+                        columns[victim].spare > KEPT_SPARE ? columns[victim].spare : 0) <= room)
             break;
         widths[victim] = 0;
     }
-    int left = room - least_total(columns, widths, gap);
+    int left = room - least_total(columns, widths, gap, 0);
     for (; columns[count].get; count++) {
         wanted[count] = widths[count];
         widths[count] = columns[count].least ? MIN(columns[count].least, widths[count]) : widths[count];

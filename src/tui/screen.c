@@ -5,7 +5,7 @@
 #include "view/requests.h"
 #include "view/sources.h"
 
-enum { MOST_CAPTION_ROWS = 3, CAPTION_MARGIN = 18, ROOMY_WIDTH = 140 };
+enum { MOST_CAPTION_ROWS = 3, CAPTION_MARGIN = 18, ROOMY_WIDTH = 140, ROOMY_HEIGHT = 20 };
 
 // The left one gives way to the right one.
 static void paint_pair(const View *view, int y, const Doc *left, const Doc *right)
@@ -14,6 +14,24 @@ static void paint_pair(const View *view, int y, const Doc *left, const Doc *righ
     const int start = right_width < view->width * 2 / 3 ? view->width - 1 - right_width : view->width;
     pen_put_line(&(Pen){1, y, start - (right_width > 0)}, left, 0);
     pen_put_line(&(Pen){start, y, view->width}, right, 0);
+}
+
+// A fault may take a second row, as its cause tends to come last. Returns the rows used.
+static int paint_headline(const View *view, int screen_height)
+{
+    Doc *headline = doc_new(view->arena), *aside = doc_new(view->arena);
+    write_headline(view, headline, aside);
+    const int aside_width = doc_line_width(aside, 0), room = view->width - 3 - aside_width;
+    guint count;
+    if (doc_line_width(headline, 0) <= room || doc_spans(headline, 0, &count)->role != ROLE_BAD ||
+        screen_height < ROOMY_HEIGHT) {
+        paint_pair(view, 1, headline, aside);
+        return 1;
+    }
+    g_array_index(headline->lines, Line, 0).hang = 2;
+    canvas_doc((Rect){1, 1, room, 2}, headline, 0, NULL);
+    pen_put_line(&(Pen){room + 2, 1, view->width}, aside, 0);
+    return 2;
 }
 
 static int paint_caption(const Ui *ui, const View *view, Rect room)
@@ -137,11 +155,8 @@ void screen_paint(Ui *ui)
 
     canvas_begin();
     top_bar_paint(ui, &view);
-    Doc *headline = doc_new(scratch), *aside = doc_new(scratch), *lights = doc_new(scratch),
-        *status = doc_new(scratch);
-    write_headline(&view, headline, aside);
-    paint_pair(&view, 1, headline, aside);
-    Rect room = {0, 2, screen.width, MAX(screen.height - 3, 0)};
+    const int top = 1 + paint_headline(&view, screen.height);
+    Rect room = {0, top, screen.width, MAX(screen.height - top - 1, 0)};
     const int caption_rows = ui_stage(ui) ? paint_caption(ui, &view, room) : 0;
     room.y += caption_rows;
     room.height -= caption_rows;
@@ -150,6 +165,7 @@ void screen_paint(Ui *ui)
         paint_question(ui, &view, session->asked, room);
     else
         sheet_paint(ui_sheet(ui), room, view.now, session->marks);
+    Doc *lights = doc_new(scratch), *status = doc_new(scratch);
     // The simulator has more keys than fit beside the lights.
     if (on_simulation(ui) && screen.width < ROOMY_WIDTH)
         doc_end(lights, NONE);

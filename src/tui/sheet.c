@@ -87,6 +87,8 @@ static void build_frame(const Sheet *sheet, Frame *frame)
         write_slice(sheet, frame);
         return;
     }
+    if (!frame->top)
+        memset(frame->widths, 0, sizeof frame->widths);
     table->list(&sheet->view, frame->all = arena_list(sheet->arena));
     frame->caption = table->caption ? table->caption(&sheet->view, frame->all) : NULL;
     if (frame->sort)

@@ -15,7 +15,7 @@ typedef struct {
     const char *filter_error;
     const Column *sort;
     bool reversed;
-    int widths[MOST_COLUMNS]; // the widest seen, so that scrolling does not shift columns
+    int widths[MOST_COLUMNS]; // the widest seen while scrolling, so that columns keep still
     Rect area, body;          // as last painted; the body is where rows or lines are
 } Frame;
 

@@ -12,9 +12,19 @@ typedef struct {
     bool focused;
 } Painter;
 
+// Names differ at their ends, so it is their middle that goes.
+static const char *fit_name(Arena *arena, const char *text, int width)
+{
+    const int size = (int)strlen(text), tail = width / 2;
+    if (size <= width || width < 8 || strchr(text, ' ') || !g_str_is_ascii(text))
+        return text;
+    return arena_printf(arena, "%.*s…%s", width - tail - 1, text, text + size - tail);
+}
+
 static const char *cell_text(const View *view, const Column *column, Cell cell, int width)
 {
-    const char *text = cell_format(view, column, cell, width);
+    const char *text =
+        fit_name(view->arena, cell_format(view, column, cell, width), width - 2 * column->marked);
     return column->marked ? arena_printf(view->arena, "%s%s", text_or(role_mark(cell.role), "○ "), text)
                           : text;
 }
@@ -25,9 +35,10 @@ static void measure_row(const View *view, Frame *frame, const void *row)
     for (const Column *column = frame->panel->table->columns; column->get; column++, width++) {
         if (!column->title)
             continue;
-        const int wanted = column_is_graphic(column)
-                               ? GRAPHIC_WIDTH
-                               : text_width(cell_text(view, column, column_cell(view, column, row), 1));
+        const int wanted =
+            column_is_graphic(column)
+                ? GRAPHIC_WIDTH
+                : text_width(cell_text(view, column, column_cell(view, column, row), WIDEST_CELL));
         // A column of notes takes no room while there are none.
         if (wanted)
             *width = MAX(*width, MAX(MIN(wanted, WIDEST_CELL), text_width(column->title)));

@@ -217,6 +217,20 @@ const Page DOCTOR_PAGE = {
     .needs_rates = true,
 };
 
+// No finding is not the same as all being well.
+static void write_calm_headline(const View *view, Doc *doc)
+{
+    const int unchecked = (int)view->diagnosis->unchecked->len, rules = (int)RULE_COUNT;
+    const Role role = 2 * unchecked > rules ? ROLE_DIM : ROLE_GOOD;
+    if (view->fleet->rolling)
+        doc_add(doc, ROLE_ACCENT, "○ the controllers are rolling out");
+    else if (view->fleet->failing_apps)
+        doc_add(doc, ROLE_WARNING, "%s%s cannot be compared (e)", role_mark(ROLE_WARNING),
+                text_count(doc->arena, view->fleet->failing_apps, "app"));
+    else
+        doc_add(doc, role, "%sno problem found by %d of %d rules", role_mark(role), rules - unchecked, rules);
+}
+
 void write_headline(const View *view, Doc *doc, Doc *aside)
 {
     const Diagnosis *diagnosis = view->diagnosis;
@@ -233,8 +247,7 @@ void write_headline(const View *view, Doc *doc, Doc *aside)
         if (more)
             doc_add(aside, ROLE_DIM, "+%d more (7)", more);
     } else {
-        doc_add(doc, ROLE_GOOD, "%sno problem found by %d of %zu rules", role_mark(ROLE_GOOD),
-                (int)(RULE_COUNT - diagnosis->unchecked->len), RULE_COUNT);
+        write_calm_headline(view, doc);
         if (diagnosis->unchecked->len)
             doc_add(aside, ROLE_DIM, "%u unchecked (7)", diagnosis->unchecked->len);
     }

@@ -98,8 +98,12 @@ static Cell shard_note(const View *view, const void *row)
     EACH (const Controller, other, view->fleet->controllers)
         if (other != controller && other->shard == controller->shard && !other->pod->terminating)
             return text_cell("shares its shard", ROLE_BAD);
-    if (shard_settings(view, row).role == ROLE_WARNING)
-        return text_cell(arena_printf(view->arena, "works by %s", shard_settings(view, row).text),
+    const char *seems = controller->inferred ? "seems to " : "set to ";
+    if (controller->replicas != view->fleet->replicas && controller->replicas != NONE)
+        return text_cell(arena_printf(view->arena, "%sdivide by %d", seems, controller->replicas),
+                         ROLE_WARNING);
+    if (controller->algorithm != view->fleet->algorithm && view->fleet->algorithm)
+        return text_cell(arena_printf(view->arena, "%suse %s", seems, controller->algorithm->name),
                          ROLE_WARNING);
     return text_cell(controller->observed ? "" : "not scraped", ROLE_WARNING);
 }
@@ -119,7 +123,7 @@ static const Column SHARD_COLUMNS[] = {
     {"algorithm", NULL, AS_TEXT, VIA(Controller, algorithm, Algorithm, name)},
     {"replicas", NULL, AS_NUMBER, FIELD(Controller, replicas)},
     {NULL, "settings", AS_TEXT, shard_settings, .spare = 10},
-    {NULL, "note", AS_TEXT, shard_note, .least = 18, .spare = 3, .searched = true},
+    {NULL, "note", AS_TEXT, shard_note, .least = 20, .spare = 3, .searched = true},
     {0},
 };
 

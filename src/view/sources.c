@@ -24,6 +24,16 @@ static Role state_role(const Model *model, Kind kind)
                                                                : ROLE_BAD;
 }
 
+// Some pods answer, and others do not.
+static bool is_partial(const View *view, Kind kind)
+{
+    if (kind == KIND_METRICS || kind == KIND_REPO_METRICS)
+        EACH (const Scrape, scrape, model_list(view->model, kind))
+            if (!scrape->failing)
+                return view->model->sources[kind].state > SOURCE_OK;
+    return false;
+}
+
 static const char *describe(const View *view, Kind kind)
 {
     const Source *source = &view->model->sources[kind];
@@ -31,6 +41,8 @@ static const char *describe(const View *view, Kind kind)
         return arena_printf(view->arena, "reading %s…", kind_name(kind));
     if (model_knows(view->model, kind))
         return arena_printf(view->arena, "%s: %s", kind_name(kind), source->error);
+    if (is_partial(view, kind))
+        return arena_printf(view->arena, "no %s from %s", kind_name(kind), source->error);
     const bool old = view->now - source->read_at >= 1 && !g_str_has_prefix(source->error, "only those");
     return arena_printf(view->arena, "%s %s%s%s: %s", kind_name(kind), source_state_name(source->state),
                         old ? ", last read " : "", old ? format_age(view, source->read_at) : "",
@@ -61,6 +73,8 @@ static void write_light(const View *view, Doc *doc, const char *name, Kind kind,
         doc_put(doc, role, "●");
     else if (role == ROLE_GOOD)
         doc_add(doc, role, "%s%s", role_mark(role), fine ? fine : age);
+    else if (is_partial(view, kind))
+        doc_add(doc, role, "%spartial", role_mark(role));
     else if (role == ROLE_DIM)
         doc_add(doc, role, "○ …");
     else
