@@ -91,20 +91,30 @@ static int least_total(const Column *columns, const int *widths, int gap, int sp
     return total;
 }
 
+// From the most important on, each column that still fits.
+static void choose_columns(const Column *columns, int *widths, int gap, int room)
+{
+    int wanted[MOST_COLUMNS], most_spare = 0;
+    for (int i = 0; columns[i].get; i++) {
+        wanted[i] = widths[i];
+        widths[i] = columns[i].spare ? 0 : widths[i];
+        most_spare = MAX(most_spare, columns[i].spare);
+    }
+    for (int spare = 1; spare <= most_spare; spare++) {
+        for (int i = 0; columns[i].get; i++) {
+            if (columns[i].spare != spare)
+                continue;
+            widths[i] = wanted[i];
+            if (least_total(columns, widths, gap, spare > KEPT_SPARE ? spare : 0) > room)
+                widths[i] = 0;
+        }
+    }
+}
+
 int layout_columns(const Column *columns, int *widths, int room)
 {
     int gap = room >= ROOMY_WIDTH ? 2 : 1, count = 0, wanted[MOST_COLUMNS];
-    for (;;) {
-        int victim = NONE;
-        for (int i = 0; columns[i].get; i++)
-            if (widths[i] && columns[i].spare > (victim == NONE ? 0 : columns[victim].spare))
-                victim = i;
-        if (victim == NONE ||
-            least_total(columns, widths, gap,
-                        columns[victim].spare > KEPT_SPARE ? columns[victim].spare : 0) <= room)
-            break;
-        widths[victim] = 0;
-    }
+    choose_columns(columns, widths, gap, room);
     int left = room - least_total(columns, widths, gap, 0);
     for (; columns[count].get; count++) {
         wanted[count] = widths[count];

@@ -17,7 +17,9 @@ Cell owners_cell(const View *view, const Owner *owners, bool known)
     Cell cell = list_cell(owners || known ? owner_names(view->arena, owners) : NULL, ROLE_PLAIN);
     for (const Owner *owner = owners; owner; owner = owner->next) {
         const char *name = short_pod_name(owner->controller->pod->record.name);
-        cell.brief = cell.brief ? arena_printf(view->arena, "%s, %s", cell.brief, name) : name;
+        cell.brief = cell.brief ? arena_printf(view->arena, "%s, %s", cell.brief,
+                                               strrchr(name, '-') ? strrchr(name, '-') + 1 : name)
+                                : name;
     }
     return cell;
 }

@@ -114,7 +114,7 @@ static const Column SHARD_COLUMNS[] = {
     {NULL, "load", AS_BAR, shard_bar, .least = 6, .spare = 1},
     {"apps", "apps", AS_NUMBER, shard_apps},
     {"predictedApps", "predicted", AS_NUMBER, shard_predicted_apps, .spare = 4},
-    {"clusters", "clusters", AS_NUMBER, shard_clusters, .spare = 2},
+    {"clusters", "clusters", AS_NUMBER, shard_clusters, .spare = 3},
     {"ready", "ready", AS_BOOL, VIA(Controller, pod, Pod, ready), .spare = 9},
     {"restarts", "restarts", AS_NUMBER, VIA(Controller, pod, Pod, restarts), .spare = 6},
     {"resources", "resources", AS_NUMBER, FIELD(Controller, resources), .spare = 7},
@@ -123,7 +123,7 @@ static const Column SHARD_COLUMNS[] = {
     {"algorithm", NULL, AS_TEXT, VIA(Controller, algorithm, Algorithm, name)},
     {"replicas", NULL, AS_NUMBER, FIELD(Controller, replicas)},
     {NULL, "settings", AS_TEXT, shard_settings, .spare = 10},
-    {NULL, "note", AS_TEXT, shard_note, .least = 20, .spare = 3, .searched = true},
+    {NULL, "note", AS_TEXT, shard_note, .least = 20, .spare = 2, .searched = true},
     {0},
 };
 
