@@ -39,3 +39,4 @@ include src/sources.am
 include src/live/sources.am
 include src/demo/sources.am
 include tests/bench/bench.am
+include tests/unit/doctor.am

@@ -25,6 +25,14 @@ static double shrink_rate(const Scrape *scrape, const QueueFlow *flow)
     return rate;
 }
 
+static double least_depth(const Scrape *scrape, const Queue *queue)
+{
+    double least = queue->depth;
+    for (int i = queue->depths.count - 1; i > 0 && queue->depths.samples[i].time > scrape->mark_times[0]; i--)
+        least = fmin(least, queue->depths.samples[i - 1].value);
+    return least;
+}
+
 QueueFlow queue_flow(const Controller *controller, const Queue *queue)
 {
     const Scrape *scrape = controller->scrape;
@@ -33,6 +41,7 @@ QueueFlow queue_flow(const Controller *controller, const Queue *queue)
         .queue = queue,
         .title = queue->name,
         .workers = NONE,
+        .least_depth = least_depth(scrape, queue),
         .adds = scrape_rate(scrape, &queue->adds),
         .done = scrape_rate(scrape, &queue->work.count),
         .retries = scrape_rate(scrape, &queue->retries),

@@ -10,6 +10,7 @@ typedef struct {
     int workers;
     double adds, done, retries; // per second
     double mean_wait, wait, wait_p95, work, work_p95;
+    double least_depth;
     double busy;  // the share of the workers' time in use
     double drain; // seconds until it is empty; INFINITY while it does not shrink
 } QueueFlow;

@@ -53,3 +53,9 @@ bool phase_is_running(const char *phase)
 {
     return text_is(phase, "Running") || text_is(phase, "Terminating");
 }
+
+const char *error_essence(const char *message)
+{
+    const char *last = g_strrstr(message, "desc = ");
+    return last ? last + strlen("desc = ") : message;
+}

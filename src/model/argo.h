@@ -80,3 +80,5 @@ const char *app_key(Arena *arena, const char *title, const char *installation);
 // "Kind namespace/name".
 const char *resource_title(Arena *arena, const ResourceRef *resource);
 bool phase_is_running(const char *phase);
+// An error without the layers that Argo CD wraps every one in.
+const char *error_essence(const char *message);

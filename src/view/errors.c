@@ -9,12 +9,6 @@ typedef struct {
     int count;
 } Cause;
 
-const char *error_essence(const char *message)
-{
-    const char *last = g_strrstr(message, "desc = ");
-    return last ? last + strlen("desc = ") : message;
-}
-
 // The message with whatever differs from app to app taken out: its name, and any word with a digit in it.
 static const char *error_pattern(Arena *arena, const App *app)
 {

@@ -48,8 +48,6 @@ Role ownership_role(Ownership state);
 Role sync_role(const char *status);
 Role health_role(const char *status);
 Role severity_role(Severity severity);
-// An error without the layers that Argo CD wraps every one in.
-const char *error_essence(const char *message);
 // The subject of COMPARE_PAGE for an entry and `other`, which NULL chooses. NULL if there is none.
 const char *compare_subject(const View *view, const char *key, const char *other);
 // A unified diff of two objects, either of which may be NULL. Returns whether they differ.

@@ -166,7 +166,7 @@ void check_cached_error(Exam *exam)
         Finding *finding =
             report_group(exam, SEVERITY_WARNING, group,
                          arena_printf(exam->arena, ": a render error is replayed from the cache%s: %s", retry,
-                                      error ? error->message : first_app(group)->error));
+                                      error_essence(error ? error->message : first_app(group)->error)));
         finding->fix = "Correct the cause, then hard refresh: a normal refresh at the same revision gives "
                        "the cached error again.";
         finding->command = argotop_command(exam, "refresh", group->apps, " --hard --yes");

@@ -46,10 +46,15 @@ static const char *harm(const Exam *exam, GPtrArray **apps)
     return text;
 }
 
-void check_cluster_unowned(Exam *exam)
+static void doubt_unless_observed(Exam *exam)
 {
     if (!exam->fleet->observed)
         exam_doubt(exam, "not every controller pod could be scraped");
+}
+
+void check_cluster_unowned(Exam *exam)
+{
+    doubt_unless_observed(exam);
     const GPtrArray *groups = exam_groups(exam, is_unowned);
     EACH (const AppGroup, group, groups) {
         Finding *finding = exam_report(exam, SEVERITY_CRITICAL, group->name, "%s on %s %s no controller",
@@ -64,6 +69,7 @@ void check_cluster_unowned(Exam *exam)
 
 void check_multi_owner(Exam *exam)
 {
+    doubt_unless_observed(exam);
     const GPtrArray *groups = exam_groups(exam, is_shared);
     EACH (const AppGroup, group, groups) {
         GPtrArray *pods = arena_list(exam->arena);
@@ -166,12 +172,13 @@ void check_dynamic_replicas(Exam *exam)
     }
     if (!stale) {
         exam_lacks(exam, KIND_CLUSTER);
+        doubt_unless_observed(exam);
         return;
     }
-    Finding *finding =
-        exam_report(exam, apps ? SEVERITY_CRITICAL : SEVERITY_WARNING, fleet->workload->record.name,
-                    "%sscaled to %d, but %s still divide%s by %d", lead, fleet->replicas,
-                    text_count(exam->arena, stale, "old pod"), stale == 1 ? "s" : "", old_count);
+    const Severity severity = apps ? SEVERITY_CRITICAL : fleet->observed ? SEVERITY_INFO : SEVERITY_WARNING;
+    Finding *finding = exam_report(
+        exam, severity, fleet->workload->record.name, "%sscaled to %d, but %s still divide%s by %d", lead,
+        fleet->replicas, text_count(exam->arena, stale, "old pod"), stale == 1 ? "s" : "", old_count);
     finding->apps = apps;
     finding->fix = "Restart the whole Deployment after every scale.";
     finding->command = restart_all(exam);

@@ -74,8 +74,7 @@ static void check_saturated_queue(Exam *exam, QueueFlow flow, const char *subjec
     finding->apps = exam_apps_of_shard(exam, controller);
     finding->patience = 2 * resync;
     // A burst that has just arrived, or that is draining, is how a healthy queue looks.
-    const double start = controller->scrape->mark_times[0];
-    finding->silent = !(history_peak(flow.queue->depths, start, start) > flow.workers) || flow.drain < resync;
+    finding->silent = flow.least_depth <= flow.workers || flow.drain < resync;
     finding->fix = arena_printf(exam->arena,
                                 "Rule out a storm, an unreachable cluster and a slow repo-server; then raise "
                                 "controller.%s.processors in argocd-cmd-params-cm.",

@@ -1,0 +1,22 @@
+"""The doctor's manual, and what its panes make of add-ons and findings."""
+import json
+import re
+
+from support.manifests import TESTS
+
+
+def test_the_manual_lists_every_rule(run):
+    rules = [entry["rule"] for entry in json.loads(run("rules", "-o", "json").stdout)["rules"]]
+    manual = (TESTS.parent / "docs/doctor.md").read_text()
+    assert len(rules) == 31
+    assert re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE) == rules
+
+
+def test_a_finding_opens_on_its_own_row(argotop, terminal):
+    screen = terminal([argotop, "--demo=refresh-storm", "--demo-steps", "3"], size=(120, 40))
+    screen.wait_for("reconciles a second")
+    screen.send("7")
+    screen.wait_for("└ queue-saturated")
+    screen.send("/", "refresh queue of controller-1", "Enter", "Enter")
+    text = screen.wait_for("caused by")
+    assert set(re.findall(r"controller-\d", text)) == {"controller-1"}

@@ -1,0 +1,119 @@
+// The rules about Redis and those who use it.
+#include "clinic.h"
+
+static void over_five_percent_of_failures_count(void **state UNUSED)
+{
+    pods[0].redis_failures = 0.5;
+    pass(MINUTE);
+    assert_verdict("redis-failing", "passed");
+    pods[0].redis_failures = pods[1].redis_failures = 1;
+    pass(MINUTE);
+    assert_verdict("redis-failing", "critical");
+    assert_stories("redis-failing");
+}
+
+static void a_few_failures_are_not_enough(void **state UNUSED)
+{
+    pods[0].redis_requests = 0;
+    pods[0].redis_failures = 0.3;
+    pass(10);
+    pods[0].redis_failures = 0;
+    pods[0].redis_requests = 0.1;
+    assert_verdict("redis-failing", "unchecked");
+    pass(2 * MINUTE);
+    assert_verdict("redis-failing", "passed");
+}
+
+static void a_pod_older_than_the_password_is_named(void **state UNUSED)
+{
+    KeyValues *secret = RECORD_NEW(KeyValues, 0, "argocd", REDIS);
+    decode_secret(secret, json("{'metadata':{'creationTimestamp':'%s'}}", ago(MINUTE)));
+    model_put(model, KIND_SECRET, secret);
+    pods[0].redis_failures = 10;
+    pass(10);
+    assert_evidence("redis-failing", "started before the password last changed");
+}
+
+static void a_replica_or_a_lonely_master_cannot_be_written_to(void **state UNUSED)
+{
+    set_redis_info("min_slaves_good_slaves:1");
+    assert_verdict("redis-no-writable-master", "passed");
+    set_redis_info("min_slaves_good_slaves:0");
+    assert_verdict("redis-no-writable-master", "critical?");
+    set_redis_info("role:slave");
+    pods[0].redis_failures = 10;
+    pass(MINUTE);
+    assert_verdict("redis-no-writable-master", "critical");
+    assert_stories("redis-no-writable-master");
+}
+
+static void being_locked_out_of_redis_says_nothing_about_argo_cd(void **state UNUSED)
+{
+    deny(KIND_REDIS);
+    deny(KIND_CACHE_ENTRY);
+    assert_verdict("redis-no-writable-master", "unchecked");
+    assert_verdict("redis-memory-pressure", "unchecked");
+    assert_verdict("redis-cache-lost", "unchecked");
+    assert_verdict("redis-failing", "passed");
+}
+
+static void a_fifth_of_the_trees_may_be_missing(void **state UNUSED)
+{
+    set_redis_info("uptime_in_seconds:30");
+    model_remove(model, KIND_CACHE_ENTRY, "app|resources-tree|a1|1.8.3.gz");
+    assert_verdict("redis-cache-lost", "passed");
+    model_remove(model, KIND_CACHE_ENTRY, "app|resources-tree|a2|1.8.3.gz");
+    put_cache_key("app|resources-tree|b1|1|1.8.3.gz");
+    put_cache_key("app|resources-tree|deleted|1.8.3.gz");
+    assert_verdict("redis-cache-lost", "warning");
+    assert_evidence("redis-cache-lost",
+                    "2 of 8 apps have no resource tree in the cache; Redis restarted 30s ago");
+}
+
+static void memory_is_held_against_both_limits(void **state UNUSED)
+{
+    set_redis_info("used_memory_rss:3400000000\nused_memory:890\nmaxmemory:1000");
+    assert_verdict("redis-memory-pressure", "passed");
+    set_redis_info("used_memory:910\nmaxmemory:1000");
+    assert_verdict("redis-memory-pressure", "warning");
+    set_redis_info("used_memory_rss:3500000000\nmaxmemory:0");
+    assert_verdict("redis-memory-pressure", "warning");
+    set_oom_killed(REDIS "-x", REDIS, MINUTE, 1);
+    assert_verdict("redis-memory-pressure", "critical");
+}
+
+static void only_new_evictions_count(void **state UNUSED)
+{
+    model_remove(model, KIND_REDIS, "redis");
+    set_redis_info("evicted_keys:500");
+    assert_verdict("redis-memory-pressure", "unchecked");
+    pass(MINUTE);
+    assert_verdict("redis-memory-pressure", "passed");
+    set_redis_info("evicted_keys:501");
+    assert_verdict("redis-memory-pressure", "warning");
+}
+
+static void compression_must_agree_between_pods_not_between_keys(void **state UNUSED)
+{
+    put_cache_key("app|resources-tree|a1|1.8.3");
+    start_pod(REPO_SERVER "-x", REPO_SERVER, HOUR, "{'name':'REDIS_COMPRESSION','value':'gzip'}");
+    assert_verdict("redis-compression-mismatch", "passed");
+    start_pod(REPO_SERVER "-x", REPO_SERVER, HOUR, "{'name':'REDIS_COMPRESSION','value':'none'}");
+    assert_verdict("redis-compression-mismatch", "warning");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CLINIC_TEST(over_five_percent_of_failures_count),
+        CLINIC_TEST(a_few_failures_are_not_enough),
+        CLINIC_TEST(a_pod_older_than_the_password_is_named),
+        CLINIC_TEST(a_replica_or_a_lonely_master_cannot_be_written_to),
+        CLINIC_TEST(being_locked_out_of_redis_says_nothing_about_argo_cd),
+        CLINIC_TEST(a_fifth_of_the_trees_may_be_missing),
+        CLINIC_TEST(memory_is_held_against_both_limits),
+        CLINIC_TEST(only_new_evictions_count),
+        CLINIC_TEST(compression_must_agree_between_pods_not_between_keys),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
