@@ -2,7 +2,7 @@
 
 #include "util/text.h"
 
-enum { JSON_BODY_LIMIT = 16 * MIB, MOST_WORDS = 8, LONGEST_BACKOFF = 20 };
+enum { JSON_BODY_LIMIT = 16 * MIB, MOST_WORDS = 8, LONGEST_BACKOFF = 20, LONGEST_REST = 15 * MINUTE };
 
 typedef struct {
     Handle handle;
@@ -92,8 +92,12 @@ static void finish_json(void *context, const Outcome *outcome)
     JsonCall *call = context;
     g_hash_table_steal(call->connection->calls, &call->handle);
     g_autoptr(Arena) scratch = arena_new(0);
-    const cJSON *body = outcome->error ? NULL : json_parse_exact(scratch, call->body->str, call->body->len);
-    const Outcome garbled = {outcome->status, "the answer is not JSON; is this the Kubernetes API?"};
+    const GString *text = call->body;
+    const bool too_many = json_has_too_many_values(text->str, text->len);
+    const cJSON *body = outcome->error || too_many ? NULL : json_parse_exact(scratch, text->str, text->len);
+    const Outcome garbled = {outcome->status, too_many
+                                                  ? "the answer has more than a million JSON values"
+                                                  : "the answer is not JSON; is this the Kubernetes API?"};
     connection_wake(call->connection);
     call->done(call->context, body, body || outcome->error ? outcome : &garbled);
     free_call(call);
@@ -154,10 +158,17 @@ const char *api_path(Arena *arena, const char *api, const char *namespace, const
                         name ? "/" : "", name ? text_url_escape(arena, name) : "");
 }
 
+// The API server says so with a Status, or in Go's stock words. Any other 404 is a gateway's.
+static bool is_not_found(const Outcome *outcome)
+{
+    return outcome->status == 404 &&
+           (!text_has(outcome->error, "HTTP 404") || text_has(outcome->error, "404 page not found"));
+}
+
 SourceState state_of_failure(const Outcome *outcome)
 {
     return outcome->status == 401 || outcome->status == 403 ? SOURCE_DENIED
-           : outcome->status == 404                         ? SOURCE_ABSENT
+           : is_not_found(outcome)                          ? SOURCE_ABSENT
                                                             : SOURCE_FAILED;
 }
 
@@ -170,4 +181,9 @@ double backoff_seconds(int failures, double retry_after)
 {
     const double wait = fmin(LONGEST_BACKOFF, ldexp(0.4, MIN(failures, 10)));
     return fmax(fmin(retry_after, 5 * MINUTE), wait * g_random_double_range(1, 1.5));
+}
+
+double rest_seconds(double took, int failures)
+{
+    return failures ? fmax(took, backoff_seconds(failures, 0)) : fmin(REST_FACTOR * took, LONGEST_REST);
 }

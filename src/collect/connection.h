@@ -52,6 +52,8 @@ SourceState state_of_failure(const Outcome *outcome);
 bool is_worth_waiting_for(const Outcome *outcome, int failures);
 // How long to wait after so many failures in a row.
 double backoff_seconds(int failures, double retry_after);
+// How long to rest after a reading. Time spent waiting in vain was no work for the other side.
+double rest_seconds(double took, int failures);
 
 #define CORE_API "/api/v1"
 #define APPS_API "/apis/apps/v1"

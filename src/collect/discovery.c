@@ -39,7 +39,7 @@ static void give_up(Discovery *discovery)
                                         "found no Argo CD in context %s: no application controller in any "
                                         "namespace, and no Applications; name its namespace with -n",
                                         connection->model->context);
-    const bool absent = !discovery->failure.error || discovery->failure.status == 404;
+    const bool absent = !discovery->failure.error || state_of_failure(&discovery->failure) == SOURCE_ABSENT;
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         if (connection_needs(connection, kind) &&
             !is_worth_waiting_for(&discovery->failure, discovery->failures + 1))
@@ -59,10 +59,15 @@ static void settle_on(Discovery *discovery, const char *namespace)
             model_report(model, kind, SOURCE_LOADING, NULL);
 }
 
+static bool is_refusal(const Outcome *outcome)
+{
+    return outcome->status == 403 || state_of_failure(outcome) == SOURCE_ABSENT;
+}
+
 // Keeps the failure that says most: a server that is down, else the first refusal.
 static void note_failure(Discovery *discovery, const Outcome *outcome)
 {
-    if (!outcome->error || (discovery->failure.error && (outcome->status == 403 || outcome->status == 404)))
+    if (!outcome->error || (discovery->failure.error && is_refusal(outcome)))
         return;
     discovery->failure = *outcome;
     discovery->failure.error = arena_strdup(discovery->arena, outcome->error);
@@ -70,7 +75,7 @@ static void note_failure(Discovery *discovery, const Outcome *outcome)
 
 static bool server_is_failing(const Discovery *discovery)
 {
-    return discovery->failure.error && discovery->failure.status != 403 && discovery->failure.status != 404;
+    return discovery->failure.error && !is_refusal(&discovery->failure);
 }
 
 static void ask(Discovery *discovery, const char *path, JsonDone *done)

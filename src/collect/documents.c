@@ -16,7 +16,7 @@ typedef struct {
     const char *subject; // an app's key or a Redis key
     Handle request;
     Document *document; // while it is being read
-    int part;
+    int part, failures;
     uint64_t digest, shown_digest;
     double asked_at, due_at;
 } Opened;
@@ -84,6 +84,7 @@ static void finish(Opened *opened)
     Connection *connection = opened->connection;
     Document *document = g_steal_pointer(&opened->document);
     const double now = connection_now(connection);
+    opened->failures = document->error && !document->missing ? opened->failures + 1 : 0;
     if (document->error) {
         document->json = NULL;
         opened->digest = fnv64(FNV64_START, document->error, strlen(document->error));
@@ -97,7 +98,7 @@ static void finish(Opened *opened)
         model_put(connection->model, KIND_DOCUMENT, document);
     opened->shown_digest = opened->digest;
     opened->request = 0;
-    opened->due_at = now + fmax(connection->interval, REST_FACTOR * (now - opened->asked_at));
+    opened->due_at = now + fmax(connection->interval, rest_seconds(now - opened->asked_at, opened->failures));
     connection_wake(connection);
 }
 
@@ -107,7 +108,7 @@ static void on_app(void *context, const cJSON *app, const Outcome *outcome)
     Document *document = opened->document;
     g_autofree char *text = app ? cJSON_PrintUnformatted(app) : NULL;
     document->error = text_keep(document->record.arena, outcome->error);
-    document->missing = outcome->status == 404;
+    document->missing = state_of_failure(outcome) == SOURCE_ABSENT;
     if (text) {
         document->json = json_parse(document->record.arena, text, strlen(text));
         opened->digest = fnv64(opened->digest, text, strlen(text));
@@ -122,9 +123,11 @@ static void add_tree_part(cJSON *tree, const cJSON *part)
     static const char *const LISTS[] = {"nodes", "orphanedNodes"};
     for (size_t i = 0; i < G_N_ELEMENTS(LISTS); i++) {
         cJSON *list = json_member(tree, LISTS[i]), *more = json_member(part, LISTS[i]);
-        if (more && !list)
+        if (!cJSON_IsArray(more))
+            continue;
+        if (!list)
             cJSON_AddItemToArray(tree, cJSON_DetachItemViaPointer((cJSON *)part, more));
-        while (list && more && more->child)
+        while (cJSON_IsArray(list) && more->child)
             cJSON_AddItemToArray(list, cJSON_DetachItemViaPointer(more, more->child));
     }
 }
@@ -160,7 +163,7 @@ static void ask_redis(Opened *opened)
     const Family *family = NULL;
     if (opened->type != DOCUMENT_ENTRY) {
         char *namespace = arena_strndup(scratch, name, strcspn(name, "/"));
-        const Record app = {.namespace = namespace, .name = strrchr(name, '/') + 1};
+        const Record app = {.namespace = namespace, .name = strchr(name, '/') + 1};
         family = opened->type == DOCUMENT_TREE ? FAMILY_TREE : FAMILY_RESOURCES;
         name = app_cache_name(scratch, &app, opened->connection->model->namespace);
         name = opened->part ? arena_printf(scratch, "%s|%d", name, opened->part) : name;

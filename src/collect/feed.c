@@ -3,7 +3,8 @@
 #include "util/text.h"
 
 // A record's mark is the feed's number above the number of the list that last saw it.
-enum { LIST_BITS = 20, SIBLING_BITS = 7, PROBE_WATCH_SECONDS = 2, HTTP_GONE = 410 };
+enum { LIST_BITS = 20, SIBLING_BITS = 7, HTTP_GONE = 410 };
+enum { SHORTEST_WATCH_SECONDS = 1, PROBE_WATCH_SECONDS = 2 };
 
 struct Feed {
     Connection *connection;
@@ -89,7 +90,9 @@ static void take_object(Feed *feed, const cJSON *object, bool deleted)
     const char *key = decode_key(scratch, object);
     const Decoding decoding = {object, model_get(model, feed->spec->store, key),
                                connection_now(feed->connection), !feed->ever_listed};
-    const bool wanted = !deleted && (!feed->scope.accept || feed->scope.accept(feed->scope.context, object));
+    const bool placed = feed->spec->cluster_scoped || !text_is_empty(json_text(object, "metadata.namespace"));
+    const bool wanted =
+        !deleted && placed && (!feed->scope.accept || feed->scope.accept(feed->scope.context, object));
     Record *record = wanted ? feed->spec->decode(&decoding) : NULL;
     if (record) {
         record->mark = feed->mark;
@@ -187,14 +190,18 @@ static const char *finish_watch(Feed *feed)
 static void on_done(void *context, const Outcome *outcome)
 {
     Feed *feed = context;
+    const bool was_watch = feed->listed;
     Outcome result = *outcome;
     if (!result.error)
-        result.error = feed->listed ? finish_watch(feed) : finish_list(feed);
+        result.error = was_watch ? finish_watch(feed) : finish_list(feed);
     feed->due_at = connection_now(feed->connection);
     if (result.error)
         handle_failure(feed, &result);
     else
         confirm(feed);
+    // A proxy may end every watch after its first event.
+    if (was_watch && feed->listed)
+        feed->due_at = fmax(feed->due_at, feed->started_at + SHORTEST_WATCH_SECONDS);
     end_request(feed);
     connection_wake(feed->connection);
 }

@@ -11,7 +11,7 @@ typedef struct {
     Decoder *decode;
     const Omission *omissions;
     const char *absent; // what to say when the cluster has no such resource
-    bool absent_when_empty;
+    bool absent_when_empty, cluster_scoped;
 } FeedSpec;
 
 typedef struct {

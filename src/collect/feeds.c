@@ -42,7 +42,7 @@ static const struct {
       .absent = "not installed, or it writes no status", .absent_when_empty = true},
      IN_SOME_SYSTEM},
     {{KIND_NODE_POOL, KIND_NODE_POOL, "/apis/karpenter.sh/v1", "nodepools", NULL, decode_node_pool,
-      .absent = "not installed"},
+      .absent = "not installed", .cluster_scoped = true},
      NOT_NAMESPACED},
 };
 

@@ -35,6 +35,7 @@ struct Prober {
     GPtrArray *tasks; // NULL between rounds
     guint next;
     uint32_t round;
+    int failures; // rounds in a row
     Handle request;
     double started_at, due_at;
     SourceState state;
@@ -142,7 +143,8 @@ static void list_vpa_targets(Prober *prober)
 
 static void on_vpa_pods(void *context, const cJSON *list, const Outcome *outcome)
 {
-    finish_task(context, list, state_of_failure(outcome), outcome->status == 404 ? NULL : outcome->error);
+    const SourceState state = state_of_failure(outcome);
+    finish_task(context, list, state, state == SOURCE_ABSENT ? NULL : outcome->error);
 }
 
 // A VPA changes pods and never the template, so the real requests are the pods'.
@@ -207,6 +209,7 @@ static void start_round(Prober *prober)
                        prober->arena,
                        arena_list(prober->arena),
                        .round = prober->round + 1,
+                       .failures = prober->failures,
                        .started_at = connection_now(prober->connection),
                        .state = SOURCE_OK};
     prober->type->list(prober);
@@ -221,8 +224,9 @@ static void finish_round(Prober *prober)
         model_confirm(connection->model, prober->type->kind, now);
     model_report(connection->model, prober->type->kind, prober->state, prober->error);
     prober->tasks = NULL;
+    prober->failures = prober->state == SOURCE_FAILED ? prober->failures + 1 : 0;
     prober->due_at =
-        now + fmax(2 * connection->interval, fmin(REST_FACTOR * (now - prober->started_at), 15 * MINUTE));
+        now + fmax(2 * connection->interval, rest_seconds(now - prober->started_at, prober->failures));
     connection_due(connection, prober->due_at);
 }
 

@@ -60,8 +60,8 @@ static void report_failure(Redis *redis, const char *error)
     const bool denied = credentials || text_has(error, "NOPERM") || text_has(error, "forbidden");
     model_report(model, KIND_REDIS, denied ? SOURCE_DENIED : SOURCE_FAILED, message);
     redis->due_at = connection_now(redis->connection) + backoff_seconds(++redis->failures, 0);
-    // The password may have been changed.
-    if (credentials)
+    // The password may have been changed, and a Secret that could not be read may be readable now.
+    if (credentials || model->sources[KIND_SECRET].error)
         model_sweep(model, KIND_SECRET, 0, UINT32_MAX);
 }
 

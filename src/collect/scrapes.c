@@ -5,7 +5,7 @@
 #include "util/text.h"
 
 // Reading metrics is most of what an idle dashboard does, so all pods together get this much each second.
-enum { BYTES_PER_SECOND = 512 * KIB, LONGEST_REST = 5 * MINUTE, SCRAPE_SIZE_LIMIT = 1024 * MIB };
+enum { BYTES_PER_SECOND = 512 * KIB, LONGEST_REST = 5 * MINUTE, SCRAPE_SIZE_LIMIT = 256 * MIB };
 
 typedef struct {
     Scrapes *scrapes;
@@ -108,7 +108,7 @@ static void on_data(void *context, const char *bytes, size_t size)
 {
     Target *target = context;
     if ((target->size += size) > SCRAPE_SIZE_LIMIT)
-        on_done(target, &(Outcome){.error = "the metrics are larger than 1 GiB"});
+        on_done(target, &(Outcome){.error = "the metrics are larger than 256 MiB"});
     else if (!metrics_reader_feed(target->reader, bytes, size))
         on_done(target, &(Outcome){0});
 }

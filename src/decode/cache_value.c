@@ -47,8 +47,7 @@ void decode_cache_value(Document *document, const char *bytes, size_t size)
         bytes = inflated->str;
         size = inflated->len;
     }
-    // Each value costs a node of 64 bytes, so a tiny one repeated would outgrow the limit many times over.
-    if (json_value_count(bytes, size) > CACHE_VALUE_LIMIT / sizeof(cJSON)) {
+    if (json_has_too_many_values(bytes, size)) {
         document->error = "the value has more than a million JSON values";
         return;
     }
@@ -64,7 +63,7 @@ cJSON *decode_embedded(Arena *arena, const cJSON *node, const char *path)
 {
     const char *text = json_text(node, path);
     const size_t size = text ? strlen(text) : 0;
-    if (!size || json_value_count(text, size) > CACHE_VALUE_LIMIT / sizeof(cJSON))
+    if (!size || json_has_too_many_values(text, size))
         return NULL;
     cJSON *object = json_parse_exact(arena, text, size);
     return cJSON_IsObject(object) ? object : NULL;

@@ -8,13 +8,19 @@ static const struct {
 } COMPONENTS[] = {
     {"application-controller", COMPONENT_CONTROLLER},
     {"repo-server", COMPONENT_REPO_SERVER},
-    {"dex-server", COMPONENT_OTHER},
-    {"commit-server", COMPONENT_OTHER},
     {"redis", COMPONENT_REDIS},
     {"redis-ha", COMPONENT_REDIS},
     {"argocd-server", COMPONENT_SERVER},
     {"gitops-server", COMPONENT_SERVER},
 };
+
+static Component component_named(const char *name)
+{
+    for (size_t i = 0; name && i < G_N_ELEMENTS(COMPONENTS); i++)
+        if (g_str_has_suffix(name, COMPONENTS[i].suffix))
+            return COMPONENTS[i].component;
+    return COMPONENT_OTHER;
+}
 
 static Component find_component(const cJSON *object)
 {
@@ -24,9 +30,14 @@ static Component find_component(const cJSON *object)
     if (text_is(component, "haproxy") || text_has(names[0], "haproxy"))
         return COMPONENT_OTHER;
     for (size_t n = 0; n < G_N_ELEMENTS(names); n++)
-        for (size_t i = 0; names[n] && i < G_N_ELEMENTS(COMPONENTS); i++)
-            if (g_str_has_suffix(names[n], COMPONENTS[i].suffix))
-                return COMPONENTS[i].component;
+        if (component_named(names[n]))
+            return component_named(names[n]);
+    // The Operator shortens the labels of an instance with a long name, but never a container's name.
+    JSON_EACH (container, object, "spec.containers") {
+        const char *name = text_or(json_text(container, "name"), "");
+        if (g_str_has_prefix(name, "argocd-") && component_named(name))
+            return component_named(name);
+    }
     return COMPONENT_OTHER;
 }
 
@@ -35,10 +46,8 @@ static const cJSON *main_container(const cJSON *spec, int *index)
 {
     *index = 0;
     JSON_EACH (container, spec, "containers") {
-        const char *name = text_or(json_text(container, "name"), "");
-        for (size_t i = 0; i < G_N_ELEMENTS(COMPONENTS); i++)
-            if (g_str_has_suffix(name, COMPONENTS[i].suffix))
-                return container;
+        if (component_named(json_text(container, "name")))
+            return container;
         ++*index;
     }
     *index = 0;

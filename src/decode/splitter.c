@@ -13,7 +13,8 @@ struct Splitter {
     GString *envelope, *item;
     GString *out;       // where the bytes being passed go; NULL drops them
     const char *copied; // up to where the current piece has been dealt with
-    int depth;
+    size_t passed;      // since the last item ended; what is dropped counts, or it could go on for ever
+    int item_count, depth;
     int object_depth;  // of a Kubernetes object's own braces
     int omitted_depth; // of the member being dropped, else 0
     bool in_items, in_string, escaped, stopped;
@@ -53,7 +54,7 @@ static void stop(Splitter *splitter, const char *error)
 static void redirect(Splitter *splitter, const char *position, GString *out)
 {
     const size_t size = (size_t)(position - splitter->copied);
-    if (splitter->out && splitter->out->len + size > ITEM_SIZE_LIMIT)
+    if ((splitter->passed += size) > ITEM_SIZE_LIMIT || splitter->envelope->len > ITEM_SIZE_LIMIT)
         stop(splitter, "an object is larger than 16 MiB");
     else if (splitter->out)
         g_string_append_len(splitter->out, splitter->copied, (gssize)size);
@@ -109,8 +110,15 @@ static void open_bracket(Splitter *splitter, const char *bracket)
 static void finish_item(Splitter *splitter)
 {
     g_autoptr(Arena) scratch = arena_new(SCRATCH_SIZE);
-    const cJSON *item = json_parse(scratch, splitter->item->str, splitter->item->len);
-    if (!item)
+    const GString *text = splitter->item;
+    const bool too_many = json_has_too_many_values(text->str, text->len);
+    const cJSON *item = too_many ? NULL : json_parse(scratch, text->str, text->len);
+    splitter->passed = 0;
+    if (too_many)
+        stop(splitter, "an object has more than a million JSON values");
+    else if (splitter->mode == SPLIT_LIST && ++splitter->item_count > LIST_ITEM_LIMIT)
+        stop(splitter, "the list has more than a million objects");
+    else if (!item)
         stop(splitter, "the answer is not valid JSON");
     else if (!splitter->handle(splitter->context, item))
         stop(splitter, NULL);
@@ -175,6 +183,8 @@ const char *splitter_error(const Splitter *splitter)
 
 cJSON *splitter_envelope(const Splitter *splitter, Arena *arena)
 {
-    const bool whole_list = splitter->depth == 0 && !splitter->stopped;
-    return whole_list ? json_parse(arena, splitter->envelope->str, splitter->envelope->len) : NULL;
+    const GString *text = splitter->envelope;
+    const bool whole_list =
+        splitter->depth == 0 && !splitter->stopped && !json_has_too_many_values(text->str, text->len);
+    return whole_list ? json_parse(arena, text->str, text->len) : NULL;
 }

@@ -17,7 +17,8 @@ static const struct {
     {"8~", KEY_END},    {"3~", KEY_DC},    {"5~", KEY_PPAGE}, {"6~", KEY_NPAGE},  {"P", KEY_F(1)},
     {"Q", KEY_F(2)},    {"R", KEY_F(3)},   {"S", KEY_F(4)},   {"15~", KEY_F(5)},  {"17~", KEY_F(6)},
     {"18~", KEY_F(7)},  {"19~", KEY_F(8)}, {"20~", KEY_F(9)}, {"21~", KEY_F(10)}, {"23~", KEY_F(11)},
-    {"24~", KEY_F(12)},
+    {"24~", KEY_F(12)}, {"[A", KEY_F(1)},  {"[B", KEY_F(2)},  {"[C", KEY_F(3)},   {"[D", KEY_F(4)},
+    {"[E", KEY_F(5)},   {"11~", KEY_F(1)}, {"12~", KEY_F(2)}, {"13~", KEY_F(3)},  {"14~", KEY_F(4)},
 };
 
 // "<button;column;row", then M for a press.
@@ -58,7 +59,8 @@ static void take_character(const Keyboard *keyboard, gunichar character, bool al
 static size_t take(Keyboard *keyboard, const char *bytes, size_t size, bool first)
 {
     if (*bytes == KEY_ESCAPE && size > 1 && (bytes[1] == '[' || bytes[1] == 'O')) {
-        size_t end = 2;
+        // The Linux console's first function keys have a second bracket.
+        size_t end = size > 2 && bytes[2] == '[' ? 3 : 2;
         while (end < size && bytes[end] >= ' ' && bytes[end] < '@')
             end++;
         if (end == size)

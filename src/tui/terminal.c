@@ -20,8 +20,8 @@
 enum { COPY_LIMIT = 512 * KIB, SIGNAL_STATUS = 128 };
 
 static const int LOOP_SIGNALS[] = {SIGWINCH, SIGTSTP, SIGCONT, SIGINT, SIGTERM, SIGHUP};
-static const int FATAL_SIGNALS[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGABRT, SIGTRAP, SIGQUIT,
-                                    SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ, SIGSYS};
+static const int FATAL_SIGNALS[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGABRT, SIGTRAP,   SIGQUIT, SIGALRM,
+                                    SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ, SIGSYS,  SIGVTALRM, SIGPROF, SIGIO};
 
 struct Terminal {
     Keyboard keyboard;
@@ -43,10 +43,21 @@ static void send_text(const char *text)
         written = write(STDOUT_FILENO, text, strlen(text));
 }
 
+// A job in the background would be stopped for touching the terminal, even one that was only told to end.
+static bool is_in_background(void)
+{
+    const pid_t foreground = tcgetpgrp(STDIN_FILENO);
+    return foreground > 0 && foreground != getpgrp();
+}
+
 static void on_fatal_signal(int number)
 {
-    send_text(MODES_OFF SCREEN_OFF);
-    tcsetattr(STDIN_FILENO, TCSANOW, &original_mode);
+    if (original_actions[number].sa_handler == SIG_IGN)
+        return;
+    if (!is_in_background()) {
+        send_text(MODES_OFF SCREEN_OFF);
+        tcsetattr(STDIN_FILENO, TCSANOW, &original_mode);
+    }
     sigaction(number, &original_actions[number], NULL);
     raise(number);
 }
@@ -76,8 +87,22 @@ static void give_back(Terminal *terminal)
     endwin();
 }
 
+static void recheck_soon(Terminal *terminal)
+{
+    ev_timer_stop(EV_DEFAULT, &terminal->recheck);
+    ev_timer_set(&terminal->recheck, 0.2, 0);
+    ev_timer_start(EV_DEFAULT, &terminal->recheck);
+}
+
 static void take_over(Terminal *terminal)
 {
+    // No signal says that a running job has come to the foreground.
+    if (is_in_background()) {
+        terminal->ours = false;
+        ev_io_stop(EV_DEFAULT, &terminal->input);
+        recheck_soon(terminal);
+        return;
+    }
     terminal->ours = true;
     reset_prog_mode();
     send_text(MODES_ON);
@@ -128,8 +153,10 @@ static void on_recheck(struct ev_loop *loop UNUSED, ev_timer *timer, int events 
 {
     struct winsize size;
     Terminal *terminal = timer->data;
-    if (terminal->ours && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col &&
-        (size.ws_col != COLS || size.ws_row != LINES))
+    if (!terminal->ours && !terminal->lent)
+        take_over(terminal);
+    else if (terminal->ours && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col &&
+             (size.ws_col != COLS || size.ws_row != LINES))
         follow_size(terminal);
 }
 
@@ -202,9 +229,9 @@ bool terminal_start(Terminal *terminal, GError **error)
     def_prog_mode();
     ev_io_init(&terminal->input, on_readable, STDIN_FILENO, EV_READ);
     ev_set_priority(&terminal->input, EV_MAXPRI);
-    ev_timer_init(&terminal->recheck, on_recheck, 0.2, 0);
+    ev_init(&terminal->recheck, on_recheck);
     terminal->input.data = terminal->recheck.data = terminal;
-    ev_timer_start(EV_DEFAULT, &terminal->recheck);
+    recheck_soon(terminal);
     take_over(terminal);
     return true;
 }

@@ -24,11 +24,12 @@ cJSON *json_parse(Arena *arena, const char *text, size_t size)
     return tree;
 }
 
-size_t json_value_count(const char *text, size_t size)
+bool json_has_too_many_values(const char *text, size_t size)
 {
+    enum { MOST_VALUES = 1000000 };
     size_t count = 1;
     bool quoted = false;
-    for (size_t i = 0; i < size; i++) {
+    for (size_t i = 0; size >= MOST_VALUES && i < size; i++) {
         if (text[i] == '"')
             quoted = !quoted;
         else if (text[i] == '\\')
@@ -36,7 +37,7 @@ size_t json_value_count(const char *text, size_t size)
         else if (!quoted)
             count += text[i] == ',' || text[i] == '[' || text[i] == '{';
     }
-    return count;
+    return count > MOST_VALUES;
 }
 
 static const char *next_number(const char *text, const char *end)

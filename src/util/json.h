@@ -10,8 +10,8 @@
 cJSON *json_parse(Arena *arena, const char *text, size_t size);
 // The same for a document that will be printed again: integers beyond a double keep their digits.
 cJSON *json_parse_exact(Arena *arena, const char *text, size_t size);
-// An upper bound on the nodes that parsing the text would make.
-size_t json_value_count(const char *text, size_t size);
+// Each value costs a node of 64 bytes, so a tiny one repeated would outgrow any limit on the text's size.
+bool json_has_too_many_values(const char *text, size_t size);
 // Compact text.
 const char *json_print(Arena *arena, const cJSON *node);
 
