@@ -25,7 +25,8 @@ static cJSON *row_to_json(const View *view, const Column *columns, const void *r
     for (const Column *column = columns; column->get; column++)
         if (column->key)
             cJSON_AddItemToObjectCS(object, column->key,
-                                    to_json(view, column, column_cell(view, column, row)));
+                                    row ? to_json(view, column, column_cell(view, column, row))
+                                        : cJSON_CreateNull());
     return object;
 }
 

@@ -16,6 +16,7 @@ struct Feed {
     char *version;
     bool listed; // the next request is a watch
     bool ever_listed;
+    bool expired; // since the last watch that ran its course; only the first time is the list made at once
     Handle request;
     Splitter *splitter;
     double started_at, due_at; // while a watch runs, it is due to have ended
@@ -152,8 +153,10 @@ static void handle_failure(Feed *feed, const Outcome *outcome)
     if (bad_version && (!was_watch || outcome->status != HTTP_GONE))
         set_text(&feed->version, "");
     feed->listed &= !bad_version && (outcome->status < 400 || outcome->status >= 429);
-    if (bad_version && !feed->failures++)
+    if (bad_version && !feed->expired) {
+        feed->expired = true;
         return;
+    }
     feed->due_at += backoff_seconds(++feed->failures, outcome->retry_after);
     if (feed->state == SOURCE_LOADING && is_worth_waiting_for(outcome, feed->failures))
         return;
@@ -184,6 +187,7 @@ static const char *finish_watch(Feed *feed)
     if (!feed->events && connection_now(feed->connection) - feed->started_at < 0.5)
         return "the watch ended at once";
     feed->failures = 0;
+    feed->expired = false;
     return NULL;
 }
 

@@ -70,7 +70,7 @@ static void keep_scrape(Target *target, Scrape *scrape, double now)
     // One slow answer may be our own start-up; two in a row are the pod.
     const double took = now - target->asked_at;
     const double reading = (double)target->size * g_hash_table_size(scrapes->targets) / BYTES_PER_SECOND;
-    const double rest = isnan(scrape_window(scrape)) && !target->took
+    const double rest = isnan(scrape_window(scrape)) && target->took == 0
                             ? 0
                             : fmax(REST_FACTOR * fmin(took, target->took), reading);
     target->due_at = now + fmax(scrapes->connection->interval, fmin(rest, LONGEST_REST));

@@ -38,9 +38,14 @@ static bool switch_namespace(Ui *ui, Arena *arena, const char *name, GError **er
         return fail(error, "\"%s\" is not a namespace's name", name);
     const bool in_cluster =
         collector_backend(ui->session.collector)->service_account && text_is(model->context, "in-cluster");
-    return ui_connect(
-        ui, (Destination){in_cluster ? NULL : arena_strdup(arena, model->context), name, .switched = true},
-        error);
+    // Given a namespace, the new connection does not look for the others.
+    g_autoptr(GPtrArray) known = g_ptr_array_ref(model->installations);
+    const char *context = in_cluster ? NULL : arena_strdup(arena, model->context);
+    if (!ui_connect(ui, (Destination){context, name, .switched = true}, error))
+        return false;
+    EACH (const char, namespace, known)
+        g_ptr_array_add(ui_model(ui)->installations, g_strdup(namespace));
+    return true;
 }
 
 static bool switch_theme(Ui *ui, Arena *arena UNUSED, const char *name, GError **error)
