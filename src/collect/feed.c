@@ -3,7 +3,8 @@
 #include "util/text.h"
 
 // A record's mark is the feed's number above the number of the list that last saw it.
-enum { LIST_BITS = 20, SIBLING_BITS = 7, PROBE_WATCH_SECONDS = 2, HTTP_GONE = 410 };
+enum { LIST_BITS = 20, SIBLING_BITS = 7, HTTP_GONE = 410 };
+enum { SHORTEST_WATCH_SECONDS = 1, PROBE_WATCH_SECONDS = 2 };
 
 struct Feed {
     Connection *connection;
@@ -15,6 +16,7 @@ struct Feed {
     char *version;
     bool listed; // the next request is a watch
     bool ever_listed;
+    bool expired; // since the last watch that ran its course; only the first time is the list made at once
     Handle request;
     Splitter *splitter;
     double started_at, due_at; // while a watch runs, it is due to have ended
@@ -89,7 +91,9 @@ static void take_object(Feed *feed, const cJSON *object, bool deleted)
     const char *key = decode_key(scratch, object);
     const Decoding decoding = {object, model_get(model, feed->spec->store, key),
                                connection_now(feed->connection), !feed->ever_listed};
-    const bool wanted = !deleted && (!feed->scope.accept || feed->scope.accept(feed->scope.context, object));
+    const bool placed = feed->spec->cluster_scoped || !text_is_empty(json_text(object, "metadata.namespace"));
+    const bool wanted =
+        !deleted && placed && (!feed->scope.accept || feed->scope.accept(feed->scope.context, object));
     Record *record = wanted ? feed->spec->decode(&decoding) : NULL;
     if (record) {
         record->mark = feed->mark;
@@ -149,8 +153,10 @@ static void handle_failure(Feed *feed, const Outcome *outcome)
     if (bad_version && (!was_watch || outcome->status != HTTP_GONE))
         set_text(&feed->version, "");
     feed->listed &= !bad_version && (outcome->status < 400 || outcome->status >= 429);
-    if (bad_version && !feed->failures++)
+    if (bad_version && !feed->expired) {
+        feed->expired = true;
         return;
+    }
     feed->due_at += backoff_seconds(++feed->failures, outcome->retry_after);
     if (feed->state == SOURCE_LOADING && is_worth_waiting_for(outcome, feed->failures))
         return;
@@ -181,20 +187,25 @@ static const char *finish_watch(Feed *feed)
     if (!feed->events && connection_now(feed->connection) - feed->started_at < 0.5)
         return "the watch ended at once";
     feed->failures = 0;
+    feed->expired = false;
     return NULL;
 }
 
 static void on_done(void *context, const Outcome *outcome)
 {
     Feed *feed = context;
+    const bool was_watch = feed->listed;
     Outcome result = *outcome;
     if (!result.error)
-        result.error = feed->listed ? finish_watch(feed) : finish_list(feed);
+        result.error = was_watch ? finish_watch(feed) : finish_list(feed);
     feed->due_at = connection_now(feed->connection);
     if (result.error)
         handle_failure(feed, &result);
     else
         confirm(feed);
+    // A proxy may end every watch after its first event.
+    if (was_watch && feed->listed)
+        feed->due_at = fmax(feed->due_at, feed->started_at + SHORTEST_WATCH_SECONDS);
     end_request(feed);
     connection_wake(feed->connection);
 }

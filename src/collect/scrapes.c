@@ -5,7 +5,7 @@
 #include "util/text.h"
 
 // Reading metrics is most of what an idle dashboard does, so all pods together get this much each second.
-enum { BYTES_PER_SECOND = 512 * KIB, LONGEST_REST = 5 * MINUTE, SCRAPE_SIZE_LIMIT = 1024 * MIB };
+enum { BYTES_PER_SECOND = 512 * KIB, LONGEST_REST = 5 * MINUTE, SCRAPE_SIZE_LIMIT = 256 * MIB };
 
 typedef struct {
     Scrapes *scrapes;
@@ -70,7 +70,7 @@ static void keep_scrape(Target *target, Scrape *scrape, double now)
     // One slow answer may be our own start-up; two in a row are the pod.
     const double took = now - target->asked_at;
     const double reading = (double)target->size * g_hash_table_size(scrapes->targets) / BYTES_PER_SECOND;
-    const double rest = isnan(scrape_window(scrape)) && !target->took
+    const double rest = isnan(scrape_window(scrape)) && target->took == 0
                             ? 0
                             : fmax(REST_FACTOR * fmin(took, target->took), reading);
     target->due_at = now + fmax(scrapes->connection->interval, fmin(rest, LONGEST_REST));
@@ -108,7 +108,7 @@ static void on_data(void *context, const char *bytes, size_t size)
 {
     Target *target = context;
     if ((target->size += size) > SCRAPE_SIZE_LIMIT)
-        on_done(target, &(Outcome){.error = "the metrics are larger than 1 GiB"});
+        on_done(target, &(Outcome){.error = "the metrics are larger than 256 MiB"});
     else if (!metrics_reader_feed(target->reader, bytes, size))
         on_done(target, &(Outcome){0});
 }
