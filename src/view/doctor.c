@@ -41,7 +41,7 @@ static const Column FINDING_COLUMNS[] = {
     {"cause", NULL, AS_TEXT, finding_cause},
     {"subject", NULL, AS_TEXT, FIELD(Finding, subject), .searched = true},
     {"apps", "apps", AS_NUMBER, finding_apps, .spare = 1},
-    {"evidence", "evidence", AS_TEXT, FIELD(Finding, evidence), .least = 40, .searched = true},
+    {"evidence", "evidence", AS_TEXT, FIELD(Finding, evidence), .least = 48, .searched = true},
     {"fix", NULL, AS_TEXT, FIELD(Finding, fix)},
     {"command", NULL, AS_TEXT, FIELD(Finding, command)},
     {0},

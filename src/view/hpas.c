@@ -192,8 +192,10 @@ static void write_conditions(const View *view, Doc *doc, const Hpa *hpa)
         const bool known = reason < G_N_ELEMENTS(REASONS);
         doc_add(doc, known ? REASONS[reason].role : ROLE_PLAIN, "%s",
                 known ? REASONS[reason].words : text_or(condition->reason, condition->type));
-        doc_line(doc, ROLE_DIM, " (%s): %s", format_age(view, condition->since),
-                 text_or(condition->message, condition->type));
+        // The time is that of the last flip between true and false, so it dates only trouble.
+        if (known && (REASONS[reason].role == ROLE_BAD || REASONS[reason].role == ROLE_WARNING))
+            doc_add(doc, ROLE_DIM, " (since %s)", format_age(view, condition->since));
+        doc_line(doc, ROLE_DIM, "%s%s", condition->message ? ": " : "", text_or(condition->message, ""));
     }
 }
 

@@ -169,13 +169,13 @@ static void export_cluster(GString *out, const Exporter *pod, const Totals *tota
             g_string_append_printf(
                 out, "argocd_app_info{namespace='argocd',name='%c%d',dest_server='https://%c'} 1\n", name, i,
                 name);
-    g_string_append_printf(out,
-                           "argocd_cluster_connection_status{server='https://%c'} %f\n"
-                           "argocd_cluster_cache_age_seconds{server='https://%c'} %f\n"
-                           "argocd_app_reconcile_count{dest_server='https://%c'} %f\n"
-                           "argocd_cluster_events_total{server='https://%c',group='',kind='Endpoints'} %f\n",
-                           name, pod->connected, name, pod->cache_age, name, total->reconciles, name,
-                           total->reconciles);
+    g_string_append_printf(
+        out,
+        "argocd_cluster_connection_status{server='https://%c'} %f\n"
+        "argocd_cluster_cache_age_seconds{server='https://%c'} %f\n"
+        "argocd_app_reconcile_count{dest_server='https://%c'} %f\n"
+        "argocd_cluster_events_total{server='https://%c',group='apps',kind='ReplicaSet'} %f\n",
+        name, pod->connected, name, pod->cache_age, name, total->reconciles, name, total->reconciles);
 }
 
 static const char *export(const Exporter *pod, const Totals *total)

@@ -86,7 +86,8 @@ static void a_storm_is_one_story_with_the_queues_that_it_fills(void **state UNUS
     assert_verdict("reconcile-storm", "warning?");
     pass(5 * MINUTE);
     assert_verdict("reconcile-storm", "warning");
-    assert_evidence("reconcile-storm", "the suspect is Endpoints");
+    assert_evidence("reconcile-storm", "the suspect is ReplicaSet.apps");
+    assert_has(finding("reconcile-storm")->fix, "ignoreResourceUpdates.apps_ReplicaSet");
     assert_stories("reconcile-storm");
     assert_int_equal(look()->findings->len, 4 + 2);
 }

@@ -71,12 +71,29 @@ static bool should_be_cached(const Exam *exam, const FleetApp *app)
            exam->now - app->app->reconciled_at < RECENT_RECONCILE;
 }
 
+// The parts of one tree stand side by side.
+static guint count_apps_with_trees(const GPtrArray *entries)
+{
+    guint count = 0;
+    const char *last = NULL;
+    EACH (const CacheEntry, entry, entries) {
+        if (entry->family == FAMILY_TREE && !text_is(entry->app, last)) {
+            last = entry->app;
+            count++;
+        }
+    }
+    return count;
+}
+
 void check_cache_lost(Exam *exam)
 {
     const GPtrArray *expected = exam_apps(exam, should_be_cached),
                     *entries = model_list(exam->model, KIND_CACHE_ENTRY);
     if (!expected->len && exam->fleet->apps->len)
         exam_doubt(exam, "no app has been reconciled lately");
+    // Matching each app would cost more than all other rules together.
+    if (count_apps_with_trees(entries) >= exam->fleet->apps->len)
+        return;
     g_autoptr(GHashTable) cached = g_hash_table_new(g_str_hash, g_str_equal);
     EACH (const CacheEntry, entry, entries)
         if (entry->family == FAMILY_TREE && entry->app)

@@ -86,7 +86,7 @@ void check_queue_saturated(Exam *exam)
     each_busy_queue(exam, check_saturated_queue);
 }
 
-static const char *noisiest_kind(const Exam *exam, const Scrape *scrape, const ClusterMetrics *cluster)
+static const EventMetrics *noisiest_kind(const Scrape *scrape, const ClusterMetrics *cluster)
 {
     const EventMetrics *noisiest = NULL;
     double most = 0;
@@ -96,9 +96,35 @@ static const char *noisiest_kind(const Exam *exam, const Scrape *scrape, const C
             most = scrape_rate(scrape, &events->count);
         }
     }
-    return noisiest ? arena_printf(exam->arena, "; the suspect is %s, with %s events a second",
-                                   noisiest->kind, format_number(exam->arena, most))
-                    : "";
+    return noisiest;
+}
+
+// "apps_Deployment" for Deployment.apps, as the keys of argocd-cm spell it.
+static const char *customization_name(Arena *arena, const char *kind)
+{
+    const char *dot = strchr(kind, '.');
+    return dot ? arena_printf(arena, "%s_%.*s", dot + 1, (int)(dot - kind), kind) : kind;
+}
+
+static void report_storm(Exam *exam, const Cluster *cluster, const Scrape *scrape)
+{
+    Arena *arena = exam->arena;
+    const EventMetrics *suspect = noisiest_kind(scrape, cluster->metrics);
+    const char *blame =
+        !suspect ? ""
+                 : arena_printf(arena, "; the suspect is %s, with %s events a second", suspect->kind,
+                                format_number(arena, scrape_rate(scrape, &suspect->count)));
+    Finding *finding =
+        exam_report(exam, SEVERITY_WARNING, cluster->name, "%s on %s: %s reconciles a second%s",
+                    text_count(arena, cluster->apps, "app"), cluster->name,
+                    format_number(arena, cluster->reconcile_rate), blame);
+    finding->apps = exam_apps_of_cluster(exam, cluster);
+    finding->patience = 5 * MINUTE;
+    finding->fix =
+        arena_printf(arena,
+                     "In argocd-cm add resource.customizations.ignoreResourceUpdates.%s, or exclude "
+                     "the kind. Or turn off the project's orphaned-resource monitoring.",
+                     suspect ? customization_name(arena, suspect->kind) : "<group>_<kind>");
 }
 
 void check_reconcile_storm(Exam *exam)
@@ -108,18 +134,9 @@ void check_reconcile_storm(Exam *exam)
         if (!owner || exam_lacks_rates(exam, owner->scrape, WINDOW_STEP))
             continue;
         // A pod that has just started reconciles everything that it has.
-        if (!(cluster->reconcile_rate > fmax(1, 10 * cluster->apps / resync_of(owner))) ||
-            exam->now - owner->pod->started_at < 3 * WINDOW_STEP)
-            continue;
-        Finding *finding =
-            exam_report(exam, SEVERITY_WARNING, cluster->name, "%s on %s: %s reconciles a second%s",
-                        text_count(exam->arena, cluster->apps, "app"), cluster->name,
-                        format_number(exam->arena, cluster->reconcile_rate),
-                        noisiest_kind(exam, owner->scrape, cluster->metrics));
-        finding->apps = exam_apps_of_cluster(exam, cluster);
-        finding->patience = 5 * MINUTE;
-        finding->fix = "Add resource.customizations.ignoreResourceUpdates.<group>_<kind> to argocd-cm, "
-                       "exclude the kind, or turn off the project's orphaned-resource monitoring.";
+        if (cluster->reconcile_rate > fmax(1, 10 * cluster->apps / resync_of(owner)) &&
+            !(exam->now - owner->pod->started_at < 3 * WINDOW_STEP))
+            report_storm(exam, cluster, owner->scrape);
     }
 }
 
