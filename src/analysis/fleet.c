@@ -21,6 +21,7 @@ const Fleet *fleet_analyse(Arena *arena, const Model *model, double now)
     fleet_observe(arena, fleet);
     fleet_predict(arena, fleet);
     fleet_judge(fleet);
+    fleet->rolling = fleet_is_rolling(fleet);
     return fleet;
 }
 

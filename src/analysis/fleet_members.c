@@ -55,13 +55,20 @@ static Controller *new_controller(Arena *arena, const Fleet *fleet, const Pod *p
     return controller;
 }
 
-static bool is_rolling(const Fleet *fleet)
+// Under dynamic distribution a new pod is ready at once, and then waits for an old heartbeat to expire.
+static bool awaits_its_shard(const Fleet *fleet, const Controller *controller)
+{
+    return controller->settings.dynamic && ((controller->shard == NONE && fleet->slots->len) ||
+                                            (controller->apps <= 0 && controller->predicted_apps != 0));
+}
+
+bool fleet_is_rolling(const Fleet *fleet)
 {
     double progress_at = fleet->workload ? fleet->workload->rolling_since : NAN;
     EACH (const Controller, controller, fleet->controllers) {
         const Pod *pod = controller->pod;
-        if (pod->terminating ||
-            (!pod->ready && !pod->restarts && fleet->now - pod->created_at < STARTUP_SECONDS))
+        const bool young = !pod->restarts && fleet->now - pod->created_at < STARTUP_SECONDS;
+        if (pod->terminating || (young && (!pod->ready || awaits_its_shard(fleet, controller))))
             return true;
         progress_at = fmax(progress_at, pod->created_at);
     }
@@ -86,7 +93,6 @@ void fleet_find_controllers(Arena *arena, Fleet *fleet)
     }
     // With no pod and no workload, the controllers may simply run somewhere else.
     fleet->observed &= spec != NULL;
-    fleet->rolling = is_rolling(fleet);
 }
 
 Cluster *fleet_ensure_cluster(Arena *arena, Fleet *fleet, const char *server, const char *name)

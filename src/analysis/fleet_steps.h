@@ -8,6 +8,7 @@ void fleet_find_clusters(Arena *arena, Fleet *fleet);
 void fleet_observe(Arena *arena, Fleet *fleet);
 void fleet_predict(Arena *arena, Fleet *fleet);
 void fleet_judge(Fleet *fleet);
+bool fleet_is_rolling(const Fleet *fleet);
 
 // Adds a cluster that no Secret describes, unless its server is known already.
 Cluster *fleet_ensure_cluster(Arena *arena, Fleet *fleet, const char *server, const char *name);

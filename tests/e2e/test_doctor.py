@@ -2,6 +2,7 @@
 import json
 import re
 
+from support.fake_cluster import Installation
 from support.manifests import TESTS
 
 
@@ -20,3 +21,10 @@ def test_a_finding_opens_on_its_own_row(argotop, terminal):
     screen.send("/", "refresh queue of controller-1", "Enter", "Enter")
     text = screen.wait_for("caused by")
     assert set(re.findall(r"controller-\d", text)) == {"controller-1"}
+
+
+def test_add_ons_that_are_not_installed_are_no_error(run, cluster):
+    Installation(cluster).add_fleet()
+    result = run("scalers")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert result.stdout.count("not installed") >= 2

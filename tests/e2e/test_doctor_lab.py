@@ -192,12 +192,14 @@ def test_a_proper_rollout_raises_nothing_critical(lab, dashboard):
         dashboard.wait_until_sound()
 
 
-def test_a_dynamic_scale_up_is_named_and_its_fix_mends_it(start_lab, argotop, terminal):
+def test_a_dynamic_scale_up_is_named_and_its_fix_mends_it(start_lab, argotop, terminal, run):
     """Comes last, as it replaces the module's lab."""
     lab = start_lab(**{**LAB_OPTIONS, "replicas": 2, "dynamic": True})
     dashboard = Dashboard(lab, terminal([*lab.laptop, argotop, "--interval", "2s"], size=(160, 48)))
     lab.kubectl("scale", "deployment", CONTROLLER, "--replicas", 3)
     dashboard.wait_for_story("several controllers: scaled to 3, but .* by 2", "dynamic-replicas-stale")
+    # A command that did not see the scale has to work the old count out.
+    assert "still divide" in run("doctor", via=lab.laptop).stdout
     dashboard.run_the_fix()
     dashboard.screen.wait_for(lambda text: ROLLING in text and "critical" not in text, NAMED_WITHIN_SECONDS)
     with dashboard.never_critical():

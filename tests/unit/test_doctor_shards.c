@@ -190,6 +190,17 @@ static void old_dynamic_pods_are_harmless_where_the_pins_hold(void **state UNUSE
     assert_verdict("replicas-env-mismatch", "passed");
 }
 
+static void new_dynamic_pods_may_wait_for_their_shards(void **state UNUSED)
+{
+    go_dynamic();
+    drop(KIND_POD, POD(1));
+    start_dynamic_controller(2, 0);
+    pass(30);
+    assert_stories("");
+    pass(2 * MINUTE);
+    assert_non_null(finding("shard-down"));
+}
+
 static void set_unready(const char *pod, double age)
 {
     patch(KIND_POD, pod,
@@ -316,6 +327,7 @@ int main(void)
         CLINIC_TEST(a_rollout_that_is_stuck_is_no_excuse),
         CLINIC_TEST(old_dynamic_pods_divide_by_the_old_count),
         CLINIC_TEST(old_dynamic_pods_are_harmless_where_the_pins_hold),
+        CLINIC_TEST(new_dynamic_pods_may_wait_for_their_shards),
         CLINIC_TEST(a_shard_is_down_after_two_minutes),
         CLINIC_TEST(a_shard_without_apps_may_be_down),
         CLINIC_TEST(an_old_heartbeat_is_a_shard_down),

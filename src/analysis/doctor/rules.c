@@ -17,7 +17,7 @@ const Rule RULES[] = {
      .one_story = true},
     {"replicas-env-mismatch", check_replicas_mismatch, KIND(POD) | KIND(STATEFULSET),
      "The pods divide the clusters by another number than there are pods."},
-    {"dynamic-replicas-stale", check_dynamic_replicas, OWNERSHIP | KINDS_SETTINGS,
+    {"dynamic-replicas-stale", check_dynamic_replicas, KIND(APP) | KIND(METRICS) | KINDS_SETTINGS,
      "A pod reads the replica count once, so after a scale the old pods still divide by the old one.",
      .quiet_in_rollout = true},
     {"shard-down", check_shard_down, KIND(POD),
