@@ -10,6 +10,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -189,17 +190,22 @@ static bool choose_locale(void)
     return text_is(nl_langinfo(CODESET), "UTF-8");
 }
 
+// Asked first, because a newterm that fails leaks its screen.
+static bool is_described(const char *type)
+{
+    int status;
+    return !text_is_empty(type) && setupterm(type, STDOUT_FILENO, &status) == OK &&
+           del_curterm(cur_term) == OK;
+}
+
 static SCREEN *open_screen(void)
 {
     const char *const types[] = {g_getenv("TERM"), "xterm-256color", "xterm", "vt100"};
-    // These would pin the size.
-    g_unsetenv("COLUMNS");
-    g_unsetenv("LINES");
-    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
-        SCREEN *screen = text_is_empty(types[i]) ? NULL : newterm(types[i], stdout, stdin);
-        if (screen)
-            return screen;
-    }
+    // The size is ours to set: COLUMNS and LINES would pin it, and the terminal's own may be past the limit.
+    use_env(FALSE);
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+        if (is_described(types[i]))
+            return newterm(types[i], stdout, stdin);
     return NULL;
 }
 

@@ -53,7 +53,8 @@ SEEDS = {
     "cron": lambda: ["* * * * *", "*/15 9-17 1,15 jan-jun MON-FRI", "0 22 ? * 0", "5/10 0 29 2 *"],
     "filter": lambda: ["check !out /^c.*t$/", "app:check depth:>5 size:<1Mi busy:=50", "label:team=web",
                        "reconciled:>5m"],
-    "keyboard": lambda: ["q\x1b[A\x1bOP\x1b[5~", "\x1b[<0;10;5M\x1b[<64;1;1M\x1b[M !!", "\x1b[200~s日\x1b[201~"],
+    "keyboard": lambda: ["q\x1b[A\x1bOP\x1b[5~", "\x1b[<0;10;5M\x1b[<64;1;1M\x1b[M !!",
+                         "\x1b[200~s日\x1b[201~"],
     "quantities": lambda: ["1.5Gi", "-250m", "12e-3", "1h30m0.5s", "2027-01-02T09:00:00Z",
                            "2027-01-02 09:00:00.123 +0000 UTC"],
 }
