@@ -3,6 +3,7 @@
 #include "cli/json_writer.h"
 #include "view/listing.h"
 #include "view/pages.h"
+#include "view/sources.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -109,6 +110,13 @@ static void print_table(const Printer *printer, const View *view, const Content 
         put(printer, ROLE_TITLE,
             caption ? arena_printf(view->arena, "%s · %s", table->title, caption) : table->title);
         end_line(printer);
+    }
+    // Trouble with a source goes to standard error; an add-on that is not installed is an answer.
+    const Span notice = content->rows->len || !titled ? (Span){0} : source_notice(view, table->sources);
+    if (notice.text && notice.role == ROLE_DIM) {
+        put(printer, notice.role, notice.text);
+        end_line(printer);
+        return;
     }
     g_autoptr(Arena) scratch = arena_new(4 * KIB);
     View row_view = *view;
