@@ -70,7 +70,7 @@ const GPtrArray *owner_names(Arena *arena, const Owner *owners)
 
 bool controller_has_cluster(const Controller *controller, const Cluster *cluster)
 {
-    if (controller->observed)
+    if (controller->observed && !controller->pod->terminating)
         return owners_include(cluster->owners, controller);
     return cluster->placement.shard == controller->shard && controller->shard != NONE;
 }

@@ -68,7 +68,9 @@ bool fleet_is_rolling(const Fleet *fleet)
     EACH (const Controller, controller, fleet->controllers) {
         const Pod *pod = controller->pod;
         const bool young = !pod->restarts && fleet->now - pod->created_at < STARTUP_SECONDS;
-        if (pod->terminating || (young && (!pod->ready || awaits_its_shard(fleet, controller))))
+        // On a lost node a pod stays terminating for ever.
+        const bool leaving = fleet->now - pod->deleted_at < STARTUP_SECONDS;
+        if (leaving || (young && (!pod->ready || awaits_its_shard(fleet, controller))))
             return true;
         progress_at = fmax(progress_at, pod->created_at);
     }

@@ -175,6 +175,7 @@ void *decode_pod(const Decoding *decoding)
     pod->ip = json_keep(arena, object, "status.podIP");
     pod->labels = decode_pairs(arena, json_at(object, "metadata.labels"));
     pod->created_at = json_time(object, "metadata.creationTimestamp");
+    pod->deleted_at = json_time(object, "metadata.deletionTimestamp");
     pod->container = read_container(arena, pod->component ? json_at(object, "spec") : NULL);
     pod->ports = read_ports(arena, json_at(object, "spec"));
 

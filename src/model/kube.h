@@ -55,6 +55,7 @@ typedef struct {
     bool ready, terminating;
     int restarts;
     double created_at, started_at, ready_changed_at, oom_killed_at;
+    double deleted_at;         // when it should be gone
     const char *waiting;       // why its container is not running
     const char *unschedulable; // the scheduler's message
     double unschedulable_since;

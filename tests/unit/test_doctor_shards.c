@@ -217,6 +217,16 @@ static void a_shard_is_down_after_two_minutes(void **state UNUSED)
     assert_int_equal(finding("shard-down")->apps->len, 4);
 }
 
+static void a_pod_that_never_finishes_terminating_is_no_rollout(void **state UNUSED)
+{
+    patch(KIND_POD, POD(1), "{'metadata':{'deletionTimestamp':'%s'}}", ago(0));
+    pass(MINUTE);
+    assert_stories("");
+    pass(MINUTE);
+    assert_stories("shard-down");
+    assert_verdict("cluster-unowned", "critical");
+}
+
 static void a_shard_without_apps_may_be_down(void **state UNUSED)
 {
     set_cluster("b", "shard", "0");
@@ -329,6 +339,7 @@ int main(void)
         CLINIC_TEST(old_dynamic_pods_are_harmless_where_the_pins_hold),
         CLINIC_TEST(new_dynamic_pods_may_wait_for_their_shards),
         CLINIC_TEST(a_shard_is_down_after_two_minutes),
+        CLINIC_TEST(a_pod_that_never_finishes_terminating_is_no_rollout),
         CLINIC_TEST(a_shard_without_apps_may_be_down),
         CLINIC_TEST(an_old_heartbeat_is_a_shard_down),
         CLINIC_TEST(two_owners_are_suspected_and_then_certain),

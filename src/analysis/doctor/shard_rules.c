@@ -193,6 +193,10 @@ static Finding *report_down(Exam *exam, const Controller *shard)
         finding->patience = DOWN_SECONDS;
         return finding;
     }
+    if (pod->terminating)
+        return exam_report(exam, SEVERITY_CRITICAL, subject,
+                           "%s of %s should have been gone %s ago, and blocks its successor",
+                           exam_pod_name(shard), subject, exam_age(exam, pod->deleted_at));
     if (!pod->ready) {
         const char *why = text_or(pod->unschedulable, pod->waiting);
         Finding *finding = exam_report(
