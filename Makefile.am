@@ -27,7 +27,8 @@ embedded_files.c: $(srcdir)/scripts/embed $(EMBEDDED)
 	$(AM_V_GEN)(cd $(srcdir) && scripts/embed $(EMBEDDED)) >$@.tmp && mv $@.tmp $@
 
 CLEANFILES = embedded_files.c
-EXTRA_DIST = LICENSE scripts $(EMBEDDED)
+EXTRA_DIST = $(EMBEDDED) CHANGELOG.md Dockerfile LICENSE pytest.ini \
+	.clang-format .clang-tidy .dockerignore .flake8 .gitignore
 
 check_PROGRAMS =
 TESTS = $(check_PROGRAMS)
@@ -38,5 +39,6 @@ $(check_PROGRAMS): LIBS += $(CMOCKA_LIBS)
 include src/sources.am
 include src/live/sources.am
 include src/demo/sources.am
+include data/install.am
 include tests/bench/bench.am
 include tests/unit/doctor.am

@@ -1,0 +1,7 @@
+# A pod that can look and not act. operator.yaml and network-policy.yaml are applied by choice.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: argocd
+resources: [deployment.yaml, viewer.yaml, autoscalers.yaml]
+images:
+- {name: argotop, newName: registry.example.com/argotop, newTag: 0.1.0}
