@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-const Fleet *fleet_analyse(Arena *arena, const Model *model, double now)
+Fleet *fleet_begin(Arena *arena, const Model *model, double now)
 {
     Fleet *fleet = ARENA_NEW(arena, Fleet, 1);
     *fleet = (Fleet){
@@ -18,11 +18,24 @@ const Fleet *fleet_analyse(Arena *arena, const Model *model, double now)
     };
     fleet_find_controllers(arena, fleet);
     fleet_find_clusters(arena, fleet);
-    fleet_observe(arena, fleet);
-    fleet_predict(arena, fleet);
-    fleet_judge(fleet);
-    fleet->rolling = fleet_is_rolling(fleet);
     return fleet;
+}
+
+bool fleet_work(Arena *arena, Fleet *fleet, Deadline deadline)
+{
+    const guint pods = fleet->controllers->len;
+    for (; fleet->steps_done <= pods && !deadline_passed(deadline); fleet->steps_done++) {
+        // Backwards, so that each list of owners comes out in the pods' order.
+        if (fleet->steps_done < pods) {
+            fleet_observe(arena, fleet, fleet->controllers->pdata[pods - 1 - fleet->steps_done]);
+        } else {
+            fleet_judge_apps(fleet);
+            fleet_predict(arena, fleet);
+            fleet_judge_clusters(fleet);
+            fleet->rolling = fleet_is_rolling(fleet);
+        }
+    }
+    return fleet->steps_done > pods;
 }
 
 const char *ownership_name(Ownership state)

@@ -97,10 +97,13 @@ typedef struct {
     GPtrArray *slots;
     int failing_apps; // with a comparison error
     int cluster_states[OWNERSHIP_COUNT], app_states[OWNERSHIP_COUNT];
+    guint steps_done;
 } Fleet;
 
-// The result points into the arena and into the model's records.
-const Fleet *fleet_analyse(Arena *arena, const Model *model, double now);
+// The fleet points into the arena, and to the model's records as they are now.
+Fleet *fleet_begin(Arena *arena, const Model *model, double now);
+// True when it is whole.
+bool fleet_work(Arena *arena, Fleet *fleet, Deadline deadline);
 
 const char *ownership_name(Ownership state);
 const FleetApp *fleet_app(const Fleet *fleet, const char *key);

@@ -186,7 +186,7 @@ void fleet_find_clusters(Arena *arena, Fleet *fleet)
     if (!model_has(fleet->model, KIND_CLUSTER))
         add_observed_clusters(arena, fleet);
 
-    const GPtrArray *apps = model_list(fleet->model, KIND_APP);
+    const GPtrArray *apps = store_list_numbered(fleet->model->stores[KIND_APP]);
     FleetApp *rows = ARENA_NEW(arena, FleetApp, apps->len);
     GHashTable *by_name = index_names(arena, fleet);
     // Argo CD weighs a cluster by distinct app names, and names repeat only across namespaces.

@@ -19,14 +19,24 @@ static bool is_newer_than(const App *app, double scraped_at)
     return MAX(app->placed_at, app->created_at) > scraped_at - INFORMER_LAG;
 }
 
+// The app's slot is its index here too, unless the model has changed since the fleet was begun.
+static FleetApp *find_row(const Fleet *fleet, const char *key)
+{
+    const App *app = model_get(fleet->model, KIND_APP, key);
+    FleetApp *row = app && app->record.slot < fleet->apps->len ? fleet->apps->pdata[app->record.slot] : NULL;
+    return row && row->app == app                     ? row
+           : app || fleet->model->changed & KIND(APP) ? (FleetApp *)fleet_app(fleet, key)
+                                                      : NULL;
+}
+
 static void take_claims(Arena *arena, Fleet *fleet, Controller *controller)
 {
     const Scrape *scrape = controller->scrape;
     EACH (const Claim, claim, scrape->claims) {
-        const App *app = model_get(fleet->model, KIND_APP, claim->app);
-        if (!app)
+        FleetApp *row = find_row(fleet, claim->app);
+        if (!row)
             continue;
-        FleetApp *row = fleet->apps->pdata[app->record.slot];
+        const App *app = row->app;
         if (!row->cluster && !row->bad_destination && claim->cluster)
             row->cluster = fleet_ensure_cluster(arena, fleet, claim->cluster->server, app->cluster_name);
         add_owner(arena, &row->owners, controller);
@@ -76,22 +86,28 @@ static Ownership judge_app(const Fleet *fleet, const FleetApp *row, double scrap
     return fleet->observed && !fresh ? OWNERSHIP_UNOWNED : OWNERSHIP_UNKNOWN;
 }
 
-void fleet_observe(Arena *arena, Fleet *fleet)
+static bool is_witness(const Controller *controller)
+{
+    return controller->observed && !controller->pod->terminating;
+}
+
+void fleet_observe(Arena *arena, Fleet *fleet, Controller *controller)
+{
+    controller->apps = controller->clusters = NONE;
+    controller->resources = controller->reconcile_load = controller->mean_reconcile = NAN;
+    if (!is_witness(controller))
+        return;
+    controller->apps = (int)controller->scrape->claims->len;
+    controller->clusters = 0;
+    take_claims(arena, fleet, controller);
+    take_load(fleet, controller);
+}
+
+void fleet_judge_apps(Fleet *fleet)
 {
     double scraped_at = INFINITY;
-    // Backwards, so that each list of owners comes out in the pods' order.
-    for (guint i = fleet->controllers->len; i-- > 0;) {
-        Controller *controller = fleet->controllers->pdata[i];
-        controller->apps = controller->clusters = NONE;
-        controller->resources = controller->reconcile_load = controller->mean_reconcile = NAN;
-        if (!controller->observed || controller->pod->terminating)
-            continue;
-        controller->apps = (int)controller->scrape->claims->len;
-        controller->clusters = 0;
-        scraped_at = fmin(scraped_at, controller->scrape->asked_at);
-        take_claims(arena, fleet, controller);
-        take_load(fleet, controller);
-    }
+    EACH (const Controller, controller, fleet->controllers)
+        scraped_at = fmin(scraped_at, is_witness(controller) ? controller->scrape->asked_at : INFINITY);
     for (guint i = fleet->apps->len; i-- > 0;) {
         FleetApp *row = fleet->apps->pdata[i];
         row->state = judge_app(fleet, row, scraped_at);
@@ -124,7 +140,7 @@ static Ownership judge_cluster(const Fleet *fleet, const Cluster *cluster)
     return predicted != NONE && actual != NONE && actual != predicted ? OWNERSHIP_MISPLACED : OWNERSHIP_OK;
 }
 
-void fleet_judge(Fleet *fleet)
+void fleet_judge_clusters(Fleet *fleet)
 {
     EACH (Cluster, cluster, fleet->clusters) {
         cluster->state = judge_cluster(fleet, cluster);

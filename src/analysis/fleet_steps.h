@@ -1,13 +1,14 @@
-// The steps of fleet_analyse, in their order.
+// The steps that make a fleet, in their order.
 #pragma once
 
 #include "analysis/fleet.h"
 
 void fleet_find_controllers(Arena *arena, Fleet *fleet);
 void fleet_find_clusters(Arena *arena, Fleet *fleet);
-void fleet_observe(Arena *arena, Fleet *fleet);
+void fleet_observe(Arena *arena, Fleet *fleet, Controller *controller);
+void fleet_judge_apps(Fleet *fleet);
 void fleet_predict(Arena *arena, Fleet *fleet);
-void fleet_judge(Fleet *fleet);
+void fleet_judge_clusters(Fleet *fleet);
 bool fleet_is_rolling(const Fleet *fleet);
 
 // Adds a cluster that no Secret describes, unless its server is known already.

@@ -29,8 +29,7 @@ Freshness entry_freshness(const Model *model, const CacheEntry *entry)
     if (!app)
         return model_knows(model, KIND_APP) && model_knows(model, KIND_FOREIGN_APP) ? FRESHNESS_NO_APP
                                                                                     : FRESHNESS_UNKNOWN;
-    const CachedError *error = model_get(model, KIND_CACHED_ERROR, entry->record.key);
-    if (error && error->message)
+    if (entry->holds_error)
         return FRESHNESS_CACHED_ERROR;
     if (revisions_include(app->synced_revision, entry->revision))
         return FRESHNESS_CURRENT;

@@ -13,7 +13,7 @@ enum { COLUMN_GAP = 2 };
 // What a panel holds, ready to be written in either form.
 typedef struct {
     const Panel *panel;
-    GPtrArray *rows;
+    const GPtrArray *rows;
     Doc *doc;
 } Content;
 
@@ -175,22 +175,25 @@ static void print_json(const View *view, const Content *contents)
     json_writer_end(&writer);
 }
 
-static bool arrange(const View *view, const Options *options, const Table *table, GPtrArray *rows,
-                    GError **error)
+// --filter and --sort are for the page's main table.
+static const GPtrArray *list_rows(const View *view, const Options *options, const Panel *panel,
+                                  GError **error)
 {
-    if (options->filter) {
-        const Filter *filter = filter_parse(view->arena, table, options->filter, error);
-        if (!filter)
-            return false;
-        filter_rows(view, filter, rows);
+    const char *sort = panel->grows ? options->sort : NULL;
+    const bool reversed = sort && *sort == '-';
+    const Arrangement arrangement = {panel->grows ? options->filter : NULL,
+                                     sort ? table_column(panel->table, sort + reversed) : NULL, reversed};
+    if (sort && !arrangement.sort) {
+        fail(error, "there is no column \"%s\" to sort by; there are %s", sort + reversed,
+             table_column_names(view->arena, panel->table));
+        return NULL;
     }
-    const bool reversed = options->sort && *options->sort == '-';
-    const Column *column = options->sort ? table_column(table, options->sort + reversed) : NULL;
-    if (column)
-        sort_rows(view, column, reversed, rows);
-    return column || !options->sort ||
-           fail(error, "there is no column \"%s\" to sort by; there are %s", options->sort + reversed,
-                table_column_names(view->arena, table));
+    Listing *listing = listing_new(view, panel->table);
+    listing_arrange(listing, view, arrangement);
+    listing_work(listing, view, NO_DEADLINE);
+    if (listing->error)
+        fail(error, "%s", listing->error);
+    return listing->rows;
 }
 
 int print_page(const View *view, const Options *options)
@@ -201,12 +204,12 @@ int print_page(const View *view, const Options *options)
         g_autoptr(GError) error = NULL;
         content->panel = panel;
         if (panel->table)
-            panel->table->list(view, content->rows = arena_list(view->arena));
+            content->rows = list_rows(view, options, panel, &error);
         else if (!panel->screen_only)
             panel->write(view, content->doc = doc_new(view->arena));
         else
             content->doc = doc_new(view->arena);
-        if (panel->table && panel->grows && !arrange(view, options, panel->table, content->rows, &error)) {
+        if (error) {
             complain("%s", error->message);
             return EXIT_TROUBLE;
         }

@@ -1,6 +1,5 @@
 #include "collect/probes.h"
 
-#include "analysis/freshness.h"
 #include "collect/redis.h"
 #include "decode/cache.h"
 #include "decode/objects.h"
@@ -87,16 +86,27 @@ static void on_value(void *context, const redisReply *reply, const char *error)
 static void list_failing_manifests(Prober *prober)
 {
     const Model *model = prober->connection->model;
-    bool any = false;
+    GHashTable *failing = arena_map(prober->arena);
     EACH (const App, app, model_list(model, KIND_APP))
-        any |= app->comparison_error;
-    EACH (const CacheEntry, entry, model_list(model, KIND_CACHE_ENTRY)) {
-        const App *app = any && entry->family == FAMILY_MANIFESTS ? entry_app(model, entry) : NULL;
-        // Every write renews the time to live.
-        if (app && app->comparison_error)
+        if (app->comparison_error)
+            g_hash_table_add(failing, (char *)app_cache_name(prober->arena, &app->record, model->namespace));
+    if (!g_hash_table_size(failing))
+        return;
+    // Every write renews the time to live.
+    EACH (const CacheEntry, entry, model_list(model, KIND_CACHE_ENTRY))
+        if (entry->family == FAMILY_MANIFESTS && entry->app && g_hash_table_contains(failing, entry->app))
             want(prober, entry->record.key,
                  arena_printf(prober->arena, "%.0f %.0f", entry->bytes, entry->expires_at / 10),
                  entry->record.key);
+}
+
+static void flag_entries(const Prober *prober)
+{
+    const Model *model = prober->connection->model;
+    EACH (const CachedError, error, model_list(model, KIND_CACHED_ERROR)) {
+        CacheEntry *entry = store_get(model->stores[KIND_CACHE_ENTRY], error->probe.record.key);
+        if (entry)
+            entry->holds_error = error->message && error->probe.record.mark == prober->round;
     }
 }
 
@@ -219,6 +229,8 @@ static void finish_round(Prober *prober)
 {
     Connection *connection = prober->connection;
     const double now = connection_now(connection);
+    if (prober->type->kind == KIND_CACHED_ERROR)
+        flag_entries(prober);
     model_sweep(connection->model, prober->type->kind, 0, prober->round - 1);
     if (!prober->error)
         model_confirm(connection->model, prober->type->kind, now);

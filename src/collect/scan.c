@@ -2,6 +2,7 @@
 
 #include "collect/redis.h"
 #include "decode/cache.h"
+#include "model/usage.h"
 #include "util/text.h"
 
 #include <hiredis.h>
@@ -16,6 +17,7 @@ struct Scan {
     GQueue keys;  // whose size and time to live have been asked for, oldest first
     double bytes; // of the oldest
     bool walking;
+    CacheUsage *usage; // of this round
     uint32_t round;
     int seen, failures;
     char *error;
@@ -34,6 +36,7 @@ void scan_free(Scan *scan)
 {
     g_queue_clear_full(&scan->keys, g_free);
     g_free(scan->error);
+    record_free(scan->usage);
     g_free(scan);
 }
 
@@ -56,6 +59,8 @@ static void finish_if_done(Scan *scan)
                                   fmin((double)scan->seen / KEYS_PER_SECOND, LONGEST_REST));
     } else {
         model_sweep(model, KIND_CACHE_ENTRY, 0, scan->round - 1);
+        cache_usage_finish(scan->usage);
+        model_put(model, KIND_CACHE_USAGE, g_steal_pointer(&scan->usage));
         model_confirm(model, KIND_CACHE_ENTRY, scan->started_at);
         model_report(model, KIND_CACHE_ENTRY, SOURCE_OK, NULL);
         const double rest =
@@ -86,13 +91,16 @@ static void on_time_to_live(void *context, const redisReply *reply, const char *
         CacheEntry *entry = store_get(model->stores[KIND_CACHE_ENTRY], key);
         if (!entry)
             model_put(model, KIND_CACHE_ENTRY, entry = decode_cache_key(key));
-        entry->record.mark = scan->round;
         const double expires_at =
             milliseconds == FOREVER ? INFINITY : connection_now(scan->connection) + milliseconds / 1000;
         // Every write renews the time to live.
         entry->corrupt &= !(expires_at > entry->expires_at + 2);
         entry->bytes = scan->bytes;
         entry->expires_at = expires_at;
+        // SCAN may give a key twice.
+        if (entry->record.mark != scan->round)
+            cache_usage_add(scan->usage, entry);
+        entry->record.mark = scan->round;
     }
     finish_if_done(scan);
 }
@@ -122,6 +130,8 @@ static void on_keys(void *context, const redisReply *reply, const char *error)
 {
     Scan *scan = context;
     scan->walking = false;
+    // Keys come in no order, and sorting them in a batch at a time keeps that from piling up.
+    model_list(scan->connection->model, KIND_CACHE_ENTRY);
     note_error(scan, redis_error(reply, error));
     if (!scan->error && (reply->type != REDIS_REPLY_ARRAY || reply->elements != 2 ||
                          reply->element[0]->type != REDIS_REPLY_STRING))
@@ -156,6 +166,8 @@ void scan_update(Scan *scan)
     if (!(info->uptime < scan->uptime) && !connection_due(connection, scan->due_at))
         return;
     g_clear_pointer(&scan->error, g_free);
+    record_free(scan->usage);
+    scan->usage = cache_usage_new();
     scan->round++;
     scan->seen = 0;
     scan->uptime = info->uptime;

@@ -29,7 +29,8 @@ typedef struct {
     const char *revision;
     double bytes, expires_at;
     bool gzipped;
-    bool corrupt; // as found when it was last opened
+    bool holds_error; // it has a CachedError with a message
+    bool corrupt;     // as found when it was last opened
 } CacheEntry;
 
 typedef struct {

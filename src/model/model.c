@@ -31,6 +31,7 @@ static const struct {
     [KIND_PENDING_POD] = {"pending pods"},
     [KIND_SCALE_UP_EVENT] = {"scale-up events"},
     [KIND_DOCUMENT] = {"documents"},
+    [KIND_CACHE_USAGE] = {"cache usage"},
     [KIND_BATCH] = {"requests"},
 };
 
@@ -113,7 +114,10 @@ const void *model_get_named(const Model *model, Kind kind, const char *name)
 {
     if (!name || !model->namespace)
         return NULL;
-    g_autofree char *key = g_strconcat(model->namespace, "/", name, NULL);
+    char key[2 * TEXT_LIMIT + sizeof "/"];
+    if (strlen(model->namespace) + strlen(name) + sizeof "/" > sizeof key)
+        return NULL;
+    stpcpy(stpcpy(stpcpy(key, model->namespace), "/"), name);
     return model_get(model, kind, key);
 }
 

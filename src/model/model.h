@@ -29,8 +29,9 @@ typedef enum {
     KIND_NODE_POOL,
     KIND_PENDING_POD,
     KIND_SCALE_UP_EVENT,
-    KIND_DOCUMENT, // what was fetched because it is open on the screen
-    KIND_BATCH,    // the user's requests
+    KIND_DOCUMENT,    // what was fetched because it is open on the screen
+    KIND_CACHE_USAGE, // as of the last whole scan
+    KIND_BATCH,       // the user's requests
     KIND_COUNT,
 } Kind;
 

@@ -8,6 +8,7 @@ struct Store {
     GHashTable *by_key;
     GPtrArray *records; // a sorted head, then newcomers; a removal leaves a hole
     guint sorted;
+    guint numbered; // up to here every record's slot is right
     bool has_holes;
     GPtrArray *retired;
 };
@@ -57,13 +58,20 @@ void *store_get(const Store *store, const char *key)
     return key ? g_hash_table_lookup(store->by_key, key) : NULL;
 }
 
+static void renumber(Store *store)
+{
+    for (; store->numbered < store->records->len; store->numbered++)
+        if (store->records->pdata[store->numbered])
+            ((Record *)store->records->pdata[store->numbered])->slot = store->numbered;
+}
+
 void store_put(Store *store, void *record)
 {
     Record *fresh = record, *old = store_get(store, fresh->key);
     g_hash_table_replace(store->by_key, (char *)fresh->key, fresh);
-    fresh->slot = old ? old->slot : store->records->len;
     if (old) {
-        store->records->pdata[old->slot] = fresh;
+        renumber(store);
+        store->records->pdata[fresh->slot = old->slot] = fresh;
         g_ptr_array_add(store->retired, old);
     } else {
         g_ptr_array_add(store->records, fresh);
@@ -76,6 +84,7 @@ void store_remove(Store *store, const char *key)
     if (!old)
         return;
     g_hash_table_remove(store->by_key, key);
+    renumber(store);
     store->records->pdata[old->slot] = NULL;
     store->has_holes = true;
     g_ptr_array_add(store->retired, old);
@@ -96,33 +105,48 @@ static int compare_keys(const void *a, const void *b)
 static void close_holes(Store *store)
 {
     guint kept = 0, sorted = 0;
-    EACH (Record, record, store->records) {
-        if (!record)
-            continue;
-        sorted += record->slot < store->sorted;
-        record->slot = kept;
-        store->records->pdata[kept++] = record;
+    for (guint i = 0; i < store->records->len; i++) {
+        void *record = store->records->pdata[i];
+        store->numbered = record ? store->numbered : MIN(store->numbered, kept);
+        sorted += record && i < store->sorted;
+        store->records->pdata[kept] = record;
+        kept += record != NULL;
     }
     g_ptr_array_set_size(store->records, (int)kept);
     store->sorted = sorted;
     store->has_holes = false;
 }
 
-// Merges from the back, so that a list which arrives in order costs only what is new.
+static guint place_among(void *const *records, guint count, void *const *record)
+{
+    guint low = count && compare_keys(&records[count - 1], record) < 0 ? count : 0;
+    while (low < count) {
+        const guint middle = low + (count - low) / 2;
+        if (compare_keys(&records[middle], record) < 0)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+// From the back, and without looking at the records that it moves, so that it costs little more than what is
+// new.
 static void merge_newcomers(Store *store)
 {
     void **records = store->records->pdata;
     guint old = store->sorted, added = store->records->len - old;
     void **newcomers = g_memdup2(records + old, added * sizeof *records);
     qsort(newcomers, added, sizeof *newcomers, compare_keys);
-    while (added) {
-        const guint slot = old + added - 1;
-        const bool old_is_last = old && compare_keys(&records[old - 1], &newcomers[added - 1]) > 0;
-        records[slot] = old_is_last ? records[--old] : newcomers[--added];
-        ((Record *)records[slot])->slot = slot;
+    for (; added; added--) {
+        const guint place = place_among(records, old, &newcomers[added - 1]);
+        memmove(records + place + added, records + place, (old - place) * sizeof *records);
+        records[place + added - 1] = newcomers[added - 1];
+        old = place;
     }
     g_free(newcomers);
     store->sorted = store->records->len;
+    store->numbered = MIN(store->numbered, old);
 }
 
 const GPtrArray *store_list(Store *store)
@@ -131,5 +155,12 @@ const GPtrArray *store_list(Store *store)
         close_holes(store);
     if (store->sorted < store->records->len)
         merge_newcomers(store);
+    return store->records;
+}
+
+const GPtrArray *store_list_numbered(Store *store)
+{
+    store_list(store);
+    renumber(store);
     return store->records;
 }

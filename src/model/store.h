@@ -28,5 +28,7 @@ void store_put(Store *store, void *record);
 void store_remove(Store *store, const char *key);
 // Removes the records whose mark is in the range.
 void store_sweep(Store *store, uint32_t lowest_mark, uint32_t highest_mark);
-// Sorted by key, and valid until the store changes. A record's `slot` is its index here.
+// Sorted by key, and valid until the store changes.
 const GPtrArray *store_list(Store *store);
+// The same, and each record's `slot` is its index.
+const GPtrArray *store_list_numbered(Store *store);

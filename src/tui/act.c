@@ -2,16 +2,11 @@
 #include "analysis/freshness.h"
 #include "tui/keys.h"
 
-static RowKind row_kind(Sheet *sheet)
-{
-    return sheet_row(sheet) ? sheet_frame(sheet)->panel->table->kind : ROW_OTHER;
-}
-
 static const char *entry_key(Sheet *sheet)
 {
-    return sheet->place.page == &ENTRY_PAGE ? sheet->place.subject
-           : row_kind(sheet) == ROW_ENTRY   ? record_id(NULL, sheet_row(sheet))
-                                            : NULL;
+    return sheet->place.page == &ENTRY_PAGE     ? sheet->place.subject
+           : sheet_row_kind(sheet) == ROW_ENTRY ? record_id(NULL, sheet_row(sheet))
+                                                : NULL;
 }
 
 // The key of the one app that the page or the row is about, or NULL.
@@ -22,7 +17,7 @@ static const char *single_app(Ui *ui)
     const App *app = entry ? entry_app(ui_model(ui), entry) : NULL;
     if (sheet->place.page->about_app)
         return sheet->place.subject;
-    return app ? app->record.key : row_kind(sheet) == ROW_APP ? app_id(NULL, sheet_row(sheet)) : NULL;
+    return app ? app->record.key : sheet_row_kind(sheet) == ROW_APP ? app_id(NULL, sheet_row(sheet)) : NULL;
 }
 
 bool on_app(Ui *ui)
@@ -44,14 +39,14 @@ static GPtrArray *target_keys(Ui *ui, Arena *arena)
 {
     Sheet *sheet = ui_sheet(ui);
     GPtrArray *keys = arena_list(arena), *apps = arena_list(arena);
-    if (row_kind(sheet) == ROW_APP && g_hash_table_size(ui->session.marks))
-        EACH (FleetApp, app, sheet->view.fleet->apps)
+    if (sheet_row_kind(sheet) == ROW_APP && g_hash_table_size(ui->session.marks))
+        EACH (FleetApp, app, sheet_view(sheet)->fleet->apps)
             if (g_hash_table_contains(ui->session.marks, app_id(NULL, app)))
                 g_ptr_array_add(apps, app);
     if (!apps->len && single_app(ui))
         g_ptr_array_add(keys, (char *)single_app(ui));
     else if (!apps->len)
-        sheet_frame(sheet)->panel->table->apps(&sheet->view, sheet_row(sheet), apps);
+        sheet_frame(sheet)->panel->table->apps(sheet_view(sheet), sheet_row(sheet), apps);
     EACH (const FleetApp, app, apps)
         g_ptr_array_add(keys, (char *)app_id(NULL, app));
     return keys;
@@ -130,7 +125,7 @@ void show_diff(Ui *ui)
     const CacheEntry *entry = model_get(ui_model(ui), KIND_CACHE_ENTRY, entry_key(sheet));
     const bool manifests = entry && entry->family == FAMILY_MANIFESTS;
     const char *subject =
-        manifests ? compare_subject(&sheet->view, entry->record.key, marked_entry(ui, entry->record.key))
+        manifests ? compare_subject(sheet_view(sheet), entry->record.key, marked_entry(ui, entry->record.key))
                   : NULL;
     if (subject)
         ui_open(ui, (Place){&COMPARE_PAGE, subject});

@@ -79,7 +79,7 @@ void open_row(Ui *ui)
     Sheet *sheet = ui_sheet(ui);
     ui->session.load = NAN;
     sheet_move(sheet, 0);
-    ui_open(ui, table_open(&sheet->view, sheet_frame(sheet)->panel->table, sheet_row(sheet)));
+    ui_open(ui, table_open(sheet_view(sheet), sheet_frame(sheet)->panel->table, sheet_row(sheet)));
 }
 
 void next_pane(Ui *ui)
@@ -174,13 +174,6 @@ void find_previous(Ui *ui)
     find(ui, -1);
 }
 
-static void sort_again(Ui *ui)
-{
-    g_clear_pointer(&frame_of(ui)->cursor_id, g_free);
-    frame_of(ui)->cursor = 0;
-    ui_rebuild(ui);
-}
-
 // Past the last column comes the table's own order.
 static void shift_sort(Ui *ui, int direction)
 {
@@ -195,7 +188,7 @@ static void shift_sort(Ui *ui, int direction)
     while (index < count && (!columns[index].title || column_is_graphic(&columns[index])));
     frame->sort = index < count ? &columns[index] : NULL;
     frame->reversed = false;
-    sort_again(ui);
+    sheet_sort(ui_sheet(ui));
 }
 
 void sort_next(Ui *ui)
@@ -211,7 +204,7 @@ void sort_previous(Ui *ui)
 void sort_reverse(Ui *ui)
 {
     frame_of(ui)->reversed ^= true;
-    sort_again(ui);
+    sheet_sort(ui_sheet(ui));
 }
 
 void toggle_mark(Ui *ui)
@@ -220,7 +213,7 @@ void toggle_mark(Ui *ui)
     const Table *table = frame_of(ui)->panel->table;
     if (table->kind != ROW_APP && table->kind != ROW_ENTRY)
         return;
-    const char *id = table->id(&sheet->view, sheet_row(sheet));
+    const char *id = table->id(sheet_view(sheet), sheet_row(sheet));
     if (!g_hash_table_remove(ui->session.marks, id))
         g_hash_table_add(ui->session.marks, g_strdup(id));
     sheet_move(sheet, 1);
@@ -239,10 +232,11 @@ static const char *text_to_copy(Sheet *sheet)
     const Frame *frame = sheet_frame(sheet);
     const Table *table = frame->panel->table;
     if (sheet->place.page->copy)
-        return sheet->place.page->copy(&sheet->view);
+        return sheet->place.page->copy(sheet_view(sheet));
     if (!table)
-        return doc_text(sheet->arena, frame->doc);
-    return sheet_row(sheet) ? (table->copy ? table->copy : table->id)(&sheet->view, sheet_row(sheet)) : NULL;
+        return doc_text(sheet_view(sheet)->arena, frame->doc);
+    return sheet_row(sheet) ? (table->copy ? table->copy : table->id)(sheet_view(sheet), sheet_row(sheet))
+                            : NULL;
 }
 
 void copy_row(Ui *ui)

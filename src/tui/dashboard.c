@@ -8,45 +8,33 @@ static const double SHORTEST_PACE = 0.05, LONGEST_PACE = 0.7;
 
 static bool has_work(const Ui *ui)
 {
-    return ui->session.next_report.arena || !sheet_is_complete(ui_sheet(ui));
+    return ui->session.next_report.arena || !edition_is_complete(ui_sheet(ui)->shown);
 }
 
-// One step in each turn of the loop, so that a key waits for one at most.
+// One slice in each turn of the loop, so that a key waits for one at most.
 static void on_work(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
 {
     Ui *ui = timer->data;
-    Session *session = &ui->session;
-    const double started_at = ev_time();
-    if (!sheet_is_complete(ui_sheet(ui)) && !session->next_report.arena) {
-        sheet_continue(ui_sheet(ui));
-        ui->dirty = true;
-    } else if (!session->next_report.arena) {
-        ui->analysis_cost = 0;
-        session->next_report = report_begin(ui_model(ui), collector_now(session->collector));
-    } else if (!session->next_report.diagnosis) {
-        report_finish(&session->next_report, &session->report);
-    } else {
-        // The sheet goes first, as it may compare what it shows with what is about to be freed.
-        Report old = session->report;
-        session->report = session->next_report;
-        ui_rebuild(ui);
-        report_replace(&old, &session->next_report, ui_model(ui));
-        ui->analysed_at = ev_now(loop);
+    Sheet *sheet = ui_sheet(ui);
+    if (!edition_is_complete(sheet->shown)) {
+        ui->dirty |= sheet_work(sheet, deadline_of_slice());
+        return;
     }
-    ui->analysis_cost += ev_time() - started_at;
+    const double started_at = ev_time(), cost = ui->session.next_report.arena ? ui->renewal_cost : 0;
+    if (ui_renew(ui, deadline_of_slice()))
+        ui->renewed_at = ev_now(loop);
+    ui->renewal_cost = cost + ev_time() - started_at;
 }
 
 static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int events UNUSED)
 {
     Ui *ui = watcher->data;
-    if (ui->dirty && terminal_is_ours(ui->terminal)) {
-        ui->dirty = false;
-        screen_paint(ui);
-    }
-    if (ev_is_active(&ui->work) || (!has_work(ui) && !ui_model(ui)->changed))
+    screen_update(ui);
+    if (!has_work(ui) && (ev_is_active(&ui->work) || !ui_model(ui)->changed))
         return;
-    const double pace = CLAMP(PACE_FACTOR * ui->analysis_cost, SHORTEST_PACE, LONGEST_PACE);
-    ev_timer_set(&ui->work, has_work(ui) ? 0 : fmin(pace, ui->analysed_at + pace - ev_now(loop)), 0);
+    ev_timer_stop(loop, &ui->work);
+    const double pace = CLAMP(PACE_FACTOR * ui->renewal_cost, SHORTEST_PACE, LONGEST_PACE);
+    ev_timer_set(&ui->work, has_work(ui) ? 0 : fmin(pace, ui->renewed_at + pace - ev_now(loop)), 0);
     ev_timer_start(loop, &ui->work);
 }
 
@@ -55,7 +43,7 @@ static void on_tick(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
 {
     Ui *ui = timer->data;
     ui->dirty = true;
-    if (fabs(ev_now(loop) - ui->analysed_at) > IDLE_ANALYSIS_SECONDS && !ui->session.paused)
+    if (fabs(ev_now(loop) - ui->renewed_at) > IDLE_ANALYSIS_SECONDS && !ui->session.paused)
         ui_model(ui)->changed |= KIND(APP);
 }
 

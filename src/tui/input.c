@@ -1,7 +1,7 @@
 // Sends each input to the prompt, to the open question, or to its key's action.
 #include "tui/keys.h"
 #include "tui/ui.h"
-#include "view/listing.h"
+#include "view/filter.h"
 
 #include <curses.h>
 
@@ -93,7 +93,10 @@ void input_handle(void *context, const Input *input)
     ui->dirty = true;
     if (input->type == INPUT_KEY)
         dismiss_news(ui);
-    if (input->type == INPUT_RESIZE) {
+    // At once, and not after whatever else this turn of the loop has to do.
+    if (input->type == INPUT_DRAINED) {
+        screen_update(ui);
+    } else if (input->type == INPUT_RESIZE) {
         ui_rebuild(ui);
     } else if (ui->prompt && input->type <= INPUT_PASTE) {
         edit_prompt(ui, input);

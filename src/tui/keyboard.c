@@ -97,7 +97,9 @@ bool keyboard_read(Keyboard *keyboard)
 {
     char bytes[READ_SIZE];
     const ssize_t size = read(STDIN_FILENO, bytes, sizeof bytes);
-    if (size > 0)
+    if (size > 0) {
         keyboard_feed(keyboard, bytes, (size_t)size);
+        keyboard->handle(keyboard->context, &(Input){INPUT_DRAINED});
+    }
     return size > 0;
 }

@@ -167,7 +167,12 @@ void keys_press(Ui *ui, int key)
     if (key >= '1' && key < '1' + PANE_COUNT)
         ui_show_pane(ui, key - '1');
     for (const Binding *binding = BINDINGS; binding->name; binding++) {
-        if (!is_among(bound[binding - BINDINGS], key) || (binding->applies && !binding->applies(ui)))
+        if (!is_among(bound[binding - BINDINGS], key))
+            continue;
+        // A key that is typed ahead means the rows that a filter or a sort is about to give.
+        if (!binding->ignores_rows && !edition_is_complete(ui_sheet(ui)->shown) && on_table(ui))
+            sheet_work(ui_sheet(ui), NO_DEADLINE);
+        if (binding->applies && !binding->applies(ui))
             continue;
         if (binding_is_offered(ui, binding))
             binding->run(ui);

@@ -18,6 +18,7 @@ typedef struct {
     const char *hint;  // in the status bar
     bool with_next;    // the hint is for the next binding too
     bool writes;
+    bool ignores_rows; // it need not wait for a filter or a sort to finish
     KeyGroup group;
 } Binding;
 

@@ -141,8 +141,11 @@ static int paint_news(const Ui *ui, const View *view, Rect room)
     return height;
 }
 
-void screen_paint(Ui *ui)
+void screen_update(Ui *ui)
 {
+    if (!ui->dirty || !terminal_is_ours(ui->terminal))
+        return;
+    ui->dirty = false;
     g_autoptr(Arena) scratch = arena_new(8 * KIB);
     Session *session = &ui->session;
     const Rect screen = terminal_size(ui->terminal);

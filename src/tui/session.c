@@ -38,18 +38,41 @@ void ui_say(Ui *ui, Role role, const char *format, ...)
     ui->message_role = role;
 }
 
-void ui_rebuild(Ui *ui)
+static View view_of(const Ui *ui, const Report *report)
 {
-    Session *session = &ui->session;
-    Sheet *sheet = ui_sheet(ui);
-    View view = report_view(&session->report, NULL, sheet->place, collector_now(session->collector));
+    const Session *session = &ui->session;
+    View view = report_view(report, NULL, ui_sheet(ui)->place, collector_now(session->collector));
     view.width = terminal_size(ui->terminal).width;
     view.what_if = session->what_if;
     view.load = session->load;
-    sheet_build(sheet, view);
-    collector_need(session->collector, KINDS_DOCTOR | KINDS_SYNC | sheet->place.page->needs);
-    collector_show(session->collector, sheet->documents);
+    return view;
+}
+
+static void declare_needs(Ui *ui)
+{
+    const Sheet *sheet = ui_sheet(ui);
+    collector_need(ui->session.collector, KINDS_DOCTOR | KINDS_SYNC | sheet->place.page->needs);
+    collector_show(ui->session.collector, sheet->shown->documents);
     ui->dirty = true;
+}
+
+void ui_rebuild(Ui *ui)
+{
+    sheet_build(ui_sheet(ui), view_of(ui, &ui->session.report));
+    declare_needs(ui);
+}
+
+bool ui_renew(Ui *ui, Deadline deadline)
+{
+    Session *session = &ui->session;
+    if (!session->next_report.arena)
+        session->next_report = report_begin(ui_model(ui), collector_now(session->collector));
+    if (!report_work(&session->next_report, &session->report, deadline) || deadline_passed(deadline) ||
+        !sheet_renew(ui_sheet(ui), view_of(ui, &session->next_report), deadline))
+        return false;
+    report_replace(&session->report, &session->next_report, ui_model(ui));
+    declare_needs(ui);
+    return true;
 }
 
 // A sheet that is not on top is not kept up, and would point to records that are gone.

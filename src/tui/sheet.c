@@ -1,28 +1,26 @@
 #include "tui/sheet.h"
 
 #include "tui/canvas.h"
-#include "view/listing.h"
 #include "view/sources.h"
-
-enum { SLICE_MICROSECONDS = 4000 };
 
 Sheet *sheet_new(Place place)
 {
+    const Panel *panels[MOST_PANELS];
     Sheet *sheet = g_new0(Sheet, 1);
     sheet->place = place;
     sheet->place.subject = g_strdup(place.subject);
-    for (const Panel *panel = place.page->panels; panel_exists(panel); panel++) {
-        if (panel->command_only)
-            continue;
-        sheet->focus = panel->focused ? sheet->count : sheet->focus;
-        sheet->frames[sheet->count++].panel = panel;
+    sheet->count = screen_panels(place.page, panels);
+    for (int i = 0; i < sheet->count; i++) {
+        sheet->frames[i].panel = panels[i];
+        sheet->focus = panels[i]->focused ? i : sheet->focus;
     }
     return sheet;
 }
 
 void sheet_clear(Sheet *sheet)
 {
-    arena_free(g_steal_pointer(&sheet->arena));
+    edition_free(g_steal_pointer(&sheet->shown));
+    edition_free(g_steal_pointer(&sheet->next));
 }
 
 void sheet_free(Sheet *sheet)
@@ -36,6 +34,11 @@ void sheet_free(Sheet *sheet)
     g_free(sheet);
 }
 
+const View *sheet_view(const Sheet *sheet)
+{
+    return &sheet->shown->view;
+}
+
 Frame *sheet_frame(Sheet *sheet)
 {
     return &sheet->frames[sheet->focus];
@@ -47,100 +50,115 @@ const void *sheet_row(Sheet *sheet)
     return frame->rows && frame->rows->len ? frame->rows->pdata[frame->cursor] : NULL;
 }
 
+RowKind sheet_row_kind(Sheet *sheet)
+{
+    return sheet_row(sheet) ? sheet_frame(sheet)->panel->table->kind : ROW_OTHER;
+}
+
+// Outwards from where it was, since a row seldom moves far.
 static void find_cursor(const Sheet *sheet, Frame *frame)
 {
     const int count = (int)frame->rows->len, was = frame->cursor = CLAMP(frame->cursor, 0, MAX(count - 1, 0));
-    for (int distance = 0; frame->cursor_id && distance < count; distance++) {
-        const int index = (was + distance) % count;
-        if (text_is(frame->panel->table->id(&sheet->view, frame->rows->pdata[index]), frame->cursor_id)) {
+    for (int step = 0; frame->cursor_id && step < count; step++) {
+        const int index = (was + count + (step % 2 ? -(step + 1) : step) / 2) % count;
+        if (text_is(frame->panel->table->id(sheet_view(sheet), frame->rows->pdata[index]),
+                    frame->cursor_id)) {
             frame->cursor = index;
             return;
         }
     }
 }
 
-static void apply_filter(const Sheet *sheet, Frame *frame)
+static void take_content(Sheet *sheet)
 {
-    g_autoptr(Arena) scratch = arena_new(KIB);
-    g_autoptr(GError) error = NULL;
-    const Filter *filter =
-        frame->filter ? filter_parse(scratch, frame->panel->table, frame->filter, &error) : NULL;
-    g_ptr_array_set_size(frame->rows, 0);
-    rows_add(frame->rows, error ? NULL : frame->all);
-    if (filter)
-        filter_rows(&sheet->view, filter, frame->rows);
-    frame->filter_error = error ? arena_strdup(sheet->arena, error->message) : NULL;
-    find_cursor(sheet, frame);
-}
-
-static void write_slice(const Sheet *sheet, const Frame *frame)
-{
-    frame->doc->deadline = g_get_monotonic_time() + SLICE_MICROSECONDS;
-    frame->panel->write(&sheet->view, frame->doc);
-}
-
-static void build_frame(const Sheet *sheet, Frame *frame)
-{
-    const Table *table = frame->panel->table;
-    if (!table) {
-        frame->doc = doc_new(sheet->arena);
-        write_slice(sheet, frame);
-        return;
+    for (int i = 0; i < sheet->count; i++) {
+        const Content *content = &sheet->shown->contents[i];
+        Frame *frame = &sheet->frames[i];
+        frame->listing = content->listing;
+        frame->rows = content->listing ? content->listing->rows : NULL;
+        frame->doc = content->doc;
+        frame->caption = content->caption;
+        if (!frame->top)
+            memset(frame->widths, 0, sizeof frame->widths);
+        if (frame->rows && !frame->listing->work)
+            find_cursor(sheet, frame);
     }
-    if (!frame->top)
-        memset(frame->widths, 0, sizeof frame->widths);
-    table->list(&sheet->view, frame->all = arena_list(sheet->arena));
-    frame->caption = table->caption ? table->caption(&sheet->view, frame->all) : NULL;
-    if (frame->sort)
-        sort_rows(&sheet->view, frame->sort, frame->reversed, frame->all);
-    else if (frame->reversed)
-        rows_reverse(frame->all);
-    frame->rows = arena_list(sheet->arena);
-    apply_filter(sheet, frame);
+    if (frame_is_hidden(sheet, sheet_frame(sheet)) && !sheet_shift_focus(sheet, 1))
+        sheet_shift_focus(sheet, -1);
 }
 
-static bool has_same_documents(const Sheet *sheet, const Model *model)
+static const Arrangement *read_arrangements(const Sheet *sheet, Arrangement *arrangements)
 {
-    for (guint i = 0; i < sheet->documents->len; i++)
-        if (model_get(model, KIND_DOCUMENT, sheet->documents->pdata[i]) != sheet->documents_had->pdata[i])
-            return false;
+    for (int i = 0; i < sheet->count; i++)
+        arrangements[i] =
+            (Arrangement){sheet->frames[i].filter, sheet->frames[i].sort, sheet->frames[i].reversed};
+    return arrangements;
+}
+
+bool sheet_work(Sheet *sheet, Deadline deadline)
+{
+    const bool complete =
+        edition_work(sheet->shown, read_arrangements(sheet, (Arrangement[MOST_PANELS]){0}), deadline);
+    take_content(sheet);
+    return complete;
+}
+
+// A long text that has not changed is kept, and only told of the new report.
+static bool keep_still_text(Sheet *sheet, View view)
+{
+    if (!sheet->shown || !sheet->place.page->still || !edition_is_current(sheet->shown))
+        return false;
+    view.arena = sheet->shown->view.arena;
+    sheet->shown->view = view;
     return true;
 }
 
 void sheet_build(Sheet *sheet, View view)
 {
-    const Page *page = sheet->place.page;
-    if (!sheet->arena || !page->still || !has_same_documents(sheet, view.model))
-        sheet_clear(sheet);
-    const bool fresh = !sheet->arena;
-    view.arena = sheet->arena = fresh ? arena_new(16 * KIB) : sheet->arena;
-    sheet->view = view;
-    if (!fresh)
+    edition_free(g_steal_pointer(&sheet->next));
+    if (keep_still_text(sheet, view))
         return;
-    sheet->documents = arena_list(sheet->arena);
-    sheet->documents_had = arena_list(sheet->arena);
-    if (page->documents)
-        page->documents(&sheet->view, sheet->documents);
-    EACH (const char, key, sheet->documents)
-        g_ptr_array_add(sheet->documents_had, (void *)model_get(view.model, KIND_DOCUMENT, key));
-    if (page->prepare)
-        page->prepare(&sheet->view);
-    for (int i = 0; i < sheet->count; i++)
-        build_frame(sheet, &sheet->frames[i]);
-    if (frame_is_hidden(sheet, sheet_frame(sheet)) && !sheet_shift_focus(sheet, 1))
-        sheet_shift_focus(sheet, -1);
+    sheet_clear(sheet);
+    sheet->shown = edition_new(view);
+    while (sheet->shown->listed < sheet->count)
+        edition_list_next(sheet->shown, read_arrangements(sheet, (Arrangement[MOST_PANELS]){0}));
+    sheet_work(sheet, deadline_of_slice());
 }
 
-bool sheet_is_complete(const Sheet *sheet)
+bool sheet_renew(Sheet *sheet, View view, Deadline deadline)
 {
-    // A text goes on from a place in its document, so not once that has been replaced.
-    return !sheet->frames[0].doc || !sheet->frames[0].doc->resume ||
-           !has_same_documents(sheet, sheet->view.model);
+    // Such a page has one text, which is worth showing from its first slice on.
+    if (sheet->place.page->still) {
+        sheet_build(sheet, view);
+        return true;
+    }
+    sheet->next = sheet->next ? sheet->next : edition_new(view);
+    if (!edition_work(sheet->next, read_arrangements(sheet, (Arrangement[MOST_PANELS]){0}), deadline))
+        return false;
+    edition_free(sheet->shown);
+    sheet->shown = g_steal_pointer(&sheet->next);
+    take_content(sheet);
+    return true;
 }
 
-void sheet_continue(Sheet *sheet)
+static void arrange_again(Sheet *sheet, bool from_the_top)
 {
-    write_slice(sheet, &sheet->frames[0]);
+    Frame *frame = sheet_frame(sheet);
+    if (from_the_top) {
+        g_clear_pointer(&frame->cursor_id, g_free);
+        frame->cursor = 0;
+    } else {
+        sheet_move(sheet, 0);
+    }
+    edition_free(g_steal_pointer(&sheet->next));
+    listing_arrange(sheet->shown->contents[sheet->focus].listing, sheet_view(sheet),
+                    (Arrangement){frame->filter, frame->sort, frame->reversed});
+    sheet_work(sheet, deadline_of_slice());
+}
+
+void sheet_sort(Sheet *sheet)
+{
+    arrange_again(sheet, true);
 }
 
 bool frame_is_hidden(const Sheet *sheet, const Frame *frame)
@@ -149,8 +167,8 @@ bool frame_is_hidden(const Sheet *sheet, const Frame *frame)
         return false;
     if (frame->doc)
         return !frame->doc->lines->len;
-    const Span notice = source_notice(&sheet->view, frame->panel->table->sources);
-    return !frame->all->len && (!notice.text || notice.role == ROLE_DIM);
+    const Span notice = source_notice(sheet_view(sheet), frame->panel->table->sources);
+    return !frame->listing->all->len && (!notice.text || notice.role == ROLE_DIM);
 }
 
 bool sheet_move(Sheet *sheet, int distance)
@@ -163,7 +181,7 @@ bool sheet_move(Sheet *sheet, int distance)
     *position = (int)CLAMP((int64_t)before + distance, 0, last);
     if (sheet_row(sheet)) {
         g_free(frame->cursor_id);
-        frame->cursor_id = g_strdup(frame->panel->table->id(&sheet->view, sheet_row(sheet)));
+        frame->cursor_id = g_strdup(frame->panel->table->id(sheet_view(sheet), sheet_row(sheet)));
     }
     return *position != before;
 }
@@ -185,18 +203,11 @@ void sheet_set_filter(Sheet *sheet, const char *text)
     Frame *frame = sheet_frame(sheet);
     g_free(frame->filter);
     frame->filter = text_is_empty(text) ? NULL : frame->doc ? g_utf8_strdown(text, -1) : g_strdup(text);
-    if (frame->doc) {
-        sheet_find(sheet, 0);
-        return;
-    }
     // Typing starts again from the best match; clearing stays on the row.
-    if (frame->filter) {
-        g_clear_pointer(&frame->cursor_id, g_free);
-        frame->cursor = 0;
-    } else {
-        sheet_move(sheet, 0);
-    }
-    apply_filter(sheet, frame);
+    if (frame->doc)
+        sheet_find(sheet, 0);
+    else
+        arrange_again(sheet, frame->filter);
 }
 
 bool sheet_find(Sheet *sheet, int skip)

@@ -85,11 +85,13 @@ static Doc *notice_of(const View *view, const Frame *frame)
     const Span notice = source_notice(view, table->sources);
     Doc *doc = doc_new(view->arena);
     if (notice.text &&
-        (notice.role != ROLE_DIM || !frame->all->len || !model_settled(view->model, table->sources)))
+        (notice.role != ROLE_DIM || !frame->listing->all->len || !model_settled(view->model, table->sources)))
         doc_line(doc, notice.role, "%s%s", role_mark(notice.role), notice.text);
-    if (frame->filter_error)
-        doc_line(doc, ROLE_BAD, "%s", frame->filter_error);
-    else if (frame->all->len && !frame->rows->len)
+    if (frame->listing->error)
+        doc_line(doc, ROLE_BAD, "%s", frame->listing->error);
+    else if (frame->listing->work && !frame->rows->len)
+        doc_line(doc, ROLE_DIM, "Working…");
+    else if (frame->listing->all->len && !frame->rows->len)
         doc_line(doc, ROLE_DIM, "Nothing matches. Fields for field:value are %s.",
                  table_column_names(view->arena, table));
     else if (!frame->rows->len && !notice.text && table->empty)
@@ -134,9 +136,10 @@ static void paint_title(const Painter *painter, const Frame *frame, Pen pen)
     const Place *place = &painter->view.place;
     pen_put(&pen, painter->focused ? ROLE_TITLE : ROLE_PLAIN,
             arena_printf(arena, " %s ", frame->doc ? frame->panel->title : frame->panel->table->title));
-    if (frame->filter && frame->rows)
+    if (frame->filter && frame->rows && !frame->listing->work)
         pen_put(&pen, ROLE_ACCENT,
-                arena_printf(arena, "/%s · %u of %u ", frame->filter, frame->rows->len, frame->all->len));
+                arena_printf(arena, "/%s · %u of %u ", frame->filter, frame->rows->len,
+                             frame->listing->all->len));
     else if (frame->filter)
         pen_put(&pen, ROLE_ACCENT, arena_printf(arena, "/%s ", frame->filter));
     if (frame->reversed && !frame->sort)
@@ -145,6 +148,8 @@ static void paint_title(const Painter *painter, const Frame *frame, Pen pen)
         pen_put(&pen, ROLE_ACCENT,
                 arena_printf(arena, "%s %s ", frame->reversed == column_is_numeric(frame->sort) ? "▲" : "▼",
                              frame->sort->title));
+    if (frame->rows && frame->listing->work)
+        pen_put(&pen, ROLE_ACCENT, "… ");
     const char *caption = frame->doc && place->page->about_app ? place->subject : frame->caption;
     if (!text_is_empty(caption))
         pen_put(&pen, ROLE_DIM, arena_printf(arena, "· %s ", caption));
@@ -189,9 +194,10 @@ static void measure_frame(const View *view, const Frame *frame, PanelShape *shap
         shape->height = 2 + MAX(1, doc_height(frame->doc, inside, most));
         shape->least = MAX(3, most / 3);
     } else {
-        const int notice =
-            MIN(doc_height(notice_of(view, frame), inside, most), frame->all->len ? MOST_NOTICE_ROWS : most);
-        shape->height = 2 + MAX(1, notice + (frame->all->len ? 1 + (int)frame->all->len : 0));
+        const int notice = MIN(doc_height(notice_of(view, frame), inside, most),
+                               frame->listing->all->len ? MOST_NOTICE_ROWS : most);
+        shape->height =
+            2 + MAX(1, notice + (frame->listing->all->len ? 1 + (int)frame->listing->all->len : 0));
         shape->least = 4;
     }
 }
@@ -199,7 +205,7 @@ static void measure_frame(const View *view, const Frame *frame, PanelShape *shap
 void sheet_paint(Sheet *sheet, Rect room, double now, GHashTable *marks)
 {
     g_autoptr(Arena) scratch = arena_new(32 * KIB);
-    Painter painter = {sheet->view, marks};
+    Painter painter = {*sheet_view(sheet), marks};
     painter.view.arena = scratch;
     painter.view.now = now;
     PanelShape shapes[MOST_PANELS];

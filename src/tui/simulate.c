@@ -12,15 +12,10 @@ static const Page *page_of(Ui *ui)
     return ui_sheet(ui)->place.page;
 }
 
-static RowKind row_kind(Ui *ui)
-{
-    return on_row(ui) ? sheet_frame(ui_sheet(ui))->panel->table->kind : ROW_OTHER;
-}
-
 static Place row_place(Ui *ui)
 {
     Sheet *sheet = ui_sheet(ui);
-    return on_row(ui) ? table_open(&sheet->view, sheet_frame(sheet)->panel->table, sheet_row(sheet))
+    return on_row(ui) ? table_open(sheet_view(sheet), sheet_frame(sheet)->panel->table, sheet_row(sheet))
                       : (Place){0};
 }
 
@@ -46,7 +41,7 @@ bool on_scalable(Ui *ui)
 
 bool on_removable(Ui *ui)
 {
-    return row_kind(ui) == ROW_CLUSTER || row_kind(ui) == ROW_POD;
+    return sheet_row_kind(ui_sheet(ui)) == ROW_CLUSTER || sheet_row_kind(ui_sheet(ui)) == ROW_POD;
 }
 
 // The change being tried: a new one, unless the simulation is on the screen.
@@ -126,7 +121,7 @@ void simulate_balance(Ui *ui)
 void simulate_new_cluster(Ui *ui)
 {
     const Fleet *fleet = ui->session.report.fleet;
-    const Simulation *simulation = ui_sheet(ui)->view.simulation;
+    const Simulation *simulation = sheet_view(ui_sheet(ui))->simulation;
     WhatIf *change = what_if(ui);
     if (change->added_apps == NONE) {
         change->added_apps = (int)MAX(1, fleet->apps->len / MAX(1, fleet->clusters->len));
@@ -144,7 +139,7 @@ void simulate_new_cluster(Ui *ui)
 
 void simulate_loss(Ui *ui)
 {
-    const bool cluster = row_kind(ui) == ROW_CLUSTER;
+    const bool cluster = sheet_row_kind(ui_sheet(ui)) == ROW_CLUSTER;
     const char *id = row_place(ui).subject;
     if (!cluster && !model_get_named(ui_model(ui), KIND_POD, id)) {
         ui_say(ui, ROLE_DIM, "That shard has no pod yet.");
@@ -171,7 +166,7 @@ static void save_plan(Ui *ui, const char *plan)
 
 void write_plan_file(Ui *ui)
 {
-    const View *view = &ui_sheet(ui)->view;
+    const View *view = sheet_view(ui_sheet(ui));
     if (view->simulation && !ui_stage(ui))
         save_plan(ui, plan_text(view->arena, view->simulation));
     if (page_of(ui) != &PLAN_PAGE)
@@ -185,7 +180,7 @@ bool on_demo(Ui *ui)
 
 bool on_demo_simulation(Ui *ui)
 {
-    return ui_stage(ui) && ui_sheet(ui)->view.simulation;
+    return ui_stage(ui) && sheet_view(ui_sheet(ui))->simulation;
 }
 
 void demo_step(Ui *ui)
@@ -195,7 +190,7 @@ void demo_step(Ui *ui)
 
 static void apply(Ui *ui, bool scale_only)
 {
-    const View *view = &ui_sheet(ui)->view;
+    const View *view = sheet_view(ui_sheet(ui));
     const WhatIf *change = &view->simulation->change;
     StagePin *pins = ARENA_NEW(view->arena, StagePin, view->simulation->repinned);
     size_t pin_count = 0;

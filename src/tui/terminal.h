@@ -5,7 +5,7 @@
 
 #include <ev.h>
 
-typedef enum { INPUT_KEY, INPUT_PASTE, INPUT_CLICK, INPUT_WHEEL, INPUT_RESIZE } InputType;
+typedef enum { INPUT_KEY, INPUT_PASTE, INPUT_CLICK, INPUT_WHEEL, INPUT_RESIZE, INPUT_DRAINED } InputType;
 
 // A key is a character, or one of curses' codes plus this.
 enum { FUNCTION_KEY = 0x200000, KEY_ESCAPE = 27 };

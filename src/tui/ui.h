@@ -42,13 +42,15 @@ typedef struct {
     ev_prepare before_wait;
     ev_timer tick, work;
     bool dirty;
-    double analysed_at, analysis_cost;
+    double renewed_at, renewal_cost;
 } Ui;
 
 Model *ui_model(const Ui *ui);
 Sheet *ui_sheet(const Ui *ui);
 // Makes the top sheet again from the present report.
 void ui_rebuild(Ui *ui);
+// Works on the next report, and on the top sheet's edition of it. True when that is on the screen.
+bool ui_renew(Ui *ui, Deadline deadline);
 void ui_open(Ui *ui, Place place);
 void ui_back(Ui *ui);
 void ui_show_pane(Ui *ui, int pane);
@@ -60,7 +62,8 @@ const StageOps *ui_stage(const Ui *ui);
 // The batch that waits for a yes or a no, or NULL.
 Batch *ui_asking_batch(const Ui *ui);
 
-void screen_paint(Ui *ui);
+// Paints, if anything has changed.
+void screen_update(Ui *ui);
 void top_bar_paint(Ui *ui, const View *view);
 void input_handle(void *ui, const Input *input);
 void command_run(Ui *ui, const char *line);

@@ -23,6 +23,20 @@ enum { KIB = 1024, MIB = 1024 * KIB };
         for (Type *item = (item##_stop = 1, (array)->pdata[item##_index]); item##_stop; item##_stop = 0)
 // NOLINTEND(bugprone-macro-parentheses)
 
+// When a slice of long work has to stop, so that keys are answered.
+typedef gint64 Deadline;
+#define NO_DEADLINE G_MAXINT64
+
+static inline Deadline deadline_of_slice(void)
+{
+    return g_get_monotonic_time() + 3 * G_TIME_SPAN_MILLISECOND;
+}
+
+static inline bool deadline_passed(Deadline deadline)
+{
+    return g_get_monotonic_time() > deadline;
+}
+
 // Sets the error and returns false, so that a function can `return fail(error, ...)`.
 bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -1,6 +1,6 @@
 // The Cache pane.
 #include "analysis/freshness.h"
-#include "analysis/usage.h"
+#include "model/usage.h"
 #include "view/pages.h"
 
 static Cell entry_family(const View *view UNUSED, const void *row)
@@ -49,15 +49,10 @@ static const Column ENTRY_COLUMNS[] = {
     {0},
 };
 
-static int rank_entry(const View *view, const void *row)
+static int rank_entry(const View *view UNUSED, const void *row)
 {
     const CacheEntry *entry = row;
-    if (entry->family != FAMILY_MANIFESTS)
-        return 2;
-    const CachedError *error = model_only(view->model, KIND_CACHED_ERROR)
-                                   ? model_get(view->model, KIND_CACHED_ERROR, entry->record.key)
-                                   : NULL;
-    return entry->corrupt || (error && error->message) ? 0 : 1;
+    return entry->corrupt || entry->holds_error ? 0 : entry->family == FAMILY_MANIFESTS ? 1 : 2;
 }
 
 static void list_entries(const View *view, GPtrArray *rows)
@@ -101,9 +96,9 @@ static Cell family_note(const View *view, const void *row)
     const Usage *usage = row;
     int errors = 0;
     EACH (const CachedError, error, model_list(view->model, KIND_CACHED_ERROR))
-        errors += error->message && text_is(usage->name, FAMILY_MANIFESTS->name);
+        errors += error->message && usage->family == FAMILY_MANIFESTS;
     return errors ? text_cell(text_count(view->arena, errors, "cached error"), ROLE_BAD)
-                  : text_cell(usage->meaning, ROLE_DIM);
+                  : text_cell(usage->family->meaning, ROLE_DIM);
 }
 
 static const Column FAMILY_COLUMNS[] = {
@@ -124,12 +119,14 @@ static const Column APP_USAGE_COLUMNS[] = {
 
 static void list_families(const View *view, GPtrArray *rows)
 {
-    rows_add(rows, usage_by_family(view->arena, view->model));
+    const CacheUsage *usage = model_only(view->model, KIND_CACHE_USAGE);
+    rows_add(rows, usage ? usage->families : NULL);
 }
 
 static void list_app_usage(const View *view, GPtrArray *rows)
 {
-    rows_add(rows, usage_by_app(view->arena, view->model));
+    const CacheUsage *usage = model_only(view->model, KIND_CACHE_USAGE);
+    rows_add(rows, usage ? usage->apps : NULL);
 }
 
 static const char *usage_id(const View *view UNUSED, const void *row)

@@ -104,7 +104,7 @@ static void write_diff(const View *view, Doc *doc)
     if (!resources)
         return;
     const cJSON *resource = doc->resume ? doc->resume : json_first(resources->json, "");
-    for (; resource && !doc_time_is_up(doc); resource = resource->next)
+    for (; resource && !deadline_passed(doc->deadline); resource = resource->next)
         (text_is(text_or(json_text(resource, "targetState"), "null"), "null")
              ? write_extra_resource
              : write_resource_diff)(doc, resource);

@@ -8,7 +8,7 @@ Doc *doc_new(Arena *arena)
 {
     Doc *doc = ARENA_NEW(arena, Doc, 1);
     *doc = (Doc){arena, arena_array(arena, sizeof(Span)), arena_array(arena, sizeof(Line)),
-                 .deadline = G_MAXINT64};
+                 .deadline = NO_DEADLINE};
     return doc;
 }
 
@@ -74,11 +74,6 @@ void doc_code(Doc *doc, const char *text)
         }
         doc_end(doc, (int)MIN(indent, 20) + 2);
     }
-}
-
-bool doc_time_is_up(const Doc *doc)
-{
-    return g_get_monotonic_time() > doc->deadline;
 }
 
 const Span *doc_spans(const Doc *doc, guint line, guint *count)

@@ -19,7 +19,7 @@ typedef struct {
     guint open_span; // where the unfinished line starts
     int status;      // what a command that prints it exits with
     // A long text is written in slices: its writer stops when time is up, and is called again.
-    gint64 deadline;
+    Deadline deadline;
     const void *resume;
 } Doc;
 
@@ -37,7 +37,6 @@ void doc_field(Doc *doc, const char *label, Role role, const char *value);
 // YAML or a shell script, with its keys and comments set off.
 void doc_code(Doc *doc, const char *text);
 
-bool doc_time_is_up(const Doc *doc);
 const Span *doc_spans(const Doc *doc, guint line, guint *count);
 void doc_append_line(GString *out, const Doc *doc, guint line);
 const char *doc_text(Arena *arena, const Doc *doc);

@@ -29,7 +29,8 @@ static void write_cached_error(const View *view, Doc *doc, const cJSON *value)
 static void write_heading(const View *view, Doc *doc, const Document *document)
 {
     const CacheEntry *entry = parse_key(view, view->place.subject);
-    const Cell state = entry_state(view, entry);
+    const CacheEntry *listed = model_get(view->model, KIND_CACHE_ENTRY, view->place.subject);
+    const Cell state = entry_state(view, listed ? listed : entry);
     doc_field(doc, "key", ROLE_PLAIN, entry->title);
     doc_field(doc, "state", state.role, state.text);
     doc_field(doc, "corrupt", ROLE_BAD,
@@ -83,7 +84,7 @@ static void write_entry(const View *view, Doc *doc)
                : cJSON_IsArray(document->json) ? document->json->child
                                                : document->json;
     }
-    for (; item && !doc_time_is_up(doc); item = item->next)
+    for (; item && !deadline_passed(doc->deadline); item = item->next)
         write_masked(doc, item, manifests);
     doc->resume = item;
 }

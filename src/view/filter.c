@@ -1,4 +1,4 @@
-#include "view/listing.h"
+#include "view/filter.h"
 
 typedef struct {
     bool negated;
@@ -12,6 +12,7 @@ typedef struct {
 struct Filter {
     const Table *table;
     GArray *terms;
+    GString *searched; // the row's searched columns, one to a line
 };
 
 static bool is_named(const char *column_name, const char *name)
@@ -80,7 +81,7 @@ Filter *filter_parse(Arena *arena, const Table *table, const char *text, GError 
         return NULL;
     }
     Filter *filter = ARENA_NEW(arena, Filter, 1);
-    *filter = (Filter){table, arena_array(arena, sizeof(Term))};
+    *filter = (Filter){table, arena_array(arena, sizeof(Term)), arena_string(arena)};
     for (char *rest = arena_strdup(arena, text); rest;) {
         Term term = {0};
         if (!parse_term(arena, table, strsep(&rest, " "), &term, error))
@@ -133,26 +134,16 @@ static void gather_searched(const View *view, const Table *table, const void *ro
     }
 }
 
-void filter_rows(const View *view, const Filter *filter, GPtrArray *rows)
+bool filter_matches(const View *view, const Filter *filter, const void *row)
 {
-    g_autoptr(Arena) scratch = arena_new(4 * KIB);
-    g_autoptr(GString) searched = g_string_new(NULL);
-    View scratch_view = *view;
-    scratch_view.arena = scratch;
-    guint kept = 0;
-    EACH (void, row, rows) {
-        bool matches = true;
-        for (guint i = 0; matches && i < filter->terms->len; i++) {
-            const Term *term = &g_array_index(filter->terms, Term, i);
-            if (!term->column && !searched->len)
-                gather_searched(&scratch_view, filter->table, row, searched);
-            matches = (term->column ? field_matches(&scratch_view, term, row)
-                                    : text_matches(term, searched->str)) != term->negated;
-        }
-        if (matches)
-            rows->pdata[kept++] = row;
-        g_string_truncate(searched, 0);
-        arena_reset(scratch);
+    GString *searched = g_string_truncate(filter->searched, 0);
+    for (guint i = 0; i < filter->terms->len; i++) {
+        const Term *term = &g_array_index(filter->terms, Term, i);
+        if (!term->column && !searched->len)
+            gather_searched(view, filter->table, row, searched);
+        if ((term->column ? field_matches(view, term, row) : text_matches(term, searched->str)) ==
+            term->negated)
+            return false;
     }
-    g_ptr_array_set_size(rows, (int)kept);
+    return true;
 }

@@ -1,20 +1,26 @@
-// Filtering and sorting a table's rows, by its columns.
+// A table's rows, filtered and sorted in slices, so that keys are answered meanwhile.
 #pragma once
 
-#include "view/view.h"
+#include "view/filter.h"
 
-enum { FILTER_SIZE_LIMIT = 512 };
+typedef struct {
+    const char *filter; // or NULL
+    const Column *sort; // NULL keeps the table's own order
+    bool reversed;      // otherwise texts go up and numbers down
+} Arrangement;
 
-typedef struct Filter Filter;
+typedef struct ListingWork ListingWork;
 
-// Terms are separated by spaces, and all must hold: word, /regex/, field:value, field:>number, !term.
-Filter *filter_parse(Arena *arena, const Table *table, const char *text, GError **error);
-void filter_rows(const View *view, const Filter *filter, GPtrArray *rows);
-// The column with that title or JSON key, or NULL.
-const Column *table_column(const Table *table, const char *name);
-// "app, cluster, ...".
-const char *table_column_names(Arena *arena, const Table *table);
+typedef struct {
+    const Table *table;
+    GPtrArray *all;
+    const GPtrArray *rows; // as last arranged
+    const char *error;     // of the filter, and then there are no rows
+    ListingWork *work;     // NULL when `rows` is up to date
+} Listing;
 
-void rows_reverse(GPtrArray *rows);
-// Texts go up and numbers down, unless reversed; unknown values come last; equal rows keep their order.
-void sort_rows(const View *view, const Column *column, bool reversed, GPtrArray *rows);
+// It lives in the view's arena, and has no rows until it has been arranged.
+Listing *listing_new(const View *view, const Table *table);
+void listing_arrange(Listing *listing, const View *view, Arrangement arrangement);
+// True when it is done. Unknown values come last, and equal rows keep their order.
+bool listing_work(Listing *listing, const View *view, Deadline deadline);

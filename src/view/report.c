@@ -4,12 +4,14 @@ Report report_begin(Model *model, double now)
 {
     Arena *arena = arena_new(64 * KIB);
     model->changed = 0;
-    return (Report){arena, fleet_analyse(arena, model, now), NULL, model->retired->len};
+    Fleet *fleet = fleet_begin(arena, model, now);
+    return (Report){arena, fleet, diagnosis_begin(arena, fleet), model->retired->len};
 }
 
-void report_finish(Report *report, const Report *previous)
+bool report_work(Report *report, const Report *previous, Deadline deadline)
 {
-    report->diagnosis = diagnose(report->arena, report->fleet, previous->diagnosis);
+    return fleet_work(report->arena, report->fleet, deadline) &&
+           diagnosis_work(report->diagnosis, previous->diagnosis, deadline);
 }
 
 void report_replace(Report *report, Report *next, Model *model)
@@ -23,7 +25,7 @@ void report_replace(Report *report, Report *next, Model *model)
 void report_renew(Report *report, Model *model, double now)
 {
     Report next = report_begin(model, now);
-    report_finish(&next, report);
+    report_work(&next, report, NO_DEADLINE);
     report_replace(report, &next, model);
 }
 

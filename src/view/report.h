@@ -5,14 +5,14 @@
 
 typedef struct {
     Arena *arena;
-    const Fleet *fleet;
-    const Diagnosis *diagnosis;
+    Fleet *fleet;
+    Diagnosis *diagnosis;
     guint retired; // how many retired records it is too young to point to
 } Report;
 
-// A report is made in two steps, between which keys can be answered.
 Report report_begin(Model *model, double now);
-void report_finish(Report *report, const Report *previous);
+// True when it is whole. The model may change between calls.
+bool report_work(Report *report, const Report *previous, Deadline deadline);
 // Puts `next` in the place of `report`. Whatever was made from the old one is then invalid.
 void report_replace(Report *report, Report *next, Model *model);
 // All of that at once.

@@ -1,6 +1,6 @@
 // Filters, over a table with a column of each kind.
+#include "view/filter.h"
 #include "fuzz.h"
-#include "view/listing.h"
 
 typedef struct {
     const char *name;
@@ -35,6 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t i = 0; i < G_N_ELEMENTS(ROWS); i++)
         g_ptr_array_add(rows, &ROWS[i]);
     if (filter)
-        filter_rows(&(View){arena, .now = 2e9}, filter, rows);
+        EACH (const void, row, rows)
+            filter_matches(&(View){arena, .now = 2e9}, filter, row);
     return 0;
 }

@@ -1,6 +1,7 @@
 #include "clinic.h"
 
 #include "decode/cache.h"
+#include "model/usage.h"
 
 #define CLUSTERS "abcd"
 #define ROUND_ROBIN "{'name':'" ALGORITHM_VARIABLE "','value':'round-robin'}"
@@ -229,7 +230,16 @@ static void scrape_all(void)
 const Diagnosis *look(void)
 {
     scrape_all();
-    return last = diagnose(scratch, fleet_analyse(scratch, model, now), last);
+    CacheUsage *usage = cache_usage_new();
+    EACH (const CacheEntry, entry, model_list(model, KIND_CACHE_ENTRY))
+        cache_usage_add(usage, entry);
+    cache_usage_finish(usage);
+    model_put(model, KIND_CACHE_USAGE, usage);
+    Fleet *fleet = fleet_begin(scratch, model, now);
+    fleet_work(scratch, fleet, NO_DEADLINE);
+    Diagnosis *diagnosis = diagnosis_begin(scratch, fleet);
+    diagnosis_work(diagnosis, last, NO_DEADLINE);
+    return last = diagnosis;
 }
 
 void pass(int seconds)

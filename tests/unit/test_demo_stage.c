@@ -24,7 +24,9 @@ typedef struct {
 static const Fleet *settle(const Show *show)
 {
     ev_run(show->loop, 0);
-    return fleet_analyse(show->arena, collector_model(show->collector), collector_now(show->collector));
+    Fleet *fleet = fleet_begin(show->arena, collector_model(show->collector), collector_now(show->collector));
+    fleet_work(show->arena, fleet, NO_DEADLINE);
+    return fleet;
 }
 
 static Show *open_show(void **state, const char *scenario, DemoClock clock)

@@ -28,12 +28,12 @@ TEST(the_store_stays_sorted_and_whole)
                               : step < 50                                  ? expected[i]
                                                                            : NULL;
         } else {
-            const GPtrArray *list = model_list(model, KIND_APP);
+            const GPtrArray *list = (choice % 2 ? store_list_numbered : store_list)(model->stores[KIND_APP]);
             guint slot = 0;
             for (int i = 0; i < NAMES; i++) {
                 assert_ptr_equal(model_get(model, KIND_APP, arena_printf(arena, "ns/%02d", i)), expected[i]);
-                assert_true(!expected[i] ||
-                            (expected[i]->slot == slot && list->pdata[slot++] == expected[i]));
+                assert_true(!expected[i] || ((choice % 2 == 0 || expected[i]->slot == slot) &&
+                                             list->pdata[slot++] == expected[i]));
             }
             assert_int_equal(slot, list->len);
             model_release(model, model->retired->len);

@@ -161,15 +161,19 @@ static void conclude(Diagnosis *diagnosis, Exam *exam)
     }
 }
 
-const Diagnosis *diagnose(Arena *arena, const Fleet *fleet, const Diagnosis *previous)
+Diagnosis *diagnosis_begin(Arena *arena, const Fleet *fleet)
 {
     Diagnosis *diagnosis = ARENA_NEW(arena, Diagnosis, 1);
-    *diagnosis = (Diagnosis){arena_list(arena), arena_list(arena), .seen = arena_map(arena)};
-    Exam *exams = ARENA_NEW(arena, Exam, RULE_COUNT);
-    for (size_t i = 0; i < RULE_COUNT; i++) {
-        exams[i] = (Exam){arena, fleet->model, fleet, fleet->now, &RULES[i], arena_list(arena)};
-        examine(&exams[i], previous, diagnosis->seen);
-    }
+    *diagnosis = (Diagnosis){arena_list(arena), arena_list(arena), .seen = arena_map(arena),
+                             .exams = ARENA_NEW(arena, Exam, RULE_COUNT)};
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        diagnosis->exams[i] = (Exam){arena, fleet->model, fleet, fleet->now, &RULES[i], arena_list(arena)};
+    return diagnosis;
+}
+
+static void tell_stories(Diagnosis *diagnosis)
+{
+    Exam *exams = diagnosis->exams;
     for (size_t i = 0; i < RULE_COUNT; i++) {
         EACH (Finding, finding, exams[i].findings)
             finding->cause = find_cause(exams, finding);
@@ -179,5 +183,14 @@ const Diagnosis *diagnose(Arena *arena, const Fleet *fleet, const Diagnosis *pre
     for (size_t i = 0; i < RULE_COUNT; i++)
         conclude(diagnosis, &exams[i]);
     g_ptr_array_sort(diagnosis->findings, compare_findings);
-    return diagnosis;
+}
+
+bool diagnosis_work(Diagnosis *diagnosis, const Diagnosis *previous, Deadline deadline)
+{
+    while (diagnosis->examined < RULE_COUNT && !deadline_passed(deadline)) {
+        examine(&diagnosis->exams[diagnosis->examined], previous, diagnosis->seen);
+        if (++diagnosis->examined == RULE_COUNT)
+            tell_stories(diagnosis);
+    }
+    return diagnosis->examined == RULE_COUNT;
 }

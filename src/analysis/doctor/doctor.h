@@ -52,10 +52,13 @@ typedef struct {
     GPtrArray *unchecked;
     int causes, passed;
     GHashTable *seen; // every Finding by id, the silent ones too
+    Exam *exams;
+    size_t examined;
 } Diagnosis;
 
-// `previous` says how long each finding has lasted, and may be NULL.
-const Diagnosis *diagnose(Arena *arena, const Fleet *fleet, const Diagnosis *previous);
+Diagnosis *diagnosis_begin(Arena *arena, const Fleet *fleet);
+// True when it is whole. `previous` says how long each finding has lasted, and may be NULL.
+bool diagnosis_work(Diagnosis *diagnosis, const Diagnosis *previous, Deadline deadline);
 const char *severity_name(Severity severity);
 
 #define KINDS_DOCTOR (KINDS_ALL & ~(KIND(VPA_PODS) | KIND(PROJECT)))

@@ -1,7 +1,7 @@
 // Rules about Redis and those who use it.
 #include "analysis/doctor/exam.h"
 #include "analysis/plan.h"
-#include "analysis/usage.h"
+#include "model/usage.h"
 
 enum { FAILURES_THAT_COUNT = 10, RECENT_RECONCILE = 30 * MINUTE, RECENT_RESTART = 15 * MINUTE };
 
@@ -71,38 +71,19 @@ static bool should_be_cached(const Exam *exam, const FleetApp *app)
            exam->now - app->app->reconciled_at < RECENT_RECONCILE;
 }
 
-// The parts of one tree stand side by side.
-static guint count_apps_with_trees(const GPtrArray *entries)
-{
-    guint count = 0;
-    const char *last = NULL;
-    EACH (const CacheEntry, entry, entries) {
-        if (entry->family == FAMILY_TREE && !text_is(entry->app, last)) {
-            last = entry->app;
-            count++;
-        }
-    }
-    return count;
-}
-
 void check_cache_lost(Exam *exam)
 {
-    const GPtrArray *expected = exam_apps(exam, should_be_cached),
-                    *entries = model_list(exam->model, KIND_CACHE_ENTRY);
+    const GPtrArray *expected = exam_apps(exam, should_be_cached);
+    const CacheUsage *usage = model_only(exam->model, KIND_CACHE_USAGE);
     if (!expected->len && exam->fleet->apps->len)
         exam_doubt(exam, "no app has been reconciled lately");
-    // Matching each app would cost more than all other rules together.
-    if (count_apps_with_trees(entries) >= exam->fleet->apps->len)
-        return;
-    g_autoptr(GHashTable) cached = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH (const CacheEntry, entry, entries)
-        if (entry->family == FAMILY_TREE && entry->app)
-            g_hash_table_add(cached, (char *)entry->app);
     GPtrArray *missing = arena_list(exam->arena);
-    EACH (FleetApp, app, expected)
-        if (!g_hash_table_contains(cached,
-                                   app_cache_name(exam->arena, &app->app->record, exam->model->namespace)))
+    EACH (FleetApp, app, expected) {
+        const Usage *cached = g_hash_table_lookup(
+            usage->by_app, app_cache_name(exam->arena, &app->app->record, exam->model->namespace));
+        if (!cached || !cached->has_tree)
             g_ptr_array_add(missing, app);
+    }
     if (missing->len * 5 <= expected->len)
         return;
     const RedisInfo *info = model_only(exam->model, KIND_REDIS);
@@ -151,8 +132,8 @@ void check_redis_memory(Exam *exam)
     const char *pressure = find_pressure(exam, info, &killed);
     if (!pressure)
         return;
-    const GPtrArray *families = usage_by_family(exam->arena, exam->model);
-    const Usage *largest = families->len ? families->pdata[0] : NULL;
+    const CacheUsage *usage = model_only(exam->model, KIND_CACHE_USAGE);
+    const Usage *largest = usage && usage->families->len ? usage->families->pdata[0] : NULL;
     const char *holder = !largest ? ""
                                   : arena_printf(exam->arena, "; %s keys hold %s, the largest %s",
                                                  largest->name, format_bytes(exam->arena, largest->bytes),
@@ -164,10 +145,8 @@ void check_redis_memory(Exam *exam)
 
 static bool has_both_key_forms(const Model *model)
 {
-    bool seen[2] = {false, false};
-    EACH (const CacheEntry, entry, model_list(model, KIND_CACHE_ENTRY))
-        seen[entry->gzipped] |= entry->app != NULL;
-    return seen[0] && seen[1];
+    const CacheUsage *usage = model_only(model, KIND_CACHE_USAGE);
+    return usage->plain_keys && usage->gzipped_keys;
 }
 
 void check_compression(Exam *exam)

@@ -1,0 +1,65 @@
+#include "check.h"
+#include "view/listing.h"
+
+typedef struct {
+    const char *name;
+    int size;
+} Row;
+
+static const Column COLUMNS[] = {
+    {"name", "name", AS_TEXT, FIELD(Row, name), .searched = true},
+    {"size", "size", AS_NUMBER, FIELD(Row, size)},
+    {0},
+};
+
+static void list_rows(const View *view, GPtrArray *rows)
+{
+    rows_add(rows, view->facts);
+}
+
+static const Table TABLE = {"rows", "Rows", COLUMNS, list_rows};
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+    const Row *a = *(Row *const *)left, *b = *(Row *const *)right;
+    const Arrangement *arrangement = context;
+    const int sign = arrangement->reversed ? -1 : 1;
+    if (arrangement->sort == &COLUMNS[0])
+        return sign * strcmp(a->name, b->name);
+    return a->size == NONE || b->size == NONE ? (a->size == NONE) - (b->size == NONE)
+                                              : sign * (b->size - a->size);
+}
+
+// Against GLib's stable sort, with a deadline that has always passed.
+TEST(slices_give_the_order_of_one_stable_sort)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(6);
+    for (int round = 0; round < 200; round++) {
+        GPtrArray *all = arena_list(arena), *expected = arena_list(arena);
+        for (int i = round % 10 ? round : 15 * round; i > 0; i--) {
+            Row *row = ARENA_NEW(arena, Row, 1);
+            const int size = g_rand_int_range(random, -1, 5);
+            *row = (Row){arena_printf(arena, "%d", round % 3 ? g_rand_int_range(random, 0, 99) : 9999 - i),
+                         size < 0 ? NONE : size};
+            g_ptr_array_add(all, row);
+            if (!strchr(row->name, '7'))
+                g_ptr_array_add(expected, row);
+        }
+        Arrangement arrangement = {"!7", &COLUMNS[g_rand_boolean(random)], g_rand_boolean(random)};
+        g_ptr_array_sort_with_data(expected, compare_rows, &arrangement);
+        const View view = {arena, .facts = all};
+        Listing *listing = listing_new(&view, &TABLE);
+        listing_arrange(listing, &view, arrangement);
+        while (!listing_work(listing, &view, 0))
+            assert_int_equal(listing->rows->len, 0);
+        assert_int_equal(listing->rows->len, expected->len);
+        for (guint i = 0; i < expected->len; i++)
+            assert_ptr_equal(listing->rows->pdata[i], expected->pdata[i]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {CASE(slices_give_the_order_of_one_stable_sort)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
