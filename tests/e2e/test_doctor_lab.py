@@ -8,8 +8,8 @@ import pytest
 
 from support.lab import output_of
 
-# Under round-robin every shard has clusters, whatever IDs they get.
-LAB_OPTIONS = {"replicas": 3, "clusters": 5, "apps": 12, "algorithm": "round-robin"}
+# Each cluster has apps, so under round-robin each shard has too, whatever IDs the clusters get.
+LAB_OPTIONS = {"replicas": 3, "clusters": 3, "apps": 12, "algorithm": "round-robin"}
 CONTROLLER = "argocd-application-controller"
 NAMED_WITHIN_SECONDS = 90
 MENDED_WITHIN_SECONDS = 240
@@ -92,6 +92,7 @@ def rules_of(report, severity):
 
 def test_a_settled_lab_has_only_its_known_warning_and_the_exit_status_follows_it(lab, run, doctor):
     lab.wait_until(lambda: is_settled(lab))
+    assert all(claims["apps"] for claims in lab.truth().values())
     result, report = doctor()
     assert (result.returncode, rules_of(report, "critical")) == (1, set())
     assert "hpa-vpa-conflict" in rules_of(report, "warning") <= {"hpa-vpa-conflict", "manifest-error-cached"}
@@ -167,7 +168,7 @@ def test_a_stopped_repo_server_is_named_and_its_fix_mends_it(lab, dashboard):
 def test_a_bare_scale_down_is_one_story_and_its_fix_mends_it(lab, dashboard, doctor):
     orphans = lab.truth()[f"{CONTROLLER}-2"]["apps"]
     lab.kubectl("scale", "statefulset", CONTROLLER, "--replicas", 2)
-    dashboard.wait_for_story(f"{len(orphans)} apps on .* have no controller: 2 pods, but .*REPLICAS=3",
+    dashboard.wait_for_story(f"{len(orphans)} apps? on .* no controller: 2 pods, but .*REPLICAS=3",
                              "replicas-env-mismatch")
 
     result, report = doctor()
