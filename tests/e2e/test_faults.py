@@ -251,7 +251,7 @@ def test_a_pod_that_never_answers(dashboard, run, cluster, argocd):
         assert re.search(f"{silent}: .*no answer", source(shards, "metrics")["error"])
         assert {row["state"] for row in shards["clusters"] if row["server"] in unknown} == {"unknown"}
         assert [pod["apps"] is None for pod in shards["pods"]] == [False, False, True]
-        screen.wait_for("metrics ▲ stale")
+        screen.wait_for("metrics ▲ partial")
         assert_keys_answer(screen)
     screen.wait_for(ALL_WELL)
     assert owners(report(run, "apps")) == argocd.owners()
