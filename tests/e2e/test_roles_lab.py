@@ -139,6 +139,20 @@ def test_the_viewer_needs_each_resource_that_it_is_granted(installed, run):
     assert list(filter(is_whole, trials)) == ["with-all"]
 
 
+def test_a_role_without_credentials_still_shows_apps_and_their_owners(installed, run):
+    kept = [rule for rule in load("viewer.yaml")[0]["rules"]
+            if rule["resources"] not in (["secrets"], ["pods/portforward"])]
+    proxy = {"apiGroups": [""], "resources": ["pods/proxy"], "verbs": ["get"]}
+    installed.apply(*granting("modest", [("Role", rule) for rule in (*kept, proxy)]))
+
+    def ask(pane):
+        return json.loads(run(pane, "-o", "json", "--as", "modest", via=installed.laptop).stdout)
+
+    installed.wait_until(lambda: ask("queues")["queues"])
+    assert {app["name"]: app["owners"] for app in ask("apps")["apps"]} == installed.owners()
+    assert not ask("cache")["entries"]
+
+
 def granting(user, grants):
     common = {"apiVersion": "rbac.authorization.k8s.io/v1", "metadata": {"name": user}}
     for kind in ("Role", "ClusterRole"):
