@@ -14,6 +14,7 @@ from support.redis_server import RedisServer
 from support.terminal import Terminal
 
 RUN_SECONDS = 120
+REFRESH = "argocd.argoproj.io/refresh"
 
 
 def pytest_collection_modifyitems(items):
@@ -140,3 +141,19 @@ def start_lab(tmp_path_factory):
 def lab(start_lab, request):
     """One Lab for a module, with the options in its LAB_OPTIONS and those of an indirect parameter."""
     return start_lab(**{**getattr(request.module, "LAB_OPTIONS", {}), **getattr(request, "param", {})})
+
+
+@pytest.fixture
+def controller(argocd, cluster):
+    """Answers refreshes and syncs of the fake cluster's apps at once."""
+    def act(app):
+        spec, change = app["spec"], {}
+        if REFRESH in app["metadata"].get("annotations", {}):
+            change = {"metadata": {"annotations": {REFRESH: None}}, "status": {"sync": {"comparedTo": {
+                "source": spec["source"], "destination": spec["destination"]}}}}
+        elif "operation" in app:
+            change = {"operation": None,
+                      "status": {"operationState": {"phase": "Succeeded", "operation": app["operation"]}}}
+        cluster.patch("applications", app["metadata"]["name"], change)
+
+    cluster.after_patch = act

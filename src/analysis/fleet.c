@@ -16,6 +16,11 @@ Fleet *fleet_begin(Arena *arena, const Model *model, double now)
         .apps = arena_list(arena),
         .slots = arena_list(arena),
     };
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        fleet->had |= (KindSet)model_has(model, kind) << kind;
+    const SourceState foreign = model->sources[KIND_FOREIGN_APP].state;
+    fleet->has_all_apps = fleet->had & KIND(APP) && (foreign == SOURCE_UNASKED || foreign == SOURCE_STALE ||
+                                                     model_knows(model, KIND_FOREIGN_APP));
     fleet_find_controllers(arena, fleet);
     fleet_find_clusters(arena, fleet);
     return fleet;
@@ -127,6 +132,11 @@ const char *app_health(const App *app)
     return app->comparison_error ? "Unknown" : app->health;
 }
 
+bool comparison_is_stale(const Fleet *fleet, double reconciled_at, double now)
+{
+    return fleet->settings.resync > 0 && now - reconciled_at > MAX(3 * fleet->settings.resync, 10 * MINUTE);
+}
+
 bool app_is_stale(const Fleet *fleet, const FleetApp *app)
 {
     if (app->state == OWNERSHIP_SKIPPED)
@@ -136,6 +146,5 @@ bool app_is_stale(const Fleet *fleet, const FleetApp *app)
     const double now = source->state == SOURCE_OK ? fleet->now : fmin(fleet->now, source->read_at);
     if (isnan(app->app->reconciled_at))
         return now - app->app->created_at > 5 * MINUTE;
-    const double resync = fleet->settings.resync;
-    return resync > 0 && now - app->app->reconciled_at > MAX(3 * resync, 10 * MINUTE);
+    return comparison_is_stale(fleet, app->app->reconciled_at, now);
 }

@@ -30,6 +30,7 @@ typedef struct {
     const Algorithm *algorithm;
     int replicas;
     bool inferred;
+    bool explained; // those values give exactly the clusters that it owns
     double heartbeat_at;
     int apps, clusters; // observed, else NONE
     int predicted_apps, predicted_clusters;
@@ -79,6 +80,8 @@ typedef struct {
 typedef struct {
     const Model *model;
     double now;
+    KindSet had;       // what had been read when it was begun
+    bool has_all_apps; // of other namespaces too
     const Workload *workload;
     const char *version;
     ControllerSettings settings; // the newest pod's
@@ -88,6 +91,7 @@ typedef struct {
     bool observed;               // every pod's scrape is current
     bool rolling;
 
+    const Controller *newest;
     GPtrArray *controllers; // the pods, by shard
     GPtrArray *shards;      // those, and the shards without one
     GPtrArray *clusters;    // by ID
@@ -96,7 +100,7 @@ typedef struct {
     GPtrArray *apps; // by key
     GPtrArray *slots;
     int failing_apps; // with a comparison error
-    int cluster_states[OWNERSHIP_COUNT], app_states[OWNERSHIP_COUNT];
+    int cluster_states[OWNERSHIP_COUNT];
     guint steps_done;
 } Fleet;
 
@@ -123,5 +127,7 @@ const char *format_extent(Arena *arena, int apps, int clusters);
 const char *apps_extent(Arena *arena, const GPtrArray *apps);
 // Argo CD may report Healthy or Missing for an app that it could not compare.
 const char *app_health(const App *app);
+// Is a comparison made at that time too old to trust?
+bool comparison_is_stale(const Fleet *fleet, double reconciled_at, double now);
 // Is the status so old that it cannot be trusted?
 bool app_is_stale(const Fleet *fleet, const FleetApp *app);

@@ -91,6 +91,7 @@ void fleet_find_controllers(Arena *arena, Fleet *fleet)
             continue;
         Controller *controller = new_controller(arena, fleet, pod);
         fleet->observed &= controller->observed || pod->terminating;
+        fleet->newest = &pod->container == spec ? controller : fleet->newest;
         g_ptr_array_add(fleet->controllers, controller);
     }
     // With no pod and no workload, the controllers may simply run somewhere else.

@@ -24,9 +24,9 @@ static FleetApp *find_row(const Fleet *fleet, const char *key)
 {
     const App *app = model_get(fleet->model, KIND_APP, key);
     FleetApp *row = app && app->record.slot < fleet->apps->len ? fleet->apps->pdata[app->record.slot] : NULL;
-    return row && row->app == app                     ? row
-           : app || fleet->model->changed & KIND(APP) ? (FleetApp *)fleet_app(fleet, key)
-                                                      : NULL;
+    if (row && row->app == app)
+        return row;
+    return app || fleet->model->changed & KIND(APP) ? (FleetApp *)fleet_app(fleet, key) : NULL;
 }
 
 static void take_claims(Arena *arena, Fleet *fleet, Controller *controller)
@@ -111,7 +111,6 @@ void fleet_judge_apps(Fleet *fleet)
     for (guint i = fleet->apps->len; i-- > 0;) {
         FleetApp *row = fleet->apps->pdata[i];
         row->state = judge_app(fleet, row, scraped_at);
-        fleet->app_states[row->state]++;
         fleet->failing_apps += row->app->comparison_error;
         if (row->cluster) {
             row->next_in_cluster = row->cluster->first_app;
@@ -131,7 +130,7 @@ static Ownership judge_cluster(const Fleet *fleet, const Cluster *cluster)
         (cluster->skipped || (cluster->apps && cluster->judged_apps[OWNERSHIP_SKIPPED] == cluster->apps)))
         return OWNERSHIP_SKIPPED;
     if (!cluster->apps)
-        return model_has(fleet->model, KIND_APP) ? OWNERSHIP_IDLE : OWNERSHIP_UNKNOWN;
+        return fleet->has_all_apps ? OWNERSHIP_IDLE : OWNERSHIP_UNKNOWN;
     if (cluster->judged_apps[OWNERSHIP_UNOWNED])
         return OWNERSHIP_UNOWNED;
     if (!fleet->observed || !owners)

@@ -45,6 +45,7 @@ static bool adopt(const Predictor *predictor, Controller *controller, const Algo
 {
     if (!explains(predictor, controller, algorithm, replicas))
         return false;
+    controller->explained = true;
     controller->inferred = algorithm != controller->algorithm || replicas != controller->replicas;
     controller->algorithm = algorithm;
     controller->replicas = replicas;
@@ -103,8 +104,8 @@ static void add_shard_rows(Arena *arena, Fleet *fleet)
         if (controller->shard >= 0 && controller->shard < count)
             served[controller->shard] = true;
     }
-    const bool holders_known = model_has(fleet->model, KIND_POD) &&
-                               (!fleet->settings.dynamic || model_has(fleet->model, KIND_CONFIGMAP));
+    const bool holders_known = kinds_have(fleet->had, KIND_POD) &&
+                               (!fleet->settings.dynamic || kinds_have(fleet->had, KIND_CONFIGMAP));
     for (int shard = 0; shard < count && holders_known; shard++) {
         if (served[shard])
             continue;
@@ -143,28 +144,25 @@ static void add_shard_rows(Arena *arena, Fleet *fleet)
 static void choose_settings(Fleet *fleet)
 {
     const ControllerSettings *settings = &fleet->settings;
-    const Controller *newest = NULL;
-    EACH (const Controller, controller, fleet->controllers)
-        if (!newest || controller->pod->created_at > newest->pod->created_at)
-            newest = controller;
-    const bool observed = newest && newest->observed && model_has(fleet->model, KIND_CLUSTER);
+    const Controller *newest = fleet->newest;
+    // With the ConfigMaps unreadable, only what the pod owns can tell the algorithm.
+    const bool known =
+        !isinf(settings->algorithm_edited_at) || (newest && newest->explained && newest->replicas > 1);
     const bool configured = newest || fleet->workload;
-    fleet->algorithm = observed                                              ? newest->algorithm
-                       : configured && !isinf(settings->algorithm_edited_at) ? settings->algorithm
-                                                                             : NULL;
+    fleet->algorithm = !known || !configured ? NULL : newest ? newest->algorithm : settings->algorithm;
     if (settings->dynamic)
         fleet->replicas = fleet->workload ? MAX(1, fleet->workload->replicas) : NONE;
     else
         fleet->replicas = newest ? newest->replicas : configured ? MAX(1, settings->replicas) : NONE;
 
-    if (!model_has(fleet->model, KIND_CLUSTER))
+    if (!kinds_have(fleet->had, KIND_CLUSTER))
         fleet->unpredictable = "the cluster Secrets have not been read";
     else if (!fleet->algorithm || fleet->replicas == NONE)
         fleet->unpredictable = "the controller's settings have not been read";
     else if (fleet->replicas > MOST_REPLICAS)
         fleet->unpredictable = "there are more than 1000 shards";
-    else if (fleet->algorithm->weighs_apps && !model_has(fleet->model, KIND_APP))
-        fleet->unpredictable = "the algorithm weighs apps, and those have not been read";
+    else if (fleet->algorithm->weighs_apps && !fleet->has_all_apps)
+        fleet->unpredictable = "the algorithm weighs apps, and not all of those have been read";
 }
 
 void fleet_predict(Arena *arena, Fleet *fleet)
@@ -173,7 +171,7 @@ void fleet_predict(Arena *arena, Fleet *fleet)
     fleet->inputs = ARENA_NEW(arena, ShardInput, fleet->clusters->len);
     for (guint i = 0; i < fleet->clusters->len; i++)
         fleet->inputs[i] = ((const Cluster *)fleet->clusters->pdata[i])->input;
-    if (model_has(fleet->model, KIND_CLUSTER) && model_has(fleet->model, KIND_APP))
+    if (kinds_have(fleet->had, KIND_CLUSTER) && kinds_have(fleet->had, KIND_APP))
         EACH (Controller, controller, fleet->controllers)
             infer_settings(&predictor, controller);
     share_inferred_algorithm(&predictor);

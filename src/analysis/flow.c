@@ -54,11 +54,13 @@ QueueFlow queue_flow(const Controller *controller, const Queue *queue)
     for (size_t i = 0; i < G_N_ELEMENTS(TITLES); i++) {
         if (text_is(TITLES[i].name, queue->name)) {
             flow.title = TITLES[i].title;
-            flow.workers = i == 0   ? controller->settings.status_workers
-                           : i == 1 ? controller->settings.operation_workers
-                                    : 1;
+            flow.workers = 1;
         }
     }
+    if (text_is(queue->name, REFRESH_QUEUE))
+        flow.workers = controller->settings.status_workers;
+    if (text_is(queue->name, OPERATION_QUEUE))
+        flow.workers = controller->settings.operation_workers;
     // Work is counted when it ends, so a stuck worker would look idle without what is still running.
     const double window = scrape_window(scrape);
     const double running =

@@ -6,8 +6,8 @@ const App *entry_app(const Model *model, const CacheEntry *entry)
 {
     if (!entry->app || !strchr(entry->app, '_'))
         return model_get_named(model, KIND_APP, entry->app);
-    g_autofree char *key = g_strdup(entry->app);
-    return model_get(model, KIND_APP, g_strdelimit(key, "_", '/'));
+    g_autoptr(Arena) scratch = arena_new(128);
+    return model_get(model, KIND_APP, app_key_of_cache_name(scratch, entry->app, model->namespace));
 }
 
 bool revisions_include(const char *revisions, const char *revision)

@@ -1,5 +1,6 @@
 #include "analysis/manifests.h"
 
+#include "model/argo.h"
 #include "util/text.h"
 #include "util/yaml_write.h"
 
@@ -64,8 +65,9 @@ const char *manifest_title(Arena *arena, const cJSON *object)
     const char *namespace = text_or(json_keep(arena, object, "metadata.namespace"), "");
     const char *name = json_keep(
         arena, object, json_has(object, "metadata.name") ? "metadata.name" : "metadata.generateName");
-    return arena_printf(arena, "%s %s%s%s", text_or(json_keep(arena, object, "kind"), "?"), namespace,
-                        *namespace ? "/" : "", text_or(name, "?"));
+    return resource_title(arena, &(ResourceRef){.kind = text_or(json_keep(arena, object, "kind"), "?"),
+                                                .namespace = namespace,
+                                                .name = text_or(name, "?")});
 }
 
 const char *manifest_yaml(Arena *arena, const cJSON *object)

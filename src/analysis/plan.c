@@ -173,43 +173,47 @@ static void write_commands(const Writer *writer, const char *prefix, bool undo)
                            plan_workload(arena, fleet->workload)));
 }
 
-static void write_risk(const Writer *writer, const char *risk, const GPtrArray *names, int apps)
+typedef struct {
+    const char *what;
+    GPtrArray *clusters;
+    int apps;
+} Risk;
+
+static void expose(Risk *risk, const Cluster *cluster)
 {
-    if (names->len)
-        g_string_append_printf(writer->out, "#   %s: %s on %s\n", risk,
-                               text_count(writer->arena, apps, "app"),
-                               text_join(writer->arena, names, NAMES_SHOWN));
+    g_ptr_array_add(risk->clusters, (char *)cluster->name);
+    risk->apps += cluster->apps;
 }
 
 // A StatefulSet restarts from its highest pod down, so a cluster that moves up is taken before it is given
 // up, and one that moves down is given up before it is taken. A Deployment has no order.
 static void write_risks(const Writer *writer)
 {
+    enum { DOUBLED, DROPPED, PARKED, RISK_COUNT };
     const bool ordered = !writer->fleet->settings.dynamic;
-    GPtrArray *doubled = arena_list(writer->arena), *dropped = arena_list(writer->arena),
-              *parked = arena_list(writer->arena);
-    int doubled_apps = 0, dropped_apps = 0, parked_apps = 0;
+    Risk risks[RISK_COUNT] = {
+        [DOUBLED] = {ordered ? "two controllers until the old pod restarts"
+                             : "two controllers or none until all pods restart",
+                     arena_list(writer->arena)},
+        [DROPPED] = {"no controller until the new pod restarts", arena_list(writer->arena)},
+        [PARKED] = {"on shard 0 until it restarts, their pins being new shards", arena_list(writer->arena)},
+    };
     EACH (const Move, move, writer->simulation->moves) {
         // Running pods follow a new pin at once, and read one beyond their count as shard 0.
         const int from = !move->repinned ? move->from : move->pin < writer->fleet->replicas ? move->pin : 0;
-        const Cluster *cluster = move->cluster;
-        if (!cluster->apps || move->to == NONE || from == move->to)
+        if (!move->cluster->apps || move->to == NONE || from == move->to)
             continue;
-        g_ptr_array_add(ordered && from > move->to ? dropped : doubled, (char *)cluster->name);
-        *(ordered && from > move->to ? &dropped_apps : &doubled_apps) += cluster->apps;
-        if (move->repinned) {
-            g_ptr_array_add(parked, (char *)cluster->name);
-            parked_apps += cluster->apps;
-        }
+        expose(&risks[ordered && from > move->to ? DROPPED : DOUBLED], move->cluster);
+        if (move->repinned)
+            expose(&risks[PARKED], move->cluster);
     }
     g_string_append(writer->out,
                     "\n# While the pods roll\n#   each shard pauses while its own pod restarts\n");
-    write_risk(writer,
-               ordered ? "two controllers until the old pod restarts"
-                       : "two controllers or none until all pods restart",
-               doubled, doubled_apps);
-    write_risk(writer, "no controller until the new pod restarts", dropped, dropped_apps);
-    write_risk(writer, "on shard 0 until it restarts, their pins being new shards", parked, parked_apps);
+    for (const Risk *risk = risks; risk < risks + RISK_COUNT; risk++)
+        if (risk->apps)
+            g_string_append_printf(writer->out, "#   %s: %s on %s\n", risk->what,
+                                   text_count(writer->arena, risk->apps, "app"),
+                                   text_join(writer->arena, risk->clusters, NAMES_SHOWN));
 }
 
 static void write_helm_values(const Writer *writer)
@@ -256,8 +260,9 @@ const char *plan_text(Arena *arena, const Simulation *simulation)
     Writer writer = {arena, simulation, fleet, arena_string(arena)};
     const bool new_variable = !next.dynamic && change->replicas != MAX(1, next.replicas);
     writer.new_count = new_variable || change->replicas != fleet_pod_count(fleet);
-    writer.new_algorithm = change->algorithm != next.algorithm || isinf(next.algorithm_edited_at);
-    writer.new_template = new_variable || change->algorithm != next.algorithm;
+    writer.new_algorithm =
+        change->algorithm != (isinf(next.algorithm_edited_at) ? fleet->algorithm : next.algorithm);
+    writer.new_template = new_variable || writer.new_algorithm;
 
     g_string_append_printf(
         writer.out,

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 // How many placements are spent on trying IDs for a new cluster.
-enum { SAMPLE_EFFORT = 12000, FEWEST_SAMPLES = 8, MOST_SAMPLES = 200 };
+enum { SAMPLE_EFFORT = 6000, FEWEST_SAMPLES = 6, MOST_SAMPLES = 200 };
 
 typedef struct {
     Arena *arena;
@@ -172,8 +172,7 @@ static void count_move(Simulation *simulation, Move *move)
 {
     move->pin_invalid =
         move->to != NONE && move->pin != NONE && (move->pin < 0 || move->pin >= simulation->change.replicas);
-    move->stranded = simulation->failed && move->to == simulation->failed->shard && move->load > 0;
-    simulation->invalid_pins += move->pin_invalid;
+    move->stranded = move->to != NONE && move->to == simulation->lost_shard && move->load > 0;
     simulation->repinned += move->repinned;
     if (move->stranded)
         tally_add(&simulation->stranded, move->cluster);
@@ -212,7 +211,7 @@ static void sum_up(const Bench *bench)
         shards[shard].shard = shard;
         shards[shard].load = loads[shard];
         shards[shard].load_before = loads_before[shard];
-        shards[shard].failed = simulation->failed && simulation->failed->shard == shard;
+        shards[shard].failed = simulation->lost_shard == shard;
         g_ptr_array_add(simulation->shards, &shards[shard]);
     }
     simulation->imbalance = imbalance_of(loads, change->replicas);
@@ -240,6 +239,10 @@ static bool check_change(Simulation *simulation, GError **error)
     EACH (const Controller, controller, fleet->controllers)
         if (text_is(controller->pod->record.name, change->failed_pod))
             simulation->failed = controller;
+    simulation->lost_shard = simulation->failed ? simulation->failed->shard : NONE;
+    EACH (const Controller, other, fleet->controllers)
+        if (other != simulation->failed && other->shard == simulation->lost_shard && other->pod->ready)
+            simulation->lost_shard = NONE;
     return simulation->failed || !change->failed_pod ||
            fail(error, "there is no controller pod \"%s\" to fail", change->failed_pod);
 }
@@ -265,6 +268,8 @@ const Simulation *simulate(Arena *arena, const Fleet *fleet, WhatIf change, GErr
     if (change.added_apps != NONE)
         try_new_cluster(&bench);
     sum_up(&bench);
+    if (change.added_apps == NONE)
+        simulation->spread = (Spread){.fewest_moved = simulation->moved, .most_moved = simulation->moved};
     g_ptr_array_sort(simulation->moves, compare_heaviest_first);
     simulation->bare_scale = bare_scale(arena, fleet, simulation->change.replicas);
     return simulation;

@@ -67,11 +67,12 @@ typedef struct {
     GPtrArray *shards; // the old ones that go away too
     GPtrArray *alternatives;
     Tally moved, stranded;
-    int repinned, invalid_pins;
+    int repinned;
     double imbalance_before, imbalance;
     const Move *giant; // too heavy for any layout to be even
     bool balance_proven;
     const Controller *failed;
+    int lost_shard; // its shard, unless another pod has that too; else NONE
     BareScale bare_scale;
     Spread spread;
 } Simulation;

@@ -11,15 +11,20 @@ static bool select_apps(Run *run, GPtrArray *keys)
     const Options *options = run->options;
     const Fleet *fleet = run_view(run, (Place){&REQUESTS_PAGE}).fleet;
     GPtrArray *apps = arena_list(run->arena);
+    int named = 0;
     EACH (const Cluster, cluster, fleet->clusters) {
-        bool chosen = options->cluster && (text_is(cluster->name, options->cluster) ||
-                                           text_is(cluster->server, options->cluster));
-        EACH (const Controller, shard, fleet->shards)
-            chosen |= options->shard != NONE && shard->shard == options->shard &&
-                      controller_has_cluster(shard, cluster);
-        if (chosen)
+        if (text_is(cluster->name, options->cluster) || text_is(cluster->server, options->cluster)) {
             add_cluster_apps(cluster, apps);
+            named++;
+        }
     }
+    if (named > 1) {
+        complain("%d clusters are called %s; give the server's URL instead", named, options->cluster);
+        return false;
+    }
+    EACH (const Controller, shard, fleet->shards)
+        if (options->shard != NONE && shard->shard == options->shard && !apps->len)
+            add_controller_apps(fleet, shard, apps);
     EACH (const FleetApp, app, apps)
         g_ptr_array_add(keys, arena_strdup(run->arena, app->app->record.key));
     if (!keys->len)
@@ -82,18 +87,17 @@ int run_action(Run *run)
     const Model *model = collector_model(run->collector);
     if (model->read_only) {
         complain("%s refused: %s", options->command->name, model->read_only);
-        return EXIT_NOTABLE;
+        return run_give_up(run, EXIT_NOTABLE);
     }
     GPtrArray *keys = arena_list(run->arena);
     if (!find_apps(run, keys))
-        return EXIT_TROUBLE;
-    Batch *batch =
-        collector_start(run->collector, options->hard ? ACTION_HARD_REFRESH : options->command->action, keys);
+        return run_give_up(run, EXIT_TROUBLE);
+    Batch *batch = collector_start(
+        run->collector, options->hard ? ACTION_HARD_REFRESH : options->command->action, keys, false);
     batch->prune = options->prune;
     batch->dry_run = options->dry_run;
     follow(run, batch);
-    run_gather(run, 0, 0);
-    const View view = run_view(run, (Place){&REQUESTS_PAGE});
+    const View view = run_final_view(run, (Place){&REQUESTS_PAGE});
     print_page(&view, options);
     return batch_count(batch, JOB_SUCCEEDED) == (int)batch->jobs->len ? 0 : EXIT_NOTABLE;
 }

@@ -21,7 +21,7 @@ typedef struct {
 } Option;
 
 #define INTO(member) offsetof(Options, member)
-#define TABLES "shards queues apps cache scalers doctor errors"
+#define TABLES "overview shards queues apps cache scalers errors"
 #define ACTIONS "refresh sync terminate"
 
 static const Option OPTIONS[] = {
@@ -156,6 +156,10 @@ static bool read_options(Options *options, int argc, char **argv, bool *given, G
                         : optopt    ? "%s takes no value"
                                     : "there is no option %s",
                         argv[optind - 1]);
+        // An abbreviation that means --write today might mean something else tomorrow.
+        const char *word = argv[optind - 1 - (optarg == argv[optind - 1])];
+        if (g_str_has_prefix(word, "--") && word[2] != '\0' && !g_str_has_prefix(word + 2, OPTIONS[i].name))
+            return fail(error, "there is no option %s", word);
         given[i] = true;
         // kubectl takes -o=json.
         if (!set_option(options, &OPTIONS[i],
@@ -193,10 +197,9 @@ static bool check_arguments(const Options *options, GError **error)
 {
     const Command *command = options->command;
     const guint count = options->arguments->len;
+    static const guint COUNTS[] = {[ARGUMENTS_APP] = 1, [ARGUMENTS_KEY] = 1, [ARGUMENTS_TWO_KEYS] = 2};
     const int selections = (count > 0) + (options->cluster != NULL) + (options->shard != NONE);
-    if (command->arguments == ARGUMENTS_APPS ? selections != 1
-                                             : count != (guint)(command->arguments != ARGUMENTS_NONE) +
-                                                            (command->arguments == ARGUMENTS_TWO_KEYS))
+    if (command->arguments == ARGUMENTS_APPS ? selections != 1 : count != COUNTS[command->arguments])
         return fail(error, "usage: argotop %s %s%s", command->name,
                     text_or(ARGUMENT_NAMES[command->arguments], "[options]"),
                     command->arguments == ARGUMENTS_APPS ? " | --cluster NAME | --shard N" : "");

@@ -4,7 +4,7 @@
 #include "model/batch.h"
 #include "view/view.h"
 
-enum { EXIT_NOTABLE = 1, EXIT_TROUBLE = 2 };
+enum { EXIT_NOTABLE = VERDICT_NOTABLE, EXIT_TROUBLE = VERDICT_UNAVAILABLE };
 
 typedef enum { ARGUMENTS_NONE, ARGUMENTS_APP, ARGUMENTS_APPS, ARGUMENTS_KEY, ARGUMENTS_TWO_KEYS } Arguments;
 

@@ -162,9 +162,9 @@ static void print_json(const View *view, const Content *contents)
     for (const Content *content = contents; content->panel; content++) {
         const Panel *panel = content->panel;
         if (content->doc && panel->key)
-            json_writer_text(&writer, panel->key,
-                             content->doc->status == EXIT_TROUBLE ? NULL
-                                                                  : doc_text(view->arena, content->doc));
+            json_writer_text(
+                &writer, panel->key,
+                content->doc->verdict == VERDICT_UNAVAILABLE ? NULL : doc_text(view->arena, content->doc));
         else if (content->rows && panel->table->key)
             json_writer_table(&writer, panel->table, content->rows);
     }
@@ -196,6 +196,13 @@ static const GPtrArray *list_rows(const View *view, const Options *options, cons
     return listing->rows;
 }
 
+void print_sources_alone(const View *view)
+{
+    View bare = *view;
+    bare.place.page = &SOURCES_PAGE;
+    print_json(&bare, &(Content){0});
+}
+
 int print_page(const View *view, const Options *options)
 {
     Content contents[MOST_PANELS + 1] = {0}, *content = contents;
@@ -213,7 +220,9 @@ int print_page(const View *view, const Options *options)
             complain("%s", error->message);
             return EXIT_TROUBLE;
         }
-        status = MAX(status, content->doc ? content->doc->status : 0);
+        status = MAX(status, content->doc ? (int)content->doc->verdict : 0);
+        if (content->doc && content->doc->caveat)
+            complain("%s", content->doc->caveat);
         // An explanation of why there is no result must not be taken for one.
         if (status == EXIT_TROUBLE && content->doc)
             complain("%s", g_strchomp((char *)doc_text(view->arena, content->doc)));

@@ -31,6 +31,13 @@ static bool has_any(const Model *model, KindSet kinds)
     return false;
 }
 
+static void stop_waiting(Model *model)
+{
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        if (model->sources[kind].state == SOURCE_LOADING)
+            model_report(model, kind, SOURCE_FAILED, "no answer in time");
+}
+
 void run_gather(Run *run, KindSet needs, KindSet main)
 {
     Model *model = collector_model(run->collector);
@@ -43,9 +50,7 @@ void run_gather(Run *run, KindSet needs, KindSet main)
         collector_now(run->collector) + fmax(GRACE_SECONDS, run->options->request_timeout);
     while (!model_settled(model, needs) && collector_now(run->collector) < deadline)
         run_turn(run);
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        if (kinds_have(needs, kind) && !model_settled(model, 1U << kind))
-            model_report(model, kind, SOURCE_FAILED, "no answer in time");
+    stop_waiting(model);
 }
 
 bool run_check_main(const Run *run, KindSet main)
@@ -66,6 +71,20 @@ View run_view(Run *run, Place place)
     view.load = run->options->hpa && isnan(run->options->load) ? 1 : run->options->load;
     view.show_secrets = run->options->show_secrets;
     return view;
+}
+
+View run_final_view(Run *run, Place place)
+{
+    stop_waiting(collector_model(run->collector));
+    return run_view(run, place);
+}
+
+int run_give_up(Run *run, int status)
+{
+    const View view = run_final_view(run, (Place){&SOURCES_PAGE});
+    if (options_want_json(run->options))
+        print_sources_alone(&view);
+    return status;
 }
 
 static void show_progress(const Run *run, double watched)
@@ -146,7 +165,7 @@ static int run_page(Run *run, const Page *page)
     if (readable && page->documents)
         fetch_documents(run, place_of(run, page));
 
-    View view = run_view(run, place_of(run, page));
+    View view = run_final_view(run, place_of(run, page));
     if (page->prepare)
         page->prepare(&view);
     if (readable && !options_want_json(options))
@@ -155,7 +174,9 @@ static int run_page(Run *run, const Page *page)
         complain("%s", view.error);
     if (readable && !view.error)
         return print_page(&view, options);
-    if (options_want_json(options) && !page->documents)
+    if (page->documents)
+        return run_give_up(run, EXIT_TROUBLE);
+    if (options_want_json(options))
         print_page(&view, options);
     return EXIT_TROUBLE;
 }

@@ -26,3 +26,7 @@ void run_gather(Run *run, KindSet needs, KindSet main);
 // Says why, and returns false, unless one of the kinds could be read.
 bool run_check_main(const Run *run, KindSet main);
 View run_view(Run *run, Place place);
+// The same for printing: whatever has not answered by now has failed.
+View run_final_view(Run *run, Place place);
+// With -o json, prints the sources. Returns `status`.
+int run_give_up(Run *run, int status);

@@ -3,12 +3,14 @@
 #include "collect/job.h"
 #include "util/text.h"
 
-enum { STARTS_PER_SECOND = 5, MOST_AT_ONCE = 20, BATCHES_KEPT = 20 };
+enum { STARTS_PER_SECOND = 5, MOST_AT_ONCE = 20, BATCHES_KEPT = 20, USER_ATTEMPTS = 3 };
 
 struct Batches {
     JobContext context;
-    char *user;
+    const char *user; // NULL until it has been asked for
     Handle user_request;
+    int user_failures;
+    bool user_is_guess;
     unsigned count;
     double next_start_at;
 };
@@ -22,7 +24,7 @@ Batches *batches_new(Connection *connection, double patience)
 
 void batches_free(Batches *batches)
 {
-    g_free(batches->user);
+    g_free((char *)batches->context.user);
     g_free(batches);
 }
 
@@ -46,7 +48,7 @@ static void forget_oldest(Model *model)
         model_remove(model, KIND_BATCH, oldest->record.key);
 }
 
-Batch *batches_start(Batches *batches, Action action, const GPtrArray *apps)
+Batch *batches_start(Batches *batches, Action action, const GPtrArray *apps, bool ask_first)
 {
     Connection *connection = batches->context.connection;
     g_autofree char *key = g_strdup_printf("%09u", ++batches->count);
@@ -61,11 +63,14 @@ Batch *batches_start(Batches *batches, Action action, const GPtrArray *apps)
     batch->action = action;
     batch->jobs = jobs;
     batch->started_at = connection_now(connection);
+    // Whatever kept the server from naming the user may have passed.
+    if (batches->user_is_guess && action == ACTION_SYNC)
+        batches->user = NULL;
     forget_oldest(connection->model);
     model_put(connection->model, KIND_BATCH, batch);
     // Preparing a termination only reads, so that can go ahead of the question.
     set_state(batches, batch, BATCH_PROPOSED);
-    if (apps->len == 1 || action == ACTION_TERMINATE)
+    if (!ask_first || action == ACTION_TERMINATE)
         batches_confirm(batches, batch);
     return batch;
 }
@@ -87,14 +92,18 @@ void batches_stop(Batches *batches, Batch *batch)
 }
 
 // A server before Kubernetes 1.28 cannot say who we are.
-static void on_user(void *context, const cJSON *review, const Outcome *outcome UNUSED)
+static void on_user(void *context, const cJSON *review, const Outcome *outcome)
 {
     Batches *batches = context;
     const char *user = json_text(review, "status.userInfo.username");
-    batches->user =
+    batches->user_request = 0;
+    if (!user && state_of_failure(outcome) == SOURCE_FAILED && ++batches->user_failures < USER_ATTEMPTS)
+        return;
+    batches->user_is_guess = !user;
+    g_free((char *)batches->context.user);
+    batches->context.user = batches->user =
         user ? g_strdup(user)
              : g_strdup_printf("argotop in context %s", batches->context.connection->model->context);
-    batches->context.user = batches->user;
 }
 
 static bool ready_to_sync(Batches *batches)
@@ -102,7 +111,7 @@ static bool ready_to_sync(Batches *batches)
     static const ApiRequest REVIEW = {
         HTTP_POST, "/apis/authentication.k8s.io/v1/selfsubjectreviews",
         "{\"apiVersion\":\"authentication.k8s.io/v1\",\"kind\":\"SelfSubjectReview\"}"};
-    if (!batches->user_request)
+    if (!batches->user && !batches->user_request)
         batches->user_request = connection_json(batches->context.connection, &REVIEW, on_user, batches);
     return batches->user && model_settled(batches->context.connection->model, KINDS_SYNC);
 }

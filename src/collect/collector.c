@@ -9,6 +9,9 @@
 #include "collect/scan.h"
 #include "collect/scrapes.h"
 
+// A sync goes by the windows in these, so they must not grow old.
+#define KINDS_NEVER_PAUSED (KIND(PROJECT) | KIND(CONFIGMAP))
+
 struct Collector {
     Connection *connection;
     Discovery *discovery;
@@ -30,8 +33,8 @@ static void update(void *context)
         discovery_update(collector->discovery);
         return;
     }
+    feeds_update(collector->feeds, collector->paused ? KINDS_NEVER_PAUSED : KINDS_ALL);
     if (!collector->paused) {
-        feeds_update(collector->feeds);
         scrapes_update(collector->controllers);
         scrapes_update(collector->repo_servers);
         redis_update(collector->redis);
@@ -129,7 +132,7 @@ void collector_pause(Collector *collector, bool paused)
 {
     collector->paused = paused;
     if (paused)
-        feeds_pause(collector->feeds);
+        feeds_pause(collector->feeds, ~KINDS_NEVER_PAUSED);
     connection_wake(collector->connection);
 }
 
@@ -150,11 +153,11 @@ void collector_reload(Collector *collector)
     collector_rescrape(collector);
 }
 
-Batch *collector_start(Collector *collector, Action action, const GPtrArray *apps)
+Batch *collector_start(Collector *collector, Action action, const GPtrArray *apps, bool ask_first)
 {
     if (action == ACTION_SYNC)
         collector_need(collector, collector->connection->needs | KINDS_SYNC);
-    return batches_start(collector->batches, action, apps);
+    return batches_start(collector->batches, action, apps, ask_first);
 }
 
 void collector_confirm(Collector *collector, Batch *batch)

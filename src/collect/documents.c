@@ -73,9 +73,8 @@ void documents_show(Documents *documents, const GPtrArray *keys)
 
 const char *app_path(Arena *arena, const char *key)
 {
-    const size_t size = strcspn(key, "/");
-    return api_path(arena, ARGO_API, arena_strndup(arena, key, size), "applications",
-                    key + size + (key[size] == '/'));
+    const Record app = app_names(arena, key);
+    return api_path(arena, ARGO_API, app.namespace, "applications", app.name);
 }
 
 // A document that has not changed is not replaced, so that the screen need not lay it out again.
@@ -162,8 +161,7 @@ static void ask_redis(Opened *opened)
     const char *name = opened->subject;
     const Family *family = NULL;
     if (opened->type != DOCUMENT_ENTRY) {
-        char *namespace = arena_strndup(scratch, name, strcspn(name, "/"));
-        const Record app = {.namespace = namespace, .name = strchr(name, '/') + 1};
+        const Record app = app_names(scratch, name);
         family = opened->type == DOCUMENT_TREE ? FAMILY_TREE : FAMILY_RESOURCES;
         name = app_cache_name(scratch, &app, opened->connection->model->namespace);
         name = opened->part ? arena_printf(scratch, "%s|%d", name, opened->part) : name;

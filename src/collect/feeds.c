@@ -105,7 +105,9 @@ static Feed *start_foreign_apps(Feeds *feeds)
     Arena *arena = feeds->foreign_arena;
     const char *installation = feeds->connection->model->namespace;
     FeedSpec *spec = ARENA_NEW(arena, FeedSpec, 1);
-    *spec = FEEDS[0].spec;
+    for (size_t i = 0; i < G_N_ELEMENTS(FEEDS); i++)
+        if (FEEDS[i].spec.source == KIND_APP)
+            *spec = FEEDS[i].spec;
     spec->source = KIND_FOREIGN_APP;
     spec->selector = arena_printf(arena, "fieldSelector=metadata.namespace%%21%%3D%s",
                                   text_url_escape(arena, installation));
@@ -140,34 +142,34 @@ static void follow_app_namespaces(Feeds *feeds)
         model_report(model, KIND_FOREIGN_APP, SOURCE_ABSENT, "none are configured");
 }
 
-void feeds_update(Feeds *feeds)
+void feeds_update(Feeds *feeds, KindSet kinds)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(FEEDS); i++) {
         const Kind kind = FEEDS[i].spec.source;
         if (!feeds->running[kind] && connection_needs(feeds->connection, kind))
             feeds->running[kind] =
                 feed_new(feeds->connection, &FEEDS[i].spec, scope_for(feeds, FEEDS[i].where));
-        if (feeds->running[kind])
+        if (feeds->running[kind] && kinds_have(kinds, kind))
             feed_update(feeds->running[kind]);
     }
     follow_app_namespaces(feeds);
-    if (feeds->running[KIND_FOREIGN_APP])
+    if (feeds->running[KIND_FOREIGN_APP] && kinds_have(kinds, KIND_FOREIGN_APP))
         feed_update(feeds->running[KIND_FOREIGN_APP]);
 }
 
-static void each_feed(Feeds *feeds, void (*act)(Feed *feed))
+static void each_feed(Feeds *feeds, KindSet kinds, void (*act)(Feed *feed))
 {
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        if (feeds->running[kind])
+        if (feeds->running[kind] && kinds_have(kinds, kind))
             act(feeds->running[kind]);
 }
 
-void feeds_pause(Feeds *feeds)
+void feeds_pause(Feeds *feeds, KindSet kinds)
 {
-    each_feed(feeds, feed_pause);
+    each_feed(feeds, kinds, feed_pause);
 }
 
 void feeds_reload(Feeds *feeds)
 {
-    each_feed(feeds, feed_reload);
+    each_feed(feeds, KINDS_ALL, feed_reload);
 }

@@ -1,7 +1,7 @@
 #include "collect/job.h"
 
+#include "analysis/actions.h"
 #include "analysis/fleet.h"
-#include "analysis/sync_check.h"
 #include "collect/documents.h"
 #include "decode/objects.h"
 #include "util/text.h"

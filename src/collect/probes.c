@@ -24,7 +24,8 @@ typedef struct {
     void (*list)(Prober *prober);
     const Family *family; // of the Redis value
     void (*decode)(void *record, const cJSON *value);
-    JsonDone *on_object; // instead, for what the API server has
+    JsonDone *on_object;                  // instead, for what the API server has
+    void (*finish)(const Prober *prober); // of a round; may be NULL
 } ProbeType;
 
 struct Prober {
@@ -176,7 +177,7 @@ static void on_vpa_target(void *context, const cJSON *target, const Outcome *out
 
 static const ProbeType TYPES[] = {
     {KIND_CACHED_ERROR, KIND(REDIS) | KIND(CACHE_ENTRY) | KINDS_APPS, sizeof(CachedError),
-     list_failing_manifests, NULL, decode_cached_error},
+     list_failing_manifests, NULL, decode_cached_error, .finish = flag_entries},
     {KIND_CLUSTER_INFO, KIND(REDIS) | KIND(METRICS), sizeof(ClusterInfo), list_unreachable_clusters,
      FAMILY_CLUSTER, decode_cluster_info},
     {KIND_REPLICA_AUDIT, KIND(REDIS) | KIND(HPA) | KINDS_APPS, sizeof(ReplicaAudit), list_autoscaled_apps,
@@ -229,8 +230,8 @@ static void finish_round(Prober *prober)
 {
     Connection *connection = prober->connection;
     const double now = connection_now(connection);
-    if (prober->type->kind == KIND_CACHED_ERROR)
-        flag_entries(prober);
+    if (prober->type->finish)
+        prober->type->finish(prober);
     model_sweep(connection->model, prober->type->kind, 0, prober->round - 1);
     if (!prober->error)
         model_confirm(connection->model, prober->type->kind, now);

@@ -216,7 +216,6 @@ static void *decode_workload(const Decoding *decoding, const char *kind)
     workload->component = component;
     workload->kind = kind;
     workload->container = read_container(arena, json_at(template, "spec"));
-    workload->helm_release = text_keep(arena, decode_annotation(object, "meta.helm.sh/release-name"));
     workload->operator_instance =
         json_keep(arena, json_find(object, "metadata.ownerReferences", "kind", "ArgoCD"), "name");
     workload->replicas = MAX(0, json_int(object, "spec.replicas", 1));

@@ -33,6 +33,18 @@ const char *app_cache_name(Arena *arena, const Record *app, const char *installa
                                                  : arena_printf(arena, "%s_%s", app->namespace, app->name);
 }
 
+const char *app_key_of_cache_name(Arena *arena, const char *name, const char *installation)
+{
+    return app_key(arena, g_strdelimit(arena_strdup(arena, name), "_", '/'), installation);
+}
+
+Record app_names(Arena *arena, const char *key)
+{
+    const size_t size = strcspn(key, "/");
+    return (Record){
+        .key = key, .namespace = arena_strndup(arena, key, size), .name = key + size + (key[size] == '/')};
+}
+
 const char *app_title(const Record *app, const char *installation)
 {
     return text_is(app->namespace, installation) ? app->name : app->key;

@@ -73,6 +73,10 @@ bool labels_select(const char *selector, const char *labels);
 
 // The name that Argo CD gives the app in Redis keys.
 const char *app_cache_name(Arena *arena, const Record *app, const char *installation);
+// The record key for such a name.
+const char *app_key_of_cache_name(Arena *arena, const char *name, const char *installation);
+// A record's key, namespace and name, from the key alone.
+Record app_names(Arena *arena, const char *key);
 // The name by which users know it: with its namespace only outside the installation's.
 const char *app_title(const Record *app, const char *installation);
 // The record key for "name" or "namespace/name".

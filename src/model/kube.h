@@ -67,7 +67,7 @@ typedef struct {
     Component component;
     const char *kind;
     Container container;
-    const char *helm_release, *operator_instance;
+    const char *operator_instance;
     int replicas, ready;
     bool rolling;
     double rolling_since;  // NAN unless we saw it begin

@@ -62,7 +62,9 @@ static void request(Ui *ui, Action action)
     }
     // The row may move when its status changes, and the cursor should go with it.
     sheet_move(ui_sheet(ui), 0);
-    collector_start(ui->session.collector, action, keys);
+    // A single mark may be out of sight, so only the app under the cursor is refreshed without a question.
+    collector_start(ui->session.collector, action, keys,
+                    keys->len > 1 || !text_is(keys->pdata[0], single_app(ui)));
 }
 
 void refresh_apps(Ui *ui)

@@ -11,6 +11,11 @@ static bool has_work(const Ui *ui)
     return ui->session.next_report.arena || !edition_is_complete(ui_sheet(ui)->shown);
 }
 
+static bool has_news(const Ui *ui)
+{
+    return ui_model(ui)->changed & (ui->session.paused ? KIND(BATCH) | KIND(DOCUMENT) : ~0U);
+}
+
 // One slice in each turn of the loop, so that a key waits for one at most.
 static void on_work(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
 {
@@ -30,7 +35,7 @@ static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int events UN
 {
     Ui *ui = watcher->data;
     screen_update(ui);
-    if (!has_work(ui) && (ev_is_active(&ui->work) || !ui_model(ui)->changed))
+    if (!has_work(ui) && (ev_is_active(&ui->work) || !has_news(ui)))
         return;
     ev_timer_stop(loop, &ui->work);
     const double pace = CLAMP(PACE_FACTOR * ui->renewal_cost, SHORTEST_PACE, LONGEST_PACE);

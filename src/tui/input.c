@@ -6,6 +6,7 @@
 #include <curses.h>
 
 enum { WHEEL_ROWS = 3 };
+static const double KEY_REPEAT_SECONDS = 0.6;
 
 static void edit_prompt(Ui *ui, const Input *input)
 {
@@ -32,13 +33,13 @@ static void edit_prompt(Ui *ui, const Input *input)
         keys_press(ui, key);
 }
 
-// Only a y that was typed by itself, at the question that is on the screen, is a yes.
+// Only a y that was typed by itself, and not held down or doubled, is a yes.
 static void answer_question(Ui *ui, Batch *batch, const Input *input)
 {
     Session *session = &ui->session;
     const int key = input->key, page = terminal_size(ui->terminal).height / 2;
     const bool has_options = batch->action == ACTION_SYNC && batch->state == BATCH_PREPARED && input->alone;
-    if (key == 'y' && input->alone) {
+    if (key == 'y' && input->alone && ev_time() - ui->yes_at > KEY_REPEAT_SECONDS) {
         collector_confirm(session->collector, batch);
     } else if (key == '\r' || key == KEY_ESCAPE || key == 'n' || key == 'N' || key == 'q' ||
                key == CONTROL('C')) {
@@ -110,4 +111,6 @@ void input_handle(void *context, const Input *input)
     } else if (!ui->prompt) {
         point(ui, input);
     }
+    if (input->type == INPUT_KEY && input->key == 'y' && input->alone)
+        ui->yes_at = ev_time();
 }

@@ -94,7 +94,7 @@ static int least_total(const Column *columns, const int *widths, int gap, int sp
 // From the most important on, each column that still fits.
 static void choose_columns(const Column *columns, int *widths, int gap, int room)
 {
-    int wanted[MOST_COLUMNS], most_spare = 0;
+    int wanted[MOST_COLUMNS] = {0}, most_spare = 0;
     for (int i = 0; columns[i].get; i++) {
         wanted[i] = widths[i];
         widths[i] = columns[i].spare ? 0 : widths[i];

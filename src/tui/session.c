@@ -20,8 +20,11 @@ const StageOps *ui_stage(const Ui *ui)
     return collector_backend(ui->session.collector)->ops->stage;
 }
 
-Batch *ui_asking_batch(const Ui *ui)
+const Batch *ui_asking_batch(const Ui *ui)
 {
+    // A question that is being read is never replaced by another.
+    if (ui->session.asked && batch_asks(ui->session.asked))
+        return ui->session.asked;
     EACH (Batch, batch, model_list(ui_model(ui), KIND_BATCH))
         if (batch_asks(batch))
             return batch;

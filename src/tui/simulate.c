@@ -1,4 +1,4 @@
-// The keys of the simulator, and the demo's stage controls.
+// The keys of the simulator.
 #include "analysis/plan.h"
 #include "tui/keys.h"
 
@@ -171,48 +171,4 @@ void write_plan_file(Ui *ui)
         save_plan(ui, plan_text(view->arena, view->simulation));
     if (page_of(ui) != &PLAN_PAGE)
         ui_open(ui, (Place){&PLAN_PAGE});
-}
-
-bool on_demo(Ui *ui)
-{
-    return ui_stage(ui) && ui_stage(ui)->state(collector_backend(ui->session.collector)).step_count;
-}
-
-bool on_demo_simulation(Ui *ui)
-{
-    return ui_stage(ui) && sheet_view(ui_sheet(ui))->simulation;
-}
-
-void demo_step(Ui *ui)
-{
-    ui_stage(ui)->step(collector_backend(ui->session.collector));
-}
-
-static void apply(Ui *ui, bool scale_only)
-{
-    const View *view = sheet_view(ui_sheet(ui));
-    const WhatIf *change = &view->simulation->change;
-    StagePin *pins = ARENA_NEW(view->arena, StagePin, view->simulation->repinned);
-    size_t pin_count = 0;
-    EACH (const Move, move, view->simulation->moves)
-        if (move->repinned)
-            pins[pin_count++] = (StagePin){move->cluster->server, move->pin};
-    const StageChange stage = {
-        change->replicas,  change->algorithm->name,    scale_only,         pins,
-        pin_count,         change->added_apps != NONE, change->added_apps, change->removed,
-        change->failed_pod};
-    ui_stage(ui)->apply(collector_backend(ui->session.collector), &stage);
-    ui_show_pane(ui, 1);
-    ui_say(ui, ROLE_SIMULATED,
-           scale_only ? "The demo ran a bare kubectl scale." : "The demo is carrying the plan out.");
-}
-
-void demo_apply(Ui *ui)
-{
-    apply(ui, false);
-}
-
-void demo_scale(Ui *ui)
-{
-    apply(ui, true);
 }

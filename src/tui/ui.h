@@ -34,6 +34,7 @@ typedef struct {
     Session session;
 
     Prompt prompt;
+    double yes_at; // when y was last pressed
     GString *typed;
     char *message;
     Role message_role;
@@ -60,7 +61,7 @@ bool ui_connect(Ui *ui, Destination destination, GError **error);
 void ui_disconnect(Ui *ui);
 const StageOps *ui_stage(const Ui *ui);
 // The batch that waits for a yes or a no, or NULL.
-Batch *ui_asking_batch(const Ui *ui);
+const Batch *ui_asking_batch(const Ui *ui);
 
 // Paints, if anything has changed.
 void screen_update(Ui *ui);

@@ -26,7 +26,8 @@ Cell owners_cell(const View *view, const Owner *owners, bool known)
 
 static Cell cluster_owners(const View *view, const void *row)
 {
-    return owners_cell(view, ((const Cluster *)row)->owners, view->fleet->observed);
+    return owners_cell(view, ((const Cluster *)row)->owners,
+                       view->fleet->observed && view->fleet->has_all_apps);
 }
 
 static Cell cluster_state(const View *view UNUSED, const void *row)
@@ -38,7 +39,7 @@ static Cell cluster_state(const View *view UNUSED, const void *row)
 static Cell cluster_apps(const View *view, const void *row)
 {
     const int apps = ((const Cluster *)row)->apps;
-    return int_cell(apps || model_has(view->model, KIND_APP) ? apps : NONE, ROLE_PLAIN);
+    return int_cell(apps || view->fleet->has_all_apps ? apps : NONE, ROLE_PLAIN);
 }
 
 static Cell cluster_predicted(const View *view UNUSED, const void *row)

@@ -70,7 +70,7 @@ static void write_resource_diff(Doc *doc, const cJSON *resource)
     cJSON *live = decode_embedded(scratch, resource, "normalizedLiveState"),
           *desired = decode_embedded(scratch, resource, "predictedLiveState");
     if (doc_diff(doc, decode_resource_title(scratch, resource), live, desired))
-        doc->status = 1;
+        doc->verdict = VERDICT_NOTABLE;
 }
 
 // For a resource that is no longer in Git, the controller stores no comparison.
@@ -81,7 +81,7 @@ static void write_extra_resource(Doc *doc, const cJSON *resource)
     g_autoptr(Arena) scratch = arena_new(0);
     if (doc_diff(doc, decode_resource_title(scratch, resource),
                  decode_embedded(scratch, resource, "liveState"), NULL))
-        doc->status = 1;
+        doc->verdict = VERDICT_NOTABLE;
 }
 
 static bool write_doubts(const View *view, Doc *doc, const cJSON *app)
@@ -90,9 +90,26 @@ static bool write_doubts(const View *view, Doc *doc, const cJSON *app)
     if (error) {
         doc_line(doc, ROLE_BAD, "The app cannot be compared, so there is no diff: %s",
                  text_or(json_keep(view->arena, error, "message"), "no message"));
-        doc->status = 2;
+        doc->verdict = VERDICT_UNAVAILABLE;
     }
     return error;
+}
+
+// The cache is as old as the last comparison, and an app without a controller keeps it for an hour.
+static bool write_age(const View *view, Doc *doc, const cJSON *app)
+{
+    const double compared_at = json_time(app, "status.reconciledAt");
+    const FleetApp *row = fleet_app(view->fleet, view->place.subject);
+    const bool unowned = row && row->state == OWNERSHIP_UNOWNED,
+               stale = unowned || comparison_is_stale(view->fleet, compared_at, view->now);
+    doc->caveat = arena_printf(view->arena, "as compared at %s%s", format_time(view->arena, compared_at),
+                               unowned ? "; no controller keeps that current"
+                               : stale ? ", too long ago to trust"
+                                       : "");
+    if (view->width && !doc->lines->len)
+        doc_line(doc, stale ? ROLE_WARNING : ROLE_DIM, "%s%s", role_mark(stale ? ROLE_WARNING : ROLE_DIM),
+                 doc->caveat);
+    return stale;
 }
 
 static void write_diff(const View *view, Doc *doc)
@@ -103,21 +120,22 @@ static void write_diff(const View *view, Doc *doc)
                                     : NULL;
     if (!resources)
         return;
+    const bool stale = write_age(view, doc, app->json);
     const cJSON *resource = doc->resume ? doc->resume : json_first(resources->json, "");
     for (; resource && !deadline_passed(doc->deadline); resource = resource->next)
         (text_is(text_or(json_text(resource, "targetState"), "null"), "null")
              ? write_extra_resource
              : write_resource_diff)(doc, resource);
     doc->resume = resource;
-    if (resource || doc->status)
+    if (resource || doc->verdict)
         return;
     if (text_is(json_text(app->json, "status.sync.status"), "OutOfSync")) {
         doc_line(
             doc, ROLE_WARNING,
             "The app is OutOfSync, but the cache holds no difference. A refresh (r) brings it up to date.");
-        doc->status = 1;
+        doc->verdict = VERDICT_NOTABLE;
     } else if (view->width) {
-        doc_line(doc, ROLE_GOOD, "What is live is what is desired.");
+        doc_line(doc, stale ? ROLE_PLAIN : ROLE_GOOD, "What was live was what was desired.");
     }
 }
 

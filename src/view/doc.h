@@ -13,11 +13,15 @@ typedef struct {
     int hang; // how far its further rows are indented when it wraps; NONE cuts it instead
 } Line;
 
+// Also the exit status of a command that prints it.
+typedef enum { VERDICT_FINE, VERDICT_NOTABLE, VERDICT_UNAVAILABLE } Verdict;
+
 typedef struct {
     Arena *arena;
     GArray *spans, *lines;
     guint open_span; // where the unfinished line starts
-    int status;      // what a command that prints it exits with
+    Verdict verdict;
+    const char *caveat; // for a command to say on standard error
     // A long text is written in slices: its writer stops when time is up, and is called again.
     Deadline deadline;
     const void *resume;

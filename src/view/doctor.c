@@ -117,7 +117,7 @@ static void doc_finding(Doc *doc, const View *view, const Finding *finding)
 static void write_report(const View *view, Doc *doc)
 {
     EACH (const Finding, finding, view->diagnosis->findings) {
-        doc->status |= finding->severity >= SEVERITY_WARNING;
+        doc->verdict |= finding->severity >= SEVERITY_WARNING;
         if (finding->cause)
             continue;
         doc_finding(doc, view, finding);

@@ -71,7 +71,7 @@ static void write_masked(Doc *doc, const cJSON *item, bool is_manifest)
     doc_code(doc, manifest_yaml(scratch, object));
 }
 
-static void write_entry(const View *view, Doc *doc)
+void write_entry(const View *view, Doc *doc)
 {
     const Document *document = doc_need(doc, view, DOCUMENT_ENTRY, view->place.subject);
     if (!document)
@@ -149,7 +149,11 @@ static GHashTable *index_manifests(Arena *arena, const Document *document, GPtrA
     JSON_EACH (text, document->json, "manifestResponse.manifests") {
         cJSON *object = decode_embedded(arena, text, "");
         char *title = (char *)manifest_title(arena, object);
-        if (g_hash_table_insert(by_title, title, object) && !(known && g_hash_table_contains(known, title)))
+        // Hooks may share a generateName, and API groups a kind.
+        while (g_hash_table_contains(by_title, title))
+            title = arena_printf(arena, "%s (%u)", title, g_hash_table_size(by_title));
+        g_hash_table_insert(by_title, title, object);
+        if (!known || !g_hash_table_contains(known, title))
             g_ptr_array_add(titles, title);
     }
     return by_title;
@@ -163,18 +167,24 @@ static void write_comparison(const View *view, Doc *doc)
         return;
     for (int which = 0; which <= 1; which++) {
         const CacheEntry *entry = parse_key(view, compared_key(view, which));
-        const bool rendered = json_has((which ? after : before)->json, "manifestResponse");
+        const Document *document = which ? after : before;
+        const char *flaw = document->corrupt                              ? ", which is corrupt"
+                           : json_has(document->json, "manifestResponse") ? ""
+                                                                          : ", which holds no manifests";
+        doc->verdict = *flaw ? VERDICT_UNAVAILABLE : doc->verdict;
         doc_line(doc, which ? ROLE_ADDED : ROLE_REMOVED, "%s %s at %s%s", which ? "+++" : "---",
-                 text_or(entry->app, entry->title), text_or(entry->revision, "-"),
-                 rendered ? "" : ", which holds no manifests");
+                 text_or(entry->app, entry->title), text_or(entry->revision, "-"), flaw);
     }
+    if (doc->verdict)
+        return;
     g_autoptr(Arena) scratch = arena_new(0);
     GPtrArray *titles = arena_list(scratch);
     GHashTable *old = index_manifests(scratch, before, titles, NULL),
                *new = index_manifests(scratch, after, titles, old);
     EACH (const char, title, titles)
-        doc->status |= doc_diff(doc, title, g_hash_table_lookup(old, title), g_hash_table_lookup(new, title));
-    if (!doc->status)
+        doc->verdict |=
+            doc_diff(doc, title, g_hash_table_lookup(old, title), g_hash_table_lookup(new, title));
+    if (!doc->verdict)
         doc_line(doc, ROLE_GOOD, "Both render the same manifests.");
 }
 

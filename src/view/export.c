@@ -7,10 +7,8 @@
 static const char *app_of(const View *view)
 {
     const CacheEntry *entry = arena_own(view->arena, decode_cache_key(view->place.subject), record_free);
-    char *name = entry->family == FAMILY_MANIFESTS ? arena_strdup(view->arena, entry->app) : NULL;
-    return name && view->model->namespace
-               ? app_key(view->arena, g_strdelimit(name, "_", '/'), view->model->namespace)
-               : NULL;
+    const bool named = entry->family == FAMILY_MANIFESTS && entry->app && view->model->namespace;
+    return named ? app_key_of_cache_name(view->arena, entry->app, view->model->namespace) : NULL;
 }
 
 // Argo CD puts a resource that names no namespace into the destination's; kubectl would use its own default.
@@ -77,20 +75,20 @@ static void write_manifests(const View *view, Doc *doc, const cJSON *value)
 static void write_export(const View *view, Doc *doc)
 {
     if (!app_of(view)) {
-        ENTRY_PAGE.panels[0].write(view, doc);
+        write_entry(view, doc);
         return;
     }
     const Document *document = doc_need(doc, view, DOCUMENT_ENTRY, view->place.subject);
     if (!document)
         return;
-    doc->status = 2;
+    doc->verdict = VERDICT_UNAVAILABLE;
     if (document->corrupt) {
         doc_line(doc, ROLE_BAD, "The entry is corrupt: it does not match its cacheEntryHash.");
     } else if (!json_has(document->json, "manifestResponse")) {
         doc_line(doc, ROLE_BAD, "The entry holds an error instead of manifests: %s",
                  text_or(json_keep(view->arena, document->json, "mostRecentError"), "no message"));
     } else {
-        doc->status = 0;
+        doc->verdict = VERDICT_FINE;
         write_manifests(view, doc, document->json);
     }
 }

@@ -113,7 +113,7 @@ static bool select_rows(Listing *listing, const View *view, Deadline deadline)
 
 static bool in_order(const ListingWork *work, const SortKey *a, const SortKey *b)
 {
-    const int order = a->text == b->text ? compare_numbers(a->number, b->number) : strcmp(a->text, b->text);
+    const int order = a->text && b->text ? strcmp(a->text, b->text) : compare_numbers(a->number, b->number);
     return work->arrangement.reversed ? order >= 0 : order <= 0;
 }
 

@@ -3,7 +3,16 @@
 
 #include "view/view.h"
 
-enum { PANE_COUNT = 7 };
+typedef enum {
+    PANE_OVERVIEW,
+    PANE_SHARDS,
+    PANE_QUEUES,
+    PANE_APPS,
+    PANE_CACHE,
+    PANE_SCALERS,
+    PANE_DOCTOR
+} Pane;
+enum { PANE_COUNT = PANE_DOCTOR + 1 };
 // In the order of their number keys.
 extern const Page *const PANES[PANE_COUNT];
 
@@ -41,6 +50,7 @@ int rank_installation_first(const View *view, const void *row);
 // On the page of a finding whose subject is one of the rows, leaves that row alone in the list.
 void rows_keep_concerned(const View *view, GPtrArray *rows, const char *(*id)(const View *, const void *));
 void write_flow(const View *view, Doc *doc);
+void write_entry(const View *view, Doc *doc);
 // The gravest finding in one line, and beside it how many more there are.
 void write_headline(const View *view, Doc *doc, Doc *aside);
 Cell owners_cell(const View *view, const Owner *owners, bool known);

@@ -17,8 +17,8 @@ static Role job_role(JobState state)
 
 static const char *job_title(const View *view, const Job *job)
 {
-    const char *name = strchr(job->app, '/') + 1;
-    return text_is(job->app, app_key(view->arena, name, view->model->namespace)) ? name : job->app;
+    const Record app = app_names(view->arena, job->app);
+    return app_title(&app, view->model->namespace);
 }
 
 static const char *verb(const View *view, const Batch *batch)

@@ -68,10 +68,19 @@ static Cell shard_memory(const View *view UNUSED, const void *row)
     return number_cell(controller->observed ? controller->scrape->memory : NAN, ROLE_PLAIN);
 }
 
+static Cell shard_algorithm(const View *view, const void *row)
+{
+    const Controller *controller = row;
+    return text_cell(controller->pod && (view->fleet->algorithm || controller->inferred)
+                         ? controller->algorithm->name
+                         : NULL,
+                     ROLE_PLAIN);
+}
+
 static Cell shard_settings(const View *view, const void *row)
 {
     const Controller *controller = row;
-    if (!controller->pod || controller->replicas == NONE)
+    if (!shard_algorithm(view, row).text || controller->replicas == NONE)
         return text_cell(NULL, ROLE_PLAIN);
     const bool agrees =
         controller->replicas == view->fleet->replicas && controller->algorithm == view->fleet->algorithm;
@@ -120,7 +129,7 @@ static const Column SHARD_COLUMNS[] = {
     {"resources", "resources", AS_NUMBER, FIELD(Controller, resources), .spare = 7},
     {"reconcileSeconds", "reconcile", AS_SECONDS, FIELD(Controller, mean_reconcile), .spare = 8},
     {"memoryBytes", "memory", AS_BYTES, shard_memory, .spare = 5},
-    {"algorithm", NULL, AS_TEXT, VIA(Controller, algorithm, Algorithm, name)},
+    {"algorithm", NULL, AS_TEXT, shard_algorithm},
     {"replicas", NULL, AS_NUMBER, FIELD(Controller, replicas)},
     {NULL, "settings", AS_TEXT, shard_settings, .spare = 10},
     {NULL, "note", AS_TEXT, shard_note, .least = 20, .spare = 2, .searched = true},

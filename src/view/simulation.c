@@ -118,16 +118,20 @@ static void write_summary(const View *view, Doc *doc)
                              format_number(arena, change->replicas)),
             before_and_after(view, view->fleet->algorithm->name, change->algorithm->name));
     doc_line(doc, ROLE_DIM, " · nothing is changed");
-    doc_line(doc, ROLE_PLAIN, "%s would move. Busiest ÷ mean: %s.", extent(view, simulation->moved),
-             before_and_after(view, format_ratio(arena, simulation->imbalance_before),
-                              format_ratio(arena, simulation->imbalance)));
+    if (change->added_apps == NONE)
+        doc_line(doc, ROLE_PLAIN, "%s would move. Busiest ÷ mean: %s.", extent(view, simulation->moved),
+                 before_and_after(view, format_ratio(arena, simulation->imbalance_before),
+                                  format_ratio(arena, simulation->imbalance)));
     EACH (const Move, move, simulation->moves)
         if (move->to == NONE)
             doc_line(doc, ROLE_SIMULATED, "%s is removed, with %s.", move->cluster->name,
                      text_count(arena, move->cluster->apps, "app"));
     if (change->added_apps != NONE)
         write_new_cluster(view, doc);
-    if (simulation->failed)
+    if (simulation->failed && !simulation->stranded.apps)
+        doc_line(doc, ROLE_SIMULATED, "While %s is down, no app loses its last controller.",
+                 short_pod_name(simulation->failed->pod->record.name));
+    else if (simulation->failed)
         doc_line(doc, ROLE_BAD, "%sWhile %s is down, %s have no controller: no other pod takes them over.",
                  role_mark(ROLE_BAD), short_pod_name(simulation->failed->pod->record.name),
                  extent(view, simulation->stranded));
@@ -161,21 +165,16 @@ static Cell load_members(const View *view, const void *row)
     g_string_append(text, shard->failed                                       ? "down:  "
                           : shard->shard >= view->simulation->change.replicas ? "gone:  "
                                                                               : "");
+    static const struct {
+        bool here, was_here;
+        const char *sign;
+    } GROUPS[] = {{true, false, "▶"}, {false, true, "◀"}, {true, true, ""}};
     int drawn = 0;
-    for (int pass = 0; pass < 3; pass++) {
-        EACH (const Move, move, view->simulation->moves) {
-            const bool here = move->to == shard->shard, was_here = move->from == shard->shard;
-            if ((pass == 0   ? here && !was_here
-                 : pass == 1 ? was_here && !here
-                             : here && was_here) &&
-                drawn++ < CLUSTERS_DRAWN)
-                g_string_append_printf(text, "%s%s  ",
-                                       pass == 0   ? "▶"
-                                       : pass == 1 ? "◀"
-                                                   : "",
-                                       move->cluster->name);
-        }
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(GROUPS); i++)
+        EACH (const Move, move, view->simulation->moves)
+            if ((move->to == shard->shard) == GROUPS[i].here &&
+                (move->from == shard->shard) == GROUPS[i].was_here && drawn++ < CLUSTERS_DRAWN)
+                g_string_append_printf(text, "%s%s  ", GROUPS[i].sign, move->cluster->name);
     return text_cell(g_strchomp(text->str), shard->failed ? ROLE_BAD : ROLE_PLAIN);
 }
 
@@ -307,11 +306,29 @@ static void write_plan(const View *view, Doc *doc)
     doc_code(doc, view->simulation ? plan_text(view->arena, view->simulation) : view->error);
 }
 
+// Unknown while it depends on a new cluster's ID.
+static Cell moved_clusters(const View *view UNUSED, const void *row)
+{
+    const Spread *spread = &((const Simulation *)row)->spread;
+    return int_cell(spread->fewest_moved.clusters == spread->most_moved.clusters ? spread->most_moved.clusters
+                                                                                 : NONE,
+                    ROLE_PLAIN);
+}
+
+static Cell moved_apps(const View *view UNUSED, const void *row)
+{
+    const Spread *spread = &((const Simulation *)row)->spread;
+    return int_cell(spread->fewest_moved.apps == spread->most_moved.apps ? spread->most_moved.apps : NONE,
+                    ROLE_PLAIN);
+}
+
 static const Column SIMULATION_FACTS[] = {
     {"algorithm", NULL, AS_TEXT, VIA(Simulation, change.algorithm, Algorithm, name)},
     {"replicas", NULL, AS_NUMBER, FIELD(Simulation, change.replicas)},
-    {"movedClusters", NULL, AS_NUMBER, FIELD(Simulation, moved.clusters)},
-    {"movedApps", NULL, AS_NUMBER, FIELD(Simulation, moved.apps)},
+    {"movedClusters", NULL, AS_NUMBER, moved_clusters},
+    {"movedApps", NULL, AS_NUMBER, moved_apps},
+    {"mostMovedClusters", NULL, AS_NUMBER, FIELD(Simulation, spread.most_moved.clusters)},
+    {"mostMovedApps", NULL, AS_NUMBER, FIELD(Simulation, spread.most_moved.apps)},
     {"imbalanceBefore", NULL, AS_NUMBER, FIELD(Simulation, imbalance_before)},
     {"imbalance", NULL, AS_NUMBER, FIELD(Simulation, imbalance)},
     {"strandedApps", NULL, AS_NUMBER, FIELD(Simulation, stranded.apps)},

@@ -159,7 +159,7 @@ const Document *doc_need(Doc *doc, const View *view, DocumentType type, const ch
     const Document *document = view_document(view, type, subject);
     if (document && document->json)
         return document;
-    doc->status = 2;
+    doc->verdict = VERDICT_UNAVAILABLE;
     if (!document)
         doc_line(doc, ROLE_DIM, "Reading…");
     else if (document->missing && (type == DOCUMENT_RESOURCES || type == DOCUMENT_TREE))

@@ -12,6 +12,7 @@ from support.answers import answer
 LAB_OPTIONS = {"replicas": 1, "clusters": 2, "apps": 16}
 SECRET = "hunter2-planted"
 SECRET_FORMS = (SECRET, base64.b64encode(SECRET.encode()).decode())
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 IN_CLUSTER = "https://kubernetes.default.svc"
 
 
@@ -136,7 +137,8 @@ def test_a_deny_window_refuses_and_leaves_the_app_untouched(lab, argo):
         app = lab.get("application", "app-0007", "--show-managed-fields")
         return {entry["manager"] for entry in app["metadata"]["managedFields"]}
 
-    set_windows([{"kind": "deny", "schedule": "* * * * *", "duration": "1h", "applications": ["app-000{7,9}"]}])
+    set_windows([{"kind": "deny", "schedule": "* * * * *", "duration": "1h",
+                  "applications": ["app-000{7,9}"]}])
     try:
         refused = argo("sync", "app-0007", "--yes")
     finally:
@@ -203,7 +205,7 @@ def test_cache_show_changes_nothing_under_kubectl_diff(lab, argo):
 def test_a_planted_secret_is_in_no_screen_and_no_output(argotop, lab, argo, terminal):
     secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "planted"},
               "stringData": {"plain": SECRET}, "data": {"encoded": SECRET_FORMS[1]}}
-    secret["metadata"]["annotations"] = {"kubectl.kubernetes.io/last-applied-configuration": json.dumps(secret)}
+    secret["metadata"]["annotations"] = {LAST_APPLIED: json.dumps(secret)}
     link = config_map("link", {"url": f"postgres://app:{SECRET}@db.example.com/shop"})
     add_app(lab, "planted", {"secret.json": json.dumps(secret), "link.json": link})
     lab.kubectl("patch", "application", "app-0015", "--type=merge", "-p",

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from support.answers import answer, by
+from support.fake_cluster import Installation
 
 DOCS = Path(__file__).parent.parent.parent / "docs"
-REFRESH = "argocd.argoproj.io/refresh"
 
 CONTRACT = {
     "shards": {"pods": "name shard ready apps", "clusters": "name server apps predictedShard owners state"},
@@ -46,11 +46,13 @@ def test_the_manual_lists_every_key(run):
     ("simulate --replicas 0", "from 1 to 1000"), ("simulate --replicas -1", "from 1 to 1000"),
     ("simulate --replicas 1e9", "whole number"), ("simulate --algorithm random", 'no algorithm "random"'),
     ("simulate --balance=cpu", "apps, resources or reconcile"), ("simulate --load 2", "--hpa"),
-    ("simulate --remove-cluster nowhere", 'no cluster "nowhere"'), ("simulate --add-cluster 5:9", "from 0 to 2"),
+    ("simulate --remove-cluster nowhere", 'no cluster "nowhere"'),
+    ("simulate --add-cluster 5:9", "from 0 to 2"),
     ("simulate --hpa shop/none --load 2", "no HPA shop/none"), ("simulate --hpa a/b --load nan", "a number"),
     ("apps -o yaml", "table or json"), ("apps --prune", "does not go with apps"), ("aps", 'no command "aps"'),
     ("apps --sort size", 'no column "size"'), ("apps --nope", "no option --nope"), ("diff", "usage"),
     ("sync app-0003", "needs --yes"), ("refresh --shard 0", "needs --yes"), ("diff ../secrets", "not an app"),
+    ("apps --w", "no option --w"), ("apps --name x", "no option --name"),
     ("apps --interval 0", "from 0.1"), ("cache --redis redis://:pw@host", "HOST:PORT"),
 ])
 def test_nonsense_gets_a_clear_error(run, argocd, cluster, words, message):
@@ -67,7 +69,8 @@ def test_with_no_cluster_the_message_says_what_was_tried(run):
 
 @pytest.mark.parametrize("terms, numbers", [
     ("sync:OutOfSync", [3, 7, 11]), ("outofsync !0007", [3, 11]), ("/app-000[12]$/", [1, 2]),
-    ("cluster:in-cluster", [0, 5, 10]), ("label:team=web", [1]), ("label:team", [1, 2]), ("shard:0 0005", [5]),
+    ("cluster:in-cluster", [0, 5, 10]), ("label:team=web", [1]), ("label:team", [1, 2]),
+    ("shard:0 0005", [5]),
     ("project:other", []), ("reconciled:>1h", [4]),
 ])
 def test_filters(run, argocd, cluster, terms, numbers):
@@ -130,22 +133,6 @@ def test_the_simulator_names_pins_that_break_and_a_cluster_too_big_to_help(run, 
     assert failed["strandedApps"] == failed["shards"][0]["apps"] > 0
 
 
-@pytest.fixture
-def controller(argocd, cluster):
-    """Answers refreshes and syncs of the fake cluster's apps at once."""
-    def act(app):
-        spec, change = app["spec"], {}
-        if REFRESH in app["metadata"].get("annotations", {}):
-            change = {"metadata": {"annotations": {REFRESH: None}}, "status": {"sync": {"comparedTo": {
-                "source": spec["source"], "destination": spec["destination"]}}}}
-        elif "operation" in app:
-            change = {"operation": None,
-                      "status": {"operationState": {"phase": "Succeeded", "operation": app["operation"]}}}
-        cluster.patch("applications", app["metadata"]["name"], change)
-
-    cluster.after_patch = act
-
-
 def syncs_sent(cluster):
     return len(cluster.requests("^PATCH")) - 1
 
@@ -178,7 +165,13 @@ def test_a_write_that_gets_no_answer_is_not_repeated(run, cluster, controller):
 
 def test_a_conflict_is_checked_again_and_never_overwritten(run, cluster, controller):
     act = cluster.after_patch
-    cluster.after_patch = lambda app: (act(app), "operation" in app or cluster.faults.reply("^PATCH", 409, times=1))
+
+    def conflict_after_the_refresh(app):
+        act(app)
+        if "operation" not in app:
+            cluster.faults.reply("^PATCH", 409, times=1)
+
+    cluster.after_patch = conflict_after_the_refresh
     assert run("sync", "app-0003", "--yes").returncode == 0 and syncs_sent(cluster) == 2
 
 
@@ -196,10 +189,52 @@ def test_read_only_makes_every_write_impossible(run, argotop, terminal, cluster,
 
 
 def test_only_reading_commands_reach_redis_and_logins_stay_unread(run, argocd, redis):
-    redis.cli.load({"oidc|someone|1.8.3": '{"token": "planted"}', "stray": "x", "mfst|a|web|abc|ns|1|1.8.3": "{"})
+    redis.cli.load({"oidc|someone|1.8.3": '{"token": "planted"}', "stray": "x",
+                    "mfst|a|web|abc|ns|1|1.8.3": "{"})
     redis.cli("CONFIG", "RESETSTAT")
-    assert {entry["family"] for entry in answer(run("cache", "-o", "json"))["entries"]} == {"oidc", "other", "mfst"}
+    entries = answer(run("cache", "-o", "json"))["entries"]
+    assert {entry["family"] for entry in entries} == {"oidc", "other", "mfst"}
     assert "does not read them" in run("cache", "show", "oidc|someone|1.8.3").stderr
     assert "not JSON" in run("cache", "show", "mfst|a|web|abc|ns|1|1.8.3").stderr
     used = set(re.findall(r"cmdstat_(\w+)", redis.cli("INFO", "commandstats")))
     assert used <= {"auth", "select", "role", "info", "scan", "strlen", "pttl", "mget", "ping", "config"}
+
+
+def test_an_algorithm_that_cannot_be_read_or_inferred_is_not_guessed(run, argocd, cluster):
+    cluster.deny("configmaps")
+    assert answer(run("shards", "-o", "json"))["algorithm"] == "legacy", "it explains what the pods own"
+    assert "SHARDING_ALGORITHM" not in run("simulate", "--replicas=4", "--plan").stdout
+    for pod in argocd.controllers:
+        argocd.servers[pod] = {f"https://cluster-{index:03d}.lab.test:6443" for index in range(4)}
+    time.sleep(3)
+    shards = answer(run("shards", "-o", "json"))
+    assert shards["algorithm"] is None and {row["predictedShard"] for row in shards["clusters"]} == {None}
+
+
+def test_a_cluster_is_not_idle_while_some_apps_cannot_be_listed(run, argocd, cluster):
+    argocd.add_cluster("team", "https://team.example.com")
+    cluster.patch("configmaps", "argocd-cmd-params-cm", {"data": {"application.namespaces": "team-*"}})
+    cluster.deny("applications", except_in=["argocd"])
+    team = by("name", answer(run("shards", "-o", "json"))["clusters"])["team"]
+    assert (team["state"], team["apps"], team["owners"]) == ("unknown", None, None)
+
+
+def test_what_a_new_cluster_moves_is_a_range(run, cluster):
+    Installation(cluster, algorithm="round-robin").add_fleet()
+    simulation = answer(run("simulate", "--add-cluster=10", "-o", "json"))
+    assert simulation["movedApps"] is None and simulation["mostMovedApps"] > 0
+
+
+def test_entries_without_manifests_are_not_the_same_manifests(run, argocd, redis):
+    keys = [f"mfst|a|web|{revision}|ns|1|1.8.3" for revision in "ab"]
+    redis.cli.load(dict.fromkeys(keys, '{"manifestResponse": null}'))
+    result = run("cache", "diff", *keys)
+    assert result.returncode == 2 and "holds no manifests" in result.stderr
+
+
+@pytest.mark.parametrize("command", ["shards", "queues", "apps", "cache", "scalers", "doctor", "simulate",
+                                     "app a", "diff a", "cache show k", "refresh a"])
+def test_json_names_the_sources_when_nothing_can_be_read(run, argocd, cluster, command):
+    cluster.stop()
+    sources = answer(run(*command.split(), "-o", "json"), status=2)["sources"]
+    assert sources and {source["state"] for source in sources} == {"failed"}

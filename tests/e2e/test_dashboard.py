@@ -12,6 +12,8 @@ def apps(argotop, terminal, argocd):
     screen.send("4")
     screen.wait_for("12 apps")
     screen.wait_for("metrics ●")
+    screen.wait_gone("reading")
+    screen.settle()
     return screen
 
 
@@ -83,8 +85,9 @@ def test_a_shards_apps_are_refreshed_as_one_and_that_can_be_stopped(argotop, ter
 
 
 def test_apps_with_one_cause_are_one_group(apps, cluster):
-    for index, message in enumerate(["dial tcp 10.0.0.1:8081: i/o timeout", "dial tcp 10.0.0.27:8081: i/o timeout",
-                                     "app-0002: app path does not exist"]):
+    messages = ["dial tcp 10.0.0.1:8081: i/o timeout", "dial tcp 10.0.0.27:8081: i/o timeout",
+                "app-0002: app path does not exist"]
+    for index, message in enumerate(messages):
         condition = {"type": "ComparisonError", "message": f"rpc error: code = Unknown desc = {message}"}
         cluster.patch("applications", f"app-{index:04d}", {"status": {"conditions": [condition]}})
     apps.wait_for("app path does not exist")
@@ -129,10 +132,11 @@ def test_pause_holds_the_screen_and_misses_nothing(apps, cluster):
 def test_w_saves_the_plan_and_changes_nothing(argotop, terminal, cluster, argocd, run, tmp_path):
     screen = terminal([argotop], cwd=tmp_path)
     screen.send("2")
-    screen.wait_for("5 ok")
+    screen.wait_for(lambda text: "5 ok" in text and "legacy · 3" in text)
     screen.send("+", "w")
     screen.wait_for("Saved as")
-    assert next(tmp_path.glob("argotop-plan-*.sh")).read_text() == run("simulate", "--replicas=4", "--plan").stdout
+    saved = next(tmp_path.glob("argotop-plan-*.sh"))
+    assert saved.read_text() == run("simulate", "--replicas=4", "--plan").stdout
     assert not cluster.requests("^(PATCH|POST|PUT|DELETE)")
 
 
@@ -155,3 +159,31 @@ def test_an_entry_can_be_searched(argotop, terminal):
     assert "kind: Deployment" not in screen.text()
     screen.send("/", "KIND: deploy", "Enter")
     screen.wait_for("kind: Deployment")
+
+
+def test_a_question_is_not_replaced_and_a_doubled_yes_answers_only_one(apps, cluster, controller):
+    act, held = cluster.after_patch, []
+    slow, quick = names(apps)[:2]
+    cluster.after_patch = lambda app: held.append(app) if app["metadata"]["name"] == slow else act(app)
+    apps.send("s")
+    apps.wait_for("refreshing first")
+    apps.send("j", "s")
+    apps.wait_for(f"{quick} on https")
+    act(held[0])
+    asked = len(cluster.requests(f"^GET .*/applications/{slow}"))
+    apps.wait_for(lambda _: len(cluster.requests(f"^GET .*/applications/{slow}")) > asked)
+    apps.settle()
+    assert f"{quick} on https" in apps.text()
+    apps.send("y")
+    apps.send("y")
+    apps.settle()
+    assert patched(cluster).count(slow) == 1, "its refresh, and no sync"
+
+
+def test_a_window_that_opens_during_a_pause_still_blocks(apps, cluster, controller):
+    apps.send("Z")
+    apps.wait_for("PAUSED")
+    window = {"kind": "deny", "schedule": "* * * * *", "duration": "1h", "applications": ["*"]}
+    cluster.patch("appprojects", "default", {"spec": {"syncWindows": [window]}})
+    apps.send("s")
+    apps.wait_for("deny sync window")

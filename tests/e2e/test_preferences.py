@@ -24,7 +24,8 @@ def folder(tmp_path, monkeypatch):
     ("keys:\n  refrsh: x\n", 'line 2: there is no action "refrsh"'),
     ("keys:\n  refresh: Hyper-X\n", 'line 2: "Hyper-X" cannot be bound'),
     ("keys:\n  refresh: u\n  sync: u\n", "line 3: sync has a key that refresh has too"),
-    ("read-only-contexts: [a]\nread-only-contexts: [b]\n", 'line 2: the key "read-only-contexts" is there twice'),
+    ("read-only-contexts: [a]\nread-only-contexts: [b]\n",
+     'line 2: the key "read-only-contexts" is there twice'),
     ("version: 2\n", "line 1: this argotop reads only version 1"),
 ])
 def test_a_mistake_in_the_config_gets_its_line_and_cause(run, folder, text, message):
@@ -35,9 +36,11 @@ def test_a_mistake_in_the_config_gets_its_line_and_cause(run, folder, text, mess
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_own_keys_take_over_from_the_defaults(run, folder, encoding):
-    (folder / "config.yaml").write_bytes("keys:\r\n  refresh: [F5, s]\r\n  tree: y\r\n  quit: []".encode(encoding))
+    text = "keys:\r\n  refresh: [F5, s]\r\n  tree: y\r\n  quit: []"
+    (folder / "config.yaml").write_bytes(text.encode(encoding))
     keys = by("name", answer(run("keys", "-o", "json"))["keys"])
-    assert [keys[name]["keys"] for name in ("refresh", "sync", "tree", "quit", "diff")] == ["F5 s", "", "y", "", "d"]
+    assert [keys[name]["keys"] for name in ("refresh", "sync", "tree", "quit", "diff")] == \
+        ["F5 s", "", "y", "", "d"]
 
 
 @pytest.mark.parametrize("text, message", [
@@ -62,7 +65,8 @@ def test_themes_switch_live(argotop, terminal, folder):
     looks = set()
     for theme in THEMES:
         screen.send(":", f"theme {theme}", "Enter")
-        screen.wait_for(lambda _: tuple(screen.cell_at("Degraded")) not in looks and screen.cell_at("Degraded").bold)
+        screen.wait_for(lambda _: tuple(screen.cell_at("Degraded")) not in looks
+                        and screen.cell_at("Degraded").bold)
         screen.settle()
         looks.add(tuple(screen.cell_at("Degraded")))
     screen.send(":", "theme none", "Enter")

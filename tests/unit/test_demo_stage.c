@@ -29,6 +29,14 @@ static const Fleet *settle(const Show *show)
     return fleet;
 }
 
+static int count_apps(const Fleet *fleet, Ownership state)
+{
+    int count = 0;
+    EACH (const FleetApp, app, fleet->apps)
+        count += app->state == state;
+    return count;
+}
+
 static Show *open_show(void **state, const char *scenario, DemoClock clock)
 {
     Arena *arena = arena_new(0);
@@ -72,7 +80,7 @@ static void every_source_answers_and_there_is_history(void **state)
     for (Kind kind = 0; kind < KIND_DOCUMENT; kind++)
         assert_int_equal(fleet->model->sources[kind].state,
                          kind == KIND_NODE_POOL ? SOURCE_ABSENT : SOURCE_OK);
-    assert_int_equal(fleet->app_states[OWNERSHIP_OK], APPS);
+    assert_int_equal(count_apps(fleet, OWNERSHIP_OK), APPS);
     assert_int_equal(fleet->now - fleet->model->watching_since, 5 * MINUTE);
     assert_true(controller(fleet, "-0")->reconcile_load > 0);
 }
@@ -83,7 +91,7 @@ static void a_proper_change_leaves_every_app_one_owner(void **state)
     const Fleet *fleet = apply(show, (StageChange){5, "consistent-hashing"});
     assert_int_equal(fleet->controllers->len, 5);
     assert_string_equal(fleet->algorithm->name, "consistent-hashing");
-    assert_int_equal(fleet->app_states[OWNERSHIP_OK], APPS);
+    assert_int_equal(count_apps(fleet, OWNERSHIP_OK), APPS);
     assert_int_equal(fleet->cluster_states[OWNERSHIP_MISPLACED], 0);
     assert_false(fleet->rolling);
 }
@@ -95,7 +103,7 @@ static void a_bare_scale_up_idles_one_pod_and_doubles_shard_0(void **state)
     assert_string_equal(fleet->algorithm->name, "legacy");
     assert_int_equal(controller(fleet, "-3")->apps, 0);
     assert_int_equal(controller(fleet, "-4")->apps, controller(fleet, "-0")->apps);
-    assert_int_equal(fleet->app_states[OWNERSHIP_SHARED], controller(fleet, "-0")->apps);
+    assert_int_equal(count_apps(fleet, OWNERSHIP_SHARED), controller(fleet, "-0")->apps);
 }
 
 static void pins_and_clusters_change_without_a_restart(void **state)
@@ -107,7 +115,7 @@ static void pins_and_clusters_change_without_a_restart(void **state)
     const Fleet *fleet = apply(show, (StageChange){3, "legacy", .pins = &pin, .pin_count = 1,
                                                    .add_cluster = true, .added_apps = 20});
     assert_int_equal(fleet_cluster(fleet, PROD_EU_1)->owners->controller->shard, pin.shard);
-    assert_int_equal(fleet->app_states[OWNERSHIP_OK], APPS + 20);
+    assert_int_equal(count_apps(fleet, OWNERSHIP_OK), APPS + 20);
     assert_true(controller(fleet, "-0")->pod->started_at < fleet->model->watching_since);
 
     fleet = apply(show, (StageChange){3, .remove_server = PROD_EU_1});
@@ -136,10 +144,10 @@ static void steps_on_a_pinned_clock_wait_for_each_other(void **state)
     const Fleet *fleet = settle(show);
     assert_int_equal(stage->state(show->backend).step, 2);
     assert_int_equal(fleet->now - fleet->model->watching_since, 5 * MINUTE + 15 + 25);
-    assert_true(fleet->app_states[OWNERSHIP_UNOWNED] > 0);
+    assert_true(count_apps(fleet, OWNERSHIP_UNOWNED) > 0);
     for (int i = 0; i < 20; i++)
         stage->step(show->backend);
-    assert_int_equal(settle(show)->app_states[OWNERSHIP_OK], APPS);
+    assert_int_equal(count_apps(settle(show), OWNERSHIP_OK), APPS);
     assert_int_equal(stage->state(show->backend).step, stage->state(show->backend).step_count);
 }
 

@@ -25,7 +25,7 @@ static int compare_rows(const void *left, const void *right, void *context)
     const Arrangement *arrangement = context;
     const int sign = arrangement->reversed ? -1 : 1;
     if (arrangement->sort == &COLUMNS[0])
-        return sign * strcmp(a->name, b->name);
+        return arrangement->reversed ? strcmp(b->name, a->name) : strcmp(a->name, b->name);
     return a->size == NONE || b->size == NONE ? (a->size == NONE) - (b->size == NONE)
                                               : sign * (b->size - a->size);
 }

@@ -93,7 +93,7 @@ TEST(balance_is_within_5_percent_of_exhaustive_search)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (int round = 0; round < 600; round++) {
-        BalanceItem items[9];
+        BalanceItem items[9] = {0};
         double loads[4] = {0}, busiest = 0;
         const int count = g_rand_int_range(random, 1, 10),
                   shards = g_rand_int_range(random, 1, count > 7 ? 4 : 5);

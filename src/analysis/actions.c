@@ -1,4 +1,4 @@
-#include "analysis/sync_check.h"
+#include "analysis/actions.h"
 
 #include "analysis/windows.h"
 #include "decode/objects.h"

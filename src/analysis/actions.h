@@ -1,4 +1,4 @@
-// What a sync or a termination would do to an Application as it is now, and why it must not be sent.
+// Every write that argotop can make, and why it must not be made to an Application as that is now.
 #pragma once
 
 #include "model/argo.h"
