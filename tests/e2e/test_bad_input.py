@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support import manifests
-from support.dashboard import PANES, report, serve_events, show, source
+from support.dashboard import PANES, report, show, source
 from support.fake_cluster import wire
 from support.fake_cluster.store import merge_patch
 from support.kubernetes import timestamp
@@ -151,7 +151,6 @@ def dashboard(argotop, terminal, cluster):
         screen.wait_for(re.compile(r"metrics [●▲✖] \S+( \S+)? +redis [●▲✖]"))
         return screen
 
-    serve_events(cluster)
     return start
 
 

@@ -10,7 +10,7 @@ import time
 import pytest
 
 from support import processes
-from support.dashboard import ALL_WELL, owners, report, serve_events, show, source
+from support.dashboard import ALL_WELL, owners, report, show, source
 from support.fake_cluster import wire
 from support.manifests import REDIS
 from support.waiting import wait_until
@@ -32,7 +32,6 @@ def dashboard(argotop, terminal, cluster):
         show(screen, "4")
         return screen
 
-    serve_events(cluster)
     return start
 
 

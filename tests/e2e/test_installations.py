@@ -9,7 +9,7 @@ import re
 import pytest
 
 from support import manifests
-from support.dashboard import ALL_WELL, owners, report, serve_events, show, source
+from support.dashboard import ALL_WELL, owners, report, show, source
 from support.fake_cluster import Installation
 from support.manifests import CONTROLLER, IN_CLUSTER, NAME_LABEL, REDIS, REPO_SERVER
 from support.waiting import wait_until
@@ -125,7 +125,6 @@ def cluster(start_cluster, monkeypatch):
     cluster.namespace = "default"
     monkeypatch.setenv("KUBECONFIG", str(cluster.write_kubeconfig()))
     cluster.namespace = "argocd"
-    serve_events(cluster)
     return cluster
 
 

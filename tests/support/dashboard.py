@@ -26,12 +26,3 @@ def source(document, name):
 def owners(document):
     """As Installation.owners and Lab.owners give them."""
     return {app["name"]: app["owners"] for app in document["apps"] if app["owners"]}
-
-
-def serve_events(cluster):
-    """Unlike a real server, the fake one cannot select Events by their reason."""
-    def without_selector(exchange, proceed):
-        exchange.asked.target = exchange.asked.target.replace("fieldSelector=reason", "reason")
-        proceed()
-
-    cluster.faults.add("/events", without_selector)

@@ -48,9 +48,12 @@ def label_test(term):
     return lambda item: (lookup(item, "metadata", "labels", key) in values) != negated
 
 
+SELECTABLE = {("pods", "status.phase"), ("events", "reason")}
+
+
 def field_test(resource, term):
     name, operator, value = (re.split("(!=|==?)", term, maxsplit=1) + ["", ""])[:3]
-    if name not in ("metadata.name", "metadata.namespace") and (resource, name) != ("pods", "status.phase"):
+    if name not in ("metadata.name", "metadata.namespace") and (resource, name) not in SELECTABLE:
         raise wire.Refusal(400, f"field label not supported: {name}")
     return lambda item: (lookup(item, *name.split(".")) == value) != (operator == "!=")
 
