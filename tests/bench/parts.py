@@ -107,10 +107,10 @@ def k9s_start(setup):
 
 
 def download_seconds(setup):
-    """Gzipped, as argotop asks for it, and neither inflated nor parsed."""
+    """Gzipped, as argotop asks for it, and neither inflated nor parsed. The server would indent it for "curl"."""
     kubeconfig = json.loads(subprocess.check_output(["kubectl", "config", "view", "-o", "json"]))
     pki = stages.STATE / "cluster/pki"
-    return setup.run("curl", "-sSf", "-H", "Accept-Encoding: gzip", "--cacert", pki / "ca.crt",
+    return setup.run("curl", "-sSf", "-A", "bench", "-H", "Accept-Encoding: gzip", "--cacert", pki / "ca.crt",
                      "--cert", pki / "admin.crt", "--key", pki / "admin.key",
                      kubeconfig["clusters"][0]["cluster"]["server"] + APPS_PATH).seconds
 
@@ -245,6 +245,8 @@ def burden(setup):
     with setup.stage.switched_on("slow"), setup.open_loaded() as screen:
         lists = lists_served()
         screen.record(35)
+        while len(log.read_text().splitlines()) < 3 and time.monotonic() - screen.started < 15 * 60:
+            screen.record(5)
         yield row("Lists after the first", "count", lists_served() - lists, 0)
         seconds = time.monotonic() - screen.started
     busy = sum(map(int, re.findall(r"usec=(\d+)", redis("INFO", "commandstats")))) / 1e6
