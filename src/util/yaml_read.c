@@ -18,6 +18,7 @@ typedef struct {
     Arena *arena;
     yaml_parser_t parser;
     const char *input;
+    size_t size;
     GHashTable *anchors;
     int nodes;
     GError **error;
@@ -73,15 +74,26 @@ bool yaml_check_version(const cJSON *root, GError **error)
            yaml_fail(error, version, "this argotop reads only version 1 of the format");
 }
 
+static size_t line_at(const Reader *reader, const char *place)
+{
+    size_t line = 1;
+    for (const char *byte = reader->input; byte < place; byte++)
+        line += *byte == '\n';
+    return line;
+}
+
 static bool fail_syntax(const Reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
-    size_t line = parser->problem_mark.line + 1;
-    if (parser->error == YAML_READER_ERROR) {
-        for (size_t i = 0; i < parser->problem_offset; i++)
-            line += reader->input[i] == '\n';
-        return fail(reader->error, "line %zu: %s; save the file as UTF-8", line, parser->problem);
-    }
+    if (parser->error == YAML_READER_ERROR)
+        return fail(reader->error, "line %zu: %s; save the file as UTF-8",
+                    line_at(reader, reader->input + parser->problem_offset), parser->problem);
+    const size_t line = parser->problem_mark.line + 1;
+    // It comes with text copied from a web page, looks like a space, and is a letter to YAML.
+    const char *no_break = memmem(reader->input, reader->size, "\u00a0", 2);
+    if (no_break && line_at(reader, no_break) <= line)
+        return fail(reader->error, "line %zu: %s (line %zu has a no-break space)", line, parser->problem,
+                    line_at(reader, no_break));
     const bool tab = text_has(parser->problem, "cannot start any token");
     return fail(reader->error, "line %zu: %s%s", line, parser->problem,
                 tab ? " (a tab, or a value that needs quotes)" : "");
@@ -238,7 +250,8 @@ static Node *read_node(Reader *reader, const Event *event, int depth)
 
 cJSON *yaml_parse(Arena *arena, const char *text, size_t size, GError **error)
 {
-    Reader reader = {.arena = arena, .input = text, .anchors = arena_map(arena), .error = error};
+    Reader reader = {
+        .arena = arena, .input = text, .size = size, .anchors = arena_map(arena), .error = error};
     yaml_parser_initialize(&reader.parser);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, size);
     Event event = {.type = YAML_STREAM_START_EVENT};

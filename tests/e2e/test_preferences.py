@@ -21,6 +21,8 @@ def folder(tmp_path, monkeypatch):
     ("interval: soon\n", "line 1: interval takes a time"),
     ("\nread-only-contexts: prod, stage\n", "line 2: read-only-contexts takes a list"),
     ("keys:\n\trefresh: x\n", "line 2: found character that cannot start any token (a tab"),
+    ("theme:\u00a0dark\ninterval: 5s\n",
+     "line 2: mapping values are not allowed in this context (line 1 has a no-break space)"),
     ("keys:\n  refrsh: x\n", 'line 2: there is no action "refrsh"'),
     ("keys:\n  refresh: Hyper-X\n", 'line 2: "Hyper-X" cannot be bound'),
     ("keys:\n  refresh: u\n  sync: u\n", "line 3: sync has a key that refresh has too"),
