@@ -2,11 +2,16 @@
 
 #include "util/text.h"
 
-enum { PIECE = 64 * KIB, HOLD_ABOVE = 128 * KIB, BACKLOG_LIMIT = 32 * MIB, GZIP_WINDOW = 16 + MAX_WBITS };
+enum { PIECE = 64 * KIB, FULL_ABOVE = 128 * KIB, BACKLOG_LIMIT = 32 * MIB, GZIP_WINDOW = 16 + MAX_WBITS };
 
 static size_t waiting(const Answer *answer)
 {
     return answer->backlog->len - answer->delivered;
+}
+
+bool answer_is_full(const Answer *answer)
+{
+    return waiting(answer) > FULL_ABOVE;
 }
 
 static void close_answer(Call *call)
@@ -83,8 +88,6 @@ static bool deliver_inflated(Answer *answer)
 
 static void note_progress(Answer *answer)
 {
-    if (answer->hold)
-        *answer->hold = waiting(answer) > HOLD_ABOVE;
     if (!answer->ended)
         ev_timer_again(net_loop(answer->net), &answer->deadline);
 }
@@ -104,6 +107,8 @@ static void on_pump(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNU
         answer->delivered = 0;
     }
     note_progress(answer);
+    if (answer->resume && !answer->ended && !answer_is_full(answer))
+        answer->resume(answer);
     if (more)
         net_soon(answer->net, &answer->pump);
     else if (answer->ended)
@@ -132,8 +137,8 @@ void answer_add(Answer *answer, Span body)
 {
     if (answer->ended)
         return;
-    // Only a carrier that cannot be held gets this far ahead.
-    if (!answer->hold && waiting(answer) > BACKLOG_LIMIT) {
+    // Only a carrier that cannot wait gets this far ahead.
+    if (waiting(answer) > BACKLOG_LIMIT) {
         answer_end(answer, describe(answer, "the answer comes faster than it can be read"));
         return;
     }

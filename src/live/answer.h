@@ -18,7 +18,7 @@ struct Answer {
     const char *peer;                // for messages
     double patience;                 // seconds that it may go without progress; 0 for no limit
     void (*hang_up)(Answer *answer); // must bear being called twice
-    bool *hold;                      // optional: set while the carrier should wait for the sink
+    void (*resume)(Answer *answer);  // for a carrier that can wait while the answer is full
     HttpHead head;
 
     GByteArray *backlog;
@@ -32,6 +32,7 @@ struct Answer {
 };
 
 void answer_begin(Answer *answer);
+bool answer_is_full(const Answer *answer);
 void answer_add(Answer *answer, Span body);
 // No more will come. `failure`, which is copied, is NULL if the body is whole.
 void answer_end(Answer *answer, const char *failure);

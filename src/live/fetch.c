@@ -8,6 +8,7 @@ enum { CLOCK_TOLERANCE = 3 };
 typedef struct {
     Answer answer;
     Transfer transfer;
+    bool paused;
     double started;
     double *clock_offset;
 } Fetch;
@@ -35,8 +36,21 @@ static size_t on_header(char *line, size_t one UNUSED, size_t size, void *contex
 
 static size_t on_body(char *bytes, size_t one UNUSED, size_t size, void *context)
 {
-    answer_add(context, (Span){bytes, size});
+    Fetch *fetch = context;
+    fetch->paused = answer_is_full(&fetch->answer);
+    if (fetch->paused)
+        return CURL_WRITEFUNC_PAUSE;
+    answer_add(&fetch->answer, (Span){bytes, size});
     return size;
+}
+
+static void resume(Answer *answer)
+{
+    Fetch *fetch = (Fetch *)answer;
+    if (!fetch->paused)
+        return;
+    fetch->paused = false;
+    curl_easy_pause(fetch->transfer.easy, CURLPAUSE_CONT);
 }
 
 static void on_done(void *context, CURLcode result)
@@ -64,7 +78,7 @@ Call *fetch_start(Net *net, const FetchOptions *options, Sink sink)
                    .peer = arena_strdup(arena, options->peer),
                    .patience = options->patience,
                    .hang_up = hang_up,
-                   .hold = &fetch->transfer.held},
+                   .resume = resume},
         .transfer = {easy, on_done, fetch},
         .started = ev_time(),
         .clock_offset = options->clock_offset,

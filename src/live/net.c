@@ -16,12 +16,6 @@ struct Net {
     double turn_started;
 };
 
-typedef struct {
-    ev_io watcher;
-    Net *net;
-    const CURL *easy; // only ever a key: libcurl may have freed it
-} Socket;
-
 static void act(Net *net, curl_socket_t socket, int events)
 {
     int count = 0;
@@ -44,11 +38,10 @@ static bool turn_has_time(Net *net)
 
 static void on_ready(struct ev_loop *loop UNUSED, ev_io *watcher, int events)
 {
-    const Socket *socket = watcher->data;
-    const Transfer *transfer = g_hash_table_lookup(socket->net->transfers, socket->easy);
-    if ((transfer && transfer->held) || !turn_has_time(socket->net))
+    Net *net = watcher->data;
+    if (!turn_has_time(net))
         return;
-    act(socket->net, watcher->fd,
+    act(net, watcher->fd,
         (events & EV_READ ? CURL_CSELECT_IN : 0) | (events & EV_WRITE ? CURL_CSELECT_OUT : 0));
 }
 
@@ -59,23 +52,24 @@ static void on_timer(struct ev_loop *loop UNUSED, ev_timer *timer, int events UN
 
 static void free_socket(void *data)
 {
-    Socket *socket = data;
-    ev_io_stop(socket->net->loop, &socket->watcher);
-    g_free(socket);
+    ev_io *watcher = data;
+    ev_io_stop(net_loop(watcher->data), watcher);
+    g_free(watcher);
 }
 
-static int watch_socket(CURL *easy, curl_socket_t descriptor, int what, void *context, void *own UNUSED)
+static int watch_socket(CURL *easy UNUSED, curl_socket_t descriptor, int what, void *context,
+                        void *own UNUSED)
 {
     Net *net = context;
     g_hash_table_remove(net->sockets, GINT_TO_POINTER(descriptor));
     if (what == CURL_POLL_REMOVE)
         return 0;
-    Socket *socket = g_new(Socket, 1);
-    *socket = (Socket){.watcher.data = socket, .net = net, .easy = easy};
-    ev_io_init(&socket->watcher, on_ready, descriptor,
+    ev_io *watcher = g_new(ev_io, 1);
+    watcher->data = net;
+    ev_io_init(watcher, on_ready, descriptor,
                (what & CURL_POLL_IN ? EV_READ : 0) | (what & CURL_POLL_OUT ? EV_WRITE : 0));
-    ev_io_start(net->loop, &socket->watcher);
-    g_hash_table_insert(net->sockets, GINT_TO_POINTER(descriptor), socket);
+    ev_io_start(net->loop, watcher);
+    g_hash_table_insert(net->sockets, GINT_TO_POINTER(descriptor), watcher);
     return 0;
 }
 

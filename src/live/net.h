@@ -24,7 +24,6 @@ typedef struct {
     CURL *easy;
     void (*done)(void *context, CURLcode result);
     void *context;
-    bool held; // its socket is not read while this is set
     char error[CURL_ERROR_SIZE];
 } Transfer;
 
