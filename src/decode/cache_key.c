@@ -32,14 +32,18 @@ CacheEntry *decode_cache_key(const char *key)
 {
     const char *fields;
     const Family *family = find_family(key, &fields);
-    CacheEntry *entry = RECORD_NEW(CacheEntry, strlen(key) + (family->revision ? 80 : 32), NULL, key);
-    Arena *arena = entry->record.arena;
-    g_autoptr(Arena) scratch = arena_new(256);
+    g_autoptr(Arena) scratch = arena_new(512);
     const char *title = text_keep(scratch, key);
+    const char *app = field(scratch, fields, family->app);
+    const char *revision = field(scratch, fields, family->revision);
+    // No record is more numerous, so these get no room to spare.
+    const size_t texts = arena_room_for(key) + arena_room_for(app) + arena_room_for(revision);
+    CacheEntry *entry = RECORD_NEW(CacheEntry, texts, NULL, key);
+    Arena *arena = entry->record.arena;
     entry->title = text_is(title, key) ? entry->record.key : arena_strdup(arena, title);
     entry->family = family;
-    entry->app = field(arena, fields, family->app);
-    entry->revision = field(arena, fields, family->revision);
+    entry->app = arena_strdup(arena, app);
+    entry->revision = arena_strdup(arena, revision);
     entry->gzipped = g_str_has_suffix(key, ".gz");
     entry->bytes = entry->expires_at = NAN;
     return entry;
@@ -55,7 +59,6 @@ const char *cache_entry_namespace(Arena *arena, const CacheEntry *entry)
 
 const char *cache_key(Arena *arena, const char *prefix, const Family *family, const char *name, bool gzipped)
 {
-
     return arena_printf(arena, "%s%s%s|" CACHE_VERSION "%s", text_or(prefix, ""), family->start, name,
                         gzipped ? ".gz" : "");
 }

@@ -17,6 +17,7 @@ void *arena_alloc(Arena *arena, size_t size) G_GNUC_MALLOC __attribute__((return
 
 // NULL stays NULL.
 char *arena_strdup(Arena *arena, const char *text);
+size_t arena_room_for(const char *text); // what arena_strdup would take
 char *arena_strndup(Arena *arena, const char *text, size_t size);
 char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 char *arena_vprintf(Arena *arena, const char *format, va_list arguments) G_GNUC_PRINTF(2, 0);
