@@ -104,10 +104,10 @@ static void watch(Run *run, const Page *page)
     const double progress_step = isatty(STDERR_FILENO) ? 1 : fmax(10, duration / 20);
     double next_look = 0, next_progress = 0;
     for (double watched; (watched = collector_now(run->collector) - start) < duration; run_turn(run)) {
-        if (watched >= next_look) {
-            run_view(run, (Place){page});
-            next_look = watched + 1;
-        }
+        if (watched < next_look)
+            continue;
+        run_view(run, (Place){page});
+        next_look = watched + 1;
         if (long_watch && watched >= next_progress) {
             show_progress(run, watched);
             next_progress = watched + progress_step;
