@@ -181,8 +181,11 @@ def test_a_bare_scale_down_is_one_story_and_its_fix_mends_it(lab, dashboard, doc
     dashboard.screen.send("g", "Enter")
     dashboard.screen.wait_for(lambda text: set(re.findall(r"app-\d{4}", text)) == set(orphans))
     dashboard.screen.send("Esc")
+    survivor = lab.get("pod", f"{CONTROLLER}-1")["metadata"]["uid"]
     dashboard.run_the_fix()
     dashboard.wait_until_sound()
+    assert lab.get("pod", f"{CONTROLLER}-1")["metadata"]["uid"] == survivor
+    assert lab.truth()[f"{CONTROLLER}-2"]["apps"] == orphans
 
 
 def test_a_proper_rollout_raises_nothing_critical(lab, dashboard):

@@ -93,6 +93,8 @@ static void a_bare_scale_down_is_one_certain_story(void **state UNUSED)
     assert_verdict("reconcile-stale", "critical");
     assert_verdict("request-not-picked-up", "warning");
     assert_string_equal(finding("cluster-unowned")->command, finding("replicas-env-mismatch")->command);
+    assert_true(g_str_has_suffix(finding("replicas-env-mismatch")->command,
+                                 " scale statefulset/argocd-application-controller --replicas 2"));
 }
 
 static void one_idle_pod_is_only_a_warning(void **state UNUSED)

@@ -116,6 +116,27 @@ static Finding *report_mismatch(Exam *exam, int divisor, const char *what)
     return finding;
 }
 
+static bool all_divide_by(const Fleet *fleet, int divisor)
+{
+    EACH (const Controller, controller, fleet->controllers)
+        if (controller->replicas != divisor)
+            return false;
+    return true;
+}
+
+// Keeping the new pod count would be a resharding, which is no thing to do in an incident.
+static void advise_scaling_back(const Exam *exam, Finding *finding, int divisor)
+{
+    const Workload *workload = exam->fleet->workload;
+    finding->fix = arena_printf(exam->arena,
+                                "Scale to %d, in Git too; no pod restarts. Then refresh the apps. "
+                                "Or reshard: argotop simulate --replicas %d --plan",
+                                divisor, MAX(workload->replicas, 1));
+    finding->command =
+        arena_printf(exam->arena, "%s scale %s --replicas %d", plan_kubectl(exam->arena, exam->model),
+                     plan_workload(exam->arena, workload), divisor);
+}
+
 void check_replicas_mismatch(Exam *exam)
 {
     const Fleet *fleet = exam->fleet;
@@ -133,9 +154,12 @@ void check_replicas_mismatch(Exam *exam)
     if (next.shard != NONE)
         return;
     if (MAX(next.replicas, 1) != fleet->workload->replicas) {
-        report_mismatch(exam, MAX(next.replicas, 1),
-                        next.replicas ? arena_printf(exam->arena, REPLICAS_VARIABLE "=%d", next.replicas)
-                                      : REPLICAS_VARIABLE " is not set");
+        Finding *finding =
+            report_mismatch(exam, MAX(next.replicas, 1),
+                            next.replicas ? arena_printf(exam->arena, REPLICAS_VARIABLE "=%d", next.replicas)
+                                          : REPLICAS_VARIABLE " is not set");
+        if (next.replicas && all_divide_by(fleet, next.replicas))
+            advise_scaling_back(exam, finding, next.replicas);
         return;
     }
     EACH (const Controller, controller, fleet->controllers) {
