@@ -196,7 +196,8 @@ static void write_risks(const Writer *writer)
                              : "two controllers or none until all pods restart",
                      arena_list(writer->arena)},
         [DROPPED] = {"no controller until the new pod restarts", arena_list(writer->arena)},
-        [PARKED] = {"on shard 0 until it restarts, their pins being new shards", arena_list(writer->arena)},
+        [PARKED] = {"on shard 0 meanwhile, as old pods do not know the pinned shard",
+                    arena_list(writer->arena)},
     };
     EACH (const Move, move, writer->simulation->moves) {
         // Running pods follow a new pin at once, and read one beyond their count as shard 0.
@@ -264,13 +265,13 @@ const char *plan_text(Arena *arena, const Simulation *simulation)
         change->algorithm != (isinf(next.algorithm_edited_at) ? fleet->algorithm : next.algorithm);
     writer.new_template = new_variable || writer.new_algorithm;
 
-    g_string_append_printf(
-        writer.out,
-        "#!/bin/sh\n# Resharding plan for %s, namespace %s\n# %s with %d -> %s with %d; %s and %s move\n",
-        text_keep(arena, fleet->model->context), fleet->model->namespace, fleet->algorithm->name,
-        fleet->replicas, change->algorithm->name, change->replicas,
-        text_count(arena, simulation->moved.clusters, "cluster"),
-        text_count(arena, simulation->moved.apps, "app"));
+    g_string_append_printf(writer.out,
+                           "#!/bin/sh\n# Resharding plan for context %s, namespace %s\n# %s with %d -> %s "
+                           "with %d; %s and %s move\n",
+                           text_keep(arena, fleet->model->context), fleet->model->namespace,
+                           fleet->algorithm->name, fleet->replicas, change->algorithm->name, change->replicas,
+                           text_count(arena, simulation->moved.clusters, "cluster"),
+                           text_count(arena, simulation->moved.apps, "app"));
     if (change->removed || change->added_apps != NONE)
         g_string_append(writer.out, "# Add or remove the cluster yourself, before you run this.\n");
     if (!writer.new_count && !writer.new_algorithm && !simulation->repinned && !needs_restart(simulation))

@@ -47,6 +47,7 @@ static View view_of(const Ui *ui, const Report *report)
     View view = report_view(report, NULL, ui_sheet(ui)->place, collector_now(session->collector));
     view.width = terminal_size(ui->terminal).width;
     view.what_if = session->what_if;
+    view.written_plan = session->written_plan;
     view.load = session->load;
     return view;
 }

@@ -51,6 +51,7 @@ static WhatIf *what_if(Ui *ui)
         arena_reset(ui->session.what_if_arena);
         ui->session.what_if = WHAT_IF_NOTHING;
     }
+    ui->session.written_plan = NULL;
     return &ui->session.what_if;
 }
 
@@ -167,8 +168,14 @@ static void save_plan(Ui *ui, const char *plan)
 void write_plan_file(Ui *ui)
 {
     const View *view = sheet_view(ui_sheet(ui));
-    if (view->simulation && !ui_stage(ui))
-        save_plan(ui, plan_text(view->arena, view->simulation));
-    if (page_of(ui) != &PLAN_PAGE)
+    Session *session = &ui->session;
+    session->written_plan =
+        view->simulation ? arena_strdup(session->what_if_arena, plan_text(view->arena, view->simulation))
+                         : NULL;
+    if (session->written_plan && !ui_stage(ui))
+        save_plan(ui, session->written_plan);
+    if (page_of(ui) == &PLAN_PAGE)
+        ui_rebuild(ui);
+    else
         ui_open(ui, (Place){&PLAN_PAGE});
 }

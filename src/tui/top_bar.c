@@ -12,7 +12,7 @@ static Doc *write_tabs(const Ui *ui, Arena *arena, Tabs tabs)
     for (int pane = 0; pane < PANE_COUNT; pane++) {
         const bool shown = pane == ui->session.pane;
         doc_add(doc, shown ? ROLE_TITLE : ROLE_ACCENT, "%s%d", pad, pane + 1);
-        doc_add(doc, shown ? ROLE_TITLE : ROLE_PLAIN, "%s%s ", pad,
+        doc_add(doc, shown ? ROLE_TITLE : ROLE_PLAIN, "%s%s ", shown && tabs == TABS_NUMBERED ? " " : pad,
                 shown || tabs != TABS_NUMBERED ? PANES[pane]->title : "");
     }
     doc_end(doc, NONE);

@@ -20,6 +20,7 @@ typedef struct {
     GHashTable *marks; // the ids of marked rows
     Arena *what_if_arena;
     WhatIf what_if;
+    const char *written_plan; // in what_if_arena
     double load;
     bool paused;
     const Batch *asked; // whose question is on the screen

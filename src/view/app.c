@@ -41,7 +41,9 @@ static void write_source(const View *view, Doc *doc, const cJSON *source, const 
 {
     const char *what = json_text(source, "chart") ? "chart" : json_text(source, "path") ? "path" : "ref";
     doc_line(doc, ROLE_PLAIN, "%s · %s %s", field(view, source, "repoURL"), what, field(view, source, what));
-    doc_add(doc, ROLE_DIM, "  %s → ", text_or(json_keep(view->arena, source, "targetRevision"), "HEAD"));
+    const char *target = text_or(json_keep(view->arena, source, "targetRevision"), "HEAD");
+    // Where Argo CD has not resolved the target, it reports the target itself.
+    doc_put(doc, ROLE_DIM, text_is(target, revision) ? "  " : arena_printf(view->arena, "  %s → ", target));
     doc_line(doc, ROLE_PLAIN, "%s", revision);
 }
 

@@ -167,10 +167,9 @@ Cell app_note(const View *view, const void *row)
     if (fleet_app->state == OWNERSHIP_SKIPPED)
         return text_cell("skip-reconcile", ROLE_DIM);
     if (app->differing)
-        return text_cell(arena_printf(view->arena, "%s differ%s",
-                                      text_count(view->arena, app->differing, "resource"),
-                                      app->differing == 1 ? "s" : ""),
-                         ROLE_PLAIN);
+        return text_cell(
+            arena_printf(view->arena, "%s out of sync", text_count(view->arena, app->differing, "resource")),
+            ROLE_PLAIN);
     return text_cell(app_is_stale(view->fleet, fleet_app) ? "not reconciled lately" : "", ROLE_WARNING);
 }
 

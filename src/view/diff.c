@@ -135,7 +135,7 @@ static void write_diff(const View *view, Doc *doc)
             "The app is OutOfSync, but the cache holds no difference. A refresh (r) brings it up to date.");
         doc->verdict = VERDICT_NOTABLE;
     } else if (view->width) {
-        doc_line(doc, stale ? ROLE_PLAIN : ROLE_GOOD, "What was live was what was desired.");
+        doc_line(doc, stale ? ROLE_PLAIN : ROLE_GOOD, "No differences.");
     }
 }
 

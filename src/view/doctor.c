@@ -70,9 +70,12 @@ static const char *finding_fix(const View *view UNUSED, const void *row)
 static const char *findings_caption(const View *view, const GPtrArray *rows UNUSED)
 {
     const Diagnosis *diagnosis = view->diagnosis;
-    return arena_printf(view->arena, "%s · %d rules passed · %u unchecked",
-                        text_count(view->arena, diagnosis->causes, "cause"), diagnosis->passed,
-                        diagnosis->unchecked->len);
+    const int failing = view->fleet->failing_apps;
+    return arena_printf(
+        view->arena, "%s · %d rules passed · %u unchecked%s",
+        text_count(view->arena, diagnosis->causes, "cause"), diagnosis->passed, diagnosis->unchecked->len,
+        failing ? arena_printf(view->arena, " · %s in error (e)", text_count(view->arena, failing, "app"))
+                : "");
 }
 
 static Place open_finding(const View *view, const void *row);

@@ -98,6 +98,18 @@ static void write_pins(const View *view, Doc *doc)
                  role_mark(ROLE_WARNING), simulation->giant->cluster->name);
 }
 
+static void write_empty_shards(const View *view, Doc *doc)
+{
+    const WhatIf *change = &view->simulation->change;
+    GPtrArray *empty = arena_list(view->arena);
+    EACH (const ShardLoad, shard, view->simulation->shards)
+        if (shard->shard < change->replicas && !shard->clusters && !shard->failed)
+            g_ptr_array_add(empty, (char *)format_number(view->arena, shard->shard));
+    if (empty->len && change->added_apps == NONE)
+        doc_line(doc, ROLE_WARNING, "%sThe new map leaves %s without a cluster.", role_mark(ROLE_WARNING),
+                 pod_numbers(view, empty));
+}
+
 static const char *before_and_after(const View *view, const char *before, const char *after)
 {
     return text_is(before, after) ? after : arena_printf(view->arena, "%s → %s", before, after);
@@ -136,6 +148,7 @@ static void write_summary(const View *view, Doc *doc)
                  role_mark(ROLE_BAD), short_pod_name(simulation->failed->pod->record.name),
                  extent(view, simulation->stranded));
     write_pins(view, doc);
+    write_empty_shards(view, doc);
     write_bare_scale(view, doc);
 }
 
@@ -303,7 +316,9 @@ static const Table MOVES_TABLE = {
 
 static void write_plan(const View *view, Doc *doc)
 {
-    doc_code(doc, view->simulation ? plan_text(view->arena, view->simulation) : view->error);
+    doc_code(doc, view->written_plan ? view->written_plan
+                  : view->simulation ? plan_text(view->arena, view->simulation)
+                                     : view->error);
 }
 
 // Unknown while it depends on a new cluster's ID.

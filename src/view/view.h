@@ -30,7 +30,8 @@ typedef struct {
     Place place;
     int width; // of the screen; 0 for a command
     WhatIf what_if;
-    double load; // for an HPA's what-if
+    const char *written_plan; // it stays as it is while it is carried out, so that the way back does too
+    double load;              // for an HPA's what-if
     bool show_secrets;
     // Set by the page's `prepare`.
     const Simulation *simulation;

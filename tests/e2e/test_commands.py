@@ -127,6 +127,7 @@ def test_the_simulator_names_pins_that_break_and_a_cluster_too_big_to_help(run, 
     pinned = by("name", simulation["clusters"])["cluster-000"]
     assert (pinned["to"], pinned["pinInvalid"]) == (0, True) and "cluster-000 (2)" in simulation["summary"]
     assert "no layout can be even" in run("simulate", "--replicas=8", "--balance").stdout
+    assert "without a cluster" in run("simulate", "--replicas=8").stdout
     assert "may land on 3 shards" in run("simulate", "--add-cluster=10").stdout
     assert "is pinned to shard 1" in run("simulate", "--add-cluster=10:1").stdout
     failed = answer(run("simulate", "--fail-pod", argocd.controllers[0], "-o", "json"))

@@ -139,6 +139,11 @@ def test_w_saves_the_plan_and_changes_nothing(argotop, terminal, cluster, argocd
     assert saved.read_text() == run("simulate", "--replicas=4", "--plan").stdout
     assert not cluster.requests("^(PATCH|POST|PUT|DELETE)")
 
+    cluster.patch("statefulsets", "argocd-application-controller", {"spec": {"replicas": 5}})
+    screen.wait_for("5 pods, but")
+    screen.send("c")
+    screen.wait_for(lambda _: (screen.clipboard() or "").strip() == saved.read_text().strip())
+
 
 def test_a_missing_tree_offers_a_refresh_and_shows_all_its_parts(apps, redis):
     name = names(apps)[0]
