@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <yaml.h>
 
+// It comes with text copied from a web page, looks like a space, and is a letter to YAML.
+#define NO_BREAK_SPACE "\u00a0"
+
 typedef struct {
     cJSON json;
     int line;
@@ -48,7 +51,8 @@ bool yaml_fail(GError **error, const cJSON *node, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return fail(error, "line %d: %s", yaml_line(node), cause);
+    return fail(error, "line %d: %s%s", yaml_line(node), cause,
+                text_has(cause, NO_BREAK_SPACE) ? " (it has a no-break space)" : "");
 }
 
 bool yaml_check_keys(const cJSON *node, const char *const *known, GError **error)
@@ -89,8 +93,7 @@ static bool fail_syntax(const Reader *reader)
         return fail(reader->error, "line %zu: %s; save the file as UTF-8",
                     line_at(reader, reader->input + parser->problem_offset), parser->problem);
     const size_t line = parser->problem_mark.line + 1;
-    // It comes with text copied from a web page, looks like a space, and is a letter to YAML.
-    const char *no_break = memmem(reader->input, reader->size, "\u00a0", 2);
+    const char *no_break = memmem(reader->input, reader->size, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE));
     if (no_break && line_at(reader, no_break) <= line)
         return fail(reader->error, "line %zu: %s (line %zu has a no-break space)", line, parser->problem,
                     line_at(reader, no_break));

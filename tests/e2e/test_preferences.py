@@ -36,6 +36,11 @@ def test_a_mistake_in_the_config_gets_its_line_and_cause(run, folder, text, mess
     assert result.returncode == 2 and f"config.yaml: {message}" in result.stderr
 
 
+def test_a_no_break_space_in_a_value_is_named(run, folder):
+    (folder / "config.yaml").write_text("keys:\n  sync: F5\u00a0\n")
+    assert "(it has a no-break space)" in run("keys").stderr
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_own_keys_take_over_from_the_defaults(run, folder, encoding):
     text = "keys:\r\n  refresh: [F5, s]\r\n  tree: y\r\n  quit: []"
