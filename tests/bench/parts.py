@@ -107,7 +107,7 @@ def k9s_start(setup):
 
 
 def download_seconds(setup):
-    """Gzipped, as argotop asks for it, and not inflated. The server would indent it for a client named curl."""
+    """Gzipped, as for argotop, and not inflated. The server would indent it for a client named curl."""
     kubeconfig = json.loads(subprocess.check_output(["kubectl", "config", "view", "-o", "json"]))
     pki = stages.STATE / "cluster/pki"
     return setup.run("curl", "-sSf", "-A", "bench", "-H", "Accept-Encoding: gzip", "--cacert", pki / "ca.crt",
