@@ -168,11 +168,13 @@ static void save_plan(Ui *ui, const char *plan)
 void write_plan_file(Ui *ui)
 {
     const View *view = sheet_view(ui_sheet(ui));
+    if (!view->simulation) {
+        ui_say(ui, ROLE_WARNING, "No plan was saved: %s.", view->error);
+        return;
+    }
     Session *session = &ui->session;
-    session->written_plan =
-        view->simulation ? arena_strdup(session->what_if_arena, plan_text(view->arena, view->simulation))
-                         : NULL;
-    if (session->written_plan && !ui_stage(ui))
+    session->written_plan = arena_strdup(session->what_if_arena, plan_text(view->arena, view->simulation));
+    if (!ui_stage(ui))
         save_plan(ui, session->written_plan);
     if (page_of(ui) == &PLAN_PAGE)
         ui_rebuild(ui);

@@ -133,7 +133,9 @@ def test_w_saves_the_plan_and_changes_nothing(argotop, terminal, cluster, argocd
     screen = terminal([argotop], cwd=tmp_path)
     screen.send("2")
     screen.wait_for(lambda text: "5 ok" in text and "legacy · 3" in text)
-    screen.send("+", "w")
+    screen.send("+")
+    screen.wait_for("3 → 4")
+    screen.send("w")
     screen.wait_for("Saved as")
     saved = next(tmp_path.glob("argotop-plan-*.sh"))
     assert saved.read_text() == run("simulate", "--replicas=4", "--plan").stdout
