@@ -1,4 +1,5 @@
 // Wiring: options and config, a backend, a collector, and then the dashboard or a command.
+#include "cli/guard.h"
 #include "cli/preferences.h"
 #include "cli/print.h"
 #include "cli/run.h"
@@ -10,6 +11,7 @@
 #include <ev.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { DEFAULT_INTERVAL = 5, DEFAULT_TIMEOUT = 15, DEFAULT_PATIENCE = 45 };
@@ -96,6 +98,15 @@ static const char *context_options(Arena *arena, const Options *options, const B
     return words->str;
 }
 
+// A command about one app need not wait for the list of all.
+static const char *only_app(const Options *options)
+{
+    if (!options->command || options->command->arguments != ARGUMENTS_APP)
+        return NULL;
+    const char *title = options->arguments->pdata[0], *slash = strchr(title, '/');
+    return slash ? slash + 1 : title;
+}
+
 static Collector *open_collector(void *context, const Destination *destination, GError **error)
 {
     const Setup *setup = context;
@@ -109,12 +120,28 @@ static Collector *open_collector(void *context, const Destination *destination, 
         .redis = destination->switched ? NULL : options->redis,
         .redis_password = destination->switched ? NULL : text_or(g_getenv("ARGOTOP_REDIS_PASSWORD"), NULL),
         .read_only = read_only_reason(setup, backend),
+        .only_app = only_app(options),
         .context_options = context_options(scratch, options, backend),
         .interval = first_known(options->interval,
                                 first_known(setup->config.interval, options->demo ? 2 : DEFAULT_INTERVAL)),
         .patience = first_known(options->duration, DEFAULT_PATIENCE),
     };
     return collector_new(backend, &collector);
+}
+
+// Why the guard has ended the dashboard, to be said once the terminal is restored.
+static char *last_words;
+
+static void leave_dashboard(struct ev_loop *loop, const char *reason)
+{
+    last_words = last_words ? last_words : g_strdup(reason);
+    ev_break(loop, EVBREAK_ALL);
+}
+
+static void leave_command(struct ev_loop *loop UNUSED, const char *reason)
+{
+    complain("%s", reason);
+    exit(EXIT_TROUBLE);
 }
 
 static int run(Setup *setup, Arena *arena, GError **error)
@@ -157,6 +184,8 @@ int main(int argc, char **argv)
     }
     setup.dashboard =
         !setup.options.command && !setup.options.output && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    Guard guard = {.quit = setup.dashboard ? leave_dashboard : leave_command};
+    guard_start(&guard, EV_DEFAULT);
     if (setup.options.help)
         options_print_help();
     else if (setup.options.version)
@@ -164,6 +193,8 @@ int main(int argc, char **argv)
     else if (preferences_load(&setup.config, arena, &error))
         status = run(&setup, arena, &error);
 
+    if (last_words && !error)
+        fail(&error, "%s", last_words);
     // A reader that has had enough, such as head, is no error.
     if (!error && !setup.dashboard && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
         fail(&error, "cannot write the output: %s", g_strerror(errno));

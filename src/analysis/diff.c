@@ -47,8 +47,8 @@ static int explore(Arena *arena, Lines a, Lines b, int **reaches)
     return NONE;
 }
 
-// Appends the lines last first.
-static void trace_back(GArray *out, Lines a, Lines b)
+// Appends the lines last first. False if it gave up on finding those that both have.
+static bool trace_back(GArray *out, Lines a, Lines b)
 {
     g_autoptr(Arena) scratch = arena_new(0);
     int *reaches[MOST_EDITS + 1];
@@ -66,19 +66,20 @@ static void trace_back(GArray *out, Lines a, Lines b)
         add(out, DIFF_ADDED, b.lines[--y]);
     while (x)
         add(out, explored ? DIFF_SAME : DIFF_REMOVED, a.lines[--x]);
+    return explored || !a.count || !b.count;
 }
 
-const GArray *diff_lines(Arena *arena, const char *before, const char *after)
+Diff diff_lines(Arena *arena, const char *before, const char *after)
 {
     GArray *out = arena_array(arena, sizeof(DiffLine));
     Lines a = split(arena, before), b = split(arena, after);
     for (; a.count && b.count && strcmp(a.lines[a.count - 1], b.lines[b.count - 1]) == 0; b.count--)
         add(out, DIFF_SAME, a.lines[--a.count]);
-    trace_back(out, a, b);
+    const bool shortest = trace_back(out, a, b);
     for (guint i = 0; i < out->len / 2; i++) {
         const DiffLine first = g_array_index(out, DiffLine, i);
         g_array_index(out, DiffLine, i) = g_array_index(out, DiffLine, out->len - 1 - i);
         g_array_index(out, DiffLine, out->len - 1 - i) = first;
     }
-    return out;
+    return (Diff){.lines = out, .coarse = !shortest};
 }

@@ -10,5 +10,9 @@ typedef struct {
     const char *text;
 } DiffLine;
 
-// Every line of both texts, as DiffLine. The diff is the shortest, up to a thousand differing lines.
-const GArray *diff_lines(Arena *arena, const char *before, const char *after);
+typedef struct {
+    const GArray *lines; // every line of both texts, as DiffLine
+    bool coarse;         // over a thousand lines differ, so it is not the shortest diff
+} Diff;
+
+Diff diff_lines(Arena *arena, const char *before, const char *after);

@@ -19,8 +19,9 @@ Fleet *fleet_begin(Arena *arena, const Model *model, double now)
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         fleet->had |= (KindSet)model_has(model, kind) << kind;
     const SourceState foreign = model->sources[KIND_FOREIGN_APP].state;
-    fleet->has_all_apps = fleet->had & KIND(APP) && (foreign == SOURCE_UNASKED || foreign == SOURCE_STALE ||
-                                                     model_knows(model, KIND_FOREIGN_APP));
+    fleet->has_all_apps =
+        !model->only_app && fleet->had & KIND(APP) &&
+        (foreign == SOURCE_UNASKED || foreign == SOURCE_STALE || model_knows(model, KIND_FOREIGN_APP));
     fleet_find_controllers(arena, fleet);
     fleet_find_clusters(arena, fleet);
     return fleet;

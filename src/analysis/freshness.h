@@ -8,6 +8,8 @@ typedef enum {
     FRESHNESS_CACHED_ERROR,
     FRESHNESS_NEWER, // than what is synced
     FRESHNESS_CURRENT,
+    FRESHNESS_AMBIGUOUS,  // its revision has several entries, and we cannot tell which is in use
+    FRESHNESS_SUPERSEDED, // another of its revision is in use: of other values, parameters or cluster APIs
     FRESHNESS_OLD,
     FRESHNESS_NO_APP,
     FRESHNESS_UNKNOWN,

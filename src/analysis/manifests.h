@@ -1,13 +1,10 @@
-// Rendered manifests: what may be shown of them, and what may be applied.
+// Rendered manifests: their titles, their YAML, and which of them are hooks.
 #pragma once
 
 #include "util/json.h"
 
 #define LAST_APPLIED "kubectl.kubernetes.io/last-applied-configuration"
 
-// Masks, in place, the values of any Secret in the object and the credentials in any URL.
-// Returns whether there was anything to mask.
-bool manifest_mask(Arena *arena, cJSON *object);
 // Argo CD runs a hook during a sync, and does not keep it applied.
 bool manifest_is_hook(const cJSON *object);
 // "Kind namespace/name".

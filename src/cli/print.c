@@ -1,6 +1,7 @@
 #include "cli/print.h"
 
 #include "cli/json_writer.h"
+#include "util/redact.h"
 #include "view/listing.h"
 #include "view/pages.h"
 #include "view/sources.h"
@@ -29,7 +30,7 @@ void complain(const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autoptr(Arena) scratch = arena_new(0);
-    g_auto(GStrv) lines = g_strsplit(text_redact(scratch, message), "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(redact(&(Redaction){.arena = scratch}, message), "\n", -1);
     GString *safe = g_string_assign(arena_string(scratch), "argotop: ");
     for (char **line = lines; *line; line++) {
         text_append_safe(safe, *line);

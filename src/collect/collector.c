@@ -53,6 +53,7 @@ Collector *collector_new(Backend *backend, const CollectorOptions *options)
     connection->interval = options->interval;
     model->namespace = g_strdup(options->namespace);
     model->read_only = g_strdup(options->read_only);
+    model->only_app = g_strdup(options->only_app);
     model->simulated = backend->ops->stage;
     g_free(model->context_options);
     model->context_options = g_strdup(options->context_options);

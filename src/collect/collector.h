@@ -10,6 +10,7 @@ typedef struct {
     const char *redis;     // HOST:PORT instead of the controller's
     const char *redis_password;
     const char *read_only; // the reason, or NULL to allow writes
+    const char *only_app;  // the name of the only apps to list, or NULL
     const char *context_options;
     double interval;
     double patience; // how long a controller may take to pick a request up

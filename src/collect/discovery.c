@@ -119,14 +119,9 @@ static void on_apps(void *context, const cJSON *list, const Outcome *outcome)
         try_next_guess(discovery);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static const char *choose_installation(const Discovery *discovery, GPtrArray *found)
 {
-    g_ptr_array_sort(found, compare_names);
+    g_ptr_array_sort(found, text_compare_items);
     EACH (const char, guess, discovery->guesses)
         if (guess && g_ptr_array_find_with_equal_func(found, guess, g_str_equal, NULL))
             return guess;

@@ -3,6 +3,7 @@
 #include "collect/redis.h"
 #include "decode/cache.h"
 #include "util/fnv.h"
+#include "util/headroom.h"
 #include "util/text.h"
 
 #include <hiredis.h>
@@ -141,7 +142,7 @@ static void on_value(void *context, const redisReply *reply, const char *error)
         opened->digest = fnv64(opened->digest, value->str, value->len);
         const bool unchanged = opened->digest == opened->shown_digest && opened->type != DOCUMENT_TREE;
         if (!unchanged)
-            decode_cache_value(document, value->str, value->len);
+            decode_cache_value(document, value->str, value->len, headroom_now().spare);
     }
     if (earlier_parts && !document->error) {
         add_tree_part(earlier_parts, document->json);
@@ -149,7 +150,9 @@ static void on_value(void *context, const redisReply *reply, const char *error)
     }
     const int parts =
         opened->type == DOCUMENT_TREE && !document->error ? json_int(document->json, "shardsCount", 1) : 1;
-    if (++opened->part < MIN(parts, MOST_TREE_PARTS))
+    if (parts > MOST_TREE_PARTS)
+        document->error = "the tree is stored in more than 1,000 parts";
+    if (!document->error && ++opened->part < parts)
         ask_redis(opened);
     else
         finish(opened);
@@ -176,6 +179,8 @@ static const char *reason_not_to_read(const Opened *opened)
         CacheEntry *entry = decode_cache_key(opened->subject);
         const bool is_private = entry->family->is_private;
         record_free(entry);
+        if (strlen(opened->subject) >= CACHE_KEY_LIMIT)
+            return "its key is longer than 4 KiB";
         if (is_private)
             return "values of this kind may hold logins or other secrets, so argotop does not read them";
     }

@@ -3,7 +3,7 @@
 #include "util/text.h"
 
 // A record's mark is the feed's number above the number of the list that last saw it.
-enum { LIST_BITS = 20, SIBLING_BITS = 7, HTTP_GONE = 410 };
+enum { LIST_BITS = 18, SIBLING_BITS = 9, MOST_FALLBACKS = 500, HTTP_GONE = 410 };
 enum { SHORTEST_WATCH_SECONDS = 1, PROBE_WATCH_SECONDS = 2 };
 
 struct Feed {
@@ -138,7 +138,7 @@ static void use_fallbacks(Feed *feed)
     drop_records(feed, feed->mark);
     EACH (const char, namespace, feed->scope.fallbacks) {
         const FeedScope scope = {namespace, .accept = feed->scope.accept, .context = feed->scope.context};
-        if (feed->children->len + 1 < 1 << SIBLING_BITS)
+        if (feed->children->len < MOST_FALLBACKS)
             g_ptr_array_add(feed->children,
                             new_feed(feed->connection, feed->spec, scope, feed->children->len + 1));
     }
@@ -236,7 +236,11 @@ static void start_request(Feed *feed)
         g_string_assign(arena_string(scratch),
                         api_path(scratch, spec->api, feed->scope.namespace, spec->plural, NULL)),
         '?');
-    if (spec->selector)
+    const char *only_app = spec->store == KIND_APP ? feed->connection->model->only_app : NULL;
+    if (only_app)
+        g_string_append_printf(path, "fieldSelector=metadata.name%%3D%s&",
+                               text_url_escape(scratch, only_app));
+    else if (spec->selector)
         g_string_append_printf(path, "%s&", spec->selector);
     g_string_append_printf(path, "resourceVersion=%s", text_url_escape(scratch, feed->version));
     feed->started_at = connection_now(feed->connection);
@@ -277,8 +281,15 @@ static void report(const Feed *feed)
         read_at = fmin(read_at, child->read_at);
     }
     model_confirm(model, source, read_at);
-    if (feed->children->len && worst->state == SOURCE_OK && !feed->scope.fallbacks_suffice) {
-        g_autoptr(Arena) scratch = arena_new(0);
+    g_autoptr(Arena) scratch = arena_new(0);
+    if (feed->children->len && feed->children->len < feed->scope.fallbacks->len) {
+        model_report(
+            model, source, SOURCE_DENIED,
+            arena_printf(scratch,
+                         "only those in the first %u of %u namespaces are shown, which is as many as "
+                         "argotop reads one by one: %s",
+                         feed->children->len, feed->scope.fallbacks->len, feed->error));
+    } else if (feed->children->len && worst->state == SOURCE_OK && !feed->scope.fallbacks_suffice) {
         model_report(model, source, SOURCE_DENIED,
                      arena_printf(scratch, "only those in %s are shown: %s",
                                   text_join(scratch, feed->scope.fallbacks, 3), feed->error));

@@ -4,6 +4,7 @@
 #include "decode/cache.h"
 #include "decode/objects.h"
 #include "model/metrics.h"
+#include "util/headroom.h"
 #include "util/text.h"
 
 #include <hiredis.h>
@@ -56,20 +57,30 @@ static void want(Prober *prober, const char *key, const char *stamp, const char 
     g_ptr_array_add(prober->tasks, task);
 }
 
-static void finish_task(Prober *prober, const cJSON *value, SourceState state, const char *error)
+static void note_failure(Prober *prober, SourceState state, const char *error)
+{
+    prober->state = state;
+    prober->error = arena_strdup(prober->arena, error);
+}
+
+// `flaw` says why a value that is there cannot be used. It is not fetched again until its stamp changes.
+static void finish_task(Prober *prober, const cJSON *value, const char *flaw, SourceState state,
+                        const char *error)
 {
     const Task *task = prober->tasks->pdata[prober->next++];
     prober->request = 0;
     connection_wake(prober->connection);
     if (error) {
-        prober->state = state;
-        prober->error = arena_strdup(prober->arena, error);
+        note_failure(prober, state, error);
         return;
     }
     Probe *probe = record_new(prober->type->record_size, 256, NULL, task->key);
     probe->record.mark = prober->round;
     // What is not there yet is looked for again.
-    probe->stamp = value ? arena_strdup(probe->record.arena, task->stamp) : NULL;
+    probe->stamp = value || flaw ? arena_strdup(probe->record.arena, task->stamp) : NULL;
+    probe->flaw =
+        flaw ? arena_printf(probe->record.arena, "%s: %s", text_keep(prober->arena, task->subject), flaw)
+             : NULL;
     prober->type->decode(probe, value);
     model_put(prober->connection->model, prober->type->kind, probe);
 }
@@ -79,8 +90,9 @@ static void on_value(void *context, const redisReply *reply, const char *error)
     Document *document = RECORD_NEW(Document, 0, NULL, "");
     const redisReply *value = redis_value(document, reply, error);
     if (value)
-        decode_cache_value(document, value->str, value->len);
-    finish_task(context, document->json, SOURCE_FAILED, redis_error(reply, error));
+        decode_cache_value(document, value->str, value->len, headroom_now().spare);
+    finish_task(context, document->json, document->missing ? NULL : document->error, SOURCE_FAILED,
+                redis_error(reply, error));
     record_free(document);
 }
 
@@ -120,6 +132,23 @@ static void list_unreachable_clusters(Prober *prober)
                 want(prober, cluster->server, stamp, cluster->server);
 }
 
+// Only an app with several entries for one revision needs these, to tell which is its own.
+static void list_cluster_values(Prober *prober)
+{
+    const GPtrArray *entries = model_list(prober->connection->model, KIND_CACHE_ENTRY);
+    bool rivals = false;
+    for (guint i = 1; i < entries->len && !rivals; i++)
+        rivals = cache_entries_are_rivals(entries->pdata[i - 1], entries->pdata[i]);
+    const char *stamp = arena_printf(prober->arena, "%.0f", floor(prober->started_at / MINUTE));
+    for (guint i = 0; rivals && i < entries->len; i++) {
+        const CacheEntry *entry = entries->pdata[i];
+        const char *server =
+            entry->family == FAMILY_CLUSTER ? cache_entry_server(prober->arena, entry) : NULL;
+        if (server)
+            want(prober, server, stamp, entry->record.key);
+    }
+}
+
 static void list_autoscaled_apps(Prober *prober)
 {
     const Model *model = prober->connection->model;
@@ -155,7 +184,7 @@ static void list_vpa_targets(Prober *prober)
 static void on_vpa_pods(void *context, const cJSON *list, const Outcome *outcome)
 {
     const SourceState state = state_of_failure(outcome);
-    finish_task(context, list, state, state == SOURCE_ABSENT ? NULL : outcome->error);
+    finish_task(context, list, NULL, state, state == SOURCE_ABSENT ? NULL : outcome->error);
 }
 
 // A VPA changes pods and never the template, so the real requests are the pods'.
@@ -180,6 +209,8 @@ static const ProbeType TYPES[] = {
      list_failing_manifests, NULL, decode_cached_error, .finish = flag_entries},
     {KIND_CLUSTER_INFO, KIND(REDIS) | KIND(METRICS), sizeof(ClusterInfo), list_unreachable_clusters,
      FAMILY_CLUSTER, decode_cluster_info},
+    {KIND_CLUSTER_HASH, KIND(REDIS) | KIND(CACHE_ENTRY), sizeof(ClusterHash), list_cluster_values, NULL,
+     decode_cluster_hash},
     {KIND_REPLICA_AUDIT, KIND(REDIS) | KIND(HPA) | KINDS_APPS, sizeof(ReplicaAudit), list_autoscaled_apps,
      FAMILY_RESOURCES, decode_replica_audit},
     {KIND_VPA_PODS, KIND(VPA), sizeof(VpaPods), list_vpa_targets, NULL, decode_vpa_pods, on_vpa_target},
@@ -233,11 +264,14 @@ static void finish_round(Prober *prober)
     if (prober->type->finish)
         prober->type->finish(prober);
     model_sweep(connection->model, prober->type->kind, 0, prober->round - 1);
+    prober->failures = prober->state == SOURCE_FAILED ? prober->failures + 1 : 0;
     if (!prober->error)
         model_confirm(connection->model, prober->type->kind, now);
+    EACH (const Probe, probe, model_list(connection->model, prober->type->kind))
+        if (probe->flaw && !prober->error)
+            note_failure(prober, SOURCE_FAILED, probe->flaw);
     model_report(connection->model, prober->type->kind, prober->state, prober->error);
     prober->tasks = NULL;
-    prober->failures = prober->state == SOURCE_FAILED ? prober->failures + 1 : 0;
     prober->due_at =
         now + fmax(2 * connection->interval, rest_seconds(now - prober->started_at, prober->failures));
     connection_due(connection, prober->due_at);
@@ -255,9 +289,11 @@ static void update(Prober *prober)
         start_round(prober);
     if (!prober->tasks)
         return;
-    if (!type->on_object && redis->state != SOURCE_OK && prober->next < prober->tasks->len) {
-        prober->state = redis->state;
-        prober->error = arena_strdup(prober->arena, redis->error);
+    const bool lacks_redis = !type->on_object && redis->state != SOURCE_OK;
+    if (prober->next < prober->tasks->len && (lacks_redis || headroom_now().pressure)) {
+        note_failure(prober, lacks_redis ? redis->state : SOURCE_FAILED,
+                     lacks_redis ? redis->error
+                                 : "not read, to spare the memory of the container that argotop runs in");
         prober->next = prober->tasks->len;
     }
     const Task *task = prober->next < prober->tasks->len ? prober->tasks->pdata[prober->next] : NULL;

@@ -3,6 +3,7 @@
 #include "collect/redis.h"
 #include "decode/cache.h"
 #include "model/usage.h"
+#include "util/headroom.h"
 #include "util/text.h"
 
 #include <hiredis.h>
@@ -138,6 +139,8 @@ static void on_keys(void *context, const redisReply *reply, const char *error)
         note_error(scan, "the answer to SCAN is not Redis'");
     if (!scan->error && (scan->seen += (int)MIN(reply->element[1]->elements, MOST_KEYS + 1)) > MOST_KEYS)
         note_error(scan, "Redis holds more than two million keys");
+    if (!scan->error && headroom_now().pressure)
+        note_error(scan, "not all were read, to spare the memory of the container that argotop runs in");
     if (!scan->error) {
         const redisReply *keys = reply->element[1];
         for (size_t i = 0; i < keys->elements; i++)

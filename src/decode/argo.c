@@ -1,5 +1,6 @@
 // Applications, cluster Secrets and AppProjects.
 #include "decode/common.h"
+#include "decode/source_hash.h"
 
 #define SKIP_ANNOTATION "argocd.argoproj.io/skip-reconcile"
 
@@ -18,6 +19,17 @@ const char *decode_revisions(Arena *arena, const cJSON *holder)
     JSON_EACH (revision, holder, "revisions")
         g_string_append_printf(joined, "%s%s", joined->len ? "," : "", text_or(json_text(revision, ""), "?"));
     return text_keep(arena, joined->str);
+}
+
+const char *decode_comparison_failure(Arena *arena, const cJSON *app)
+{
+    static const char *const TYPES[] = {"ComparisonError", "InvalidSpecError", "UnknownError"};
+    for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++) {
+        const cJSON *condition = json_find(app, "status.conditions", "type", TYPES[i]);
+        if (condition)
+            return text_or(error_keep(arena, json_text(condition, "message")), TYPES[i]);
+    }
+    return text_is(json_text(app, "status.sync.status"), "Unknown") ? "its sync status is Unknown" : NULL;
 }
 
 // The usual statuses are shared instead of copied into every record.
@@ -48,11 +60,16 @@ static void read_spec(App *app, const cJSON *spec)
     Arena *arena = app->record.arena;
     const cJSON *automated = json_at(spec, "syncPolicy.automated");
     const cJSON *source = json_first(spec, "sources") ? json_first(spec, "sources") : json_at(spec, "source");
+    const cJSON *hydrator = json_at(spec, "sourceHydrator");
+    app->source_hash = source_hash(hydrator ? json_at(hydrator, "syncSource") : source);
+    if (hydrator)
+        source = json_at(hydrator, text_is_empty(json_text(hydrator, "syncSource.repoURL")) ? "drySource"
+                                                                                            : "syncSource");
     app->project = keep_status(arena, spec, "project");
     app->server = json_keep(arena, spec, "destination.server");
     app->cluster_name = json_keep(arena, spec, "destination.name");
     app->target_namespace = json_keep(arena, spec, "destination.namespace");
-    app->repo = json_keep(arena, source ? source : json_at(spec, "sourceHydrator.drySource"), "repoURL");
+    app->repo = json_keep(arena, source, "repoURL");
     app->automated = cJSON_IsObject(automated) && !cJSON_IsFalse(json_at(automated, "enabled"));
     app->self_heal = app->automated && json_is_true(automated, "selfHeal");
     app->respects_ignores = json_find(spec, "syncPolicy.syncOptions", "", "RespectIgnoreDifferences=true");
@@ -72,7 +89,7 @@ static void read_conditions(App *app, const cJSON *status)
         app->comparison_error |= comparison;
         app->sync_error |= text_is(type, "SyncError");
     }
-    app->error = text_keep(app->record.arena, message);
+    app->error = error_keep(app->record.arena, message);
 }
 
 static void read_resources(App *app, const cJSON *status)
@@ -100,7 +117,7 @@ static void read_status(App *app, const cJSON *status)
     app->operation_started_at = json_time(operation, "startedAt");
     app->heal_attempts = json_int(operation, "operation.sync.autoHealAttemptsCount", 0);
     if (!text_is(app->phase, "Succeeded"))
-        app->operation_message = json_keep(arena, operation, "message");
+        app->operation_message = error_keep(arena, json_text(operation, "message"));
     if (text_is(app->sync, "Synced"))
         app->synced_revision = app->revision;
     else if (!json_is_true(operation, "operation.sync.dryRun"))

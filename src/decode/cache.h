@@ -9,17 +9,25 @@ enum { CACHE_VALUE_LIMIT = 64 * MIB, CACHE_KEY_LIMIT = 4 * KIB };
 CacheEntry *decode_cache_key(const char *key);
 // The destination namespace in the key of a manifest entry, or NULL.
 const char *cache_entry_namespace(Arena *arena, const CacheEntry *entry);
+// The hash in the key of a manifest entry, of its source and its cluster together.
+uint32_t cache_entry_hash(const CacheEntry *entry);
+// The server in the key of a cluster's entry.
+const char *cache_entry_server(Arena *arena, const CacheEntry *entry);
+// Are these manifest entries of one app and one revision? Such keys stand side by side.
+bool cache_entries_are_rivals(const CacheEntry *a, const CacheEntry *b);
 // The key under which Argo CD keeps `name` of a family, such as an app's resource tree.
 const char *cache_key(Arena *arena, const char *prefix, const Family *family, const char *name, bool gzipped);
 
-// Inflates and parses a value into the document's arena, or sets its error.
-void decode_cache_value(Document *document, const char *bytes, size_t size);
+// Inflates and parses a value into the document's arena, or sets its error. `spare` is the memory there is.
+void decode_cache_value(Document *document, const char *bytes, size_t size, double spare);
 // The answer to INFO.
 RedisInfo *decode_redis_info(const char *text, const RedisInfo *previous, double now);
 
-// These fill a CachedError, a ClusterInfo and a ReplicaAudit from a parsed value, which may be NULL.
+// These fill a CachedError, a ClusterInfo, a ClusterHash and a ReplicaAudit from a parsed value, which may be
+// NULL.
 void decode_cached_error(void *record, const cJSON *value);
 void decode_cluster_info(void *record, const cJSON *value);
+void decode_cluster_hash(void *record, const cJSON *value);
 void decode_replica_audit(void *record, const cJSON *resources);
 // An object that a value holds as JSON text; NULL if there is none.
 cJSON *decode_embedded(Arena *arena, const cJSON *node, const char *path);

@@ -57,6 +57,27 @@ const char *cache_entry_namespace(Arena *arena, const CacheEntry *entry)
                : NULL;
 }
 
+uint32_t cache_entry_hash(const CacheEntry *entry)
+{
+    g_autoptr(Arena) scratch = arena_new(64);
+    const char *fields;
+    find_family(entry->record.key, &fields);
+    return (uint32_t)g_ascii_strtoull(text_or(field(scratch, fields, FAMILY_MANIFESTS->revision + 2), ""),
+                                      NULL, 10);
+}
+
+const char *cache_entry_server(Arena *arena, const CacheEntry *entry)
+{
+    const char *fields;
+    return find_family(entry->record.key, &fields) == FAMILY_CLUSTER ? field(arena, fields, 1) : NULL;
+}
+
+bool cache_entries_are_rivals(const CacheEntry *a, const CacheEntry *b)
+{
+    return a->family == FAMILY_MANIFESTS && b->family == FAMILY_MANIFESTS && a->gzipped == b->gzipped &&
+           text_is(a->revision, b->revision) && text_is(a->app, b->app);
+}
+
 const char *cache_key(Arena *arena, const char *prefix, const Family *family, const char *name, bool gzipped)
 {
     return arena_printf(arena, "%s%s%s|" CACHE_VERSION "%s", text_or(prefix, ""), family->start, name,

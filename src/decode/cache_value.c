@@ -1,27 +1,29 @@
 #include "decode/cache.h"
 #include "decode/common.h"
+#include "decode/source_hash.h"
 #include "util/fnv.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
 
 enum { GZIP_WINDOW_BITS = 16 + MAX_WBITS, INFLATE_STEP = 256 * KIB };
+// Parsed, unfolded and laid out as text, a value takes about this many times its size.
+enum { MEMORY_PER_BYTE = 8 };
 
-static const char *inflate_value(GString *out, const char *bytes, size_t size)
+// Stops a byte past `limit`. False if the data is damaged.
+static bool inflate_value(GString *out, const char *bytes, size_t size, size_t limit)
 {
     z_stream stream = {.next_in = (const Bytef *)bytes, .avail_in = (uInt)size};
     int status = inflateInit2(&stream, GZIP_WINDOW_BITS);
-    while (status == Z_OK && stream.total_out <= CACHE_VALUE_LIMIT) {
-        stream.avail_out = (uInt)MIN(INFLATE_STEP, CACHE_VALUE_LIMIT + 1 - stream.total_out);
+    while (status == Z_OK && stream.total_out <= limit) {
+        stream.avail_out = (uInt)MIN(INFLATE_STEP, limit + 1 - stream.total_out);
         g_string_set_size(out, stream.total_out + stream.avail_out);
         stream.next_out = (Bytef *)out->str + stream.total_out;
         status = inflate(&stream, Z_NO_FLUSH);
     }
     g_string_truncate(out, stream.total_out);
     inflateEnd(&stream);
-    if (out->len > CACHE_VALUE_LIMIT)
-        return "the value inflates to more than 64 MiB";
-    return status == Z_STREAM_END ? NULL : "the value is damaged: it is not whole gzip data";
+    return status == Z_STREAM_END || out->len > limit;
 }
 
 // The hash covers the value's own bytes, with the hash left empty and without the final newline.
@@ -38,14 +40,23 @@ static bool hash_matches(const char *hash, const char *text, size_t size)
     return text_is(g_strdelimit(g_strdelimit(expected, "+", '-'), "/", '_'), hash);
 }
 
-void decode_cache_value(Document *document, const char *bytes, size_t size)
+void decode_cache_value(Document *document, const char *bytes, size_t size, double spare)
 {
+    const size_t limit = (size_t)CLAMP(spare / MEMORY_PER_BYTE, 0, CACHE_VALUE_LIMIT);
     g_autoptr(GString) inflated = g_string_new(NULL);
     if (size >= 2 && memcmp(bytes, "\x1f\x8b", 2) == 0) {
-        if ((document->error = inflate_value(inflated, bytes, size)))
+        if (!inflate_value(inflated, bytes, size, limit)) {
+            document->error = "the value is damaged: it is not whole gzip data";
             return;
+        }
         bytes = inflated->str;
         size = inflated->len;
+    }
+    if (size > limit) {
+        document->error = limit == CACHE_VALUE_LIMIT
+                              ? "the value inflates to more than 64 MiB"
+                              : "the value is too large for the memory that is left in this container";
+        return;
     }
     if (json_has_too_many_values(bytes, size)) {
         document->error = "the value has more than a million JSON values";
@@ -113,7 +124,7 @@ void decode_cached_error(void *record, const cJSON *value)
     error->failures = json_int(value, "numberOfConsecutiveFailures", 0);
     if (error->first_failure_at > 0)
         error->message =
-            text_or(json_keep(error->probe.record.arena, value, "mostRecentError"), "no message");
+            text_or(error_keep(error->probe.record.arena, json_text(value, "mostRecentError")), "no message");
 }
 
 void decode_cluster_info(void *record, const cJSON *value)
@@ -121,6 +132,11 @@ void decode_cluster_info(void *record, const cJSON *value)
     ClusterInfo *info = record;
     info->status = json_keep(info->probe.record.arena, value, "connectionState.status");
     info->message = json_keep(info->probe.record.arena, value, "connectionState.message");
+}
+
+void decode_cluster_hash(void *record, const cJSON *value)
+{
+    ((ClusterHash *)record)->hash = cluster_hash(value);
 }
 
 void decode_replica_audit(void *record, const cJSON *resources)

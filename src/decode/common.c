@@ -41,7 +41,7 @@ const char *decode_pairs(Arena *arena, const cJSON *map)
 {
     g_autoptr(GString) pairs = g_string_new(NULL);
     append_pairs(pairs, map);
-    return pairs->len ? text_keep(arena, pairs->str) : NULL;
+    return pairs->len ? text_clean(arena, pairs->str, MESSAGE_LIMIT) : NULL;
 }
 
 const char *decode_selector(Arena *arena, const cJSON *selector)

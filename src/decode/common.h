@@ -10,7 +10,7 @@ void *decode_record(size_t size, size_t extra, const cJSON *object);
 
 const char *decode_label(const cJSON *object, const char *name);
 const char *decode_annotation(const cJSON *object, const char *name);
-// A map of texts as "key=value,key=value".
+// A map of texts as "key=value,key=value". It is for matching, so it is not redacted.
 const char *decode_pairs(Arena *arena, const cJSON *map);
 const GPtrArray *decode_texts(Arena *arena, const cJSON *node, const char *path);
 // NULL stays NULL.

@@ -31,5 +31,7 @@ const char *decode_key(Arena *arena, const cJSON *object);
 const char *decode_selector(Arena *arena, const cJSON *selector);
 // The revision, or the revisions joined by commas, of a sync status, an operation or a history entry.
 const char *decode_revisions(Arena *arena, const cJSON *holder);
+// Why an Application's resources and its cached diff say nothing about Git; NULL if they do.
+const char *decode_comparison_failure(Arena *arena, const cJSON *app);
 // "Kind namespace/name" of a status entry, a tree node or a cached resource.
 const char *decode_resource_title(Arena *arena, const cJSON *resource);

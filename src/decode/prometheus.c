@@ -55,8 +55,10 @@ static void observe(const Series *series, Histogram *histogram, const char *owne
     int bucket = 0;
     while (bucket < histogram->bucket_count && histogram->bounds[bucket] != bound)
         bucket++;
-    if (bucket == MOST_BUCKETS)
+    if (bucket == MOST_BUCKETS) {
+        series->reader->error = "a histogram has more than 20 buckets";
         return;
+    }
     histogram->bounds[bucket] = bound;
     histogram->bucket_count = MAX(histogram->bucket_count, bucket + 1);
     count(series, &histogram->buckets[bucket], owner, part);
@@ -124,7 +126,9 @@ static void read_queue(Series *series)
     enum { MOST_QUEUES = 64 };
     const char *name = label(series, "name"), *suffix = series->suffix;
     Queue *queue = (Queue *)scrape_queue(series->reader->scrape, name);
-    if (!*name || (!queue && series->reader->queues->len == MOST_QUEUES))
+    if (!queue && series->reader->queues->len == MOST_QUEUES)
+        series->reader->error = "the metrics have more than 64 queues";
+    if (!*name || series->reader->error)
         return;
     if (!queue) {
         queue = ARENA_NEW(series->arena, Queue, 1);
@@ -221,10 +225,12 @@ static bool parse_series(Series *series, char *text)
         if (!equals || equals[1] != '"')
             return false;
         *equals = '\0';
-        if (series->label_count < MOST_LABELS) {
-            series->names[series->label_count] = text;
-            series->values[series->label_count++] = equals + 2;
+        if (series->label_count == MOST_LABELS) {
+            series->reader->error = "a series has more than 64 labels";
+            return false;
         }
+        series->names[series->label_count] = text;
+        series->values[series->label_count++] = equals + 2;
         if (!(text = cut_quoted(equals + 2)))
             return false;
         text += *text == ',';
@@ -251,7 +257,7 @@ static void read_line(MetricsReader *reader, const char *line, size_t size)
         if (++reader->series > METRIC_SERIES_LIMIT)
             reader->error = "more than a million series";
         else if (!parse_series(&series, rest))
-            reader->error = "a line of the metrics is malformed";
+            reader->error = text_or(reader->error, "a line of the metrics is malformed");
         else if (isfinite(series.value))
             WANTED[i].read(&series);
         return;

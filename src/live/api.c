@@ -36,7 +36,7 @@ Api *api_new(Arena *arena, Net *net, const Config *config, const LiveOptions *op
     };
     if (server->proxy)
         api->peer =
-            arena_printf(arena, "%s through the proxy %s", server->url, text_redact(arena, server->proxy));
+            arena_printf(arena, "%s through the proxy %s", server->url, text_keep(arena, server->proxy));
     if (server->tls && server->server_name) {
         // libcurl checks the name in the URL, so that name goes there and the connection goes elsewhere.
         const char *named = address_join(arena, server->server_name, server->port);

@@ -57,8 +57,11 @@ const char *app_key(Arena *arena, const char *title, const char *installation)
 
 const char *resource_title(Arena *arena, const ResourceRef *resource)
 {
-    return arena_printf(arena, "%s %s%s%s", resource->kind, resource->namespace,
-                        *resource->namespace ? "/" : "", resource->name);
+    // Two groups may have a kind of the same name, as Knative has a Service.
+    const bool custom = text_has(resource->group, ".") && !g_str_has_suffix(resource->group, ".k8s.io");
+    return arena_printf(arena, "%s %s%s%s%s%s%s", resource->kind, resource->namespace,
+                        *resource->namespace ? "/" : "", resource->name, custom ? " (" : "",
+                        custom ? resource->group : "", custom ? ")" : "");
 }
 
 bool phase_is_running(const char *phase)
@@ -66,8 +69,36 @@ bool phase_is_running(const char *phase)
     return text_is(phase, "Running") || text_is(phase, "Terminating");
 }
 
+// How Argo CD ends the command line in the error of a tool that it ran.
+#define COMMAND_END "` failed "
+
+const char *error_keep(Arena *arena, const char *message)
+{
+    enum { COMMAND_KEPT = 200 };
+    g_autoptr(Arena) scratch = arena_new(0);
+    const char *safe = text_keep_up_to(scratch, message, MESSAGE_LIMIT);
+    const char *command = safe && strlen(safe) > TEXT_LIMIT ? strchr(safe, '`') : NULL;
+    const char *end = command ? strstr(command, COMMAND_END) : NULL;
+    if (end && end - command > COMMAND_KEPT)
+        safe = arena_printf(scratch, "%.*s…%s",
+                            (int)(g_utf8_find_prev_char(command, command + COMMAND_KEPT) - safe), safe, end);
+    return text_clean(arena, safe, TEXT_LIMIT);
+}
+
+// What follows the last `marker`; else all of the text.
+static const char *after_last(const char *text, const char *marker)
+{
+    const char *last = g_strrstr(text, marker);
+    return last ? last + strlen(marker) : text;
+}
+
 const char *error_essence(const char *message)
 {
-    const char *last = g_strrstr(message, "desc = ");
-    return last ? last + strlen("desc = ") : message;
+    const char *essence = after_last(after_last(message, "desc = "), "Manifest generation error (cached): ");
+    const char *ending = strstr(essence, COMMAND_END);
+    if (!ending)
+        return essence;
+    // What the tool wrote follows its exit status, and warnings may come before its error.
+    const char *output = strstr(ending, ": "), *error = output ? strstr(output, " Error: ") : NULL;
+    return error ? error + strlen(" Error: ") : output ? output + strlen(": ") : ending + strlen("` ");
 }

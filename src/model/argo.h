@@ -37,6 +37,7 @@ typedef struct {
     double operation_changed_at; // when we last saw its phase or message change; else NAN
     double healed_at;            // when `heals` last rose
     int differing;               // resources that are out of sync
+    uint32_t source_hash;        // of the first source, as in the keys of manifest entries
     int heal_attempts;
     int heals; // by how much that rose at this revision
     bool automated, self_heal, respects_ignores, has_autoscaler;
@@ -81,8 +82,10 @@ Record app_names(Arena *arena, const char *key);
 const char *app_title(const Record *app, const char *installation);
 // The record key for "name" or "namespace/name".
 const char *app_key(Arena *arena, const char *title, const char *installation);
-// "Kind namespace/name".
+// "Kind namespace/name", and then the group of a kind that is not Kubernetes' own.
 const char *resource_title(Arena *arena, const ResourceRef *resource);
 bool phase_is_running(const char *phase);
-// An error without the layers that Argo CD wraps every one in.
+// As text_keep, but of a long error it is a tool's command line that goes, and not the cause behind it.
+const char *error_keep(Arena *arena, const char *message);
+// An error's cause: without the layers that Argo CD wraps every one in, and without a tool's command line.
 const char *error_essence(const char *message);

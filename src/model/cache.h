@@ -45,6 +45,7 @@ typedef struct {
 typedef struct {
     Record record;
     const char *stamp;
+    const char *flaw; // why what is there cannot be used; else NULL
 } Probe;
 
 // Keyed like its manifest entry.
@@ -60,6 +61,12 @@ typedef struct {
     Probe probe;
     const char *status, *message;
 } ClusterInfo;
+
+// Keyed by server.
+typedef struct {
+    Probe probe;
+    uint32_t hash; // of its version and its APIs, as in the keys of manifest entries
+} ClusterHash;
 
 // Keyed like its app.
 typedef struct {

@@ -22,6 +22,7 @@ static const struct {
     [KIND_CACHE_ENTRY] = {"cache keys"},
     [KIND_CACHED_ERROR] = {"cached errors"},
     [KIND_CLUSTER_INFO] = {"cluster info"},
+    [KIND_CLUSTER_HASH] = {"cluster apis"},
     [KIND_REPLICA_AUDIT] = {"autoscaled manifests"},
     [KIND_HPA] = {"hpas"},
     [KIND_VPA] = {"vpas", .optional = true},
@@ -77,6 +78,7 @@ void model_free(Model *model)
     g_free(model->context_options);
     g_free(model->namespace);
     g_free(model->read_only);
+    g_free(model->only_app);
     g_free(model);
 }
 
@@ -124,6 +126,11 @@ const void *model_get_named(const Model *model, Kind kind, const char *name)
 const GPtrArray *model_list(const Model *model, Kind kind)
 {
     return store_list(model->stores[kind]);
+}
+
+guint model_place(const Model *model, Kind kind, const char *key)
+{
+    return store_place(model->stores[kind], key);
 }
 
 const void *model_only(const Model *model, Kind kind)

@@ -21,6 +21,7 @@ typedef enum {
     KIND_CACHE_ENTRY,
     KIND_CACHED_ERROR,
     KIND_CLUSTER_INFO,
+    KIND_CLUSTER_HASH,
     KIND_REPLICA_AUDIT,
     KIND_HPA,
     KIND_VPA,
@@ -74,6 +75,7 @@ typedef struct {
     char *namespace;          // of the installation; NULL until it is found
     GPtrArray *installations; // every namespace in which one was seen
     char *read_only;          // why nothing may be written; NULL if it may
+    char *only_app;           // apps of other names are not listed; NULL if all are
     bool simulated;           // the demo
     double watching_since;
 } Model;
@@ -91,6 +93,8 @@ const void *model_get(const Model *model, Kind kind, const char *key);
 // By name, in the installation's namespace.
 const void *model_get_named(const Model *model, Kind kind, const char *name);
 const GPtrArray *model_list(const Model *model, Kind kind);
+// The index in that list of the record with the key, or of the one that would follow it.
+guint model_place(const Model *model, Kind kind, const char *key);
 // For the kinds that have one record at most.
 const void *model_only(const Model *model, Kind kind);
 

@@ -164,3 +164,10 @@ const GPtrArray *store_list_numbered(Store *store)
     renumber(store);
     return store->records;
 }
+
+guint store_place(Store *store, const char *key)
+{
+    const GPtrArray *records = store_list(store);
+    void *sought = &(Record){.key = key};
+    return place_among(records->pdata, records->len, &sought);
+}

@@ -30,5 +30,7 @@ void store_remove(Store *store, const char *key);
 void store_sweep(Store *store, uint32_t lowest_mark, uint32_t highest_mark);
 // Sorted by key, and valid until the store changes.
 const GPtrArray *store_list(Store *store);
+// The index in that list of the record with the key, or of the one that would follow it.
+guint store_place(Store *store, const char *key);
 // The same, and each record's `slot` is its index.
 const GPtrArray *store_list_numbered(Store *store);

@@ -89,8 +89,10 @@ void ui_open(Ui *ui, Place place)
 {
     Sheet *sheet = sheet_new(place);
     leave_sheet(ui);
-    if (ui->session.opened->len == MOST_OPENED)
+    if (ui->session.opened->len == MOST_OPENED) {
         g_ptr_array_remove_index(ui->session.opened, 0);
+        ui_say(ui, ROLE_DIM, "Esc goes back through the last %d pages only.", MOST_OPENED);
+    }
     g_ptr_array_add(ui->session.opened, sheet);
     ui_rebuild(ui);
 }

@@ -1,8 +1,10 @@
 #include "util/text.h"
 
+#include "util/redact.h"
+
 #include <fnmatch.h>
 
-enum { REPLACEMENT = 0xFFFD, MOST_GLOB_CHOICES = 1000 };
+enum { REPLACEMENT = 0xFFFD };
 
 static bool is_plain(char byte)
 {
@@ -55,61 +57,46 @@ int text_width(const char *text)
     return width;
 }
 
-// The "@" that ends the credentials of a URL, or NULL. A lone user name is a token only over HTTP.
-static const char *credentials_end(const char *authority, bool http)
+// The end of a message tends to hold its cause, so it is the middle that goes.
+static void cut_middle(GString *text, size_t limit)
 {
-    const size_t host_size = strcspn(authority, " \t\n\"/");
-    const char *colon = memchr(authority, ':', host_size);
-    const char *at = memrchr(authority, '@', host_size);
-    if (at)
-        return http || (colon && colon < at) ? at : NULL;
-    // What follows the colon is no port, so it is a password with a slash in it.
-    if (colon && *authority != '[' && colon + 1 + strspn(colon + 1, "0123456789") < authority + host_size)
-        return memchr(authority, '@', MIN(strcspn(authority, " \t\n\"|"), TEXT_LIMIT));
-    return NULL;
+    if (text->len <= limit)
+        return;
+    const char *head_end = g_utf8_find_prev_char(text->str, text->str + limit / 2);
+    const char *tail = g_utf8_find_next_char(text->str + text->len - (limit / 2 - strlen("…")), NULL);
+    const gssize at = head_end - text->str;
+    g_string_insert(g_string_erase(text, at, tail - head_end), at, "…");
 }
 
-const char *text_redact(Arena *arena, const char *text)
-{
-    if (!text || !strchr(text, '@'))
-        return text;
-    g_autoptr(GString) out = g_string_new(NULL);
-    const char *rest = text;
-    for (const char *scheme_end; (scheme_end = strstr(rest, "://"));) {
-        const char *authority = scheme_end + 3;
-        const bool ssh = scheme_end - text >= 3 && g_str_has_prefix(scheme_end - 3, "ssh");
-        g_autofree char *url = g_strndup(authority, strnlen(authority, TEXT_LIMIT));
-        const char *at = credentials_end(url, !ssh);
-        g_string_append_len(out, rest, authority - rest);
-        g_string_append(out, at ? "***" : "");
-        rest = authority + (at ? at - url : 0);
-    }
-    g_string_append(out, rest);
-    return arena_strndup(arena, out->str, out->len);
-}
-
-const char *text_keep_sized(Arena *arena, const char *text, size_t size)
+const char *text_clean(Arena *arena, const char *text, size_t limit)
 {
     size_t plain = 0;
-    while (plain < size && is_plain(text[plain]) && text[plain] != '@')
+    while (text && is_plain(text[plain]))
         plain++;
-    if (plain == size && size <= TEXT_LIMIT)
-        return arena_strndup(arena, text, size);
-
-    // Redact before cutting, or the cut could fall between a password and the "@" that gives it away.
-    g_autoptr(Arena) scratch = arena_new(0);
-    GString *safe = arena_string(scratch);
-    text_append_safe(safe, text_redact(scratch, arena_strndup(scratch, text, MIN(size, 2 * TEXT_LIMIT))));
-    if (safe->len > TEXT_LIMIT || size > 2 * TEXT_LIMIT) {
-        const char *cut = g_utf8_find_prev_char(safe->str, safe->str + MIN(safe->len, TEXT_LIMIT - 3));
-        g_string_append(g_string_truncate(safe, cut ? (size_t)(cut - safe->str) : 0), "…");
-    }
+    if (!text || (!text[plain] && plain <= limit))
+        return arena_strdup(arena, text);
+    g_autoptr(GString) safe = g_string_new(NULL);
+    text_append_safe(safe, text);
+    cut_middle(safe, limit);
     return arena_strndup(arena, safe->str, safe->len);
+}
+
+// Masking comes first, or the cut could part a secret from the word that gives it away.
+const char *text_keep_up_to(Arena *arena, const char *text, size_t limit)
+{
+    g_autoptr(Arena) scratch = arena_new(0);
+    return text_clean(arena, redact(&(Redaction){.arena = scratch}, text), limit);
 }
 
 const char *text_keep(Arena *arena, const char *text)
 {
-    return text ? text_keep_sized(arena, text, strlen(text)) : NULL;
+    return text_keep_up_to(arena, text, TEXT_LIMIT);
+}
+
+const char *text_keep_sized(Arena *arena, const char *text, size_t size)
+{
+    g_autofree char *whole_text = g_strndup(text, size);
+    return text_keep(arena, whole_text);
 }
 
 const char *text_shell_word(Arena *arena, const char *text)
@@ -140,6 +127,35 @@ const char *text_join(Arena *arena, const GPtrArray *texts, guint most)
     return out->str;
 }
 
+int text_compare_items(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static bool same_letter(char a, char b)
+{
+    return g_ascii_tolower(a) == g_ascii_tolower(b);
+}
+
+int text_distance(const char *a, const char *b)
+{
+    // The distance between the first i letters of `a` and the first j of `b` is at i * width + j.
+    const size_t height = strlen(a) + 1, width = strlen(b) + 1;
+    g_autofree int *costs = g_new0(int, height *width);
+    for (size_t i = 0; i < height; i++) {
+        for (size_t j = 0; j < width; j++) {
+            int *cost = &costs[i * width + j];
+            *cost = (int)MAX(i, j);
+            if (i && j)
+                *cost = MIN(MIN(*(cost - 1), *(cost - width)) + 1,
+                            *(cost - width - 1) + !same_letter(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) && same_letter(a[i - 2], b[j - 1]))
+                *cost = MIN(*cost, *(cost - 2 * width - 2) + 1);
+        }
+    }
+    return costs[height * width - 1];
+}
+
 // Several times faster than strcasestr, which folds every byte by the locale.
 bool text_has_lower(const char *text, const char *lower)
 {
@@ -155,28 +171,42 @@ bool text_is_namespace(const char *text)
     return g_ascii_isalnum(*text) && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-")];
 }
 
-// fnmatch lacks braces, so the innermost pair is expanded first. `budget` bounds the combinations.
-static bool glob_choices(const char *pattern, const char *text, int *budget)
+// Returns the last byte that it has dealt with.
+static const char *append_glob_part(GString *regex, const char *part, int *open_braces)
 {
-    const char *close = strchr(pattern, '}');
-    const char *open = close ? memrchr(pattern, '{', (size_t)(close - pattern)) : NULL;
-    if (!open)
-        return fnmatch(pattern, text, 0) == 0;
-    for (const char *choice = open + 1; choice <= close && --*budget > 0;) {
-        const int size = (int)strcspn(choice, ",}");
-        g_autofree char *expanded =
-            g_strdup_printf("%.*s%.*s%s", (int)(open - pattern), pattern, size, choice, close + 1);
-        if (glob_choices(expanded, text, budget))
-            return true;
-        choice += size + 1;
+    const char *class_end = *part == '[' ? strchr(part, ']') : NULL;
+    if (class_end) {
+        const bool negated = part[1] == '!';
+        g_string_append(regex, negated ? "[^" : "[");
+        g_string_append_len(regex, part + 1 + negated, class_end - part - negated);
+        return class_end;
     }
-    return false;
+    if (*part == '*' || *part == '?') {
+        g_string_append(regex, *part == '*' ? ".*" : ".");
+    } else if (*part == '{') {
+        g_string_append(regex, "(?:");
+        ++*open_braces;
+    } else if (*open_braces && (*part == ',' || *part == '}')) {
+        g_string_append_c(regex, *part == ',' ? '|' : ')');
+        *open_braces -= *part == '}';
+    } else {
+        part += *part == '\\' && part[1];
+        g_string_append_printf(regex, "\\x%02x", (guchar)*part);
+    }
+    return part;
 }
 
 bool text_glob(const char *pattern, const char *text)
 {
-    int budget = MOST_GLOB_CHOICES;
-    return pattern && text && glob_choices(pattern, text, &budget);
+    if (!pattern || !text || !strchr(pattern, '{'))
+        return pattern && text && fnmatch(pattern, text, 0) == 0;
+    // fnmatch lacks braces. Asked for all matches, GRegex never backtracks, however many choices there are.
+    g_autoptr(GString) source = g_string_new("^");
+    int open_braces = 0;
+    for (const char *part = pattern; *part; part++)
+        part = append_glob_part(source, part, &open_braces);
+    g_autoptr(GRegex) regex = g_regex_new(g_string_append(source, "\\z")->str, G_REGEX_RAW, 0, NULL);
+    return regex && g_regex_match_all(regex, text, 0, NULL);
 }
 
 int text_to_int(const char *text)

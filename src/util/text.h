@@ -5,15 +5,15 @@
 
 #include <string.h>
 
-// Longer fields are cut when they are decoded.
-enum { TEXT_LIMIT = 2 * KIB };
+// Longer fields are cut when they are decoded, and longer messages on a page of their own.
+enum { TEXT_LIMIT = 2 * KIB, MESSAGE_LIMIT = 64 * KIB };
 
-// A copy on one line: valid UTF-8 of at most TEXT_LIMIT bytes, without control characters and without
-// the credentials of URLs. NULL stays NULL.
+// A copy that may be shown: redacted, and cleaned to TEXT_LIMIT bytes. NULL stays NULL.
 const char *text_keep(Arena *arena, const char *text);
 const char *text_keep_sized(Arena *arena, const char *text, size_t size);
-// `text` itself, or a copy in which the credentials of URLs read ***.
-const char *text_redact(Arena *arena, const char *text);
+const char *text_keep_up_to(Arena *arena, const char *text, size_t limit);
+// A copy on one line: valid UTF-8 without control characters, with "…" for its middle if it is too long.
+const char *text_clean(Arena *arena, const char *text, size_t limit);
 
 // Decodes one character and steps past it. Whatever could steer a terminal comes back harmless.
 gunichar text_next(const char **cursor);
@@ -28,6 +28,11 @@ const char *text_url_escape(Arena *arena, const char *text);
 const char *text_count(Arena *arena, int count, const char *noun);
 // "a, b, c and 4 more", of a list of texts.
 const char *text_join(Arena *arena, const GPtrArray *texts, guint most);
+
+// For g_ptr_array_sort, on a list of texts.
+int text_compare_items(const void *a, const void *b);
+// The fewest letters to change, add, drop or swap, whatever their case. For short texts.
+int text_distance(const char *a, const char *b);
 
 // Whatever the case of the text's ASCII letters. `lower` is in lower case, and not empty.
 bool text_has_lower(const char *text, const char *lower);

@@ -133,11 +133,11 @@ static Cell app_reconciled(const View *view, const void *row)
                        app_is_stale(view->fleet, row) ? ROLE_WARNING : ROLE_DIM);
 }
 
-static Cell app_labels(const View *view, const void *row)
+Cell app_labels(const View *view, const void *row)
 {
     GPtrArray *pairs = arena_list(view->arena);
     for (char *rest = arena_strdup(view->arena, ((const FleetApp *)row)->app->labels); rest;)
-        g_ptr_array_add(pairs, strsep(&rest, ","));
+        g_ptr_array_add(pairs, (char *)text_keep(view->arena, strsep(&rest, ",")));
     return list_cell(pairs, ROLE_PLAIN);
 }
 
@@ -186,7 +186,7 @@ const Column APP_COLUMNS[] = {
     {"health", "health", AS_TEXT, app_health_cell, .searched = true},
     {"reconciledAt", "reconciled", AS_AGE, app_reconciled},
     {"revision", "revision", AS_TEXT, app_revision, .least = 8, .spare = 4},
-    {NULL, "note", AS_TEXT, app_note, .least = 8, .spare = 2},
+    {NULL, "note", AS_TEXT, app_note, .least = 8, .spare = 2, .searched = true},
     {"error", NULL, AS_TEXT, VIA(FleetApp, app, App, error), .searched = true},
     {"owners", NULL, AS_LIST, app_owners},
     {"ownership", NULL, AS_TEXT, app_ownership},

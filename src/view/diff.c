@@ -1,6 +1,7 @@
 // Live against desired, from the controller's cache.
 #include "analysis/diff.h"
 #include "analysis/manifests.h"
+#include "analysis/masking.h"
 #include "decode/cache.h"
 #include "decode/objects.h"
 #include "view/pages.h"
@@ -25,19 +26,23 @@ static void drop_bookkeeping(cJSON *object)
         cJSON_DetachItemViaPointer(metadata, annotations);
 }
 
-bool doc_diff(Doc *doc, const char *title, cJSON *before, cJSON *after)
+bool doc_diff(Doc *doc, const View *view, const char *title, cJSON *before, cJSON *after)
 {
     g_autoptr(Arena) scratch = arena_new(0);
     drop_bookkeeping(before);
     drop_bookkeeping(after);
     if (text_is(json_print(scratch, before), json_print(scratch, after)))
         return false;
-    const bool masked = manifest_mask(scratch, before) + manifest_mask(scratch, after);
-    const GArray *lines = diff_lines(scratch, manifest_yaml(scratch, before), manifest_yaml(scratch, after));
+    Masking masking = masking_new(scratch, view->model);
+    masking_apply_to_versions(&masking, before, after);
+    const Diff diff = diff_lines(scratch, manifest_yaml(scratch, before), manifest_yaml(scratch, after));
+    const GArray *lines = diff.lines;
     doc_heading(doc, arena_printf(doc->arena, "=== %s%s", title,
                                   !before  ? " (new)"
                                   : !after ? " (to be removed)"
                                            : ""));
+    if (diff.coarse)
+        doc_line(doc, ROLE_WARNING, "  Over 1,000 lines differ, so the whole stretch is shown as replaced.");
     bool skipped = false, any = false;
     for (guint i = 0; i < lines->len; i++) {
         const DiffLine *line = &g_array_index(lines, DiffLine, i);
@@ -55,13 +60,13 @@ bool doc_diff(Doc *doc, const char *title, cJSON *before, cJSON *after)
         skipped = false;
         any = true;
     }
-    if (!any && masked)
+    if (!any && masking.redaction.held_anything)
         doc_line(doc, ROLE_WARNING, "  It differs only in values that are masked.");
     return true;
 }
 
 // Argo CD compares the live object, less what is to be ignored, with what applying the manifest would leave.
-static void write_resource_diff(Doc *doc, const cJSON *resource)
+static void write_resource_diff(Doc *doc, const View *view, const cJSON *resource)
 {
     if (json_is_true(resource, "hook") ||
         text_is(json_text(resource, "normalizedLiveState"), json_text(resource, "predictedLiveState")))
@@ -69,43 +74,38 @@ static void write_resource_diff(Doc *doc, const cJSON *resource)
     g_autoptr(Arena) scratch = arena_new(0);
     cJSON *live = decode_embedded(scratch, resource, "normalizedLiveState"),
           *desired = decode_embedded(scratch, resource, "predictedLiveState");
-    if (doc_diff(doc, decode_resource_title(scratch, resource), live, desired))
+    if (doc_diff(doc, view, decode_resource_title(scratch, resource), live, desired))
         doc->verdict = VERDICT_NOTABLE;
 }
 
 // For a resource that is no longer in Git, the controller stores no comparison.
-static void write_extra_resource(Doc *doc, const cJSON *resource)
+static void write_extra_resource(Doc *doc, const View *view, const cJSON *resource)
 {
     if (json_is_true(resource, "hook"))
         return;
     g_autoptr(Arena) scratch = arena_new(0);
-    if (doc_diff(doc, decode_resource_title(scratch, resource),
+    if (doc_diff(doc, view, decode_resource_title(scratch, resource),
                  decode_embedded(scratch, resource, "liveState"), NULL))
         doc->verdict = VERDICT_NOTABLE;
 }
 
 static bool write_doubts(const View *view, Doc *doc, const cJSON *app)
 {
-    const cJSON *error = json_find(app, "status.conditions", "type", "ComparisonError");
-    if (error) {
+    const char *failure = decode_comparison_failure(view->arena, app);
+    if (failure) {
         doc_line(doc, ROLE_BAD, "The app cannot be compared, so there is no diff: %s",
-                 text_or(json_keep(view->arena, error, "message"), "no message"));
+                 error_essence(failure));
         doc->verdict = VERDICT_UNAVAILABLE;
     }
-    return error;
+    return failure;
 }
 
-// The cache is as old as the last comparison, and an app without a controller keeps it for an hour.
 static bool write_age(const View *view, Doc *doc, const cJSON *app)
 {
-    const double compared_at = json_time(app, "status.reconciledAt");
-    const FleetApp *row = fleet_app(view->fleet, view->place.subject);
-    const bool unowned = row && row->state == OWNERSHIP_UNOWNED,
-               stale = unowned || comparison_is_stale(view->fleet, compared_at, view->now);
-    doc->caveat = arena_printf(view->arena, "as compared at %s%s", format_time(view->arena, compared_at),
-                               unowned ? "; no controller keeps that current"
-                               : stale ? ", too long ago to trust"
-                                       : "");
+    const char *stale = comparison_doubt(view, app);
+    doc->caveat =
+        text_or(stale, arena_printf(view->arena, "as compared at %s",
+                                    format_time(view->arena, json_time(app, "status.reconciledAt"))));
     if (view->width && !doc->lines->len)
         doc_line(doc, stale ? ROLE_WARNING : ROLE_DIM, "%s%s", role_mark(stale ? ROLE_WARNING : ROLE_DIM),
                  doc->caveat);
@@ -114,7 +114,7 @@ static bool write_age(const View *view, Doc *doc, const cJSON *app)
 
 static void write_diff(const View *view, Doc *doc)
 {
-    const Document *app = doc_need(doc, view, DOCUMENT_APP, view->place.subject);
+    const Document *app = doc_need_app(doc, view);
     const Document *resources = app && !write_doubts(view, doc, app->json)
                                     ? doc_need(doc, view, DOCUMENT_RESOURCES, view->place.subject)
                                     : NULL;
@@ -122,10 +122,12 @@ static void write_diff(const View *view, Doc *doc)
         return;
     const bool stale = write_age(view, doc, app->json);
     const cJSON *resource = doc->resume ? doc->resume : json_first(resources->json, "");
-    for (; resource && !deadline_passed(doc->deadline); resource = resource->next)
-        (text_is(text_or(json_text(resource, "targetState"), "null"), "null")
-             ? write_extra_resource
-             : write_resource_diff)(doc, resource);
+    for (; resource && !deadline_passed(doc->deadline); resource = resource->next) {
+        if (text_is(text_or(json_text(resource, "targetState"), "null"), "null"))
+            write_extra_resource(doc, view, resource);
+        else
+            write_resource_diff(doc, view, resource);
+    }
     doc->resume = resource;
     if (resource || doc->verdict)
         return;
@@ -149,7 +151,7 @@ const Page DIFF_PAGE = {
     "diff",
     "Diff",
     {{.write = write_diff, .title = "Diff · - live, + desired", .key = "diff", .grows = true}},
-    .needs = KIND(REDIS),
+    .needs = KIND(REDIS) | KINDS_FLEET,
     .main = KIND(REDIS),
     .documents = diff_documents,
     .about_app = true,

@@ -1,6 +1,7 @@
 // One cache entry: to read, to compare with another revision, and to pipe to kubectl.
 #include "analysis/freshness.h"
 #include "analysis/manifests.h"
+#include "analysis/masking.h"
 #include "decode/cache.h"
 #include "view/pages.h"
 
@@ -16,7 +17,11 @@ static void write_cached_error(const View *view, Doc *doc, const cJSON *value)
     if (!error.message)
         return;
     const double wait = error.first_failure_at + PAUSE_SECONDS - view->now;
-    doc_field(doc, "error", ROLE_BAD, error.message);
+    doc_field(doc, "error", ROLE_BAD, error_essence(error.message));
+    doc_field(doc, "in full", ROLE_PLAIN,
+              error_essence(error.message) == error.message
+                  ? NULL
+                  : text_keep_up_to(view->arena, json_text(value, "mostRecentError"), MESSAGE_LIMIT));
     doc_field(doc, "retry", ROLE_PLAIN,
               error.failures >= FAILURES_BEFORE_PAUSE && wait > 0
                   ? arena_printf(view->arena,
@@ -57,15 +62,16 @@ static cJSON *unfolded_copy(Arena *arena, const cJSON *value)
     return copy;
 }
 
-static void write_masked(Doc *doc, const cJSON *item, bool is_manifest)
+static void write_masked(Doc *doc, const View *view, const cJSON *item, bool is_manifest)
 {
     g_autoptr(Arena) scratch = arena_new(0);
     cJSON *object = is_manifest ? decode_embedded(scratch, item, "") : unfolded_copy(scratch, item);
-    const bool masked = manifest_mask(scratch, object);
+    Masking masking = masking_new(scratch, view->model);
+    masking_apply(&masking, object);
     if (is_manifest)
-        doc_line(doc, ROLE_TITLE, "--- # %s%s%s",
-                 object ? manifest_title(scratch, object) : "not a JSON object",
-                 manifest_is_hook(object) ? ", a hook" : "", masked ? ", masked" : "");
+        doc_line(
+            doc, ROLE_TITLE, "--- # %s%s%s", object ? manifest_title(scratch, object) : "not a JSON object",
+            manifest_is_hook(object) ? ", a hook" : "", masking.redaction.held_anything ? ", masked" : "");
     else if (item->prev)
         doc_line(doc, ROLE_TITLE, "---");
     doc_code(doc, manifest_yaml(scratch, object));
@@ -85,7 +91,7 @@ void write_entry(const View *view, Doc *doc)
                                                : document->json;
     }
     for (; item && !deadline_passed(doc->deadline); item = item->next)
-        write_masked(doc, item, manifests);
+        write_masked(doc, view, item, manifests);
     doc->resume = item;
 }
 
@@ -183,7 +189,7 @@ static void write_comparison(const View *view, Doc *doc)
                *new = index_manifests(scratch, after, titles, old);
     EACH (const char, title, titles)
         doc->verdict |=
-            doc_diff(doc, title, g_hash_table_lookup(old, title), g_hash_table_lookup(new, title));
+            doc_diff(doc, view, title, g_hash_table_lookup(old, title), g_hash_table_lookup(new, title));
     if (!doc->verdict)
         doc_line(doc, ROLE_GOOD, "Both render the same manifests.");
 }

@@ -1,8 +1,6 @@
 // Apps in error, grouped by cause.
 #include "view/pages.h"
 
-enum { CAUSE_SIZE = 160 };
-
 typedef struct {
     const char *pattern, *example;
     GPtrArray *apps;
@@ -13,7 +11,7 @@ typedef struct {
 static const char *error_pattern(Arena *arena, const App *app)
 {
     g_autoptr(GString) pattern = g_string_new(NULL);
-    for (const char *rest = error_essence(app->error); *rest && pattern->len < CAUSE_SIZE;) {
+    for (const char *rest = error_essence(app->error); *rest;) {
         size_t size = 0;
         bool varies = false;
         for (; g_ascii_isalnum(rest[size]) || rest[size] == '-' || (rest[size] & 0x80); size++)

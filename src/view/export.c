@@ -1,6 +1,7 @@
 // A manifest entry as YAML that kubectl can apply. Nothing in it is masked, since applying a mask would
 // overwrite the real value: what would need one is left out.
 #include "analysis/manifests.h"
+#include "analysis/masking.h"
 #include "decode/cache.h"
 #include "view/pages.h"
 
@@ -44,6 +45,14 @@ static const char *write_destination(const View *view, Doc *doc, const cJSON *va
     return namespace;
 }
 
+// A value that is only named like a credential is in Git as it is, and so is exported.
+static bool holds_secret(const View *view, Arena *scratch, const cJSON *text)
+{
+    Masking masking = masking_new(scratch, view->model);
+    masking_apply(&masking, decode_embedded(scratch, text, ""));
+    return masking.redaction.held_secret;
+}
+
 static void write_manifests(const View *view, Doc *doc, const cJSON *value)
 {
     const char *namespace = write_destination(view, doc, value);
@@ -62,7 +71,7 @@ static void write_manifests(const View *view, Doc *doc, const cJSON *value)
             doc_line(doc, ROLE_DIM, "# Left out: a manifest that is not a JSON object");
         } else if (manifest_is_hook(object)) {
             doc_line(doc, ROLE_DIM, "# Left out: %s, a hook", title);
-        } else if (!view->show_secrets && manifest_mask(scratch, object)) {
+        } else if (!view->show_secrets && holds_secret(view, scratch, text)) {
             doc_line(doc, ROLE_DIM, "# Left out: %s, which holds secrets; --show-secrets includes it", title);
         } else {
             set_namespace(scratch, object, cluster_wide_kinds, namespace);
@@ -85,8 +94,9 @@ static void write_export(const View *view, Doc *doc)
     if (document->corrupt) {
         doc_line(doc, ROLE_BAD, "The entry is corrupt: it does not match its cacheEntryHash.");
     } else if (!json_has(document->json, "manifestResponse")) {
-        doc_line(doc, ROLE_BAD, "The entry holds an error instead of manifests: %s",
-                 text_or(json_keep(view->arena, document->json, "mostRecentError"), "no message"));
+        doc_line(
+            doc, ROLE_BAD, "The entry holds an error instead of manifests: %s",
+            text_or(error_keep(view->arena, json_text(document->json, "mostRecentError")), "no message"));
     } else {
         doc->verdict = VERDICT_FINE;
         write_manifests(view, doc, document->json);

@@ -54,16 +54,53 @@ static void parse_comparison(Term *term, const char *value)
         term->relation = (char)(operand == value ? '=' : *value);
 }
 
+static const char *nearest_name(Arena *arena, const Table *table, const char *typed)
+{
+    const char *nearest = NULL;
+    for (const Column *column = table->columns; column->get; column++) {
+        const char *const names[] = {column->title, column->key};
+        for (size_t i = 0; i < G_N_ELEMENTS(names) && !column_is_graphic(column); i++) {
+            const char *name = names[i] ? arena_strndup(arena, names[i], strcspn(names[i], " ")) : NULL;
+            if (name && (!nearest || text_distance(typed, name) < text_distance(typed, nearest)))
+                nearest = name;
+        }
+    }
+    return nearest;
+}
+
+// A URL, an ARN, a host with its port, or a word that a message ends with a colon, is plain text.
+static bool check_plain_word(Arena *arena, const Table *table, const char *name, const char *value,
+                             GError **error)
+{
+    enum { TYPO_DISTANCE = 2, PORT_DIGITS = 3 };
+    const bool is_name = g_ascii_isalpha(*name) && !name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z "-_")];
+    if (!is_name || !*value || g_str_has_prefix(value, "//") || text_is(name, "arn") || text_is(name, "urn"))
+        return true;
+    const char *nearest = nearest_name(arena, table, name);
+    if (strspn(value, G_CSET_DIGITS) >= PORT_DIGITS && text_distance(name, nearest) > TYPO_DISTANCE)
+        return true;
+    return fail(error, "there is no field \"%s\"; the nearest is \"%s\", and /%s:/ searches for the text",
+                name, nearest, name);
+}
+
 static bool parse_term(Arena *arena, const Table *table, char *word, Term *term, GError **error)
 {
     term->negated = *word == '!';
     word += term->negated;
     char *colon = strchr(word, ':');
-    // Without a column of that name it is plain text, such as a URL.
-    if (colon && (term->column = table_column(table, arena_strndup(arena, word, (size_t)(colon - word)))))
-        word = colon + 1;
+    if (colon) {
+        const char *name = arena_strndup(arena, word, (size_t)(colon - word));
+        if ((term->column = table_column(table, name)))
+            word = colon + 1;
+        else if (!check_plain_word(arena, table, name, colon + 1, error))
+            return false;
+    }
     if (term->column && column_is_numeric(term->column))
         parse_comparison(term, word);
+    if (term->column && !term->relation && *word && strchr("<>", *word) && word[1])
+        return fail(error, "\"%s\" compares %s", word,
+                    column_is_numeric(term->column) ? "with no number, size or time"
+                                                    : "a field that is no number");
     if (*word != '/') {
         term->text = arena_own(arena, g_ascii_strdown(word, -1), g_free);
         return true;
@@ -128,7 +165,8 @@ static bool field_matches(const View *view, const Term *term, const void *row)
 static void gather_searched(const View *view, const Table *table, const void *row, GString *line)
 {
     for (const Column *column = table->columns; column->get; column++) {
-        const char *text = column->searched ? column_cell(view, column, row).text : NULL;
+        const Cell cell = column->searched ? column_cell(view, column, row) : (Cell){0};
+        const char *text = cell.text ? cell.text : cell.shown;
         if (text)
             g_string_append_c(g_string_append(line, text), '\n');
     }

@@ -43,7 +43,7 @@ void cluster_row_apps(const View *view, const void *row, GPtrArray *apps);
     .columns = CLUSTER_COLUMNS, .id = cluster_id, .opens = &CLUSTER_PAGE, .apps = cluster_row_apps,          \
     .kind = ROW_CLUSTER, .sources = KIND(CLUSTER) | KINDS_APPS
 
-CellGetter app_note, entry_state, hpa_status, hpa_metrics;
+CellGetter app_note, app_labels, entry_state, hpa_status, hpa_metrics;
 int app_urgency(const View *view, const void *row);
 // For rows that are records.
 int rank_installation_first(const View *view, const void *row);
@@ -58,7 +58,11 @@ Role ownership_role(Ownership state);
 Role sync_role(const char *status);
 Role health_role(const char *status);
 Role severity_role(Severity severity);
+// As doc_need, for the page's Application, which must be one of this installation's.
+const Document *doc_need_app(Doc *doc, const View *view);
+// Why what the cache has for that app may be out of date; NULL if there is no such reason.
+const char *comparison_doubt(const View *view, const cJSON *app);
 // The subject of COMPARE_PAGE for an entry and `other`, which NULL chooses. NULL if there is none.
 const char *compare_subject(const View *view, const char *key, const char *other);
 // A unified diff of two objects, either of which may be NULL. Returns whether they differ.
-bool doc_diff(Doc *doc, const char *title, cJSON *before, cJSON *after);
+bool doc_diff(Doc *doc, const View *view, const char *title, cJSON *before, cJSON *after);

@@ -230,7 +230,7 @@ def test_megabyte_strings_are_cut(dashboard, run, cluster, argocd, redis):
     load_cache(redis, "app-huge", lambda node: renamed(node, huge) if "kind" in node else node)
     redis.cli.load({TREE_KEY.format(huge): "{}"})
     app, = (app for app in report(run, "apps")["apps"] if app["name"] == "app-huge")
-    assert re.fullmatch("é{1000,1024}…", app["error"])
+    assert re.fullmatch("é{500,512}…é{500,512}", app["error"])
     for command in ("apps", "shards", "cache", "scalers"):
         assert len(run(command).stdout) < 100_000
     screen = dashboard()

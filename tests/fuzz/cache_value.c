@@ -6,7 +6,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     Document *document = RECORD_NEW(Document, 0, NULL, "value");
     Arena *arena = document->record.arena;
-    decode_cache_value(document, (const char *)data, size);
+    decode_cache_value(document, (const char *)data, size, INFINITY);
     g_assert(!document->json != !document->error);
 
     CachedError error = {.probe.record.arena = arena};

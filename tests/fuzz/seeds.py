@@ -55,6 +55,9 @@ SEEDS = {
                        "reconciled:>5m"],
     "keyboard": lambda: ["q\x1b[A\x1bOP\x1b[5~", "\x1b[<0;10;5M\x1b[<64;1;1M\x1b[M !!",
                          "\x1b[200~s日\x1b[201~"],
+    "secrets": lambda: ["https://me:p/w@host/a?token=x `helm --set a=b` failed password: |\n  a\nb: c",
+                        'Kind=Secret "{\\"data\\":{\\"a\\":\\"b\\"}}" data:map[a:b] ...|a|... <pw>a</pw>',
+                        '{"kind":"Secret","metadata":{"annotations":{"a":"b"}}}', '{"helm":{"values":"a: b"}}'],
     "quantities": lambda: ["1.5Gi", "-250m", "12e-3", "1h30m0.5s", "2027-01-02T09:00:00Z",
                            "2027-01-02 09:00:00.123 +0000 UTC"],
 }

@@ -220,7 +220,7 @@ static void on_value(void *context, const redisReply *reply, const char *error U
     Document *document = RECORD_NEW(Document, 0, NULL, "");
     assert_int_equal(reply->element[0]->type, REDIS_REPLY_STRING);
     assert_int_equal(reply->element[0]->len, walk->length);
-    decode_cache_value(document, reply->element[0]->str, reply->element[0]->len);
+    decode_cache_value(document, reply->element[0]->str, reply->element[0]->len, INFINITY);
     assert_null(document->error);
     assert_false(document->corrupt);
     JSON_EACH (manifest, document->json, "manifestResponse.manifests")

@@ -2,6 +2,7 @@
 #include "analysis/manifests.h"
 #include "check.h"
 #include "decode/cache.h"
+#include "decode/source_hash.h"
 
 static const CacheEntry *split(const char *key)
 {
@@ -40,37 +41,17 @@ TEST(keys_are_split_into_their_fields)
     }
 }
 
-TEST(credentials_in_urls_are_masked_and_nothing_else)
+// The keys are those that Argo CD 3.4.3 wrote for one app, before and after it was given a parameter.
+TEST(a_source_hashes_as_in_the_keys_of_the_repo_server)
 {
-    static const char *const CASES[][2] = {
-        {"https://me:pw@git.example.com/a.git", "https://***@git.example.com/a.git"},
-        {"https://token@git.example.com", "https://***@git.example.com"},
-        {"get \"https://me:p@ss@host/x\" and redis://:pw@host",
-         "get \"https://***@host/x\" and redis://***@host"},
-        {"https://me:p/w@host/a", "https://***@host/a"},
-        {"ssh://git@host:22/a.git", "ssh://git@host:22/a.git"},
-        {"oci://host:5000/chart@sha256:ab", "oci://host:5000/chart@sha256:ab"},
-        {"https://host/a by me@example.com", "https://host/a by me@example.com"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++)
-        assert_string_equal(text_keep(arena, CASES[i][0]), CASES[i][1]);
-}
-
-TEST(a_secret_is_masked_wherever_it_is)
-{
-    static const char *const HOLDERS[] = {
-        "{'kind': 'Secret', 'data': {'a': 'PLANTED'}, 'stringData': {'b': {'c': 'PLANTED'}}}",
-        "{'kind': 'List', 'items': [{'kind': 'Secret', 'stringData': 'PLANTED'}]}",
-        "{'kind': 'Secret', 'metadata': {'annotations': {'" LAST_APPLIED "': 'PLANTED'}}}",
-        "{'kind': 'Job', 'env': [{'value': 'amqp://me:PLANTED@queue'}]}",
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(HOLDERS); i++) {
-        cJSON *object = parse(HOLDERS[i]);
-        assert_true(manifest_mask(arena, object));
-        assert_null(strstr(manifest_yaml(arena, object), "PLANTED"));
-    }
-    assert_false(manifest_mask(
-        arena, parse("{'kind': 'Gateway', 'certificateRefs': [{'kind': 'Secret', 'name': 'tls'}]}")));
+    const uint32_t before = source_hash(parse("{'helm': {'valuesObject': {'settings': {'limit': null}}}, "
+                                              "'path': 'nulled', 'repoURL': 'a', 'targetRevision': 'main'}"));
+    const uint32_t after = source_hash(
+        parse("{'helm': {'parameters': [{'name': 'settings.keep', 'value': 'a<b'}], 'valuesObject': "
+              "{'settings': {'limit': null}}}, 'path': 'nulled', 'repoURL': 'a', 'targetRevision': 'main'}"));
+    assert_int_equal(
+        (uint32_t)(cache_entry_hash(split("mfst|a|nulled|c|default|606214703|1.8.3.gz")) - before),
+        (uint32_t)(cache_entry_hash(split("mfst|a|nulled|c|default|482875877|1.8.3.gz")) - after));
 }
 
 TEST(yaml_keeps_types_and_digits)
@@ -103,7 +84,7 @@ TEST(a_diff_holds_both_texts_and_is_the_shortest)
             for (int line = g_rand_int_range(random, 0, 9); line > 0; line--)
                 g_string_append_printf(texts[side], "%d\n", g_rand_int_range(random, 0, 3));
         }
-        const GArray *lines = diff_lines(arena, texts[0]->str, texts[1]->str);
+        const GArray *lines = diff_lines(arena, texts[0]->str, texts[1]->str).lines;
         int same = 0;
         for (guint i = 0; i < lines->len; i++) {
             const DiffLine *line = &g_array_index(lines, DiffLine, i);
@@ -120,11 +101,8 @@ TEST(a_diff_holds_both_texts_and_is_the_shortest)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(every_key_of_real_installations_is_understood),
-        CASE(keys_are_split_into_their_fields),
-        CASE(credentials_in_urls_are_masked_and_nothing_else),
-        CASE(a_secret_is_masked_wherever_it_is),
-        CASE(yaml_keeps_types_and_digits),
+        CASE(every_key_of_real_installations_is_understood),     CASE(keys_are_split_into_their_fields),
+        CASE(a_source_hashes_as_in_the_keys_of_the_repo_server), CASE(yaml_keeps_types_and_digits),
         CASE(a_diff_holds_both_texts_and_is_the_shortest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -61,4 +61,4 @@ Diagnosis *diagnosis_begin(Arena *arena, const Fleet *fleet);
 bool diagnosis_work(Diagnosis *diagnosis, const Diagnosis *previous, Deadline deadline);
 const char *severity_name(Severity severity);
 
-#define KINDS_DOCTOR (KINDS_ALL & ~(KIND(VPA_PODS) | KIND(PROJECT)))
+#define KINDS_DOCTOR (KINDS_ALL & ~(KIND(VPA_PODS) | KIND(CLUSTER_HASH) | KIND(PROJECT)))

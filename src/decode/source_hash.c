@@ -1,0 +1,125 @@
+// Argo CD hashes a source as Go writes it: members in the order of their structs, and empty ones left out.
+// A member that is unknown here gives another hash, and then no entry is taken for the source's.
+#include "decode/source_hash.h"
+
+#include "util/fnv.h"
+#include "util/text.h"
+
+// The members of each struct, by the name under which it stands. Anything else is a map, and sorted already.
+static const struct {
+    const char *name;
+    const char *members[20];
+} STRUCTS[] = {
+    {"helm",
+     {"valueFiles", "parameters", "releaseName", "values", "fileParameters", "version", "passCredentials",
+      "ignoreMissingValueFiles", "skipCrds", "valuesObject", "namespace", "kubeVersion", "apiVersions",
+      "skipTests", "skipSchemaValidation"}},
+    {"parameters", {"name", "value", "forceString", "string", "map", "array"}},
+    {"kustomize",
+     {"namePrefix", "nameSuffix", "images", "commonLabels", "version", "commonAnnotations",
+      "forceCommonLabels", "forceCommonAnnotations", "namespace", "commonAnnotationsEnvsubst", "replicas",
+      "patches", "components", "ignoreMissingComponents", "labelWithoutSelector", "kubeVersion",
+      "apiVersions", "labelIncludeTemplates"}},
+    {"replicas", {"name", "count"}},
+    {"patches", {"path", "patch", "target", "options"}},
+    {"target", {"group", "version", "kind", "name", "namespace", "annotationSelector", "labelSelector"}},
+    {"directory", {"recurse", "jsonnet", "exclude", "include"}},
+    {"plugin", {"name", "env", "parameters"}},
+};
+static const char *const SOURCE_MEMBERS[] = {"path",   "targetRevision", "helm", "kustomize", "directory",
+                                             "plugin", "chart",          "ref",  "name",      NULL};
+
+static void append_value(GString *out, const cJSON *value, const char *struct_name);
+
+static void append_text(GString *out, const char *text)
+{
+    static const char SPECIAL[] = "\"\\\n\r\t", LETTERS[] = "\"\\nrt";
+    for (g_string_append_c(out, '"'); *text; text++) {
+        if (strchr(SPECIAL, *text))
+            g_string_append_printf(out, "\\%c", LETTERS[strchr(SPECIAL, *text) - SPECIAL]);
+        else if (strchr("<>&", *text) || (guchar)*text < ' ')
+            g_string_append_printf(out, "\\u%04x", (guchar)*text);
+        else
+            g_string_append_c(out, *text);
+    }
+    g_string_append_c(out, '"');
+}
+
+static void append_member(GString *out, const cJSON *member, bool in_struct)
+{
+    if (!strchr("{[", out->str[out->len - 1]))
+        g_string_append_c(out, ',');
+    if (member->string) {
+        append_text(out, member->string);
+        g_string_append_c(out, ':');
+    }
+    append_value(out, member, in_struct ? member->string : NULL);
+}
+
+static void append_fields(GString *out, const cJSON *object, const char *const *names)
+{
+    for (; *names; names++) {
+        const cJSON *member = json_member(object, *names);
+        const bool empty = cJSON_IsFalse(member) || (cJSON_IsArray(member) && !member->child) ||
+                           text_is(cJSON_GetStringValue(member), "");
+        if (member && !empty)
+            append_member(out, member, true);
+    }
+}
+
+static const char *const *members_of(const char *struct_name)
+{
+    for (size_t i = 0; struct_name && i < G_N_ELEMENTS(STRUCTS); i++)
+        if (text_is(STRUCTS[i].name, struct_name))
+            return STRUCTS[i].members;
+    return NULL;
+}
+
+static void append_value(GString *out, const cJSON *value, const char *struct_name)
+{
+    if (cJSON_IsString(value)) {
+        append_text(out, value->valuestring);
+    } else if (cJSON_IsArray(value)) {
+        g_string_append_c(out, '[');
+        JSON_EACH (element, value, "")
+            append_value(g_string_append(out, element == value->child ? "" : ","), element, struct_name);
+        g_string_append_c(out, ']');
+    } else if (cJSON_IsObject(value)) {
+        g_string_append_c(out, '{');
+        if (members_of(struct_name))
+            append_fields(out, value, members_of(struct_name));
+        else
+            JSON_EACH (member, value, "")
+                append_member(out, member, false);
+        g_string_append_c(out, '}');
+    } else {
+        g_autofree char *literal = cJSON_PrintUnformatted(value);
+        g_string_append(out, literal);
+    }
+}
+
+uint32_t source_hash(const cJSON *source)
+{
+    // For Git, the commit in the key stands for the repository and the target.
+    const bool is_chart = !text_is_empty(json_text(source, "chart"));
+    g_autoptr(GString) out = g_string_new("{\"appSrc\":{\"repoURL\":");
+    append_text(out, is_chart ? text_or(json_text(source, "repoURL"), "") : "");
+    for (const char *const *name = SOURCE_MEMBERS; *name; name++)
+        if (is_chart || !text_is(*name, "targetRevision"))
+            append_fields(out, source, (const char *[]){*name, NULL});
+    return fnv32(g_string_append(out, "},\"srcRefs\":{}}")->str);
+}
+
+uint32_t cluster_hash(const cJSON *info)
+{
+    g_autoptr(Arena) scratch = arena_new(0);
+    GPtrArray *apis = arena_list(scratch);
+    JSON_EACH (api, info, "apiVersions")
+        g_ptr_array_add(apis, (char *)text_or(cJSON_GetStringValue(api), ""));
+    g_ptr_array_sort(apis, text_compare_items);
+    GString *out = arena_string(scratch);
+    g_string_printf(out, "%s|", text_or(json_text(info, "serverVersion"), ""));
+    for (guint i = 0; i < apis->len; i++)
+        g_string_append(g_string_append(out, i ? "," : ""), apis->pdata[i]);
+    return fnv32(out->str);
+}
