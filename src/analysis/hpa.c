@@ -3,8 +3,6 @@
 
 #include "util/text.h"
 
-enum { MOST_SYNCS = 10000 };
-
 static double metric_value(const Hpa *hpa, const HpaMetric *metric, int replicas, double load)
 {
     switch (metric->target_type) {
@@ -95,22 +93,25 @@ Forecast hpa_forecast(const Hpa *hpa, double load)
     Forecast forecast = one_sync(hpa, hpa->current, load);
     forecast.settled = forecast.next;
     // Rounding can make the count swing; the stabilization window then holds the higher of the two.
-    for (int sync = 0, before = hpa->current; sync < MOST_SYNCS; sync++) {
+    for (int sync = 0, before = hpa->current; sync < HPA_MOST_SYNCS; sync++) {
         const int next = one_sync(hpa, forecast.settled, load).next;
         if (next == forecast.settled || next == before) {
             forecast.settled = MAX(next, forecast.settled);
-            break;
+            return forecast;
         }
         before = forecast.settled;
         forecast.settled = next;
     }
+    forecast.settled = NONE;
     return forecast;
 }
 
-const Condition *find_condition(const GPtrArray *conditions, const char *type)
+bool hpa_is_above_target(const Hpa *hpa)
 {
-    EACH (const Condition, condition, conditions)
-        if (text_is(condition->type, type))
-            return condition;
-    return NULL;
+    EACH (const HpaMetric, metric, hpa->metrics) {
+        const Proposal proposal = hpa_propose(hpa, metric, hpa->current, 1);
+        if (proposal.ratio > 1 && !proposal.in_band)
+            return true;
+    }
+    return false;
 }

@@ -5,6 +5,8 @@
 
 #include "model/scalers.h"
 
+enum { HPA_MOST_SYNCS = 10000 };
+
 typedef struct {
     double value; // in the target's unit; NAN when the metric cannot be read
     double ratio;
@@ -26,10 +28,11 @@ typedef struct {
     int next;     // after one sync, once any stabilization window has passed
     StepLimit limit;
     int hold_seconds; // that window
-    int settled;
+    int settled;      // NONE if it still moves after HPA_MOST_SYNCS
 } Forecast;
 
 // `load` multiplies what the metric measures in total; `replicas` is how many pods then share it.
 Proposal hpa_propose(const Hpa *hpa, const HpaMetric *metric, int replicas, double load);
 Forecast hpa_forecast(const Hpa *hpa, double load);
-const Condition *find_condition(const GPtrArray *conditions, const char *type);
+// Is any metric over its target by more than the tolerance?
+bool hpa_is_above_target(const Hpa *hpa);

@@ -84,7 +84,7 @@ static const char *reason_to_update(Arena *arena, const Vpa *vpa, const PodReque
                 return reason;
             requested += container->requests[resource];
             advised += advice->target[resource];
-            quick_oom |= container->quick_oom;
+            quick_oom |= container->oom_after < vpa->quick_oom_seconds;
         }
         difference += fabs(requested - advised) / fmax(requested, 1);
     }
@@ -107,7 +107,7 @@ EvictionCheck vpa_eviction(Arena *arena, const Vpa *vpa, const VpaPods *pods, do
         const char *reason = reason_to_update(arena, vpa, pod, now);
         if (!reason)
             continue;
-        if ((int)pods->pods->len < vpa->min_replicas)
+        if ((int)pods->pods->len < vpa->min_replicas && !pods->partial)
             return (EvictionCheck){
                 EVICTION_HELD_BACK,
                 arena_printf(arena, "%s, but it evicts only from %d pods up", reason, vpa->min_replicas)};
@@ -117,6 +117,11 @@ EvictionCheck vpa_eviction(Arena *arena, const Vpa *vpa, const VpaPods *pods, do
                          text_is(vpa->mode, "InPlaceOrRecreate") ? "; it resizes in place first" : "",
                          vpa->has_requirements ? "; its evictionRequirements may still hold it back" : "")};
     }
+    if (pods->partial)
+        return (EvictionCheck){
+            .verdict = EVICTION_UNKNOWN,
+            .reason = arena_printf(arena, "only %u of its pods were read, and those are within its bounds",
+                                   pods->pods->len)};
     return (EvictionCheck){EVICTION_NO,
                            pods->pods->len ? "every pod's requests are within its bounds" : "it has no pods"};
 }

@@ -1,4 +1,4 @@
-// The Cluster Autoscaler's status ConfigMap, and Karpenter's NodePools.
+// The Cluster Autoscaler's status ConfigMap.
 #include "decode/common.h"
 #include "util/units.h"
 #include "util/yaml_read.h"
@@ -86,12 +86,11 @@ static void read_legacy(NodeScaler *scaler, GPtrArray *groups, const char *text)
     Arena *arena = scaler->record.arena;
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     scaler->written_at = parse_time(text + strlen(LEGACY_HEADING));
-    if (!lines[1])
-        return;
-    scaler->status = g_str_has_prefix(lines[1], "Cluster-wide:") ? "Running" : text_keep(arena, lines[1]);
     NodeGroup *group = &scaler->cluster;
     for (char **line = lines + 1; *line; line++) {
         char *colon = strchr(g_strstrip(*line), ':');
+        if (text_is_empty(scaler->status))
+            scaler->status = g_str_has_prefix(*line, "Cluster-wide:") ? "Running" : text_keep(arena, *line);
         if (!colon)
             continue;
         *colon = '\0';
@@ -111,8 +110,9 @@ void *decode_node_scaler(const Decoding *decoding)
     const char *text = text_or(json_text(decoding->object, "data.status"), "");
     GPtrArray *groups = arena_list(scaler->record.arena);
     scaler->cluster = empty_group(scaler->record.arena, "cluster");
-    if (g_str_has_prefix(text, LEGACY_HEADING))
-        read_legacy(scaler, groups, text);
+    const char *first_word = text + strspn(text, " \t\r\n");
+    if (g_str_has_prefix(first_word, LEGACY_HEADING))
+        read_legacy(scaler, groups, first_word);
     else
         read_yaml(scaler, groups, text);
     EACH (NodeGroup, group, groups)
@@ -123,38 +123,4 @@ void *decode_node_scaler(const Decoding *decoding)
         decode_annotation(decoding->object, "cluster-autoscaler.kubernetes.io/last-updated");
     scaler->written_at = fmax(scaler->written_at, parse_time(updated));
     return scaler;
-}
-
-void *decode_node_pool(const Decoding *decoding)
-{
-    const cJSON *object = decoding->object;
-    NodePool *pool = DECODE_RECORD(NodePool, 256, object);
-    if (!pool)
-        return NULL;
-    Arena *arena = pool->record.arena;
-    const char *ready = json_text(json_find(object, "status.conditions", "type", "Ready"), "status");
-    pool->group = (NodeGroup){
-        .name = pool->record.name,
-        .manager = "Karpenter",
-        .health = !ready                   ? NULL
-                  : text_is(ready, "True") ? "Healthy"
-                                           : "Unhealthy",
-        .ready = NONE,
-        .target = json_int(object, "status.nodes",
-                           whole(json_quantity_milli(object, "status.resources.nodes") / 1000)),
-        .min = NONE,
-        .max = NONE,
-        .candidates = NONE,
-    };
-    GPtrArray *uses = arena_list(arena);
-    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
-        const char *name = resource_name(resource);
-        const double used = fmax(0, json_quantity_milli(json_at(object, "status.resources"), name));
-        const double limit = json_quantity_milli(json_at(object, "spec.limits"), name);
-        pool->group.at_limit |= used >= limit;
-        g_ptr_array_add(uses, arena_printf(arena, "%s %s of %s", name, format_quantity(arena, name, used),
-                                           isnan(limit) ? "unlimited" : format_quantity(arena, name, limit)));
-    }
-    pool->group.note = text_join(arena, uses, RESOURCE_COUNT);
-    return pool;
 }

@@ -101,6 +101,18 @@ static HpaRules read_rules(Arena *arena, const cJSON *rules, int default_window)
     };
 }
 
+// The status holds zeros from the start, and keeps them until the controller gets far enough to know better.
+static void read_counts(Hpa *hpa, const cJSON *status)
+{
+    const Condition *able = find_condition(hpa->conditions, "AbleToScale"),
+                    *active = find_condition(hpa->conditions, "ScalingActive");
+    const bool zero_is_meant = active && (active->holds || text_is(active->reason, "ScalingDisabled"));
+    const int desired = json_int(status, "desiredReplicas", NONE);
+    hpa->current = MAX(0, json_int(status, "currentReplicas", 0));
+    hpa->counted = hpa->current || zero_is_meant || (able && !text_is(able->reason, "FailedGetScale"));
+    hpa->desired = desired || zero_is_meant ? desired : NONE;
+}
+
 void *decode_hpa(const Decoding *decoding)
 {
     const cJSON *object = decoding->object;
@@ -114,11 +126,10 @@ void *decode_hpa(const Decoding *decoding)
     hpa->target = decode_target(arena, json_at(object, "spec.scaleTargetRef"), hpa->record.namespace);
     hpa->min = json_int(object, "spec.minReplicas", 1);
     hpa->max = json_int(object, "spec.maxReplicas", hpa->min);
-    hpa->current = MAX(0, json_int(object, "status.currentReplicas", 0));
-    hpa->desired = json_int(object, "status.desiredReplicas", NONE);
     hpa->scaled_at = json_time(object, "status.lastScaleTime");
     hpa->metrics = read_metrics(arena, object);
     hpa->conditions = read_conditions(arena, object);
+    read_counts(hpa, json_at(object, "status"));
     hpa->has_behavior = json_has(object, "spec.behavior");
     hpa->up = read_rules(arena, json_at(object, "spec.behavior.scaleUp"), 0);
     hpa->down = read_rules(arena, json_at(object, "spec.behavior.scaleDown"), DEFAULT_DOWN_WINDOW);
@@ -144,6 +155,7 @@ void *decode_vpa(const Decoding *decoding)
     vpa->target_api_version = text_or(json_keep(arena, object, "spec.targetRef.apiVersion"), "apps/v1");
     vpa->mode = text_or(json_keep(arena, update, "updateMode"), "Recreate");
     vpa->min_replicas = json_int(update, "minReplicas", 2);
+    vpa->quick_oom_seconds = json_int(update, "evictAfterOOMSeconds", QUICK_OOM_SECONDS);
     vpa->has_requirements = json_first(update, "evictionRequirements");
     vpa->conditions = read_conditions(arena, object);
 
@@ -180,9 +192,9 @@ static PodRequests *read_pod_requests(Arena *arena, const cJSON *object)
         read_amounts(container->requests, entry, "resources.requests");
         const cJSON *status = json_find(object, "status.containerStatuses", "name", json_text(entry, "name"));
         const cJSON *ended = json_at(status, "lastState.terminated");
-        container->quick_oom =
-            text_is(json_text(ended, "reason"), "OOMKilled") &&
-            json_time(ended, "finishedAt") - json_time(ended, "startedAt") < QUICK_OOM_SECONDS;
+        container->oom_after = text_is(json_text(ended, "reason"), "OOMKilled")
+                                   ? json_time(ended, "finishedAt") - json_time(ended, "startedAt")
+                                   : NAN;
         g_ptr_array_add(containers, container);
     }
     PodRequests *pod = ARENA_NEW(arena, PodRequests, 1);
@@ -199,4 +211,5 @@ void decode_vpa_pods(void *record, const cJSON *list)
         if (!json_has(object, "metadata.deletionTimestamp"))
             g_ptr_array_add(live, read_pod_requests(pods->probe.record.arena, object));
     pods->pods = live;
+    pods->partial = !text_is_empty(json_text(list, "metadata.continue"));
 }

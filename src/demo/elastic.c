@@ -19,7 +19,7 @@ typedef struct {
 static const HpaPlan HPAS[] = {
     {NULL, 3, 8, 0, 70, 2.3},
     {"web", 3, 24, 1000, 60, 4.6},
-    {"cart", 2, 10, 500, 70, 2.6},
+    {"cart", 2, 8, 500, 70, 2.6},
     {"order-worker", 1, 12, 250, 30, 1.8, "s0-rabbitmq-orders"},
 };
 
@@ -106,8 +106,10 @@ static int propose(SimHpa *hpa)
     const int sharing = plan->queue ? hpa->current : MAX(1, rollout_ready(hpa->target));
     hpa->value = (int)(needed * plan->target / sharing);
     const double pods = (double)hpa->value * sharing / plan->target;
-    const bool awaits_pods = hpa->value > plan->target && pods < hpa->current;
-    return awaits_pods || fabs(pods / hpa->current - 1) <= TOLERANCE ? hpa->current : (int)ceil(pods);
+    // Only on the way up does the controller count those as idle, so as not to ask for them twice.
+    const bool up = hpa->value > plan->target;
+    const double ratio = pods / (up ? hpa->current : sharing);
+    return (up && ratio < 1) || fabs(ratio - 1) <= TOLERANCE ? hpa->current : (int)ceil(pods);
 }
 
 static void sync_hpa(SimHpa *hpa)

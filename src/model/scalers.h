@@ -10,6 +10,14 @@ typedef struct {
     double since;
 } Condition;
 
+static inline const Condition *find_condition(const GPtrArray *conditions, const char *type)
+{
+    EACH (const Condition, condition, conditions)
+        if (g_str_equal(condition->type, type))
+            return condition;
+    return NULL;
+}
+
 typedef enum {
     TARGET_UTILIZATION,   // percent of the pods' requests
     TARGET_POD_AVERAGE,   // an average of the pods' own values
@@ -43,7 +51,9 @@ typedef struct {
     Record record;
     ResourceRef target;
     const char *scaled_object; // KEDA's, if that owns it
-    int min, max, current, desired;
+    int min, max, current;
+    bool counted; // the controller has read its target, so a `current` of 0 is a count
+    int desired;  // NONE until the controller has worked one out
     const GPtrArray *metrics, *conditions;
     bool has_behavior;
     HpaRules up, down;
@@ -74,6 +84,7 @@ typedef struct {
     const char *target_api_version;
     const char *mode;
     int min_replicas;
+    int quick_oom_seconds; // running out of memory sooner than this makes a pod eligible
     bool has_requirements; // evictionRequirements, which may still hold an eviction back
     const GPtrArray *policies, *advice, *conditions;
 } Vpa;
@@ -81,7 +92,7 @@ typedef struct {
 typedef struct {
     const char *container;
     double requests[RESOURCE_COUNT];
-    bool quick_oom;
+    double oom_after; // how long its last run lasted, if that ran out of memory; else NAN
 } ContainerRequests;
 
 typedef struct {
@@ -94,6 +105,7 @@ typedef struct {
 typedef struct {
     Probe probe;
     const GPtrArray *pods;
+    bool partial; // it has more than were read
 } VpaPods;
 
 // A Cluster Autoscaler node group or a Karpenter NodePool.
@@ -103,6 +115,7 @@ typedef struct {
     const char *note; // the backoff's error, or a pool's use of its limits
     int ready, target, min, max, candidates;
     bool at_limit;
+    bool cramped; // its limits leave less than its average node takes, though a smaller one may fit
 } NodeGroup;
 
 typedef struct {

@@ -169,7 +169,7 @@ const char *format_ratio(Arena *arena, double ratio)
 
 const char *format_quantity(Arena *arena, const char *resource, double milli)
 {
-    if (text_is(resource, "memory"))
+    if (text_is(resource, "memory") || text_is(resource, "ephemeral-storage"))
         return format_bytes(arena, milli / 1000);
     if (text_is(resource, "cpu") && isfinite(milli) && fmod(milli, 1000) != 0)
         return arena_printf(arena, "%.0fm", milli);

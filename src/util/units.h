@@ -16,5 +16,5 @@ const char *format_duration(Arena *arena, double seconds);
 const char *format_bytes(Arena *arena, double bytes);
 const char *format_number(Arena *arena, double number);
 const char *format_ratio(Arena *arena, double ratio);
-// Memory in bytes, CPU in millicores, anything else as a plain number.
+// Memory and storage in bytes, CPU in millicores, anything else as a plain number.
 const char *format_quantity(Arena *arena, const char *resource, double milli);

@@ -47,9 +47,21 @@ Cell hpa_status(const View *view UNUSED, const void *row)
     if (hpa->desired != NONE && hpa->desired != hpa->current &&
         !(notable && REASONS[gravest].role != ROLE_ACCENT))
         return text_cell(hpa->desired > hpa->current ? "scaling up" : "scaling down", ROLE_ACCENT);
-    return notable ? text_cell(REASONS[gravest].words, REASONS[gravest].role)
-                   : text_cell(hpa->conditions->len ? "steady" : "no status yet",
-                               hpa->conditions->len ? ROLE_GOOD : ROLE_DIM);
+    if (notable && REASONS[gravest].role != ROLE_DIM)
+        return text_cell(REASONS[gravest].words, REASONS[gravest].role);
+    // The controller counts pods that are not ready as idle, and may then call an overloaded HPA in range.
+    if (hpa->current && hpa->conditions->len && hpa_is_above_target(hpa))
+        return text_cell(hpa->current >= hpa->max ? "over target at its maximum" : "over target",
+                         ROLE_WARNING);
+    if (notable)
+        return text_cell(REASONS[gravest].words, REASONS[gravest].role);
+    return hpa->conditions->len ? text_cell("steady", ROLE_GOOD) : text_cell("no status yet", ROLE_DIM);
+}
+
+static Cell hpa_current(const View *view UNUSED, const void *row)
+{
+    const Hpa *hpa = row;
+    return int_cell(hpa->counted ? hpa->current : NONE, ROLE_PLAIN);
 }
 
 static const char *format_metric(const View *view, const HpaMetric *metric, double value)
@@ -91,7 +103,7 @@ static const Column HPA_COLUMNS[] = {
     {NULL, "hpa", AS_TEXT, FIELD(Hpa, record.key), .least = 18, .searched = true},
     {"target", "target", AS_TEXT, hpa_target, .least = 14, .spare = 4, .searched = true},
     {"scaledObject", NULL, AS_TEXT, FIELD(Hpa, scaled_object)},
-    {"currentReplicas", "now", AS_NUMBER, FIELD(Hpa, current)},
+    {"currentReplicas", "now", AS_NUMBER, hpa_current},
     {"desiredReplicas", "desired", AS_NUMBER, FIELD(Hpa, desired)},
     {"minReplicas", "min", AS_NUMBER, FIELD(Hpa, min), .spare = 2},
     {"maxReplicas", "max", AS_NUMBER, FIELD(Hpa, max), .spare = 1},
@@ -174,7 +186,10 @@ static void write_what_if(const View *view, Doc *doc, const Hpa *hpa)
     doc_field(
         doc, "next step", ROLE_SIMULATED,
         arena_printf(view->arena, "%d → %d%s%s", hpa->current, forecast.next, LIMITS[forecast.limit], hold));
-    doc_field(doc, "settled", ROLE_SIMULATED, format_number(view->arena, forecast.settled));
+    doc_field(doc, "settled", ROLE_SIMULATED,
+              forecast.settled == NONE
+                  ? arena_printf(view->arena, "unknown: it still moves after %d steps", HPA_MOST_SYNCS)
+                  : format_number(view->arena, forecast.settled));
     doc_field(doc, "assumes", ROLE_DIM,
               "a constant total load spread evenly, new pods ready at once, default controller flags and no "
               "recent scaling. An Object or External Value does not fall with more pods.");
@@ -211,7 +226,8 @@ static void write_hpa(const View *view, Doc *doc)
     doc_field(doc, "hpa", ROLE_TITLE,
               arena_printf(view->arena, "%s → %s", hpa->record.key, hpa_target(view, hpa).text));
     doc_field(doc, "replicas", status.role,
-              arena_printf(view->arena, "%d now, %s desired, between %d and %d: %s", hpa->current,
+              arena_printf(view->arena, "%s now, %s desired, between %d and %d: %s",
+                           format_number(view->arena, hpa_current(view, hpa).number),
                            format_number(view->arena, known_int(hpa->desired)), hpa->min, hpa->max,
                            status.text));
     doc_field(doc, "last 5m", ROLE_ACCENT,

@@ -40,7 +40,7 @@ static Cell group_scale_up(const View *view, const void *row)
 static Cell group_size(const View *view UNUSED, const void *row)
 {
     const NodeGroup *group = row;
-    return int_cell(group->target, group->at_limit ? ROLE_WARNING : ROLE_PLAIN);
+    return int_cell(group->target, group->at_limit || group->cramped ? ROLE_WARNING : ROLE_PLAIN);
 }
 
 static const Column NODE_GROUP_COLUMNS[] = {
@@ -143,7 +143,7 @@ static Cell digest_size(const View *view, const void *row)
     const NodeGroup *group = digest->row;
     if (digest->table == &HPAS_TABLE)
         return text_cell(hpa->desired == NONE || hpa->desired == hpa->current
-                             ? format_number(view->arena, hpa->current)
+                             ? format_number(view->arena, hpa->counted ? (double)hpa->current : NAN)
                              : arena_printf(view->arena, "%d → %d", hpa->current, hpa->desired),
                          ROLE_PLAIN);
     if (digest->table == &VPAS_TABLE || group->target == NONE)

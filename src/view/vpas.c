@@ -52,8 +52,12 @@ static Cell vpa_evicts(const View *view, const void *row)
         [EVICTION_HELD_BACK] = {ROLE_PLAIN, "held back"},
         [EVICTION_ELIGIBLE] = {ROLE_WARNING, "eligible"},
     };
-    const Span verdict = VERDICTS[vpa_eviction(view->arena, row, pods_of(view, row), view->now).verdict];
-    return text_cell(verdict.text, verdict.role);
+    const VpaPods *pods = pods_of(view, row);
+    const Span verdict = VERDICTS[vpa_eviction(view->arena, row, pods, view->now).verdict];
+    Cell cell = text_cell(verdict.text, verdict.role);
+    if (!verdict.text && pods && pods->partial)
+        cell.shown = "partly read";
+    return cell;
 }
 
 static Cell vpa_reason(const View *view, const void *row)
@@ -102,6 +106,10 @@ static void write_vpa(const View *view, Doc *doc)
     doc_field(
         doc, "eviction", verdict.role,
         arena_printf(view->arena, "%s: %s", text_or(verdict.text, "unknown"), vpa_reason(view, vpa).text));
+    const VpaPods *pods = pods_of(view, vpa);
+    if (pods && pods->partial)
+        doc_field(doc, "pods", ROLE_WARNING,
+                  arena_printf(view->arena, "only the first %u were read", pods->pods->len));
     EACH (const VpaAdvice, advice, vpa->advice) {
         doc_heading(doc, arena_printf(view->arena, "Container %s · request → target (lower..upper bound)",
                                       advice->container));

@@ -132,6 +132,33 @@ static void a_status_that_lags_the_spec_is_not_paired_with_it(void **state UNUSE
     assert_int_equal(hpa_forecast(hpa, 1).limit, STEP_NO_METRICS);
 }
 
+static void a_simulation_that_does_not_end_has_no_settled_count(void **state UNUSED)
+{
+    put_hpa(&(Example){.current = 2, .metrics = {CPU(50, 50)}});
+    const Hpa *hpa = patch(
+        KIND_HPA, "web",
+        "{'spec':{'maxReplicas':50000,'behavior':{'scaleUp':{'policies':[{'type':'Pods','value':1}]}}}}");
+    assert_int_equal(hpa_forecast(hpa, 100).settled, 179);
+    assert_int_equal(hpa_forecast(hpa, 10000).settled, NONE);
+}
+
+static const Hpa *with_no_desire(const char *type, const char *status, const char *reason)
+{
+    return patch(KIND_HPA, "web",
+                 "{'status':{'desiredReplicas':0,'conditions':[{'type':'%s','status':'%s','reason':'%s'}]}}",
+                 type, status, reason);
+}
+
+static void zero_is_a_count_only_once_the_controller_has_got_that_far(void **state UNUSED)
+{
+    assert_int_equal(with_no_desire("ScalingActive", "False", "FailedGetResourceMetric")->desired, NONE);
+    assert_int_equal(with_no_desire("AbleToScale", "False", "FailedGetScale")->desired, NONE);
+    assert_false(with_no_desire("AbleToScale", "False", "FailedGetScale")->counted);
+    assert_int_equal(with_no_desire("ScalingActive", "False", "ScalingDisabled")->desired, 0);
+    assert_true(with_no_desire("ScalingActive", "False", "ScalingDisabled")->counted);
+    assert_int_equal(with_no_desire("ScalingActive", "True", "ValidMetricFound")->desired, 0);
+}
+
 static void keda_is_known_by_owner_or_label(void **state UNUSED)
 {
     const Hpa *owned = patch(KIND_HPA, "a",
@@ -238,6 +265,30 @@ static void a_vpa_evicts_old_pods_and_quick_ooms_inside_its_bounds(void **state 
     assert_int_equal(eviction((Workers){"", REQUESTS("1", "1000M"), 2, HOUR, 9 * MINUTE}), EVICTION_NO);
 }
 
+static void a_vpa_may_set_how_quick_an_oom_must_be(void **state UNUSED)
+{
+    Workers workers = {.policy = "'evictAfterOOMSeconds':1800",
+                       .requests = REQUESTS("1", "999M"),
+                       .pods = 2,
+                       .age = HOUR,
+                       .oom_after = 29 * MINUTE};
+    assert_int_equal(eviction(workers), EVICTION_ELIGIBLE);
+    workers.policy = "'evictAfterOOMSeconds':60";
+    workers.oom_after = MINUTE;
+    assert_int_equal(eviction(workers), EVICTION_NO);
+}
+
+static void pods_that_were_not_read_may_be_evicted(void **state UNUSED)
+{
+    assert_int_equal(eviction((Workers){.policy = "", .requests = REQUESTS("1", "1000M"), .pods = 2}),
+                     EVICTION_NO);
+    VpaPods pods = {.probe.record.arena = scratch};
+    decode_vpa_pods(&pods, json("{'metadata':{'continue':'more'},'items':[{},{}]}"));
+    const EvictionCheck check = vpa_eviction(scratch, model_only(model, KIND_VPA), &pods, now);
+    assert_int_equal(check.verdict, EVICTION_UNKNOWN);
+    assert_has(check.reason, "only 2 of its pods were read");
+}
+
 static void the_mode_and_the_pod_count_hold_an_eviction_back(void **state UNUSED)
 {
     assert_int_equal(eviction((Workers){"", "", 1}), EVICTION_HELD_BACK);
@@ -308,6 +359,50 @@ static void a_karpenter_pool_is_held_against_its_limits(void **state UNUSED)
     assert_true(pool->group.target == 8 && pool->group.at_limit);
 }
 
+static const NodeGroup *pool_of_four(const char *limits, const char *requirement)
+{
+    drop(KIND_NODE_POOL, "/gpu");
+    const NodePool *pool = patch(KIND_NODE_POOL, "/gpu",
+                                 "{'spec':{'limits':{%s},'template':{'spec':{'requirements':[%s]}}},"
+                                 "'status':{'resources':{'cpu':'32','nvidia.com/gpu':'4','nodes':'4'}}}",
+                                 limits, requirement);
+    return &pool->group;
+}
+
+#define CPUS(relation, values)                                                                               \
+    "{'key':'karpenter.k8s.aws/instance-cpu','operator':'" relation "','values':[" values "]}"
+
+static void every_limit_of_a_pool_must_leave_room_for_a_node(void **state UNUSED)
+{
+    assert_true(pool_of_four("'nvidia.com/gpu':4", "")->at_limit);
+    assert_has(pool_of_four("'nvidia.com/gpu':4", "")->note, "nvidia.com/gpu 4 of 4");
+    assert_false(pool_of_four("'nvidia.com/gpu':5", "")->at_limit);
+    assert_false(pool_of_four("'amd.com/gpu':0", "")->at_limit);
+    assert_true(pool_of_four("'nodes':4", "")->at_limit);
+    assert_int_equal(pool_of_four("'nodes':9", "")->max, 9);
+    assert_true(pool_of_four("'cpu':39", "")->cramped);
+    assert_false(pool_of_four("'cpu':40", "")->cramped);
+    assert_true(pool_of_four("'cpu':39", CPUS("In", "'16','8'"))->at_limit);
+    assert_true(pool_of_four("'cpu':39", CPUS("Gt", "'7'"))->at_limit);
+    const NodeGroup *roomy = pool_of_four("'cpu':39", CPUS("In", "'4','8'"));
+    assert_false(roomy->at_limit || roomy->cramped);
+}
+
+static void a_status_may_start_with_a_blank_line(void **state UNUSED)
+{
+    static const char *const FILES[] = {"ca-status-legacy.txt", "ca-status-initializing-legacy.txt",
+                                        "ca-status-yaml.txt"};
+    for (size_t i = 0; i < G_N_ELEMENTS(FILES); i++) {
+        g_autoptr(cJSON) object = cJSON_CreateObject();
+        cJSON_AddStringToObject(json_ensure(object, "metadata"), "name", "status");
+        cJSON_AddStringToObject(json_ensure(object, "data"), "status",
+                                arena_printf(scratch, "\n%s", sample(FILES[i])));
+        const NodeScaler *scaler =
+            arena_own(scratch, decode_node_scaler(&(Decoding){.object = object}), record_free);
+        assert_string_equal(describe(scaler), describe(put_node_scaler(FILES[i])));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -322,6 +417,12 @@ int main(void)
         MODEL_TEST(the_mode_and_the_pod_count_hold_an_eviction_back),
         MODEL_TEST(every_status_format_of_the_cluster_autoscaler),
         MODEL_TEST(a_karpenter_pool_is_held_against_its_limits),
+        MODEL_TEST(every_limit_of_a_pool_must_leave_room_for_a_node),
+        MODEL_TEST(a_status_may_start_with_a_blank_line),
+        MODEL_TEST(a_vpa_may_set_how_quick_an_oom_must_be),
+        MODEL_TEST(pods_that_were_not_read_may_be_evicted),
+        MODEL_TEST(a_simulation_that_does_not_end_has_no_settled_count),
+        MODEL_TEST(zero_is_a_count_only_once_the_controller_has_got_that_far),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -152,6 +152,9 @@ static void a_karpenter_pool_at_its_limit_blocks_waiting_pods(void **state UNUSE
     assert_null(finding("node-group-blocked"));
     set_unschedulable(KIND_PENDING_POD, "shop/web-1", MINUTE);
     assert_evidence("node-group-blocked", "default is at its maximum, with 1 pod unschedulable");
+    patch(KIND_NODE_POOL, "/default", "{'status':{'resources':{'cpu':'60','nodes':'5'}}}");
+    assert_verdict("node-group-blocked", "warning?");
+    assert_evidence("node-group-blocked", "no room for another node of its average size");
 }
 
 static void waiting_pods_with_no_autoscaler_in_sight_are_unchecked(void **state UNUSED)

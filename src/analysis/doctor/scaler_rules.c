@@ -146,21 +146,30 @@ void check_hpa_vpa_conflict(Exam *exam)
     }
 }
 
+static Finding *report_group(Exam *exam, const NodeGroup *group, const char *trouble)
+{
+    Finding *finding = exam_report(exam, SEVERITY_WARNING, group->name, "the node group %s %s%s%s",
+                                   group->name, trouble, group->note ? ": " : "", text_or(group->note, ""));
+    finding->fix = "Raise the quota or the group's maximum, or repair its nodes.";
+    return finding;
+}
+
 // `growing` says that nodes for the waiting pods are on their way.
 static void check_group(Exam *exam, const NodeGroup *group, bool growing)
 {
     const guint waiting = model_list(exam->model, KIND_PENDING_POD)->len;
-    const char *trouble =
-        text_is(group->scale_up, "Backoff")   ? "is backing off after a failed scale-up"
-        : text_is(group->health, "Unhealthy") ? "is unhealthy"
-        : group->at_limit && group->max != 0 && !exam_lacks(exam, KIND_PENDING_POD) && waiting && !growing
-            ? arena_printf(exam->arena, "is at its maximum, with %s unschedulable",
-                           text_count(exam->arena, (int)waiting, "pod"))
-            : NULL;
-    if (trouble)
-        exam_report(exam, SEVERITY_WARNING, group->name, "the node group %s %s%s%s", group->name, trouble,
-                    group->note ? ": " : "", text_or(group->note, ""))
-            ->fix = "Raise the quota or the group's maximum, or repair its nodes.";
+    const bool full = (group->at_limit || group->cramped) && group->max != 0;
+    if (text_is(group->scale_up, "Backoff")) {
+        report_group(exam, group, "is backing off after a failed scale-up");
+    } else if (text_is(group->health, "Unhealthy")) {
+        report_group(exam, group, "is unhealthy");
+    } else if (full && !exam_lacks(exam, KIND_PENDING_POD) && waiting && !growing) {
+        const char *trouble = arena_printf(
+            exam->arena, "%s, with %s unschedulable",
+            group->at_limit ? "is at its maximum" : "has no room for another node of its average size",
+            text_count(exam->arena, (int)waiting, "pod"));
+        report_group(exam, group, trouble)->suspected = !group->at_limit;
+    }
 }
 
 void check_node_groups(Exam *exam)
