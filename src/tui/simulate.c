@@ -2,9 +2,6 @@
 #include "analysis/plan.h"
 #include "tui/keys.h"
 
-#include <errno.h>
-#include <stdio.h>
-
 static const double LOADS[] = {0.1, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3, 4, 6, 10};
 
 static const Page *page_of(Ui *ui)
@@ -153,16 +150,31 @@ void simulate_loss(Ui *ui)
     show_simulation(ui);
 }
 
-static void save_plan(Ui *ui, const char *plan)
+// A name that no file has, so that an earlier plan and its way back are never replaced.
+static const char *new_plan_name(Arena *arena)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    g_autofree char *name = g_date_time_format(now, "argotop-plan-%Y%m%d-%H%M%S.sh");
-    FILE *file = fopen(name, "wx");
-    const bool written = file && fputs(plan, file) >= 0;
-    if (file && fclose(file) == 0 && written)
+    g_autofree char *stem = g_date_time_format(now, "argotop-plan-%Y%m%d-%H%M%S");
+    const char *name = arena_printf(arena, "%s.sh", stem);
+    for (int copy = 2; g_file_test(name, G_FILE_TEST_EXISTS); copy++)
+        name = arena_printf(arena, "%s-%d.sh", stem, copy);
+    return name;
+}
+
+// The file gets its name only once it is whole: half a plan would pin clusters to pods that never come.
+static void save_plan(Ui *ui, const char *plan)
+{
+    g_autoptr(Arena) scratch = arena_new(0);
+    g_autoptr(GError) error = NULL;
+    const char *name = new_plan_name(scratch);
+    if (g_file_set_contents(name, plan, -1, &error)) {
         ui_say(ui, ROLE_PLAIN, "Saved as ./%s; c copies it.", name);
-    else
-        ui_say(ui, ROLE_WARNING, "It cannot be saved as ./%s: %s; c copies it.", name, g_strerror(errno));
+        return;
+    }
+    // GLib names its temporary file first, and the cause last.
+    const char *cause = g_strrstr(error->message, ": ");
+    ui_say(ui, ROLE_WARNING, "It cannot be saved as ./%s: %s; c copies it.", name,
+           cause ? cause + 2 : error->message);
 }
 
 void write_plan_file(Ui *ui)
