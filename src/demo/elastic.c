@@ -19,7 +19,7 @@ typedef struct {
 static const HpaPlan HPAS[] = {
     {NULL, 3, 8, 0, 70, 2.3},
     {"web", 3, 24, 1000, 60, 4.6},
-    {"cart", 2, 8, 500, 70, 2.6},
+    {"cart", 2, 7, 500, 70, 2.6},
     {"order-worker", 1, 12, 250, 30, 1.8, "s0-rabbitmq-orders"},
 };
 
