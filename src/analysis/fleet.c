@@ -106,6 +106,14 @@ void add_controller_apps(const Fleet *fleet, const Controller *controller, GPtrA
             add_cluster_apps(cluster, apps);
 }
 
+const Controller *fleet_dissenter(const Fleet *fleet, int replicas, const Algorithm *algorithm)
+{
+    EACH (const Controller, controller, fleet->controllers)
+        if (controller->replicas != replicas || (algorithm && controller->algorithm != algorithm))
+            return controller;
+    return NULL;
+}
+
 bool started_before_scale(const Controller *controller, const Workload *workload)
 {
     // A start time is cut to whole seconds.

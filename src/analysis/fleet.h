@@ -119,6 +119,8 @@ bool controller_has_cluster(const Controller *controller, const Cluster *cluster
 // `cluster` may be NULL.
 void add_cluster_apps(const Cluster *cluster, GPtrArray *apps);
 void add_controller_apps(const Fleet *fleet, const Controller *controller, GPtrArray *apps);
+// The first pod that works by another count, or by another algorithm unless that is NULL; else NULL.
+const Controller *fleet_dissenter(const Fleet *fleet, int replicas, const Algorithm *algorithm);
 // Did we see the workload being scaled after the pod had started?
 bool started_before_scale(const Controller *controller, const Workload *workload);
 // "31 apps on 5 clusters"; "unknown" for NONE.

@@ -25,9 +25,12 @@ static void assign_shard(const Fleet *fleet, Controller *controller)
     const char *name = controller->pod->record.name;
     controller->algorithm = settings->algorithm;
     if (!settings->dynamic) {
-        controller->replicas = MAX(1, settings->replicas);
-        controller->shard = sharding_pod_shard(
-            settings->replicas, settings->shard != NONE ? settings->shard : sharding_ordinal(name));
+        // A count that we cannot read is taken to be the pod count, until what the pod owns says otherwise.
+        const int replicas =
+            settings->replicas_hidden && fleet->workload ? fleet->workload->replicas : settings->replicas;
+        controller->replicas = MAX(1, replicas);
+        controller->shard =
+            sharding_pod_shard(replicas, settings->shard != NONE ? settings->shard : sharding_ordinal(name));
         return;
     }
     controller->replicas = fleet->workload ? MAX(1, fleet->workload->replicas) : NONE;

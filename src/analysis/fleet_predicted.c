@@ -152,6 +152,8 @@ static void choose_settings(Fleet *fleet)
     fleet->algorithm = !known || !configured ? NULL : newest ? newest->algorithm : settings->algorithm;
     if (settings->dynamic)
         fleet->replicas = fleet->workload ? MAX(1, fleet->workload->replicas) : NONE;
+    else if (settings->replicas_hidden && !(newest && newest->explained))
+        fleet->replicas = NONE;
     else
         fleet->replicas = newest ? newest->replicas : configured ? MAX(1, settings->replicas) : NONE;
 

@@ -1,136 +1,61 @@
 #include "analysis/plan.h"
 
+#include "analysis/plan_commands.h"
 #include "util/json.h"
 #include "util/text.h"
 
+#define ALGORITHM_PARAMETER "controller.sharding.algorithm"
+
 enum { NAMES_SHOWN = 6 };
-
-const char *plan_kubectl(Arena *arena, const Model *model)
-{
-    return arena_printf(arena, "kubectl%s -n %s", model->context_options,
-                        text_shell_word(arena, text_or(model->namespace, "argocd")));
-}
-
-const char *plan_workload(Arena *arena, const Workload *workload)
-{
-    if (!workload)
-        return "statefulset/argocd-application-controller";
-    g_autofree char *kind = g_ascii_strdown(workload->kind, -1);
-    return text_shell_word(arena, arena_printf(arena, "%s/%s", kind, workload->record.name));
-}
-
-const char *plan_restart(Arena *arena, const Model *model, const Workload *workload)
-{
-    return arena_printf(arena, "%s rollout restart %s", plan_kubectl(arena, model),
-                        plan_workload(arena, workload));
-}
-
-const char *plan_pin(Arena *arena, const Model *model, const ClusterSecret *secret, const char *pin)
-{
-    g_autoptr(cJSON) patch = cJSON_CreateObject();
-    cJSON_AddItemToObject(json_ensure(patch, pin ? "stringData" : "data"), "shard",
-                          pin ? cJSON_CreateString(pin) : cJSON_CreateNull());
-    return arena_printf(arena, "%s patch secret %s --type merge -p %s", plan_kubectl(arena, model),
-                        text_shell_word(arena, secret->record.name),
-                        text_shell_word(arena, json_print(arena, patch)));
-}
-
-static const Container *controller_spec(const Fleet *fleet)
-{
-    return fleet->workload ? &fleet->workload->container : find_controller_spec(fleet->model);
-}
-
-static const Variable *find_variable(const Container *spec, const char *name)
-{
-    const Variable *found = NULL;
-    EACH (const Variable, variable, spec->env)
-        found = text_is(variable->name, name) ? variable : found;
-    return found;
-}
-
-// With `value` NULL, the variable goes back to what the spec has now.
-static void add_variable(cJSON *env, const Container *spec, const char *name, const char *value)
-{
-    const Variable *present = find_variable(spec, name);
-    const bool referenced = present && present->origin != FROM_SPEC;
-    cJSON *entry = cJSON_CreateObject();
-    cJSON_AddItemToArray(env, entry);
-    cJSON_AddStringToObject(entry, "name", name);
-    if (!value && !present) {
-        cJSON_AddStringToObject(entry, "$patch", "delete");
-    } else if (!value && referenced) {
-        cJSON_AddNullToObject(entry, "value");
-        cJSON *reference = json_ensure(entry, present->origin == FROM_SECRET ? "valueFrom.secretKeyRef"
-                                                                             : "valueFrom.configMapKeyRef");
-        cJSON_AddStringToObject(reference, "name", present->object);
-        cJSON_AddStringToObject(reference, "key", present->key);
-        cJSON_AddTrueToObject(reference, "optional");
-    } else {
-        cJSON_AddStringToObject(entry, "value", value ? value : text_or(present->value, ""));
-        if (referenced)
-            cJSON_AddNullToObject(entry, "valueFrom");
-    }
-}
-
-// A flag would beat the variable, and a merge patch cannot change one word of a list.
-static const char *patch_flag(Arena *arena, const Fleet *fleet, const Algorithm *algorithm)
-{
-    const Container *spec = controller_spec(fleet);
-    const int word = setting_find(&(Lookup){arena, fleet->model, spec}, ALGORITHM_FLAG, NULL).word;
-    if (word == NONE)
-        return "";
-    const bool in_command = (guint)word < spec->command_size;
-    const bool joined = g_str_has_prefix(spec->words->pdata[word], ALGORITHM_FLAG);
-    return arena_printf(
-        arena,
-        "%s patch %s --type json -p "
-        "'[{\"op\":\"replace\",\"path\":\"/spec/template/spec/containers/%d/%s/%u\",\"value\":\"%s%s\"}]'\n",
-        plan_kubectl(arena, fleet->model), plan_workload(arena, fleet->workload), spec->index,
-        in_command ? "command" : "args", (guint)word - (in_command ? 0 : spec->command_size),
-        joined ? ALGORITHM_FLAG "=" : "", algorithm->name);
-}
-
-static const char *patch_command(Arena *arena, const Fleet *fleet, int replicas, const Algorithm *algorithm,
-                                 bool undo)
-{
-    const Container *spec = controller_spec(fleet);
-    g_autoptr(cJSON) patch = cJSON_CreateObject();
-    cJSON_AddNumberToObject(json_ensure(patch, "spec"), "replicas", replicas);
-    if (algorithm || !fleet->settings.dynamic) {
-        cJSON *container = cJSON_CreateObject();
-        cJSON_AddItemToArray(cJSON_AddArrayToObject(json_ensure(patch, "spec.template.spec"), "containers"),
-                             container);
-        cJSON_AddStringToObject(container, "name", spec->name);
-        cJSON *env = cJSON_AddArrayToObject(container, "env");
-        if (!fleet->settings.dynamic)
-            add_variable(env, spec, REPLICAS_VARIABLE, undo ? NULL : arena_printf(arena, "%d", replicas));
-        if (algorithm)
-            add_variable(env, spec, ALGORITHM_VARIABLE, undo ? NULL : algorithm->name);
-    }
-    return arena_printf(arena, "%s%s patch %s -p %s", algorithm ? patch_flag(arena, fleet, algorithm) : "",
-                        plan_kubectl(arena, fleet->model), plan_workload(arena, fleet->workload),
-                        text_shell_word(arena, json_print(arena, patch)));
-}
-
-const char *plan_patch(Arena *arena, const Fleet *fleet, int replicas, const Algorithm *algorithm)
-{
-    return patch_command(arena, fleet, replicas, algorithm, false);
-}
 
 typedef struct {
     Arena *arena;
     const Simulation *simulation;
     const Fleet *fleet;
     GString *out;
-    bool new_count, new_algorithm;
-    bool new_template; // the patch then restarts the pods by itself
+    Setting divisor, algorithm; // as the next pod would have them
+    bool new_pods, new_divisor, new_algorithm;
 } Writer;
 
-static void add_lines(const Writer *writer, const char *prefix, const char *text)
+static void add_line(const Writer *writer, const char *prefix, const char *command)
 {
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (char **line = lines; *line; line++)
-        g_string_append_printf(writer->out, "%s%s\n", prefix, *line);
+    g_string_append_printf(writer->out, "%s%s\n", prefix, command);
+}
+
+static Edit edit_to(const Writer *writer, int pods, const char *divisor, const char *algorithm)
+{
+    Assignment assignments[2];
+    size_t count = 0;
+    if (writer->new_divisor)
+        assignments[count++] = (Assignment){.setting = writer->divisor, .value = divisor};
+    if (writer->new_algorithm)
+        assignments[count++] = (Assignment){.setting = writer->algorithm, .value = algorithm};
+    return plan_edit(writer->arena, writer->fleet, writer->new_pods ? pods : NONE, assignments, count);
+}
+
+static Edit edit_forward(const Writer *writer)
+{
+    const WhatIf *change = &writer->simulation->change;
+    return edit_to(writer, change->replicas, arena_printf(writer->arena, "%d", change->replicas),
+                   change->algorithm->name);
+}
+
+static bool is_known_unset(Setting setting)
+{
+    return !setting.value && !isinf(setting.edited_at);
+}
+
+// What was not set is unset again. No value is quoted as it was read: it may come from a Secret.
+static Edit edit_back(const Writer *writer)
+{
+    const Fleet *fleet = writer->fleet;
+    const int pods = fleet_pod_count(fleet), divisor = text_to_int(writer->divisor.value);
+    const bool by_default = is_known_unset(writer->algorithm) && fleet->algorithm == &ALGORITHMS[0];
+    return edit_to(writer, pods,
+                   is_known_unset(writer->divisor)
+                       ? NULL
+                       : arena_printf(writer->arena, "%d", divisor == NONE ? pods : divisor),
+                   by_default ? NULL : fleet->algorithm->name);
 }
 
 static void write_commands(const Writer *writer, const char *prefix, bool undo)
@@ -143,34 +68,32 @@ static void write_commands(const Writer *writer, const char *prefix, bool undo)
     EACH (const Move, move, writer->simulation->moves) {
         const int pin = undo ? move->cluster->input.pin : move->pin;
         if (move->repinned)
-            add_lines(writer, prefix,
-                      plan_pin(arena, fleet->model, move->cluster->secret,
-                               pin == NONE ? NULL : arena_printf(arena, "%d", pin)));
+            add_line(writer, prefix,
+                     plan_pin(arena, fleet->model, move->cluster->secret,
+                              pin == NONE ? NULL : arena_printf(arena, "%d", pin)));
     }
-    if (writer->new_count || writer->new_algorithm) {
-        const Algorithm *algorithm = undo ? fleet->algorithm : change->algorithm;
-        g_string_append(writer->out, undo ? "" : "\n# Replicas and environment, in one patch\n");
-        add_lines(writer, prefix,
-                  patch_command(arena, fleet, undo ? fleet_pod_count(fleet) : change->replicas,
-                                writer->new_algorithm ? algorithm : NULL, undo));
-    }
+    const Edit edit = undo ? edit_back(writer) : edit_forward(writer);
+    if (!undo && edit.commands->len)
+        g_string_append(writer->out, "\n# Each setting where it comes from, and the pod count\n");
+    EACH (const char, command, edit.commands)
+        add_line(writer, prefix, command);
     if (!undo)
         g_string_append_printf(writer->out,
                                "\n# Every pod must restart: each reads its settings only at start%s\n",
-                               writer->new_template ? ". The patch begins that" : "");
+                               edit.rolls ? ". The patch begins that" : "");
     if (fleet->workload && fleet->workload->restarts_by_hand) {
         for (int pod = 0; pod < (undo ? fleet_pod_count(fleet) : change->replicas); pod++)
-            add_lines(writer, prefix,
-                      arena_printf(arena, "%s delete pod --ignore-not-found %s-%d",
-                                   plan_kubectl(arena, fleet->model),
-                                   text_shell_word(arena, fleet->workload->record.name), pod));
+            add_line(writer, prefix,
+                     arena_printf(arena, "%s delete pod --ignore-not-found %s-%d",
+                                  plan_kubectl(arena, fleet->model),
+                                  text_shell_word(arena, fleet->workload->record.name), pod));
         return;
     }
-    if (!writer->new_template)
-        add_lines(writer, prefix, plan_restart(arena, fleet->model, fleet->workload));
-    add_lines(writer, prefix,
-              arena_printf(arena, "%s rollout status %s", plan_kubectl(arena, fleet->model),
-                           plan_workload(arena, fleet->workload)));
+    if (!edit.rolls)
+        add_line(writer, prefix, plan_restart(arena, fleet->model, fleet->workload));
+    add_line(writer, prefix,
+             arena_printf(arena, "%s rollout status %s", plan_kubectl(arena, fleet->model),
+                          plan_workload(arena, fleet->workload)));
 }
 
 typedef struct {
@@ -217,6 +140,22 @@ static void write_risks(const Writer *writer)
                                    text_join(writer->arena, risk->clusters, NAMES_SHOWN));
 }
 
+// The chart's values reach the pods by a literal variable and by one key of argocd-cmd-params-cm.
+static void write_other_origins(const Writer *writer)
+{
+    const Setting *algorithm = &writer->algorithm;
+    const bool by_params = text_is(algorithm->from.object, "argocd-cmd-params-cm") &&
+                           text_is(algorithm->from.key, ALGORITHM_PARAMETER);
+    if (writer->new_algorithm && !by_params)
+        g_string_append_printf(
+            writer->out, "# Here the algorithm is set %s: change that at its source too.\n",
+            algorithm->word != NONE ? "by the flag " ALGORITHM_FLAG " (controller.extraArgs)"
+                                    : "apart from that parameter (controller.env or envFrom)");
+    if (writer->new_divisor && writer->divisor.from.origin != FROM_SPEC)
+        g_string_append(writer->out,
+                        "# Here " REPLICAS_VARIABLE " is no literal: change it at its source too.\n");
+}
+
 static void write_helm_values(const Writer *writer)
 {
     const Workload *workload = writer->fleet->workload;
@@ -229,7 +168,7 @@ static void write_helm_values(const Writer *writer)
     g_string_append_printf(writer->out,
                            "\n# The same as Helm values, so that the next upgrade keeps it\n"
                            "#   controller:\n#     replicas: %d\n%s"
-                           "#   configs:\n#     params:\n#       controller.sharding.algorithm: %s\n",
+                           "#   configs:\n#     params:\n#       " ALGORITHM_PARAMETER ": %s\n",
                            change->replicas,
                            writer->fleet->settings.dynamic ? "#     dynamicClusterDistribution: true\n" : "",
                            change->algorithm->name);
@@ -237,33 +176,38 @@ static void write_helm_values(const Writer *writer)
         g_string_append(writer->out, "#     clusterCredentials:  # for clusters that the chart defines\n");
     EACH (const Move, move, writer->simulation->moves) {
         g_autoptr(cJSON) name = move->repinned ? cJSON_CreateString(move->cluster->name) : NULL;
+        // In quotes, or the chart takes shard 0 for none.
         if (name)
-            g_string_append_printf(writer->out, "#       %s: {shard: %d}\n", json_print(writer->arena, name),
-                                   move->pin);
+            g_string_append_printf(writer->out, "#       %s: {shard: \"%d\"}\n",
+                                   json_print(writer->arena, name), move->pin);
     }
 }
 
 static bool needs_restart(const Simulation *simulation)
 {
-    bool disagree = false;
-    EACH (const Controller, controller, simulation->fleet->controllers)
-        disagree |= controller->replicas != simulation->change.replicas ||
-                    controller->algorithm != simulation->change.algorithm;
-    return disagree || simulation->moved.clusters;
+    const WhatIf *change = &simulation->change;
+    return simulation->moved.clusters ||
+           fleet_dissenter(simulation->fleet, change->replicas, change->algorithm);
 }
 
 const char *plan_text(Arena *arena, const Simulation *simulation)
 {
     const Fleet *fleet = simulation->fleet;
     const WhatIf *change = &simulation->change;
-    const ControllerSettings next =
-        controller_settings(&(Lookup){arena, fleet->model, controller_spec(fleet)});
-    Writer writer = {arena, simulation, fleet, arena_string(arena)};
-    const bool new_variable = !next.dynamic && change->replicas != MAX(1, next.replicas);
-    writer.new_count = new_variable || change->replicas != fleet_pod_count(fleet);
-    writer.new_algorithm =
-        change->algorithm != (isinf(next.algorithm_edited_at) ? fleet->algorithm : next.algorithm);
-    writer.new_template = new_variable || writer.new_algorithm;
+    const Lookup lookup = plan_lookup(arena, fleet);
+    const ControllerSettings next = controller_settings(&lookup);
+    const Writer writer = {
+        .arena = arena,
+        .simulation = simulation,
+        .fleet = fleet,
+        .out = arena_string(arena),
+        .divisor = setting_find(&lookup, NULL, REPLICAS_VARIABLE),
+        .algorithm = setting_find(&lookup, ALGORITHM_FLAG, ALGORITHM_VARIABLE),
+        .new_pods = change->replicas != fleet_pod_count(fleet),
+        .new_divisor = !next.dynamic && (change->replicas != MAX(1, next.replicas) || next.replicas_hidden),
+        .new_algorithm =
+            change->algorithm != (isinf(next.algorithm_edited_at) ? fleet->algorithm : next.algorithm),
+    };
 
     g_string_append_printf(writer.out,
                            "#!/bin/sh\n# Resharding plan for context %s, namespace %s\n# %s with %d -> %s "
@@ -274,12 +218,15 @@ const char *plan_text(Arena *arena, const Simulation *simulation)
                            text_count(arena, simulation->moved.apps, "app"));
     if (change->removed || change->added_apps != NONE)
         g_string_append(writer.out, "# Add or remove the cluster yourself, before you run this.\n");
-    if (!writer.new_count && !writer.new_algorithm && !simulation->repinned && !needs_restart(simulation))
+    if (!writer.new_pods && !writer.new_divisor && !writer.new_algorithm && !simulation->repinned &&
+        !needs_restart(simulation))
         return g_string_append(writer.out, "# There is nothing to change.\n")->str;
-    g_string_append(writer.out, "set -e\n");
+    g_string_append(writer.out, "set -e\n{ # A copy that is cut short runs nothing\n");
     write_risks(&writer);
     write_commands(&writer, "", false);
+    g_string_append(writer.out, "}\n");
     write_helm_values(&writer);
+    write_other_origins(&writer);
     g_string_append(writer.out, "\n# The way back\n");
     write_commands(&writer, "#   ", true);
     return writer.out->str;

@@ -13,13 +13,17 @@ typedef struct {
     Arena *arena;
     const Model *model;
     const Container *container;
-    GPtrArray *wanted_secrets; // collects the names of Secrets that are needed and not read; may be NULL
+    GPtrArray *secrets; // collects a Reference for each Secret that is looked into; may be NULL
 } Lookup;
 
 typedef struct {
     const char *value; // NULL when it is not set
-    int word;          // the index of the word that holds it, if it is a flag; else NONE
-    double edited_at;  // when a ConfigMap that it may come from last changed; INFINITY if that is unreadable
+    bool is_flag;
+    double edited_at; // when an object that it may come from last changed; INFINITY if that is unreadable
+    // Where it is written, or would be: in a word of the container, else for a variable.
+    int word; // or NONE
+    const char *variable;
+    Reference from;
 } Setting;
 
 // A flag beats `env`, which beats `envFrom`. Either name may be NULL.
@@ -27,6 +31,8 @@ Setting setting_find(const Lookup *lookup, const char *flag, const char *variabl
 bool setting_is_on(const Lookup *lookup, const char *flag, const char *variable);
 // Every value of a flag that may be repeated.
 const GPtrArray *setting_all(const Lookup *lookup, const char *flag);
+// The entries of a value that commas divide.
+const GPtrArray *setting_list(const Lookup *lookup, const char *flag, const char *variable);
 // The content of a file that the container has from a ConfigMap or a Secret; else NULL.
 const char *setting_file(const Lookup *lookup, const char *path);
 
@@ -35,6 +41,7 @@ typedef struct {
     int shard;    // ARGOCD_CONTROLLER_SHARD, or NONE
     const Algorithm *algorithm;
     double algorithm_edited_at, replicas_edited_at;
+    bool replicas_hidden; // it may be set in an object that we cannot read
     bool dynamic;
     int status_workers, operation_workers;
     double resync; // the longest time between two refreshes of an app; 0 when that is turned off
@@ -54,3 +61,4 @@ const Workload *find_workload(const Model *model, Component component);
 const Container *find_controller_spec(const Model *model);
 // An unknown version counts as new.
 bool version_at_least(const char *version, int major, int minor);
+bool release_at_least(const char *version, int major, int minor, int patch);

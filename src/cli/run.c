@@ -48,7 +48,8 @@ void run_gather(Run *run, KindSet needs, KindSet main)
         run_turn(run);
     const double deadline =
         collector_now(run->collector) + fmax(GRACE_SECONDS, run->options->request_timeout);
-    while (!model_settled(model, needs) && collector_now(run->collector) < deadline)
+    while ((!model_settled(model, needs) || model->sources[KIND_SECRET].state == SOURCE_LOADING) &&
+           collector_now(run->collector) < deadline)
         run_turn(run);
     stop_waiting(model);
 }

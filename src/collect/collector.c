@@ -17,6 +17,7 @@ struct Collector {
     Discovery *discovery;
     Feeds *feeds;
     Scrapes *controllers, *repo_servers;
+    Secrets *secrets;
     Redis *redis;
     Scan *scan;
     Probes *probes;
@@ -37,6 +38,7 @@ static void update(void *context)
     if (!collector->paused) {
         scrapes_update(collector->controllers);
         scrapes_update(collector->repo_servers);
+        secrets_update(collector->secrets);
         redis_update(collector->redis);
         scan_update(collector->scan);
         probes_update(collector->probes);
@@ -56,14 +58,17 @@ Collector *collector_new(Backend *backend, const CollectorOptions *options)
     model->simulated = backend->ops->stage;
     g_free(model->context_options);
     model->context_options = g_strdup(options->context_options);
+    Secrets *secrets = secrets_new(connection);
     *collector = (Collector){
         .connection = connection,
         .discovery = discovery_new(connection),
         .feeds = feeds_new(connection),
         .controllers = scrapes_new(connection, COMPONENT_CONTROLLER, KIND_METRICS),
         .repo_servers = scrapes_new(connection, COMPONENT_REPO_SERVER, KIND_REPO_METRICS),
-        .redis = redis_new(connection, (RedisHints){options->redis, options->redis_password,
-                                                    backend->service_account != NULL}),
+        .secrets = secrets,
+        .redis = redis_new(
+            connection, secrets,
+            (RedisHints){options->redis, options->redis_password, backend->service_account != NULL}),
         .scan = scan_new(connection),
         .probes = probes_new(connection),
         .documents = documents_new(connection),
@@ -82,6 +87,7 @@ void collector_free(Collector *collector)
     probes_free(collector->probes);
     scan_free(collector->scan);
     redis_free(collector->redis);
+    secrets_free(collector->secrets);
     scrapes_free(collector->repo_servers);
     scrapes_free(collector->controllers);
     feeds_free(collector->feeds);
@@ -113,7 +119,7 @@ KindSet collector_need(Collector *collector, KindSet kinds)
     kinds |= kinds & KIND(REDIS) ? KIND(SERVICE) : 0;
     kinds |= kinds & (KIND(REDIS) | KIND(FOREIGN_APP)) ? KINDS_SETTINGS : 0;
     kinds |= kinds & (KIND(METRICS) | KIND(REPO_METRICS)) ? KIND(POD) : 0;
-    // Secrets are read when Redis' settings name one, and never waited for.
+    // Secrets are read only when a setting names one.
     kinds &= ~KIND(SECRET);
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         if (kinds_have(kinds, kind) && connection->model->sources[kind].state == SOURCE_UNASKED)

@@ -1,50 +1,37 @@
 #include "collect/redis.h"
 
+#include "analysis/redis_address.h"
 #include "decode/cache.h"
-#include "decode/objects.h"
 #include "util/text.h"
 
 #include <hiredis.h>
 
 struct Redis {
     Connection *connection;
+    Secrets *secrets;
     RedisHints hints;
     char *aimed_at;
     Handle request;
-    char *secret; // the one being read
     double asked_at, due_at;
     int failures;
 };
 
-Redis *redis_new(Connection *connection, RedisHints hints)
+Redis *redis_new(Connection *connection, Secrets *secrets, RedisHints hints)
 {
     Redis *redis = g_new(Redis, 1);
-    *redis = (Redis){connection, hints};
+    *redis = (Redis){.connection = connection, .secrets = secrets, .hints = hints};
     return redis;
 }
 
 void redis_free(Redis *redis)
 {
     g_free(redis->aimed_at);
-    g_free(redis->secret);
     g_free(redis);
 }
 
 const char *redis_error(const redisReply *reply, const char *error)
 {
     return error ? error : reply->type == REDIS_REPLY_ERROR ? reply->str : NULL;
-}
-
-static void on_secret(void *context, const cJSON *object, const Outcome *outcome)
-{
-    Redis *redis = context;
-    Model *model = redis->connection->model;
-    redis->request = 0;
-    // One that cannot be read is kept as empty: Redis may not ask for a password at all.
-    KeyValues *secret = RECORD_NEW(KeyValues, 256, model->namespace, redis->secret);
-    decode_secret(secret, object);
-    model_put(model, KIND_SECRET, secret);
-    model_report(model, KIND_SECRET, object ? SOURCE_OK : state_of_failure(outcome), outcome->error);
 }
 
 static void report_failure(Redis *redis, const char *error)
@@ -62,7 +49,7 @@ static void report_failure(Redis *redis, const char *error)
     redis->due_at = connection_now(redis->connection) + backoff_seconds(++redis->failures, 0);
     // The password may have been changed, and a Secret that could not be read may be readable now.
     if (credentials || model->sources[KIND_SECRET].error)
-        model_sweep(model, KIND_SECRET, 0, UINT32_MAX);
+        secrets_expire(redis->secrets);
 }
 
 static void on_info(void *context, const redisReply *reply, const char *error)
@@ -80,9 +67,10 @@ static void on_info(void *context, const redisReply *reply, const char *error)
         report_failure(redis, redis_error(reply, error));
         return;
     }
-    model_put(model, KIND_REDIS,
-              decode_redis_info(reply->type == REDIS_REPLY_STRING ? reply->str : "",
-                                model_only(model, KIND_REDIS), now));
+    RedisInfo *info = decode_redis_info(reply->type == REDIS_REPLY_STRING ? reply->str : "",
+                                        model_only(model, KIND_REDIS), now);
+    info->chosen_by_user = redis->hints.address != NULL;
+    model_put(model, KIND_REDIS, info);
     model_confirm(model, KIND_REDIS, now);
     model_report(model, KIND_REDIS, SOURCE_OK, NULL);
     redis->failures = 0;
@@ -92,7 +80,9 @@ static void on_info(void *context, const redisReply *reply, const char *error)
 static void report_no_route(Redis *redis, const Lookup *lookup)
 {
     Model *model = redis->connection->model;
-    const char *address = text_or(setting_find(lookup, "--redis", "REDIS_SERVER").value, "argocd-redis:6379");
+    const GPtrArray *sentinels = redis_sentinels(lookup);
+    const char *address =
+        text_keep(lookup->arena, sentinels->len ? sentinels->pdata[0] : redis_server(lookup));
     if (model_has(model, KIND_POD))
         model_report(
             model, KIND_REDIS, model_has(model, KIND_REDIS) ? SOURCE_FAILED : SOURCE_ABSENT,
@@ -122,15 +112,12 @@ void redis_update(Redis *redis)
         return;
     }
     const char *summary = redis_target_summary(scratch, &target);
-    const bool moved = !lookup.wanted_secrets->len && !text_is(summary, redis->aimed_at);
+    const bool has_secrets = secrets_are_current(redis->secrets, lookup.secrets);
+    const bool moved = has_secrets && !text_is(summary, redis->aimed_at);
     if (!moved && !connection_due(connection, redis->due_at))
         return;
-    if (lookup.wanted_secrets->len) {
-        g_free(redis->secret);
-        redis->secret = g_strdup(lookup.wanted_secrets->pdata[0]);
-        const ApiRequest request = {HTTP_GET,
-                                    api_path(scratch, CORE_API, model->namespace, "secrets", redis->secret)};
-        redis->request = connection_json(connection, &request, on_secret, redis);
+    if (!has_secrets) {
+        secrets_read(redis->secrets, lookup.secrets);
         return;
     }
     if (moved) {

@@ -3,12 +3,13 @@
 
 #include "collect/connection.h"
 #include "collect/redis_target.h"
+#include "collect/secrets.h"
 #include "model/cache.h"
 
 typedef struct Redis Redis;
 
 // The hints' texts must outlive it.
-Redis *redis_new(Connection *connection, RedisHints hints);
+Redis *redis_new(Connection *connection, Secrets *secrets, RedisHints hints);
 void redis_free(Redis *redis);
 void redis_update(Redis *redis);
 void redis_reload(Redis *redis);

@@ -1,6 +1,6 @@
 #include "collect/redis_target.h"
 
-#include "model/argo.h"
+#include "analysis/redis_address.h"
 #include "util/text.h"
 
 enum { REDIS_PORT = 6379, SENTINEL_PORT = 26379 };
@@ -16,19 +16,6 @@ RedisRoute redis_address(Arena *arena, const char *address, int default_port)
     if (!valid || user || !text_is_empty(path) || text_is_empty(host) || port == 0 || strchr(address, ' '))
         return (RedisRoute){0};
     return (RedisRoute){.host = arena_strdup(arena, host), .port = port < 0 ? default_port : port};
-}
-
-// The Service that the host names, as "name", "name.namespace" or longer, or by its address.
-static const Service *find_service(const Model *model, const char *host)
-{
-    EACH (const Service, service, model_list(model, KIND_SERVICE)) {
-        g_autofree char *qualified = g_strconcat(service->record.name, ".", model->namespace, NULL);
-        const char *rest = g_str_has_prefix(host, qualified) ? host + strlen(qualified) : NULL;
-        if (text_is(host, service->record.name) || text_is(host, service->cluster_ip) ||
-            (rest && (!*rest || g_str_has_prefix(rest, ".svc"))))
-            return service;
-    }
-    return NULL;
 }
 
 static int pod_port(const Service *service, const Pod *pod, int number)
@@ -64,7 +51,7 @@ static void add_tunnels(GArray *routes, const Model *model, RedisRoute address, 
     const bool services_unknown = !model_has(model, KIND_SERVICE) && is_cluster_name(address.host);
     EACH (const Pod, pod, model_list(model, KIND_POD)) {
         const bool behind =
-            is_behind(pod, service, address.host) || (services_unknown && pod->component == COMPONENT_REDIS);
+            is_behind(pod, service, address.host) || (services_unknown && is_argo_redis(model, pod));
         if (!behind || !pod->ip || pod->terminating)
             continue;
         // A Sentinel would name an address inside the cluster, so its own pod's Redis is asked for its role.
@@ -102,15 +89,14 @@ static const GArray *find_routes(const Lookup *lookup, const RedisHints *hints)
         const RedisRoute route = redis_address(arena, hints->address, REDIS_PORT);
         return g_array_append_val(direct, route);
     }
-    const GPtrArray *sentinels = setting_all(lookup, "--sentinel");
+    const GPtrArray *sentinels = redis_sentinels(lookup);
     EACH (const char, text, sentinels) {
         RedisRoute address = redis_address(arena, text, SENTINEL_PORT);
         address.sentinel = true;
         add_routes(direct, tunnels, lookup->model, address, hints->in_pod);
     }
     if (!sentinels->len) {
-        const char *text = text_or(setting_find(lookup, "--redis", "REDIS_SERVER").value, "argocd-redis");
-        RedisRoute address = redis_address(arena, text, REDIS_PORT);
+        RedisRoute address = redis_address(arena, redis_server(lookup), REDIS_PORT);
         if (hints->elsewhere && address.host && !strpbrk(address.host, ".:") &&
             !text_is(address.host, "localhost"))
             address.host = arena_printf(arena, "%s.%s.svc", address.host, lookup->model->namespace);
@@ -144,12 +130,17 @@ RedisTarget redis_target(const Lookup *lookup, const RedisHints *hints)
         .database = MAX(0, text_to_int(setting_find(lookup, "--redisdb", "REDISDB").value)),
         .username = credential(lookup, "auth_username", "REDIS_USERNAME"),
         .password = hints->password ? hints->password : credential(lookup, "auth", "REDIS_PASSWORD"),
-        .sentinel_master = text_or(setting_find(lookup, "--sentinelmaster", NULL).value, "master"),
-        .sentinel_username = credential(lookup, "sentinel_username", "REDIS_SENTINEL_USERNAME"),
-        .sentinel_password = credential(lookup, "sentinel_auth", "REDIS_SENTINEL_PASSWORD"),
         .tls = setting_is_on(lookup, "--redis-use-tls", NULL),
         .tls_insecure = setting_is_on(lookup, "--redis-insecure-skip-tls-verify", NULL),
     };
+    // The Helm chart refers to the Sentinels' credentials even where there is no Sentinel, and no such
+    // Secret.
+    if (!hints->address && redis_sentinels(lookup)->len) {
+        target.sentinel_master =
+            text_or(setting_find(lookup, "--sentinelmaster", "REDIS_SENTINEL_MASTER").value, "master");
+        target.sentinel_username = credential(lookup, "sentinel_username", "REDIS_SENTINEL_USERNAME");
+        target.sentinel_password = credential(lookup, "sentinel_auth", "REDIS_SENTINEL_PASSWORD");
+    }
     if (target.tls) {
         target.ca_pem = flag_file(lookup, "--redis-ca-certificate");
         target.client_cert_pem = flag_file(lookup, "--redis-client-certificate");

@@ -1,5 +1,6 @@
 // Applications, cluster Secrets and AppProjects.
 #include "decode/common.h"
+#include "decode/ignore_rules.h"
 
 #define SKIP_ANNOTATION "argocd.argoproj.io/skip-reconcile"
 
@@ -30,17 +31,6 @@ static const char *keep_status(Arena *arena, const cJSON *node, const char *path
         if (text_is(text, USUAL[i]))
             return USUAL[i];
     return text_is_empty(text) ? NULL : text_keep(arena, text);
-}
-
-static bool mentions_replicas(const cJSON *rule)
-{
-    JSON_EACH (pointer, rule, "jsonPointers")
-        if (text_is(json_text(pointer, ""), "/spec/replicas"))
-            return true;
-    JSON_EACH (expression, rule, "jqPathExpressions")
-        if (text_has(json_text(expression, ""), ".spec.replicas"))
-            return true;
-    return json_find(rule, "managedFieldsManagers", "", "kube-controller-manager");
 }
 
 static void read_spec(App *app, const cJSON *spec)

@@ -1,8 +1,6 @@
 // Services, ConfigMaps, Secrets and Events.
 #include "decode/common.h"
-
-// A dashboard or a bundle of certificates is no setting.
-enum { SETTING_SIZE_LIMIT = 64 * KIB };
+#include "decode/ignore_rules.h"
 
 void *decode_service(const Decoding *decoding)
 {
@@ -33,7 +31,7 @@ static void read_key_values(KeyValues *values, const cJSON *object,
     Arena *arena = values->record.arena;
     values->data = arena_map(arena);
     JSON_EACH (entry, object, "data")
-        if (entry->string && cJSON_IsString(entry) && strlen(entry->valuestring) <= SETTING_SIZE_LIMIT)
+        if (entry->string && cJSON_IsString(entry))
             g_hash_table_insert(values->data, arena_strdup(arena, entry->string),
                                 decode_value(arena, entry->valuestring));
     values->edited_at = json_time(object, "metadata.creationTimestamp");
@@ -44,8 +42,12 @@ static void read_key_values(KeyValues *values, const cJSON *object,
 void *decode_configmap(const Decoding *decoding)
 {
     KeyValues *values = DECODE_RECORD(KeyValues, 256, decoding->object);
-    if (values)
-        read_key_values(values, decoding->object, arena_strdup);
+    if (!values)
+        return NULL;
+    read_key_values(values, decoding->object, arena_strdup);
+    if (text_is(values->record.name, "argocd-cm"))
+        values->replica_ignores =
+            decode_replica_ignores(values->record.arena, json_at(decoding->object, "data"));
     return values;
 }
 

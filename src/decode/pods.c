@@ -1,26 +1,6 @@
 // Pods and the workloads that own them.
 #include "decode/common.h"
-
-// Helm and the Operator put their own name first, so only the end of a name tells.
-static const struct {
-    const char *suffix;
-    Component component;
-} COMPONENTS[] = {
-    {"application-controller", COMPONENT_CONTROLLER},
-    {"repo-server", COMPONENT_REPO_SERVER},
-    {"redis", COMPONENT_REDIS},
-    {"redis-ha", COMPONENT_REDIS},
-    {"argocd-server", COMPONENT_SERVER},
-    {"gitops-server", COMPONENT_SERVER},
-};
-
-static Component component_named(const char *name)
-{
-    for (size_t i = 0; name && i < G_N_ELEMENTS(COMPONENTS); i++)
-        if (g_str_has_suffix(name, COMPONENTS[i].suffix))
-            return COMPONENTS[i].component;
-    return COMPONENT_OTHER;
-}
+#include "decode/container.h"
 
 static Component find_component(const cJSON *object)
 {
@@ -39,103 +19,6 @@ static Component find_component(const cJSON *object)
             return component_named(name);
     }
     return COMPONENT_OTHER;
-}
-
-// A service mesh may put its sidecar first.
-static const cJSON *main_container(const cJSON *spec, int *index)
-{
-    *index = 0;
-    JSON_EACH (container, spec, "containers") {
-        if (component_named(json_text(container, "name")))
-            return container;
-        ++*index;
-    }
-    *index = 0;
-    return json_first(spec, "containers");
-}
-
-static const char *exact(Arena *arena, const cJSON *node, const char *path)
-{
-    return arena_strdup(arena, json_text(node, path));
-}
-
-static const GPtrArray *read_variables(Arena *arena, const cJSON *container, const char *list)
-{
-    const bool whole_objects = text_is(list, "envFrom");
-    GPtrArray *variables = arena_list(arena);
-    JSON_EACH (entry, container, list) {
-        const cJSON *secret = json_at(entry, whole_objects ? "secretRef" : "valueFrom.secretKeyRef");
-        const cJSON *configmap = json_at(entry, whole_objects ? "configMapRef" : "valueFrom.configMapKeyRef");
-        Variable *variable = ARENA_NEW(arena, Variable, 1);
-        *variable = (Variable){
-            .name = text_or(exact(arena, entry, whole_objects ? "prefix" : "name"), ""),
-            .value = exact(arena, entry, "value"),
-            .origin = secret      ? FROM_SECRET
-                      : configmap ? FROM_CONFIGMAP
-                                  : FROM_SPEC,
-            .object = json_keep(arena, secret ? secret : configmap, "name"),
-            .key = json_keep(arena, secret ? secret : configmap, "key"),
-        };
-        g_ptr_array_add(variables, variable);
-    }
-    return variables;
-}
-
-static void add_mount(Arena *arena, GPtrArray *mounts, Mount mount)
-{
-    Mount *copy = ARENA_NEW(arena, Mount, 1);
-    *copy = mount;
-    g_ptr_array_add(mounts, copy);
-}
-
-static const GPtrArray *read_mounts(Arena *arena, const cJSON *container, const cJSON *spec)
-{
-    GPtrArray *mounts = arena_list(arena);
-    JSON_EACH (entry, container, "volumeMounts") {
-        const cJSON *volume = json_find(spec, "volumes", "name", json_text(entry, "name"));
-        const cJSON *secret = json_at(volume, "secret"),
-                    *source = secret ? secret : json_at(volume, "configMap");
-        Mount mount = {exact(arena, entry, "mountPath"), secret ? FROM_SECRET : FROM_CONFIGMAP,
-                       json_keep(arena, source, secret ? "secretName" : "name"),
-                       exact(arena, entry, "subPath")};
-        if (!mount.object || !mount.path)
-            continue;
-        if (mount.key || !json_first(source, "items"))
-            add_mount(arena, mounts, mount);
-        JSON_EACH (item, mount.key ? NULL : source, "items") {
-            const char *path = arena_printf(arena, "%s/%s", mount.path, text_or(json_text(item, "path"), ""));
-            add_mount(arena, mounts, (Mount){path, mount.origin, mount.object, exact(arena, item, "key")});
-        }
-    }
-    return mounts;
-}
-
-// "v3.4.3" from registry:5000/argocd:v3.4.3@sha256:...
-static const char *image_version(Arena *arena, const char *image)
-{
-    const char *slash = strrchr(image, '/'), *name = slash ? slash : image;
-    const char *tag = name + strcspn(name, ":@");
-    return *tag == ':' ? text_keep_sized(arena, tag + 1, strcspn(tag + 1, "@")) : NULL;
-}
-
-static Container read_container(Arena *arena, const cJSON *spec)
-{
-    Container result = {0};
-    const cJSON *container = main_container(spec, &result.index);
-    GPtrArray *words = arena_list(arena);
-    JSON_EACH (word, container, "command")
-        g_ptr_array_add(words, (char *)text_or(exact(arena, word, ""), ""));
-    result.command_size = words->len;
-    JSON_EACH (word, container, "args")
-        g_ptr_array_add(words, (char *)text_or(exact(arena, word, ""), ""));
-    result.words = words;
-    result.name = text_or(json_keep(arena, container, "name"), "");
-    result.version = image_version(arena, text_or(json_text(container, "image"), ""));
-    result.env = read_variables(arena, container, "env");
-    result.env_from = read_variables(arena, container, "envFrom");
-    result.mounts = read_mounts(arena, container, spec);
-    result.memory_limit = json_quantity_milli(container, "resources.limits.memory") / 1000;
-    return result;
 }
 
 static const GPtrArray *read_ports(Arena *arena, const cJSON *spec)
@@ -176,7 +59,7 @@ void *decode_pod(const Decoding *decoding)
     pod->labels = decode_pairs(arena, json_at(object, "metadata.labels"));
     pod->created_at = json_time(object, "metadata.creationTimestamp");
     pod->deleted_at = json_time(object, "metadata.deletionTimestamp");
-    pod->container = read_container(arena, pod->component ? json_at(object, "spec") : NULL);
+    pod->container = decode_container(arena, pod->component ? object : NULL);
     pod->ports = read_ports(arena, json_at(object, "spec"));
 
     const cJSON *ready = json_find(object, "status.conditions", "type", "Ready");
@@ -215,7 +98,8 @@ static void *decode_workload(const Decoding *decoding, const char *kind)
     Arena *arena = workload->record.arena;
     workload->component = component;
     workload->kind = kind;
-    workload->container = read_container(arena, json_at(template, "spec"));
+    workload->container = decode_container(arena, template);
+    workload->pod_labels = decode_pairs(arena, json_at(template, "metadata.labels"));
     workload->operator_instance =
         json_keep(arena, json_find(object, "metadata.ownerReferences", "kind", "ArgoCD"), "name");
     workload->replicas = MAX(0, json_int(object, "spec.replicas", 1));

@@ -39,6 +39,7 @@ typedef struct {
     double used_memory, rss, max_memory, hits, misses, evicted, uptime, good_replicas;
     double evicted_at; // when we last saw `evicted` rise
     double read_at;
+    bool chosen_by_user; // with --redis, so it need not be the one that Argo CD talks to
 } RedisInfo;
 
 // The first member of what is read only for a few objects, and read again when `stamp` changes.

@@ -1,7 +1,7 @@
 // The Kubernetes objects that make up an installation.
 #pragma once
 
-#include "model/store.h"
+#include "model/argo.h"
 
 #include <string.h>
 
@@ -10,23 +10,28 @@ typedef enum {
     COMPONENT_CONTROLLER,
     COMPONENT_REPO_SERVER,
     COMPONENT_SERVER,
-    COMPONENT_REDIS,
+    COMPONENT_REDIS, // anyone's: is_argo_redis tells
 } Component;
 
-typedef enum { FROM_SPEC, FROM_CONFIGMAP, FROM_SECRET } Origin;
+typedef enum { FROM_SPEC, FROM_CONFIGMAP, FROM_SECRET, FROM_METADATA } Origin;
+
+// Where a container gets a value. For the pod's own metadata, `object` is "labels" or "annotations".
+typedef struct {
+    Origin origin;
+    const char *object, *key;
+    bool optional;
+} Reference;
 
 // An entry of `env`; or of `envFrom`, where `name` is the prefix and there is no key.
 typedef struct {
     const char *name, *value;
-    Origin origin;
-    const char *object, *key;
+    Reference from;
 } Variable;
 
-// A ConfigMap or Secret that is mounted at `path`: as a folder, or the one file of `key`.
+// A ConfigMap or Secret that is mounted at `path`: as a folder, or the one file of its key.
 typedef struct {
     const char *path;
-    Origin origin;
-    const char *object, *key;
+    Reference from;
 } Mount;
 
 typedef struct {
@@ -66,6 +71,7 @@ typedef struct {
     Record record;
     Component component;
     const char *kind;
+    const char *pod_labels;
     Container container;
     const char *operator_instance;
     int replicas, ready;
@@ -87,6 +93,8 @@ typedef struct {
     Record record;
     GHashTable *data;
     double edited_at;
+    bool unreadable;                    // a Secret that we could not get, and so hold as empty
+    const ResourceRef *replica_ignores; // of argocd-cm: the kinds whose replicas no app compares
 } KeyValues;
 
 typedef struct {

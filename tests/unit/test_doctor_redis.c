@@ -102,6 +102,38 @@ static void compression_must_agree_between_pods_not_between_keys(void **state UN
     assert_verdict("redis-compression-mismatch", "warning");
 }
 
+static void a_repo_server_is_excused_up_to_3_5_0(void **state UNUSED)
+{
+    static const char *const VERDICTS[][2] = {{"v2.12.3", "unchecked"}, {"v3.4.3", "unchecked"},
+                                              {"v3.5.0", "unchecked"},  {"v3.5.1", "critical"},
+                                              {"v3.5.10", "critical"},  {"v3.6.0", "critical"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(VERDICTS); i++) {
+        patch(KIND_POD, REPO_SERVER "-x", "{'spec':{'containers':[{'image':'argocd:%s'}]}}", VERDICTS[i][0]);
+        repo_server_metrics =
+            arena_printf(scratch, "argocd_redis_request_total{failed=\"true\"} %zu\n", 100 * (2 * i + 1));
+        pass(10);
+        repo_server_metrics =
+            arena_printf(scratch, "argocd_redis_request_total{failed=\"true\"} %zu\n", 100 * (2 * i + 2));
+        now += 10;
+        assert_verdict("redis-failing", VERDICTS[i][1]);
+    }
+}
+
+static void another_applications_redis_is_not_judged(void **state UNUSED)
+{
+    deny(KIND_METRICS);
+    start_pod("shop-redis-0", "shop-redis", HOUR, "");
+    set_oom_killed("shop-redis-0", "shop-redis", MINUTE, 1);
+    assert_verdict("redis-memory-pressure", "passed");
+    deny(KIND_REDIS);
+    patch(KIND_STATEFULSET, "shop-redis",
+          "{'spec':{'replicas':3,'template':{'metadata':{'labels':{'app':'shop-redis'}}}}}");
+    assert_verdict("component-down", "passed");
+    patch(KIND_STATEFULSET, "shop-redis", "{'status':{'readyReplicas':3}}");
+    patch(KIND_DEPLOYMENT, REDIS, "{'status':{'readyReplicas':0}}");
+    assert_verdict("component-down", "critical");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -114,6 +146,8 @@ int main(void)
         CLINIC_TEST(memory_is_held_against_both_limits),
         CLINIC_TEST(only_new_evictions_count),
         CLINIC_TEST(compression_must_agree_between_pods_not_between_keys),
+        CLINIC_TEST(a_repo_server_is_excused_up_to_3_5_0),
+        CLINIC_TEST(another_applications_redis_is_not_judged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

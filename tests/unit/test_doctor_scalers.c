@@ -184,6 +184,36 @@ static void a_pod_of_argo_cd_may_be_unschedulable_for_five_minutes(void **state 
     assert_evidence("autoscaling-blocked", "max node group size reached");
 }
 
+#define COMBINED(scope, field) scope ":\\n  ignoreDifferences: |\\n    jsonPointers:\\n    - " field "\\n"
+
+static const char *fight_under(const char *key, const char *rules)
+{
+    patch(KIND_CONFIGMAP, "argocd-cm", "{'data':{'resource.customizations%s':'%s'}}", key, rules);
+    return verdict("hpa-replicas-fight");
+}
+
+static void argocd_cm_may_ignore_replicas_in_either_form(void **state UNUSED)
+{
+    put_manifests("{\\'replicas\\':2}");
+    patch(KIND_APP, "a1", "{'spec':{'syncPolicy':{'syncOptions':['RespectIgnoreDifferences=true']}}}");
+    assert_string_equal(fight_under("", COMBINED("apps/Deployment", "/spec/replicas")), "passed");
+    assert_string_equal(fight_under("", COMBINED("\\'*/*\\'", "/spec/replicas")), "passed");
+    assert_string_equal(fight_under("", COMBINED("Deployment", "/spec/replicas")), "warning");
+    assert_string_equal(fight_under("", COMBINED("apps/StatefulSet", "/spec/replicas")), "warning");
+    assert_string_equal(fight_under("", COMBINED("apps/Deployment", "/spec/paused # not /spec/replicas")),
+                        "warning");
+    g_autofree char *script = g_strnfill(200 * KIB, 'x');
+    assert_string_equal(
+        fight_under("", arena_printf(scratch,
+                                     "a/B: {health.lua: %s}\\n" COMBINED("apps/Deployment", "/spec/replicas"),
+                                     script)),
+        "passed");
+    assert_string_equal(fight_under(".ignoreDifferences.apps_Deployment", "jsonPointers: [/spec/paused]"),
+                        "warning");
+    assert_string_equal(
+        fight_under(".ignoreDifferences.all", "managedFieldsManagers: [kube-controller-manager]"), "passed");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +228,7 @@ int main(void)
         CLINIC_TEST(waiting_pods_with_no_autoscaler_in_sight_are_unchecked),
         CLINIC_TEST(an_hpa_of_argo_cd_may_be_blocked_for_ten_minutes),
         CLINIC_TEST(a_pod_of_argo_cd_may_be_unschedulable_for_five_minutes),
+        CLINIC_TEST(argocd_cm_may_ignore_replicas_in_either_form),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

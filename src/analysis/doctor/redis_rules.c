@@ -1,6 +1,7 @@
 // Rules about Redis and those who use it.
 #include "analysis/doctor/exam.h"
-#include "analysis/plan.h"
+#include "analysis/plan_commands.h"
+#include "analysis/redis_address.h"
 #include "model/usage.h"
 
 enum { FAILURES_THAT_COUNT = 10, RECENT_RECONCILE = 30 * MINUTE, RECENT_RESTART = 15 * MINUTE };
@@ -17,15 +18,16 @@ static void check_redis_client(Exam *exam, const Scrape *scrape)
 {
     if (scrape->failing || scrape->redis_failures.total == 0 || exam_lacks_rates(exam, scrape, 0))
         return;
-    const Pod *pod = model_get(exam->model, KIND_POD, scrape->record.key);
-    if (pod && pod->component == COMPONENT_REPO_SERVER && text_has(pod->container.version, "v3.5.")) {
-        exam_doubt(exam, "the repo-server of Argo CD 3.5 counts harmless misses as failures");
-        return;
-    }
     const double failures = scrape_increase(scrape, &scrape->redis_failures),
                  requests = scrape_increase(scrape, &scrape->redis_requests);
     if (failures <= 0.05 * requests) {
         exam_lacks_rates(exam, scrape, WINDOW_STEP);
+        return;
+    }
+    const Pod *pod = model_get(exam->model, KIND_POD, scrape->record.key);
+    if (pod && pod->component == COMPONENT_REPO_SERVER &&
+        !release_at_least(pod->container.version, 3, 5, 1)) {
+        exam_doubt(exam, "up to Argo CD 3.5.0 the repo-server counts harmless misses as failures");
         return;
     }
     const bool old_password = predates_password(exam, pod);
@@ -53,6 +55,10 @@ void check_redis_master(Exam *exam)
     if (!info->role)
         exam_doubt(exam, "Redis does not answer INFO");
     const bool replica = text_is(info->role, "slave");
+    if (replica && info->chosen_by_user) {
+        exam_doubt(exam, "--redis names a replica, which says nothing of the master that Argo CD writes to");
+        return;
+    }
     if (!replica && info->good_replicas != 0)
         return;
     Finding *finding = exam_report(exam, SEVERITY_CRITICAL, "redis",
@@ -103,7 +109,7 @@ static const char *find_pressure(const Exam *exam, const RedisInfo *info, bool *
 {
     Arena *arena = exam->arena;
     EACH (const Pod, pod, model_list(exam->model, KIND_POD)) {
-        if (pod->component != COMPONENT_REDIS)
+        if (!is_argo_redis(exam->model, pod))
             continue;
         if ((*killed = exam->now - pod->oom_killed_at < HOUR))
             return arena_printf(arena, "%s ran out of memory %s ago", pod->record.name,

@@ -1,7 +1,8 @@
 // Rules about HPAs, VPAs and node groups.
 #include "analysis/doctor/exam.h"
 #include "analysis/hpa.h"
-#include "analysis/plan.h"
+#include "analysis/plan_commands.h"
+#include "analysis/redis_address.h"
 #include "analysis/vpa.h"
 
 enum { BLOCKED_HPA_SECONDS = 10 * MINUTE, BLOCKED_POD_SECONDS = 5 * MINUTE };
@@ -22,24 +23,22 @@ static bool has_local_hpa(const Exam *exam, const App *app, const ResourceRef *w
     return false;
 }
 
-static bool ignores_replicas(const Exam *exam, const App *app, const ResourceRef *workload)
+// A rule without a group matches only the core group, which is the usual mistake.
+static bool any_rule_covers(const ResourceRef *rules, const ResourceRef *workload)
 {
-    // A rule without a group matches only the core group, which is the usual mistake.
-    for (const ResourceRef *rule = app->replica_ignores; rule; rule = rule->next)
+    for (const ResourceRef *rule = rules; rule; rule = rule->next)
         if (text_glob(rule->group, workload->group) && text_glob(rule->kind, workload->kind) &&
             (!*rule->name || text_is(rule->name, workload->name)) &&
             (!*rule->namespace || text_is(rule->namespace, workload->namespace)))
             return true;
-    const char *const scopes[] = {"all", arena_printf(exam->arena, "%s_%s", workload->group, workload->kind)};
-    for (size_t i = 0; i < G_N_ELEMENTS(scopes); i++) {
-        const char *key =
-            arena_printf(exam->arena, "resource.customizations.ignoreDifferences.%s", scopes[i]);
-        const char *rules = key_value(model_get_named(exam->model, KIND_CONFIGMAP, "argocd-cm"), key);
-        if (text_has(rules, "/spec/replicas") || text_has(rules, ".spec.replicas") ||
-            text_has(rules, "kube-controller-manager"))
-            return true;
-    }
     return false;
+}
+
+static bool ignores_replicas(const Exam *exam, const App *app, const ResourceRef *workload)
+{
+    const KeyValues *settings = model_get_named(exam->model, KIND_CONFIGMAP, "argocd-cm");
+    return any_rule_covers(app->replica_ignores, workload) ||
+           (settings && any_rule_covers(settings->replica_ignores, workload));
 }
 
 static void check_audited_app(Exam *exam, const FleetApp *row, const ReplicaAudit *audit)
@@ -226,8 +225,9 @@ void check_autoscaling_blocked(Exam *exam)
         if (targets(&hpa->target, repo_server) || targets(&hpa->target, server))
             check_blocked_hpa(exam, hpa);
     EACH (const Pod, pod, model_list(exam->model, KIND_POD)) {
-        if (!pod->component || !pod->unschedulable ||
-            !(exam->now - pod->unschedulable_since > BLOCKED_POD_SECONDS))
+        const bool ours = pod->component == COMPONENT_REDIS ? is_argo_redis(exam->model, pod)
+                                                            : pod->component != COMPONENT_OTHER;
+        if (!ours || !pod->unschedulable || !(exam->now - pod->unschedulable_since > BLOCKED_POD_SECONDS))
             continue;
         const char *why = pod->unschedulable;
         EACH (const PodEvent, event, model_list(exam->model, KIND_SCALE_UP_EVENT))

@@ -1,7 +1,7 @@
 // Rules about who owns what.
 #include "analysis/doctor/exam.h"
 #include "analysis/flow.h"
-#include "analysis/plan.h"
+#include "analysis/plan_commands.h"
 
 #include <stdlib.h>
 
@@ -110,18 +110,15 @@ static Finding *report_mismatch(Exam *exam, int divisor, const char *what)
                     fleet->workload->record.name, "%s%s, but %s%s", lead,
                     text_count(exam->arena, pods, "pod"), what, one_idle_pod ? "; the last pod is idle" : "");
     finding->apps = apps;
-    finding->fix = "Set the pod count and " REPLICAS_VARIABLE " to one number, in the source of truth too.";
-    finding->command = plan_patch(exam->arena, fleet, pods ? pods : divisor, NULL);
     finding->explains_all = true;
     return finding;
 }
 
-static bool all_divide_by(const Fleet *fleet, int divisor)
+static void advise_one_number(const Exam *exam, Finding *finding, int divisor)
 {
-    EACH (const Controller, controller, fleet->controllers)
-        if (controller->replicas != divisor)
-            return false;
-    return true;
+    const int pods = exam->fleet->workload->replicas;
+    finding->fix = "Set the pod count and " REPLICAS_VARIABLE " to one number, in the source of truth too.";
+    finding->command = plan_resize(exam->arena, exam->fleet, pods ? pods : divisor);
 }
 
 // Keeping the new pod count would be a resharding, which is no thing to do in an incident.
@@ -130,8 +127,8 @@ static void advise_scaling_back(const Exam *exam, Finding *finding, int divisor)
     const Workload *workload = exam->fleet->workload;
     finding->fix = arena_printf(exam->arena,
                                 "Scale to %d, in Git too; no pod restarts. Then refresh the apps. "
-                                "Or reshard: argotop simulate --replicas %d --plan",
-                                divisor, MAX(workload->replicas, 1));
+                                "Or reshard: %s simulate --replicas %d --plan",
+                                divisor, exam_argotop(exam), MAX(workload->replicas, 1));
     finding->command =
         arena_printf(exam->arena, "%s scale %s --replicas %d", plan_kubectl(exam->arena, exam->model),
                      plan_workload(exam->arena, workload), divisor);
@@ -146,10 +143,13 @@ void check_replicas_mismatch(Exam *exam)
         exam_doubt(exam, "the controller's workload was not found");
         return;
     }
-    const ControllerSettings next =
-        controller_settings(&(Lookup){exam->arena, exam->model, &fleet->workload->container});
-    if (isinf(next.replicas_edited_at) && exam_lacks(exam, KIND_CONFIGMAP))
+    const Lookup lookup = plan_lookup(exam->arena, fleet);
+    const ControllerSettings next = controller_settings(&lookup);
+    if (next.replicas_hidden) {
+        exam_doubt(exam,
+                   "the ConfigMap or Secret that " REPLICAS_VARIABLE " may come from has not been read");
         return;
+    }
     // With its shard spelled out, each pod has a workload of its own, whose size says nothing.
     if (next.shard != NONE)
         return;
@@ -158,23 +158,21 @@ void check_replicas_mismatch(Exam *exam)
             report_mismatch(exam, MAX(next.replicas, 1),
                             next.replicas ? arena_printf(exam->arena, REPLICAS_VARIABLE "=%d", next.replicas)
                                           : REPLICAS_VARIABLE " is not set");
-        if (next.replicas && all_divide_by(fleet, next.replicas))
+        if (next.replicas && !fleet_dissenter(fleet, next.replicas, NULL))
             advise_scaling_back(exam, finding, next.replicas);
+        else
+            advise_one_number(exam, finding, MAX(next.replicas, 1));
         return;
     }
-    EACH (const Controller, controller, fleet->controllers) {
-        if (controller->replicas == fleet->workload->replicas)
-            continue;
-        if (fleet->rolling) {
-            exam_doubt(exam, "a rollout is in progress");
-        } else {
-            Finding *finding = report_mismatch(exam, controller->replicas,
-                                               arena_printf(exam->arena, "%s still divides by %d",
-                                                            exam_pod_name(controller), controller->replicas));
-            finding->fix = "Restart the pods, so that all read the new count.";
-            finding->command = restart_all(exam);
-        }
-        return;
+    const Controller *old = fleet_dissenter(fleet, fleet->workload->replicas, NULL);
+    if (old && fleet->rolling) {
+        exam_doubt(exam, "a rollout is in progress");
+    } else if (old) {
+        Finding *finding = report_mismatch(
+            exam, old->replicas,
+            arena_printf(exam->arena, "%s still divides by %d", exam_pod_name(old), old->replicas));
+        finding->fix = "Restart the pods, so that all read the new count.";
+        finding->command = restart_all(exam);
     }
 }
 

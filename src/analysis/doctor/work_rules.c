@@ -1,7 +1,8 @@
 // Rules about queues, workers and the components that they wait for.
 #include "analysis/doctor/exam.h"
 #include "analysis/flow.h"
-#include "analysis/plan.h"
+#include "analysis/plan_commands.h"
+#include "analysis/redis_address.h"
 
 enum { DEFAULT_RESYNC = 3 * MINUTE, REPO_BACKLOG = 10, DEADLINE_APPS = 5, SLOW_RENDER_WAIT = 10 };
 
@@ -251,17 +252,14 @@ static bool cannot_compare(const Exam *exam UNUSED, const FleetApp *app)
     return app->app->comparison_error;
 }
 
-static void check_component(Exam *exam, Component component, const char *name)
+static void check_component(Exam *exam, const Workload *workload, const char *name)
 {
-    const Workload *workload = find_workload(exam->model, component);
-    if (!workload && component == COMPONENT_REPO_SERVER)
-        exam_doubt(exam, "the repo-server's workload was not found");
     if (!workload || workload->ready > 0)
         return;
     bool starting = false;
     EACH (const Pod, pod, model_list(exam->model, KIND_POD))
-        starting |= pod->component == component && !pod->restarts && exam->now - pod->created_at < MINUTE &&
-                    !pod->terminating;
+        starting |= labels_select(workload->pod_labels, pod->labels) && !pod->restarts &&
+                    exam->now - pod->created_at < MINUTE && !pod->terminating;
     const GPtrArray *failing = exam_apps(exam, cannot_compare);
     Finding *finding = exam_report(
         exam, SEVERITY_CRITICAL, workload->record.name, "%s is down: %s%s", name,
@@ -270,7 +268,7 @@ static void check_component(Exam *exam, Component component, const char *name)
     finding->suspected = starting && workload->replicas;
     finding->apps = failing->len ? (GPtrArray *)failing : NULL;
     finding->explains_all = true;
-    finding->component = component;
+    finding->component = workload->component;
     finding->fix = "Restore the workload, then refresh the apps in error: they stay Unknown until then.";
     const char *kubectl = plan_kubectl(exam->arena, exam->model),
                *target = plan_workload(exam->arena, workload);
@@ -279,23 +277,12 @@ static void check_component(Exam *exam, Component component, const char *name)
                                                          target, MAX(workload->previous_replicas, 1));
 }
 
-// Where Argo CD has moved to a managed Redis, the stock workload often stays behind with no pods.
-static bool redis_is_elsewhere(const Exam *exam)
-{
-    const Lookup lookup = {exam->arena, exam->model, find_controller_spec(exam->model)};
-    const char *address = setting_find(&lookup, "--redis", "REDIS_SERVER").value;
-    if (model_knows(exam->model, KIND_REDIS))
-        return true;
-    if (!address || !model_knows(exam->model, KIND_SERVICE))
-        return false;
-    const Service *service = model_get_named(exam->model, KIND_SERVICE,
-                                             arena_strndup(exam->arena, address, strcspn(address, ".:")));
-    return !service || service->external_name;
-}
-
 void check_component_down(Exam *exam)
 {
-    check_component(exam, COMPONENT_REPO_SERVER, "the repo-server");
-    if (!redis_is_elsewhere(exam))
-        check_component(exam, COMPONENT_REDIS, "Redis");
+    const Workload *repo_server = find_workload(exam->model, COMPONENT_REPO_SERVER);
+    if (!repo_server)
+        exam_doubt(exam, "the repo-server's workload was not found");
+    check_component(exam, repo_server, "the repo-server");
+    if (!model_knows(exam->model, KIND_REDIS))
+        check_component(exam, find_argo_redis(exam->model), "Redis");
 }
