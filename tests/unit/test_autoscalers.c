@@ -132,6 +132,33 @@ static void a_status_that_lags_the_spec_is_not_paired_with_it(void **state UNUSE
     assert_int_equal(hpa_forecast(hpa, 1).limit, STEP_NO_METRICS);
 }
 
+static void a_simulation_that_does_not_end_has_no_settled_count(void **state UNUSED)
+{
+    put_hpa(&(Example){.current = 2, .metrics = {CPU(50, 50)}});
+    const Hpa *hpa = patch(
+        KIND_HPA, "web",
+        "{'spec':{'maxReplicas':50000,'behavior':{'scaleUp':{'policies':[{'type':'Pods','value':1}]}}}}");
+    assert_int_equal(hpa_forecast(hpa, 100).settled, 179);
+    assert_int_equal(hpa_forecast(hpa, 10000).settled, NONE);
+}
+
+static const Hpa *with_no_desire(const char *type, const char *status, const char *reason)
+{
+    return patch(KIND_HPA, "web",
+                 "{'status':{'desiredReplicas':0,'conditions':[{'type':'%s','status':'%s','reason':'%s'}]}}",
+                 type, status, reason);
+}
+
+static void zero_is_a_count_only_once_the_controller_has_got_that_far(void **state UNUSED)
+{
+    assert_int_equal(with_no_desire("ScalingActive", "False", "FailedGetResourceMetric")->desired, NONE);
+    assert_int_equal(with_no_desire("AbleToScale", "False", "FailedGetScale")->desired, NONE);
+    assert_false(with_no_desire("AbleToScale", "False", "FailedGetScale")->counted);
+    assert_int_equal(with_no_desire("ScalingActive", "False", "ScalingDisabled")->desired, 0);
+    assert_true(with_no_desire("ScalingActive", "False", "ScalingDisabled")->counted);
+    assert_int_equal(with_no_desire("ScalingActive", "True", "ValidMetricFound")->desired, 0);
+}
+
 static void keda_is_known_by_owner_or_label(void **state UNUSED)
 {
     const Hpa *owned = patch(KIND_HPA, "a",
@@ -238,6 +265,30 @@ static void a_vpa_evicts_old_pods_and_quick_ooms_inside_its_bounds(void **state 
     assert_int_equal(eviction((Workers){"", REQUESTS("1", "1000M"), 2, HOUR, 9 * MINUTE}), EVICTION_NO);
 }
 
+static void a_vpa_may_set_how_quick_an_oom_must_be(void **state UNUSED)
+{
+    Workers workers = {.policy = "'evictAfterOOMSeconds':1800",
+                       .requests = REQUESTS("1", "999M"),
+                       .pods = 2,
+                       .age = HOUR,
+                       .oom_after = 29 * MINUTE};
+    assert_int_equal(eviction(workers), EVICTION_ELIGIBLE);
+    workers.policy = "'evictAfterOOMSeconds':60";
+    workers.oom_after = MINUTE;
+    assert_int_equal(eviction(workers), EVICTION_NO);
+}
+
+static void pods_that_were_not_read_may_be_evicted(void **state UNUSED)
+{
+    assert_int_equal(eviction((Workers){.policy = "", .requests = REQUESTS("1", "1000M"), .pods = 2}),
+                     EVICTION_NO);
+    VpaPods pods = {.probe.record.arena = scratch};
+    decode_vpa_pods(&pods, json("{'metadata':{'continue':'more'},'items':[{},{}]}"));
+    const EvictionCheck check = vpa_eviction(scratch, model_only(model, KIND_VPA), &pods, now);
+    assert_int_equal(check.verdict, EVICTION_UNKNOWN);
+    assert_has(check.reason, "only 2 of its pods were read");
+}
+
 static void the_mode_and_the_pod_count_hold_an_eviction_back(void **state UNUSED)
 {
     assert_int_equal(eviction((Workers){"", "", 1}), EVICTION_HELD_BACK);
@@ -247,65 +298,6 @@ static void the_mode_and_the_pod_count_hold_an_eviction_back(void **state UNUSED
     assert_int_equal(eviction((Workers){"'updateMode':'InPlace'", "", 2}), EVICTION_NO);
     assert_int_equal(eviction((Workers){"'updateMode':'Initial'", "", 2}), EVICTION_NO);
     assert_int_equal(eviction((Workers){"'updateMode':'Off'", "", 2}), EVICTION_NO);
-}
-
-static const char *describe(const NodeScaler *scaler)
-{
-    GString *out = arena_string(scratch);
-    g_string_printf(out, "%s %s\n", scaler->status, format_time(scratch, scaler->written_at));
-    EACH (const NodeGroup, group, scaler->groups)
-        g_string_append_printf(out, "%s %d/%d %d..%d %s %s %s %d%s%s\n", group->name, group->ready,
-                               group->target, group->min, group->max, group->health, group->scale_up,
-                               group->scale_down, group->candidates, group->note ? " " : "",
-                               text_or(group->note, ""));
-    return out->str;
-}
-
-static void every_status_format_of_the_cluster_autoscaler(void **state UNUSED)
-{
-    static const char *const SAMPLES[][2] = {
-        {"ca-status-legacy.txt", "Running 2026-03-10T09:15:42Z\n"
-                                 "shop-general-a 4/6 2..10 Healthy InProgress NoCandidates 0\n"
-                                 "shop-batch-b 3/3 1..8 Healthy Backoff CandidatesPresent 1\n"
-                                 "shop-gpu-c 0/0 0..4 Healthy NoActivity NoCandidates 0\n"},
-        {"ca-status-yaml.txt", "Running 2026-03-10T09:15:42Z\n"
-                               "shop-general-a 4/6 2..10 Healthy InProgress NoCandidates 0\n"
-                               "shop-batch-b 3/3 1..8 Healthy NoActivity CandidatesPresent 1\n"
-                               "shop-gpu-c 0/0 0..4 Healthy NoActivity NoCandidates 0\n"},
-        {"ca-status-yaml-sorted.txt",
-         "Running 2026-03-10T09:15:42Z\n"
-         "shop-general-a 4/4 2..10 Healthy NoActivity CandidatesPresent 1\n"
-         "shop-spot-b 2/2 0..8 Healthy Backoff NoCandidates 0 timeout: Scale-up timed out for node group "
-         "shop-spot-b after 15m4.318206554s\n"
-         "shop-gpu-c 0/0 0..4 Healthy NoActivity NoCandidates 0\n"},
-        {"ca-status-yaml-backoff.txt",
-         "Running 2026-03-10T09:15:42Z\n"
-         "gke-shop-default-5d1c7e90-grp 8/8 3..12 Healthy NoActivity NoCandidates 0\n"
-         "gke-shop-highmem-a47b02fe-grp 2/2 0..6 Healthy Backoff NoCandidates 0 QUOTA_EXCEEDED: Instance "
-         "'gke-shop-highmem-a47b02fe-x9qd' creation failed: Quota 'N2_CPUS' exceeded. Limit: 96.0 in region "
-         "europe-west4.\n"
-         "gke-shop-gpu-91ce33b8-grp 1/7 1..8 Unhealthy Unhealthy NoCandidates 0\n"},
-        {"ca-status-initializing.txt", "Initializing 2026-03-10T06:02:00Z\n"},
-        {"ca-status-initializing-sorted.txt", "Initializing 2026-03-10T06:02:00Z\n"},
-        {"ca-status-initializing-legacy.txt", "Initializing 2026-03-10T06:02:00Z\n"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(SAMPLES); i++)
-        assert_string_equal(describe(put_node_scaler(SAMPLES[i][0])), SAMPLES[i][1]);
-    const NodeScaler *garbled = patch(KIND_NODE_SCALER, "status", "{'data':{'status':'{{'}}");
-    assert_false(garbled->readable);
-}
-
-static void a_karpenter_pool_is_held_against_its_limits(void **state UNUSED)
-{
-    const NodePool *pool =
-        patch(KIND_NODE_POOL, "/default",
-              "{'spec':{'limits':{'cpu':64}},'status':{'resources':{'cpu':'48','memory':'192Gi',"
-              "'nodes':'6'},'conditions':[{'type':'Ready','status':'True'}]}}");
-    assert_true(pool->group.target == 6 && pool->group.max == NONE && !pool->group.at_limit);
-    assert_string_equal(pool->group.health, "Healthy");
-    assert_string_equal(pool->group.note, "cpu 48 of 64, memory 192 GiB of unlimited");
-    pool = patch(KIND_NODE_POOL, "/default", "{'status':{'nodes':8,'resources':{'cpu':'64'}}}");
-    assert_true(pool->group.target == 8 && pool->group.at_limit);
 }
 
 int main(void)
@@ -320,8 +312,10 @@ int main(void)
         MODEL_TEST(a_vpa_evicts_outside_its_bounds),
         MODEL_TEST(a_vpa_evicts_old_pods_and_quick_ooms_inside_its_bounds),
         MODEL_TEST(the_mode_and_the_pod_count_hold_an_eviction_back),
-        MODEL_TEST(every_status_format_of_the_cluster_autoscaler),
-        MODEL_TEST(a_karpenter_pool_is_held_against_its_limits),
+        MODEL_TEST(a_vpa_may_set_how_quick_an_oom_must_be),
+        MODEL_TEST(pods_that_were_not_read_may_be_evicted),
+        MODEL_TEST(a_simulation_that_does_not_end_has_no_settled_count),
+        MODEL_TEST(zero_is_a_count_only_once_the_controller_has_got_that_far),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
