@@ -73,6 +73,8 @@ def launch(api, pod, argocd, address, link):
     env.update(IN_POD_ENV, PATH=f"{KUBE_BIN}:{os.environ['PATH']}", HOME=home, TMPDIR=home / "tmp",
                ARGOCD_BINARY_NAME=role, ARGOCD_GPG_ENABLED="false", ARGOCD_APP_CONF_PATH=home,
                ARGOCD_PLUGINSOCKFILEPATH=home / "tmp", KUBECACHEDIR=home / "tmp")
+    # By default it is in /tmp, where the repo-servers of two labs would race for it. /run is the pod's own.
+    env["ARGOCD_ASK_PASS_SOCK"] = "/run/ask-pass.sock"
     addresses = [address, SERVICES[role]] if role in SERVICES else [address]
     script = f"""hostname {name}
         {mount_service_account(api, pod["spec"]["serviceAccountName"])}
