@@ -6,21 +6,40 @@ from pathlib import Path
 
 import pytest
 
-from support import sanitizers
+from support import ports, sanitizers, scheduling
 from support.fake_cluster import FakeCluster, Installation
-from support.lab import Lab
+from support.lab import SHARED_LAB, Lab
 from support.manifests import REDIS_PASSWORD, TESTS
 from support.redis_server import RedisServer
 from support.terminal import Terminal
 
-RUN_SECONDS = 120
+RUN_SECONDS = 300
+MOST_WORKERS = 8
 REFRESH = "argocd.argoproj.io/refresh"
 
 
+class RestartableCluster(FakeCluster):
+    """Keeps its port while it is stopped."""
+
+    def start(self):
+        if not self.port:
+            self.reservation = ports.reserve(self.host)
+            self.port = self.reservation.getsockname()[1]
+        super().start()
+
+
+def pytest_xdist_auto_num_workers():
+    """More than there are cores, as a test mostly waits. Each may run a lab, which takes up to 2 GB."""
+    return min(2 * len(os.sched_getaffinity(0)) + 1, MOST_WORKERS)
+
+
+@pytest.hookimpl(tryfirst=True)  # -m and xdist read the markers in this same hook
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "start_lab" in item.fixturenames:
+        if name := scheduling.lab_name(item):
             item.add_marker("lab")
+            item.add_marker(pytest.mark.xdist_group(name))
+    items.sort(key=scheduling.rank)
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -89,7 +108,7 @@ def start_redis(cleanup, tmp_path_factory):
     """start_redis(**options) starts a RedisServer that ends with the test."""
     def start(**options):
         server = RedisServer(tmp_path_factory.mktemp("redis"), **options)
-        cleanup.callback(server.stop)
+        cleanup.callback(server.close)
         return server
 
     return start
@@ -100,10 +119,11 @@ def start_cluster(cleanup, tmp_path_factory):
     """start_cluster(**options) starts an empty FakeCluster that ends with the test."""
     def finish(cluster):
         cluster.stop()
+        cluster.reservation.close()
         assert not cluster.crashes, "\n".join(cluster.crashes)
 
     def start(**options):
-        cluster = FakeCluster(tmp_path_factory.mktemp("cluster"), **options)
+        cluster = RestartableCluster(tmp_path_factory.mktemp("cluster"), **options)
         cleanup.callback(finish, cluster)
         return cluster
 
@@ -132,15 +152,30 @@ def argocd(cluster, redis):
 @pytest.fixture(scope="module")
 def start_lab(tmp_path_factory):
     """start_lab(**options) starts a Lab in place of the module's last one."""
-    lab = Lab(Path(os.environ.get("LAB_STATE") or tmp_path_factory.mktemp("lab")))
+    lab = Lab(tmp_path_factory.mktemp("lab"))
     yield lab.up
+    lab.down()
+
+
+@pytest.fixture(scope="session")
+def shared_lab(tmp_path_factory):
+    """Tests get it as lab, which also keeps them in one worker."""
+    lab = Lab(tmp_path_factory.mktemp("lab"))
+    yield lab.up(**SHARED_LAB)
     lab.down()
 
 
 @pytest.fixture(scope="module")
 def lab(start_lab, request):
     """One Lab for a module, with the options in its LAB_OPTIONS and those of an indirect parameter."""
-    return start_lab(**{**getattr(request.module, "LAB_OPTIONS", {}), **getattr(request, "param", {})})
+    options, parameter = getattr(request.module, "LAB_OPTIONS", {}), getattr(request, "param", {})
+    if options is not SHARED_LAB or parameter:
+        yield start_lab(**{**options, **parameter})
+        return
+    lab = request.getfixturevalue("shared_lab")
+    apps = lab.app_names()
+    yield lab
+    assert lab.app_names() == apps, "a module must leave the shared lab with the apps that it found"
 
 
 @pytest.fixture

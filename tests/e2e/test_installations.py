@@ -11,10 +11,11 @@ import pytest
 from support import manifests
 from support.dashboard import ALL_WELL, owners, report, show, source
 from support.fake_cluster import Installation
+from support.lab import SHARED_LAB
 from support.manifests import CONTROLLER, IN_CLUSTER, NAME_LABEL, REDIS, REPO_SERVER
 from support.waiting import wait_until
 
-LAB_OPTIONS = {"replicas": 2, "clusters": 3, "apps": 6}
+LAB_OPTIONS = SHARED_LAB
 COMMANDS = ("overview", "shards", "queues", "apps", "cache", "scalers", "doctor", "simulate", "errors")
 KUBERNETES = "app.kubernetes.io/"
 
@@ -360,7 +361,8 @@ def test_real_rbac(lab, run):
     grant(lab, "developer", applications)
     grant(lab, "observer", applications, ("", ["pods"], ["list", "watch"]), ("", ["pods/proxy"], ["get"]))
     document = lab.wait_until(lambda: report_as("developer", "apps"))
-    assert len(document["apps"]) == 6 and 'cannot list resource "pods"' in source(document, "pods")["error"]
+    assert len(document["apps"]) == SHARED_LAB["apps"]
+    assert 'cannot list resource "pods"' in source(document, "pods")["error"]
 
     def observed():
         truth = {pod: len(claims["apps"]) for pod, claims in lab.truth().items()}

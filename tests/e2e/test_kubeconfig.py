@@ -13,10 +13,11 @@ from support.fake_cluster import Installation
 from support.fake_cluster.cluster import TOKEN
 from support.kubeconfig import embedded, write_kubeconfig
 from support.kubernetes import timestamp
+from support.lab import SHARED_LAB
 from support.proxy import Proxy
 from support.waiting import wait_until
 
-LAB_OPTIONS = {"replicas": 0, "clusters": 0, "apps": 2}
+LAB_OPTIONS = SHARED_LAB
 V1, V1BETA1 = "client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"
 SERVER = "https://198.18.0.1:6443"
 NO_PROXY_HERE = "http://127.0.0.1:1"  # on the lab's laptop, where nothing listens
@@ -74,7 +75,7 @@ def compare(lab, run):
         if kubectl.returncode:
             return ours.stderr
         names = sorted(item["metadata"]["name"] for item in json.loads(listing)["items"])
-        assert app_names(ours) == names == ["app-0000", "app-0001"]
+        assert app_names(ours) == names == [f"app-{index:04d}" for index in range(SHARED_LAB["apps"])]
         return None
 
     return list_with_both

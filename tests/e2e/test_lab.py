@@ -4,14 +4,14 @@ import subprocess
 
 import pytest
 
-from support.lab import output_of
+from support.lab import SHARED_LAB, output_of
 
-LAB_OPTIONS = {"replicas": 2, "clusters": 4, "apps": 8}
+LAB_OPTIONS = SHARED_LAB
 
 
 @pytest.mark.parametrize("lab", [{}, {"argocd": "2.12.3", "dynamic": True}], ids=str, indirect=True)
 def test_lab_runs_a_sharded_argocd(lab):
-    apps = sorted(app["metadata"]["name"] for app in lab.get("applications"))
+    apps = lab.app_names()
     assert apps == [f"app-{index:04d}" for index in range(8)]
     assert len(lab.truth()) == 2
     lab.wait_until(lambda: sorted(app for pod in lab.truth().values() for app in pod["apps"]) == apps)
@@ -33,5 +33,6 @@ def test_lab_runs_a_sharded_argocd(lab):
     revision = lab.commit({"app-0002/new.json": json.dumps(config_map)})
     lab.kubectl("annotate", "application", "app-0002", "--overwrite", "argocd.argoproj.io/refresh=normal")
     lab.wait_until(lambda: lab.get("application", "app-0002")["status"]["sync"].get("revision") == revision)
-    lab.kubectl("-n", "shop", "annotate", "deployment", "web", "--overwrite", "lab.test/cpu-millis=600")
-    lab.wait_until(lambda: lab.get("-n", "shop", "hpa", "web")["status"]["desiredReplicas"] == 6)
+    for millis, replicas in (600, 6), (200, 2):
+        lab.kubectl("-n", "shop", "annotate", "deploy", "web", "--overwrite", f"lab.test/cpu-millis={millis}")
+        lab.wait_until(lambda: lab.get("-n", "shop", "hpa", "web")["status"]["desiredReplicas"] == replicas)

@@ -14,6 +14,8 @@ from .waiting import wait_until
 PATIENCE_SECONDS = 180
 # Taken before the tests replace the home and the proxies, which installing the lab's tools may need.
 DEVELOPER_ENV = dict(os.environ)
+# The modules that say LAB_OPTIONS = SHARED_LAB take turns in one lab.
+SHARED_LAB = {"replicas": 2, "clusters": 4, "apps": 8}
 
 
 class Lab:
@@ -50,6 +52,9 @@ class Lab:
         """What `kubectl get` finds: one object, or a list of them."""
         found = json.loads(self.kubectl("get", *args, "-o", "json"))
         return found.get("items", found)
+
+    def app_names(self):
+        return sorted(app["metadata"]["name"] for app in self.get("applications"))
 
     def apply(self, *objects):
         listing = {"apiVersion": "v1", "kind": "List", "items": objects}

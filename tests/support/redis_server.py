@@ -1,18 +1,13 @@
 """Real Redis servers and sentinels on free loopback ports."""
-import socket
 import subprocess
 
+from . import ports
 from .certificates import Authority
 from .redis_cli import RedisCli
 from .waiting import wait_until
 
 HOST = "127.0.0.1"
 SENTINEL_GROUP = "argocd"
-
-
-def free_port():
-    with socket.create_server((HOST, 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class RedisServer:
@@ -24,7 +19,9 @@ class RedisServer:
 
     def __init__(self, folder, password=None, user=None, tls=False, replica_of=None, sentinel_of=None,
                  config=()):
-        self.folder, self.password, self.user, self.port = folder, password, user, free_port()
+        self.folder, self.password, self.user = folder, password, user
+        self._reservation = ports.reserve(HOST)
+        self.port = self._reservation.getsockname()[1]
         self.address = f"{HOST}:{self.port}"
         self.authority = Authority(folder) if tls else None
         lines = [f"bind {HOST}", f'dir "{folder}"', *self._port_lines(), *self._login_lines()]
@@ -80,3 +77,8 @@ class RedisServer:
     def stop(self):
         self.process.kill()
         self.process.wait()
+
+    def close(self):
+        """Stop for good, and give up the port."""
+        self.stop()
+        self._reservation.close()
