@@ -23,7 +23,9 @@ from .api import Api
 from .layout import HOST_IP, KUBELET_PORT, PKI, SERVICES
 
 NODE = "lab"
-PROBE_SECONDS, METRICS_SECONDS = 10, 3
+PROBE_SECONDS, CONNECT_SECONDS, METRICS_SECONDS = 10, 1, 3
+# One failed probe makes a pod unready, which a busy machine alone must not bring about.
+PROBE_TIMEOUT_SECONDS = 10
 
 
 @dataclass
@@ -66,8 +68,11 @@ def passes_probe(pod, address):
     probe = pod["spec"]["containers"][0].get("readinessProbe", {}).get("httpGet")
     if not probe:
         return True
+    connection = http.client.HTTPConnection(address, probe["port"], timeout=CONNECT_SECONDS)
     try:
-        with contextlib.closing(http.client.HTTPConnection(address, probe["port"], timeout=1)) as connection:
+        with contextlib.closing(connection):
+            connection.connect()
+            connection.sock.settimeout(PROBE_TIMEOUT_SECONDS)
             connection.request("GET", probe["path"])
             return connection.getresponse().status == 200
     except (OSError, http.client.HTTPException):
