@@ -160,7 +160,7 @@ def test_a_sync_is_refused_when_the_windows_cannot_be_read(run, cluster, control
 def test_a_write_that_gets_no_answer_is_not_repeated(run, cluster, controller):
     act = cluster.after_patch
     cluster.after_patch = lambda app: (act(app), cluster.faults.hang("^PATCH"))
-    result = run("sync", "app-0003", "--yes", "--request-timeout=2s")
+    result = run("sync", "app-0003", "--yes", "--request-timeout=4s")
     assert result.returncode == 1 and "was not repeated" in result.stdout and syncs_sent(cluster) == 1
 
 

@@ -30,6 +30,7 @@ def patched(cluster):
 def test_every_pane_filters_sorts_opens_and_resizes(argotop, terminal, pane, title):
     screen = terminal([argotop, "--demo", "--demo-apps=200"], env={"ARGOTOP_DEMO_CLOCK": "pinned"})
     screen.wait_for("of 200 apps")
+    screen.wait_until_idle()
     screen.send(str(pane), "/", "no-such-row", "Enter")
     screen.wait_for("Nothing matches")
     screen.send("Esc", ">")
@@ -161,6 +162,7 @@ def test_a_missing_tree_offers_a_refresh_and_shows_all_its_parts(apps, redis):
 def test_an_entry_can_be_searched(argotop, terminal):
     screen = terminal([argotop, "--demo"], size=(80, 24), env={"ARGOTOP_DEMO_CLOCK": "pinned"})
     screen.wait_for("of 1000 apps")
+    screen.wait_until_idle()
     screen.send("5", "/", "mfst |checkout-prod-eu-1|", "Enter", "Enter")
     screen.wait_for("ConfigMap")
     assert "kind: Deployment" not in screen.text()

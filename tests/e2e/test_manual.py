@@ -47,6 +47,7 @@ def test_tab_completes(shell, built, terminal, tmp_path):
     for typed, completed in COMPLETIONS.items():
         screen.send(f"argotop {typed}", "Tab", "Enter")
         screen.wait_for(f"got <{completed}>")
+    screen.hang_up()  # an interactive shell ignores SIGTERM
 
 
 @pytest.mark.parametrize("file", ["argotop", "_argotop", "argotop.fish"])

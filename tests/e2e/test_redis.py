@@ -173,4 +173,4 @@ def test_a_forbidden_port_forward_names_what_to_grant(install, redis, complaint,
 def test_a_redis_that_never_answers_times_out(install, redis, complaint):
     install(redis)
     redis.cli("CLIENT", "PAUSE", 60000)
-    assert "no answer within 1s" in complaint("--request-timeout", "1s")
+    assert "no answer within 3s" in complaint("--request-timeout", "3s")

@@ -28,7 +28,7 @@ def test_the_tunnel_stands_in_for_the_proxy(cluster, argocd, queues, obstacle):
     metrics = cluster.listener("argocd", argocd.controllers[0], "8082")
     metrics.text = PADDING + metrics.text()
     obstacle(cluster)
-    assert queues("--request-timeout", "2s")[0] == set(argocd.controllers)
+    assert queues("--request-timeout", "4s")[0] == set(argocd.controllers)
 
 
 def test_the_route_that_worked_is_remembered(cluster, argocd, argotop, terminal):
@@ -54,4 +54,4 @@ def test_a_body_that_was_cut_off_is_not_used(cluster, argocd, queues):
 
 def test_a_pod_that_never_answers_does_not_hold_up_the_rest(cluster, argocd, queues):
     cluster.faults.hang(f"{argocd.controllers[0]}(:8082{PROXY}|/{TUNNEL})")
-    assert queues("--request-timeout", "1s")[0] == set(argocd.controllers[1:])
+    assert queues("--request-timeout", "3s")[0] == set(argocd.controllers[1:])

@@ -44,13 +44,14 @@ def test_screen(argotop, terminal, size, name, options, keys, complete):
     path = SCREENS / f"{name}-{size[0]}x{size[1]}.txt"
     screen = terminal([argotop, "--demo", *options], size=size, env={"ARGOTOP_DEMO_CLOCK": "pinned"})
     screen.wait_for("of 1000 apps")
-    screen.settle(quiet=0.5, limit=20)
+    screen.wait_until_idle()
     screen.send(*keys)
     screen.wait_for(complete)
     if os.environ.get("UPDATE_SCREENS"):
+        screen.wait_until_idle()
         screen.settle(quiet=1.5, limit=10)
         path.write_text(screen.text() + "\n")
     try:
-        screen.wait_for(lambda _: screen.text() + "\n" == path.read_text(), timeout=15)
+        screen.wait_for(lambda _: screen.text() + "\n" == path.read_text())
     except AssertionError:
         assert screen.text() + "\n" == path.read_text()

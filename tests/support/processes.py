@@ -32,5 +32,10 @@ def is_stopped(pid):
     return _stat(pid)[0] == "T"
 
 
+def is_asleep(pid):
+    """A process that waits for a busy CPU is not."""
+    return _stat(pid)[0] == "S"
+
+
 def cpu_seconds(pid):
     return sum(map(int, _stat(pid)[11:13])) / os.sysconf("SC_CLK_TCK")

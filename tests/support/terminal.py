@@ -11,7 +11,7 @@ import time
 from fcntl import ioctl
 from struct import pack
 
-from . import xterm
+from . import processes, xterm
 from .waiting import PATIENCE_SECONDS, wait_until
 
 CURSOR_KEYS = {"Up": "A", "Down": "B", "Right": "C", "Left": "D", "Home": "H", "End": "F"}
@@ -24,6 +24,8 @@ ESCAPE_SECONDS = 0.2
 # Output with shorter pauses is one frame, and reaches the screen at once.
 FRAME_GAP_SECONDS = 0.005
 FRAME_BYTES = 1 << 17
+# The dashboard puts off the analysis of a change by less than this.
+ANALYSIS_DELAY_SECONDS = 0.8
 
 
 class Terminal:
@@ -172,6 +174,18 @@ class Terminal:
         deadline = time.monotonic() + limit
         while time.monotonic() < min(deadline, self._last_activity + quiet):
             time.sleep(0.02)
+
+    def wait_until_idle(self):
+        """Wait until the dashboard has no work left, such as a demo's warm-up, however busy the machine."""
+        def rests():
+            # With output that is still unread, it may only be waiting to write more.
+            with self._lock:
+                asleep = processes.is_asleep(self.process.pid)
+                return asleep and not select.select([self._master], [], [], FRAME_GAP_SECONDS)[0]
+
+        wait_until(rests, interval=0.02)
+        time.sleep(ANALYSIS_DELAY_SECONDS)
+        wait_until(rests, interval=0.02)
 
     def signal(self, number):
         self.process.send_signal(number)

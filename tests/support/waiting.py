@@ -1,7 +1,7 @@
 """Waiting for a condition, so that no test depends on the speed of the machine."""
 import time
 
-PATIENCE_SECONDS = 30
+PATIENCE_SECONDS = 60
 
 
 def wait_until(check, timeout=PATIENCE_SECONDS, interval=0.05, explain=None):
