@@ -21,7 +21,10 @@ static const char *inflate_value(GString *out, const char *bytes, size_t size)
     inflateEnd(&stream);
     if (out->len > CACHE_VALUE_LIMIT)
         return "the value inflates to more than 64 MiB";
-    return status == Z_STREAM_END ? NULL : "the value is damaged: it is not whole gzip data";
+    // Argo CD before 2.13 flushes the stream and never ends it.
+    const bool flushed =
+        status == Z_BUF_ERROR && size > 4 && memcmp(bytes + size - 4, "\0\0\xff\xff", 4) == 0;
+    return status == Z_STREAM_END || flushed ? NULL : "the value is damaged: it is not whole gzip data";
 }
 
 // The hash covers the value's own bytes, with the hash left empty and without the final newline.
