@@ -3,6 +3,8 @@
 #include "util/text.h"
 #include "util/units.h"
 
+#include <float.h>
+
 // cJSON's hooks take no context.
 static Arena *parsing_arena;
 
@@ -63,7 +65,8 @@ static void restore_digits(Arena *arena, cJSON *node, const char **text, const c
         const char *start = next_number(*text, end);
         for (*text = start; *text < end && **text && strchr("+-.eE0123456789", **text);)
             ++*text;
-        if (fabs(node->valuedouble) >= 1e15) {
+        // cJSON prints 15 digits, also where the number has more.
+        if (fabs(node->valuedouble) >= 1e15 || *text - start > DBL_DIG + 1) {
             node->type = cJSON_Raw;
             node->valuestring = arena_strndup(arena, start, (size_t)(*text - start));
         }

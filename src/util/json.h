@@ -8,7 +8,7 @@
 // The tree lives in the arena: never pass it, or a part of it, to a cJSON function that frees.
 // NULL if the text is not JSON.
 cJSON *json_parse(Arena *arena, const char *text, size_t size);
-// The same for a document that will be printed again: integers beyond a double keep their digits.
+// The same for a document that will be printed again: long numbers keep their digits.
 cJSON *json_parse_exact(Arena *arena, const char *text, size_t size);
 // Each value costs a node of 64 bytes, so a tiny one repeated would outgrow any limit on the text's size.
 bool json_has_too_many_values(const char *text, size_t size);
