@@ -13,7 +13,7 @@ typedef struct {
     Api *api;
     Scraper *scraper;
     RedisQueue *redis;
-    GHashTable *jobs; // by handle
+    GHashTable *pending; // by handle
     Handle last_handle;
 } Live;
 
@@ -25,40 +25,40 @@ typedef struct {
     Call *call;
     ev_timer timer;
     void (*fire)(void *context);
-} Job;
+} Pending;
 
-static Job *new_job(Backend *backend, Sink sink)
+static Pending *new_pending(Backend *backend, Sink sink)
 {
     Live *live = (Live *)backend;
-    Job *job = g_new(Job, 1);
-    *job = (Job){.handle = ++live->last_handle, .live = live, .sink = sink};
-    g_hash_table_insert(live->jobs, &job->handle, job);
-    return job;
+    Pending *pending = g_new(Pending, 1);
+    *pending = (Pending){.handle = ++live->last_handle, .live = live, .sink = sink};
+    g_hash_table_insert(live->pending, &pending->handle, pending);
+    return pending;
 }
 
-static void free_job(void *data)
+static void free_pending(void *data)
 {
-    Job *job = data;
-    if (job->call)
-        job->call->cancel(job->call);
-    ev_timer_stop(net_loop(job->live->api->net), &job->timer);
-    g_free(job);
+    Pending *pending = data;
+    if (pending->call)
+        pending->call->cancel(pending->call);
+    ev_timer_stop(net_loop(pending->live->api->net), &pending->timer);
+    g_free(pending);
 }
 
 // Before the last callback, so that a cancel from inside it finds nothing.
-static Job retire(Job *job)
+static Pending retire(Pending *pending)
 {
-    job->call = NULL;
-    const Job copy = *job;
-    g_hash_table_remove(copy.live->jobs, &copy.handle);
+    pending->call = NULL;
+    const Pending copy = *pending;
+    g_hash_table_remove(copy.live->pending, &copy.handle);
     return copy;
 }
 
 static void on_data(void *context, const char *bytes, size_t size)
 {
-    const Job *job = context;
-    if (job->sink.data)
-        job->sink.data(job->sink.context, bytes, size);
+    const Pending *pending = context;
+    if (pending->sink.data)
+        pending->sink.data(pending->sink.context, bytes, size);
 }
 
 static void on_done(void *context, const Outcome *outcome)
@@ -69,22 +69,22 @@ static void on_done(void *context, const Outcome *outcome)
 
 static void on_timer(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
 {
-    const Job job = retire(timer->data);
-    job.fire(job.sink.context);
+    const Pending pending = retire(timer->data);
+    pending.fire(pending.sink.context);
 }
 
 static Handle live_request(Backend *backend, const ApiRequest *request, Sink sink)
 {
-    Job *job = new_job(backend, sink);
-    job->call = api_request(job->live->api, request, (Sink){on_data, on_done, job});
-    return job->handle;
+    Pending *pending = new_pending(backend, sink);
+    pending->call = api_request(pending->live->api, request, (Sink){on_data, on_done, pending});
+    return pending->handle;
 }
 
 static Handle live_scrape(Backend *backend, const PodPort *pod, Sink sink)
 {
-    Job *job = new_job(backend, sink);
-    job->call = scraper_start(job->live->scraper, pod, (Sink){on_data, on_done, job});
-    return job->handle;
+    Pending *pending = new_pending(backend, sink);
+    pending->call = scraper_start(pending->live->scraper, pod, (Sink){on_data, on_done, pending});
+    return pending->handle;
 }
 
 static void live_redis_aim(Backend *backend, const RedisTarget *target)
@@ -99,11 +99,11 @@ static Handle live_redis(Backend *backend, const RedisCommand *command, RedisDon
 
 static Handle live_after(Backend *backend, double seconds, void (*fire)(void *context), void *context)
 {
-    Job *job = new_job(backend, (Sink){.context = context});
-    job->fire = fire;
-    net_init_timer(&job->timer, on_timer, job);
-    net_set_timer(job->live->api->net, &job->timer, fmax(seconds, 0));
-    return job->handle;
+    Pending *pending = new_pending(backend, (Sink){.context = context});
+    pending->fire = fire;
+    net_init_timer(&pending->timer, on_timer, pending);
+    net_set_timer(pending->live->api->net, &pending->timer, fmax(seconds, 0));
+    return pending->handle;
 }
 
 static void live_cancel(Backend *backend, Handle handle)
@@ -112,7 +112,7 @@ static void live_cancel(Backend *backend, Handle handle)
     if (handle & REDIS_HANDLE)
         redis_queue_cancel(live->redis, handle & ~REDIS_HANDLE);
     else
-        g_hash_table_remove(live->jobs, &handle);
+        g_hash_table_remove(live->pending, &handle);
 }
 
 static double live_now(const Backend *backend)
@@ -124,7 +124,7 @@ static void live_close(Backend *backend)
 {
     const Live *live = (Live *)backend;
     Net *net = live->api->net;
-    g_hash_table_unref(live->jobs);
+    g_hash_table_unref(live->pending);
     redis_queue_free(live->redis);
     arena_free(live->arena);
     net_free(net);
@@ -162,7 +162,7 @@ Backend *live_open(struct ev_loop *loop, const LiveOptions *options, GError **er
         .api = api,
         .scraper = scraper_new(arena, api),
         .redis = redis_queue_new(api),
-        .jobs = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_job),
+        .pending = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_pending),
     };
     return &live->backend;
 }
