@@ -28,12 +28,14 @@ typedef struct {
 } Sink;
 
 typedef enum { HTTP_GET, HTTP_POST, HTTP_PATCH } HttpMethod;
+typedef enum { PATCH_MERGE, PATCH_JSON } PatchType; // RFC 7386 and RFC 6902
 
 typedef struct {
-    HttpMethod method; // PATCH is a JSON merge patch; it is never sent twice
+    HttpMethod method; // a PATCH is never sent twice
     const char *path;  // with its query, already escaped
     const char *body;  // JSON, or NULL
     bool watch;        // stays open and may be silent: the caller keeps the deadline
+    PatchType patch_type;
 } ApiRequest;
 
 typedef struct {

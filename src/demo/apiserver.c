@@ -166,12 +166,31 @@ static Reply *reply_with_many(Arena *arena, Query *query, const char *text)
     return &query->reply;
 }
 
-static Reply *patch_app(Arena *arena, Query *query, const char *body)
+// The members that a JSON Patch sets, as one object with their nulls; NULL if it is no such patch.
+static const cJSON *members_set_by(Arena *arena, const cJSON *changes)
 {
-    const cJSON *patch = body ? json_parse_exact(arena, body, strlen(body)) : NULL;
+    cJSON *members = arena_own(arena, cJSON_CreateObject(), (GDestroyNotify)cJSON_Delete);
+    JSON_EACH (change, changes, "") {
+        const char *verb = json_text(change, "op");
+        char *path = arena_strdup(arena, text_or(json_text(change, "path"), ""));
+        if (*path != '/' || !(text_is(verb, "add") || text_is(verb, "replace") || text_is(verb, "remove")))
+            return NULL;
+        char *name = strrchr(path, '/');
+        *name++ = '\0';
+        cJSON *parent = json_ensure(members, g_strdelimit(path + (*path == '/'), "/", '.'));
+        cJSON_DeleteItemFromObjectCaseSensitive(parent, name);
+        cJSON_AddItemToObject(parent, name, cJSON_Duplicate(json_at(change, "value"), true));
+    }
+    return cJSON_IsArray(changes) ? members : NULL;
+}
+
+static Reply *patch_app(Arena *arena, Query *query, const ApiRequest *request)
+{
+    const cJSON *body = request->body ? json_parse_exact(arena, request->body, strlen(request->body)) : NULL;
+    const cJSON *patch = request->patch_type == PATCH_JSON ? members_set_by(arena, body) : body;
     const char *version = json_text(patch, "metadata.resourceVersion");
     if (!cJSON_IsObject(patch))
-        return reply_refusal(arena, 400, "the patch is not a JSON object");
+        return reply_refusal(arena, 400, "the patch is malformed");
     if (version && text_to_int(version) != (int)query->object->version)
         return reply_refusal(arena, 409,
                              "the object has been modified; please apply your changes to the latest version "
@@ -202,5 +221,5 @@ Reply *apiserver_reply(World *world, Arena *arena, const ApiRequest *request)
             arena, 404,
             arena_printf(arena, "%s \"%s\" not found", TYPE_NAMES[query->type].plural, query->name));
     query->reply.write = write_object;
-    return request->method == HTTP_PATCH ? patch_app(arena, query, request->body) : &query->reply;
+    return request->method == HTTP_PATCH ? patch_app(arena, query, request) : &query->reply;
 }

@@ -7,5 +7,5 @@
 void app_json_write(Page *page, const Object *object);
 // Why the repo-server cannot render a broken commit.
 const char *app_json_render_error(Arena *arena, const SimApp *app);
-// Takes a refresh, a sync or a termination from a merge patch.
+// Takes a refresh, a sync or a termination from the members that a patch sets.
 void app_json_patch(SimApp *app, const cJSON *patch);

@@ -126,8 +126,8 @@ static void add_body(FetchOptions *fetch, const ApiRequest *what)
     curl_easy_setopt(fetch->easy, CURLOPT_COPYPOSTFIELDS, text_or(what->body, ""));
     // libcurl would send it again if a connection that it had used before turned out to be closed.
     curl_easy_setopt(fetch->easy, CURLOPT_FRESH_CONNECT, 1L);
-    fetch->headers =
-        add_header(fetch->headers, "Content-Type: application/", patch ? "merge-patch+json" : "json");
+    const char *patch_type = what->patch_type == PATCH_JSON ? "json-patch+json" : "merge-patch+json";
+    fetch->headers = add_header(fetch->headers, "Content-Type: application/", patch ? patch_type : "json");
     fetch->headers = curl_slist_append(fetch->headers, "Expect:");
 }
 
@@ -168,11 +168,13 @@ static Request *start_request(Api *api, const ApiRequest *what, Sink sink)
         .call = {close_request},
         .api = api,
         .arena = arena,
-        .what = {what->method, arena_strdup(arena, what->path), arena_strdup(arena, what->body), what->watch},
+        .what = *what,
         .patience = what->watch ? 0 : api->timeout,
         .sink = sink,
         .applicant = {on_credential, request},
     };
+    request->what.path = arena_strdup(arena, what->path);
+    request->what.body = arena_strdup(arena, what->body);
     credentials_apply(api->credentials, &request->applicant);
     return request;
 }

@@ -13,6 +13,7 @@ from .store import BUILT_IN, Watch, selector
 PATH = re.compile(r"/(?:api|apis/(?P<group>[^/]+))/(?P<version>v\w+)(?:/namespaces/(?P<namespace>[^/]+))?"
                   r"/(?P<resource>[^/]+)(?:/(?P<name>[^/]+)(?:/(?P<subresource>[^/]+)(?P<rest>/.*)?)?)?")
 NOT_FOUND = "the server could not find the requested resource"
+PATCH_SHAPES = {"application/merge-patch+json": dict, "application/json-patch+json": list}
 VERSION = {"major": "1", "minor": "34", "gitVersion": "v1.34.3"}
 
 
@@ -101,8 +102,11 @@ class Call:
         self.exchange.reply(200, listing)
 
     def patch(self):
-        if self.request.headers.get_content_type() != "application/merge-patch+json":
-            raise wire.Refusal(415, "the fake cluster takes only application/merge-patch+json")
+        shape = PATCH_SHAPES.get(self.request.headers.get_content_type())
+        if not shape:
+            raise wire.Refusal(415, f"the fake cluster takes only {' and '.join(PATCH_SHAPES)}")
+        if not isinstance(self.document(), shape):
+            raise wire.Refusal(400, "error decoding patch: it is not of its content type")
         dry_run = "dryRun" in self.request.query
         patched = self.cluster.patch(self.resource, self.name, self.document(), self.namespace, dry_run)
         self.exchange.reply(200, patched)

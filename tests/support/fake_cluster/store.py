@@ -32,6 +32,22 @@ def merge_patch(target, patch):
     return merged
 
 
+def json_patch(target, changes):
+    """RFC 6902, for the members of objects. Neither argument is changed."""
+    patched = copy.deepcopy(target)
+    for change in changes:
+        *parents, name = (part.replace("~1", "/").replace("~0", "~") for part in change["path"].split("/")[1:])
+        parent, verb = lookup(patched, *parents), change["op"]
+        if not isinstance(parent, dict) or verb not in ("add", "replace", "remove", "test") or \
+                (verb != "add" and name not in parent) or (verb == "test" and parent[name] != change["value"]):
+            raise wire.Refusal(422, "the server rejected our request due to an error in our request")
+        if verb == "remove":
+            del parent[name]
+        else:
+            parent[name] = change["value"]
+    return patched
+
+
 def lookup(item, *path):
     """Tests store wrongly typed fields on purpose, so any step may be missing."""
     return functools.reduce(lambda node, key: node.get(key) if isinstance(node, dict) else None, path, item)
@@ -145,13 +161,13 @@ class Store:
             return copy.deepcopy(item)
 
     def patch(self, resource, name, patch, namespace=None, dry_run=False):
-        """A merge patch, which is conditional if it holds a resourceVersion."""
+        """A merge patch, or a JSON Patch as a list. Either is conditional if it sets a resourceVersion."""
         with self.lock:
             old = self.get(resource, name, namespace)
-            if lookup(patch, "metadata", "resourceVersion") not in (None, old["metadata"]["resourceVersion"]):
+            new = (json_patch if isinstance(patch, list) else merge_patch)(old, copy.deepcopy(patch))
+            if lookup(new, "metadata", "resourceVersion") not in (None, old["metadata"]["resourceVersion"]):
                 raise wire.Refusal(409, f'Operation cannot be fulfilled on {self.qualified(resource)} '
                                         f'"{name}": the object has been modified')
-            new = merge_patch(old, copy.deepcopy(patch))
             if dry_run or new == old:
                 return new
             return self._record(resource, self._key(resource, name, namespace), new)
