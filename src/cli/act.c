@@ -69,7 +69,7 @@ static void follow(Run *run, Batch *batch)
     g_autofree char *said = NULL;
     for (; batch->state != BATCH_DONE; run_turn(run)) {
         g_autoptr(Arena) scratch = arena_new(KIB);
-        const View view = {scratch, collector_model(run->collector)};
+        const View view = {.arena = scratch, .model = collector_model(run->collector)};
         if (batch_asks(batch))
             confirm(run, batch, &view);
         const char *progress = batch_progress(&view, batch).text;
@@ -92,8 +92,8 @@ int run_action(Run *run)
     GPtrArray *keys = arena_list(run->arena);
     if (!find_apps(run, keys))
         return run_give_up(run, EXIT_TROUBLE);
-    Batch *batch = collector_start(
-        run->collector, options->hard ? ACTION_HARD_REFRESH : options->command->action, keys, false);
+    const Action *action = &ACTIONS[options->hard ? ACTION_HARD_REFRESH : options->command->action];
+    Batch *batch = collector_start(run->collector, action, keys, false);
     batch->prune = options->prune;
     batch->dry_run = options->dry_run;
     follow(run, batch);

@@ -1,7 +1,7 @@
 // The command line.
 #pragma once
 
-#include "model/batch.h"
+#include "actions/actions.h"
 #include "view/view.h"
 
 enum { EXIT_NOTABLE = VERDICT_NOTABLE, EXIT_TROUBLE = VERDICT_UNAVAILABLE };
@@ -13,7 +13,7 @@ typedef struct {
     const char *help;
     const Page *page; // NULL for one that main deals with
     Arguments arguments;
-    Action action; // with ARGUMENTS_APPS
+    ActionId action; // with ARGUMENTS_APPS
     bool offline;
 } Command;
 

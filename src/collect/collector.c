@@ -1,6 +1,6 @@
 #include "collect/collector.h"
 
-#include "collect/batches.h"
+#include "actions/batches.h"
 #include "collect/discovery.h"
 #include "collect/documents.h"
 #include "collect/feeds.h"
@@ -153,10 +153,9 @@ void collector_reload(Collector *collector)
     collector_rescrape(collector);
 }
 
-Batch *collector_start(Collector *collector, Action action, const GPtrArray *apps, bool ask_first)
+Batch *collector_start(Collector *collector, const Action *action, const GPtrArray *apps, bool ask_first)
 {
-    if (action == ACTION_SYNC)
-        collector_need(collector, collector->connection->needs | KINDS_SYNC);
+    collector_need(collector, collector->connection->needs | action->needs | action->wants);
     return batches_start(collector->batches, action, apps, ask_first);
 }
 

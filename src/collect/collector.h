@@ -34,6 +34,6 @@ void collector_reload(Collector *collector);
 // Scrapes once more, so that there are rates.
 void collector_rescrape(Collector *collector);
 
-Batch *collector_start(Collector *collector, Action action, const GPtrArray *apps, bool ask_first);
+Batch *collector_start(Collector *collector, const Action *action, const GPtrArray *apps, bool ask_first);
 void collector_confirm(Collector *collector, Batch *batch);
 void collector_stop(Collector *collector, Batch *batch);

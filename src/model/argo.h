@@ -64,6 +64,7 @@ typedef struct {
     Record record;
     const char *labels;
     const GPtrArray *windows;
+    const GPtrArray *source_namespaces; // patterns
 } Project;
 
 // The value of `key` in "key=value,key=value", and its size; NULL if it has none.

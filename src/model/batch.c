@@ -1,15 +1,5 @@
+// Naming and counting the states of jobs.
 #include "model/batch.h"
-
-const char *action_name(Action action)
-{
-    static const char *const NAMES[] = {
-        [ACTION_REFRESH] = "refresh",
-        [ACTION_HARD_REFRESH] = "hard refresh",
-        [ACTION_SYNC] = "sync",
-        [ACTION_TERMINATE] = "terminate",
-    };
-    return NAMES[action];
-}
 
 const char *job_state_name(JobState state)
 {

@@ -3,11 +3,11 @@
 
 #include "model/store.h"
 
-typedef enum { ACTION_REFRESH, ACTION_HARD_REFRESH, ACTION_SYNC, ACTION_TERMINATE } Action;
+typedef struct Action Action; // a row of the table in actions/
 
 typedef enum {
     JOB_WAITING,
-    JOB_PREPARING, // a sync's checks and refresh
+    JOB_PREPARING, // such as a sync's checks and refresh
     JOB_READY,     // prepared; waits for the user's yes, then for its turn
     JOB_SENT,
     JOB_PICKED_UP,
@@ -18,13 +18,32 @@ typedef enum {
     JOB_STOPPED,
 } JobState;
 
+// What a sync would do to a resource.
+typedef enum {
+    FATE_APPLIED,        // created or patched
+    FATE_FORCED,         // Force=true: recreated if it cannot be patched
+    FATE_REPLACED,       // Replace=true
+    FATE_RECREATED,      // both of these
+    FATE_PRUNED,         // this and the rest are no longer in Git
+    FATE_NEEDS_APPROVAL, // Prune=confirm
+    FATE_PROTECTED,      // Prune=false
+    FATE_UNKNOWN,        // one of the three above
+} Fate;
+
+typedef struct {
+    const char *resource; // its title
+    Fate fate;
+} Effect;
+
 typedef struct {
     const char *app; // its key
     JobState state;
     const char *message;
     // What a prepared sync shows the user, and is then held to.
     const char *revision, *destination;
-    const GPtrArray *prunable;
+    const GArray *effects; // of Effect; NULL for an action that applies nothing
+    const char *doubt;     // why its resources' own sync options are unknown; else NULL
+    bool replaces_all;
 } Job;
 
 typedef enum {
@@ -37,7 +56,7 @@ typedef enum {
 
 typedef struct {
     Record record;
-    Action action;
+    const Action *action;
     BatchState state;
     bool prune, dry_run;
     bool dismissed; // the user has seen how it ended
@@ -45,7 +64,6 @@ typedef struct {
     const GPtrArray *jobs;
 } Batch;
 
-const char *action_name(Action action);
 const char *job_state_name(JobState state);
 int batch_count(const Batch *batch, JobState state);
 

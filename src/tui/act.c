@@ -1,4 +1,5 @@
 // The keys that act on apps, or look into one.
+#include "actions/actions.h"
 #include "analysis/freshness.h"
 #include "tui/keys.h"
 
@@ -52,12 +53,12 @@ static GPtrArray *target_keys(Ui *ui, Arena *arena)
     return keys;
 }
 
-static void request(Ui *ui, Action action)
+static void request(Ui *ui, const Action *action)
 {
     g_autoptr(Arena) scratch = arena_new(0);
     const GPtrArray *keys = target_keys(ui, scratch);
     if (!keys->len) {
-        ui_say(ui, ROLE_DIM, "There is no app here to %s.", action_name(action));
+        ui_say(ui, ROLE_DIM, "There is no app here to %s.", action->name);
         return;
     }
     // The row may move when its status changes, and the cursor should go with it.
@@ -69,22 +70,22 @@ static void request(Ui *ui, Action action)
 
 void refresh_apps(Ui *ui)
 {
-    request(ui, ACTION_REFRESH);
+    request(ui, &ACTIONS[ACTION_REFRESH]);
 }
 
 void hard_refresh_apps(Ui *ui)
 {
-    request(ui, ACTION_HARD_REFRESH);
+    request(ui, &ACTIONS[ACTION_HARD_REFRESH]);
 }
 
 void sync_apps(Ui *ui)
 {
-    request(ui, ACTION_SYNC);
+    request(ui, &ACTIONS[ACTION_SYNC]);
 }
 
 void terminate_apps(Ui *ui)
 {
-    request(ui, ACTION_TERMINATE);
+    request(ui, &ACTIONS[ACTION_TERMINATE]);
 }
 
 bool on_running_batch(Ui *ui)

@@ -1,4 +1,5 @@
 // Sends each input to the prompt, to the open question, or to its key's action.
+#include "actions/actions.h"
 #include "tui/keys.h"
 #include "tui/ui.h"
 #include "view/filter.h"
@@ -38,7 +39,7 @@ static void answer_question(Ui *ui, Batch *batch, const Input *input)
 {
     Session *session = &ui->session;
     const int key = input->key, page = terminal_size(ui->terminal).height / 2;
-    const bool has_options = batch->action == ACTION_SYNC && batch->state == BATCH_PREPARED && input->alone;
+    const bool has_options = batch_offers_options(batch) && input->alone;
     if (key == 'y' && input->alone && ev_time() - ui->yes_at > KEY_REPEAT_SECONDS) {
         collector_confirm(session->collector, batch);
     } else if (key == '\r' || key == KEY_ESCAPE || key == 'n' || key == 'N' || key == 'q' ||

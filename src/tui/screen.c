@@ -1,4 +1,5 @@
 // The whole screen: top bar, headline, the demo's caption, the sheet or a question, and the status bar.
+#include "actions/actions.h"
 #include "tui/canvas.h"
 #include "tui/keys.h"
 #include "tui/ui.h"
@@ -112,7 +113,7 @@ static void write_status(Ui *ui, const View *view, Doc *doc, int room)
     } else if (asked) {
         write_hint(doc, "y", "yes");
         write_hint(doc, "Enter", "no");
-        if (asked->action == ACTION_SYNC && asked->state == BATCH_PREPARED) {
+        if (batch_offers_options(asked)) {
             write_hint(doc, "p", "prune");
             write_hint(doc, "d", "dry run");
         }

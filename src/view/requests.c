@@ -1,5 +1,7 @@
+// The question before an action, and the table of requests.
 #include "view/requests.h"
 
+#include "actions/actions.h"
 #include "view/pages.h"
 
 typedef struct {
@@ -23,42 +25,124 @@ static const char *job_title(const View *view, const Job *job)
 
 static const char *verb(const View *view, const Batch *batch)
 {
-    return arena_printf(view->arena, "%s%s", action_name(batch->action), batch->dry_run ? " (dry run)" : "");
+    return arena_printf(view->arena, "%s%s", batch->action->name, batch->dry_run ? " (dry run)" : "");
+}
+
+typedef struct {
+    int sure, possible;
+} Deletions;
+
+static void count_deletion(Deletions *deletions, Fate fate, bool prune)
+{
+    deletions->sure +=
+        fate == FATE_RECREATED || (prune && (fate == FATE_PRUNED || fate == FATE_NEEDS_APPROVAL));
+    deletions->possible += fate == FATE_FORCED || (prune && fate == FATE_UNKNOWN);
+}
+
+static Deletions count_deletions(const Batch *batch, bool prune)
+{
+    Deletions deletions = {0};
+    EACH (const Job, job, batch->jobs)
+        for (guint i = 0; job->state == JOB_READY && job->effects && i < job->effects->len; i++)
+            count_deletion(&deletions, g_array_index(job->effects, Effect, i).fate, prune);
+    return deletions;
+}
+
+static int most_of(Deletions deletions)
+{
+    return deletions.sure + deletions.possible;
+}
+
+static const char *bound_of(Deletions deletions)
+{
+    return deletions.possible ? "up to " : "";
+}
+
+static void write_options(const View *view, Doc *doc, const Batch *batch)
+{
+    const Deletions chosen = count_deletions(batch, batch->prune), pruning = count_deletions(batch, true);
+    const bool deletes = most_of(chosen) && !batch->dry_run;
+    const Role role = deletes ? ROLE_BAD : ROLE_PLAIN;
+    doc_add(doc, role, "Prune is %s: %s%s would be deleted", batch->prune ? "ON" : "off",
+            deletes ? bound_of(chosen) : "",
+            deletes ? text_count(view->arena, most_of(chosen), "resource") : "nothing");
+    if (batch->dry_run && most_of(chosen))
+        doc_add(doc, role, " (%s%d without dry run)", bound_of(chosen), most_of(chosen));
+    else if (!batch->dry_run && most_of(pruning) > most_of(chosen))
+        doc_add(doc, role, " (%s%d with it)", bound_of(pruning), most_of(pruning));
+    doc_line(doc, role, ". Dry run is %s.", batch->dry_run ? "ON" : "off");
+}
+
+// The controller waits for an approval even where it would then delete nothing.
+static Span describe_fate(const Batch *batch, Fate fate)
+{
+    static const Span WITH_PRUNE[] = {
+        [FATE_FORCED] = {.role = ROLE_WARNING,
+                         .text = "deletes and recreates, if a patch fails (Force=true):"},
+        [FATE_REPLACED] = {.role = ROLE_WARNING, .text = "replaces whole (Replace=true):"},
+        [FATE_RECREATED] = {.role = ROLE_BAD, .text = "✖ DELETES and recreates (Replace=true, Force=true):"},
+        [FATE_PRUNED] = {.role = ROLE_BAD, .text = "✖ DELETES"},
+        [FATE_NEEDS_APPROVAL] = {.role = ROLE_BAD,
+                                 .text = "✖ waits for approval (Prune=confirm), then DELETES"},
+        [FATE_PROTECTED] = {.role = ROLE_DIM, .text = "keeps, as it has Prune=false:"},
+        [FATE_UNKNOWN] = {.role = ROLE_BAD, .text = "✖ may delete"},
+    };
+    const bool kept = !batch->prune && fate >= FATE_PRUNED;
+    if (fate == FATE_PROTECTED || (!kept && !batch->dry_run))
+        return WITH_PRUNE[fate];
+    if (fate == FATE_NEEDS_APPROVAL)
+        return (Span){.role = ROLE_WARNING, .text = "waits for approval (Prune=confirm), then keeps"};
+    return (Span){.role = ROLE_DIM,
+                  .text = kept ? "keeps, as prune is off:" : "keeps, as this is a dry run:"};
+}
+
+static void write_effects(Doc *doc, const Batch *batch, const Job *job)
+{
+    bool waits = false, unknown = false;
+    if (job->replaces_all && !batch->dry_run)
+        doc_line(doc, ROLE_WARNING, "  replaces its resources whole (Replace=true)");
+    for (guint i = 0; i < job->effects->len; i++) {
+        const Effect *effect = &g_array_index(job->effects, Effect, i);
+        const Span fate = describe_fate(batch, effect->fate);
+        doc_line(doc, fate.role, "  %s %s", fate.text, effect->resource);
+        waits |= effect->fate == FATE_NEEDS_APPROVAL;
+        unknown |= effect->fate == FATE_UNKNOWN;
+    }
+    if (waits)
+        doc_line(doc, ROLE_DIM, "  to approve, once the sync runs: argocd app confirm-deletion %s", job->app);
+    if (job->doubt)
+        doc_line(doc, ROLE_WARNING,
+                 "  cannot tell which resources have Prune=false, Prune=confirm or Replace=true: %s",
+                 job->doubt);
+    else if (unknown)
+        doc_line(
+            doc, ROLE_WARNING,
+            "  cannot tell whether Prune=false or Prune=confirm holds: Argo CD's version is unknown, or its "
+            "cache lacks the resource");
 }
 
 static void write_prepared_job(const View *view, Doc *doc, const Batch *batch, const Job *job)
 {
     doc_add(doc, ROLE_TITLE, "%s", job_title(view, job));
     doc_line(doc, ROLE_PLAIN, " on %s", job->destination);
-    doc_line(doc, ROLE_PLAIN, "  %s %s", batch->action == ACTION_SYNC ? "to revision" : "now syncing to",
-             text_or(job->revision, "-"));
-    for (guint i = 0; job->prunable && i < job->prunable->len; i++)
-        doc_line(
-            doc, batch->prune ? ROLE_BAD : ROLE_DIM, "  %s %s",
-            batch->prune ? "✖ DELETES" : "keeps, as prune is off:", (const char *)job->prunable->pdata[i]);
+    doc_line(doc, ROLE_PLAIN, "  %s %s", batch->action->revision_label, text_or(job->revision, "-"));
+    if (job->effects)
+        write_effects(doc, batch, job);
 }
 
 void write_question(const View *view, Doc *doc, const Batch *batch)
 {
     const bool prepared = batch->state == BATCH_PREPARED;
     const char *apps = text_count(view->arena, batch_count(batch, prepared ? JOB_READY : JOB_WAITING), "app");
-    if (!prepared && batch->action == ACTION_SYNC)
-        doc_add(doc, ROLE_TITLE, "Refresh %s to prepare their sync", apps);
+    if (!prepared && batch->action->proposal)
+        doc_add(doc, ROLE_TITLE, "Refresh %s to %s", apps, batch->action->proposal);
     else
         doc_add(doc, ROLE_TITLE, "%c%s %s", g_ascii_toupper(*verb(view, batch)), verb(view, batch) + 1, apps);
     doc_add(doc, ROLE_TITLE, " in context ");
     doc_add(doc, ROLE_BADGE, " %s ", view->model->context);
     doc_line(doc, ROLE_TITLE, "?");
-    if (batch->action == ACTION_SYNC && prepared) {
-        int prunable = 0;
-        EACH (const Job, job, batch->jobs)
-            prunable += job->state == JOB_READY ? (int)job->prunable->len : 0;
-        doc_line(doc, batch->prune && prunable ? ROLE_BAD : ROLE_PLAIN,
-                 "Prune is %s: %s would be deleted%s. Dry run is %s.", batch->prune ? "ON" : "off",
-                 batch->prune && prunable ? text_count(view->arena, prunable, "resource") : "nothing",
-                 !batch->prune && prunable ? arena_printf(view->arena, " (%d with it)", prunable) : "",
-                 batch->dry_run ? "ON" : "off");
-    }
+    if (batch_offers_options(batch))
+        write_options(view, doc, batch);
     doc_end(doc, 0);
     EACH (const Job, job, batch->jobs) {
         if (job->state == JOB_READY)
@@ -125,7 +209,7 @@ static void list_requests(const View *view, GPtrArray *rows)
         const Batch *batch = batches->pdata[i];
         EACH (const Job, job, batch->jobs) {
             Request *request = ARENA_NEW(view->arena, Request, 1);
-            *request = (Request){batch, job};
+            *request = (Request){.batch = batch, .job = job};
             g_ptr_array_add(rows, request);
         }
     }

@@ -1,5 +1,5 @@
-#include "analysis/cron.h"
-#include "analysis/windows.h"
+#include "actions/cron.h"
+#include "actions/windows.h"
 #include "check.h"
 #include "decode/objects.h"
 #include "util/units.h"
@@ -99,6 +99,11 @@ TEST(windows_decide_as_argo_cd_does)
         {DENY(NOW, ALL ", 'timeZone': 'Asia/Tokyo'"), false},
         {ALLOW("'schedule': 'soon', 'duration': '1h'", ALL), true},
         {DENY(LATER, ALL ", 'timeZone': 'Mars/Olympus'"), true},
+        {DENY(NOW, ALL ", 'timeZone': '+09:00'"), true},
+        {DENY(NOW, ALL ", 'timeZone': 'UTC+9'"), true},
+        {DENY(NOW, ALL ", 'timeZone': 'Etc/GMT-9'"), false},
+        {DENY(NOW, ALL ", 'syncOverrun': true"), true},
+        {ALLOW("'schedule': '0 11 * * *', 'duration': '1d'", ALL), true},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         assert_int_equal(refusal(CASES[i].windows, "") != NULL, CASES[i].blocks);

@@ -33,13 +33,13 @@ def merge_patch(target, patch):
 
 
 def json_patch(target, changes):
-    """RFC 6902, for the members of objects. Neither argument is changed."""
+    """RFC 6902's add, replace and remove, for the members of objects. Neither argument is changed."""
     patched = copy.deepcopy(target)
     for change in changes:
-        *parents, name = (part.replace("~1", "/").replace("~0", "~") for part in change["path"].split("/")[1:])
+        _, *parents, name = (part.replace("~1", "/").replace("~0", "~") for part in change["path"].split("/"))
         parent, verb = lookup(patched, *parents), change["op"]
-        if not isinstance(parent, dict) or verb not in ("add", "replace", "remove", "test") or \
-                (verb != "add" and name not in parent) or (verb == "test" and parent[name] != change["value"]):
+        applies = isinstance(parent, dict) and (verb == "add" or name in parent)
+        if not applies or verb not in ("add", "replace", "remove"):
             raise wire.Refusal(422, "the server rejected our request due to an error in our request")
         if verb == "remove":
             del parent[name]

@@ -1,6 +1,7 @@
-#include "analysis/windows.h"
+// Which windows apply to an app, and whether they let a manual sync start.
+#include "actions/windows.h"
 
-#include "analysis/cron.h"
+#include "actions/cron.h"
 #include "analysis/settings.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -41,11 +42,18 @@ static bool applies(const Check *check, const SyncWindow *window)
     return matched && (!window->match_all || matched == set);
 }
 
+// GLib reads "+03:00" and "UTC+3" as offsets. Go knows no such zone, and Argo CD then goes by UTC.
+static const char *zone_name(const SyncWindow *window)
+{
+    const char *name = text_or(window->time_zone, "UTC");
+    return g_regex_match_simple("^[A-Za-z]*[+-][0-9]", name, 0, 0) ? "UTC" : name;
+}
+
 static void consider(Check *check, const SyncWindow *window)
 {
     Cron cron;
     const double duration = parse_duration(window->duration);
-    g_autoptr(GTimeZone) zone = g_time_zone_new_identifier(text_or(window->time_zone, "UTC"));
+    g_autoptr(GTimeZone) zone = g_time_zone_new_identifier(zone_name(window));
     if (!zone || isnan(duration) || !cron_parse(&cron, window->schedule)) {
         check->unreadable = window;
         return;
@@ -120,8 +128,7 @@ static const char *resolve_server(const Model *model, const App *app)
 
 static const char *describe(Arena *arena, const SyncWindow *window)
 {
-    return arena_printf(arena, "\"%s\" for %s, %s", window->schedule, window->duration,
-                        text_or(window->time_zone, "UTC"));
+    return arena_printf(arena, "\"%s\" for %s, %s", window->schedule, window->duration, zone_name(window));
 }
 
 const char *windows_refusal(Arena *arena, const Model *model, const App *app, double now)
@@ -136,7 +143,7 @@ const char *windows_refusal(Arena *arena, const Model *model, const App *app, do
     if (!project)
         return arena_printf(arena, "the sync windows cannot be read: there is no project %s", name);
 
-    Check check = {arena, app, resolve_server(model, app), now};
+    Check check = {.arena = arena, .app = app, .resolved_server = resolve_server(model, app), .now = now};
     consider_project(&check, project);
     const char *failure = consider_global_projects(&check, model, project);
     if (failure)

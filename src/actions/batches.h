@@ -1,8 +1,7 @@
 // The user's requests: asking first, and pacing the jobs of a bulk action.
 #pragma once
 
-#include "collect/connection.h"
-#include "model/batch.h"
+#include "actions/actions.h"
 
 typedef struct Batches Batches;
 
@@ -10,8 +9,8 @@ Batches *batches_new(Connection *connection, double patience);
 void batches_free(Batches *batches);
 void batches_update(Batches *batches);
 
-// `apps` are keys. The batch belongs to the model. A sync or a termination always asks before it is written.
-Batch *batches_start(Batches *batches, Action action, const GPtrArray *apps, bool ask_first);
+// `apps` are keys. The batch belongs to the model. An action that prepares always asks before it writes.
+Batch *batches_start(Batches *batches, const Action *action, const GPtrArray *apps, bool ask_first);
 // The user's yes to what the batch asks.
 void batches_confirm(Batches *batches, Batch *batch);
 // The user's no, or a stop later on.

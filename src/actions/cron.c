@@ -1,4 +1,5 @@
-#include "analysis/cron.h"
+// Parses a schedule into sets of bits, and looks back for its last firing.
+#include "actions/cron.h"
 
 #include "util/text.h"
 
@@ -40,11 +41,11 @@ static bool parse_range(char *text, const Field *field, uint64_t *bits, bool *an
 bool cron_parse(Cron *cron, const char *schedule)
 {
     static const Field FIELDS[] = {
-        {0, 59, ""},
-        {0, 23, ""},
-        {1, 31, ""},
-        {1, 12, "janfebmaraprmayjunjulaugsepoctnovdec"},
-        {0, 6, "sunmontuewedthufrisat"},
+        {.low = 0, .high = 59, .names = ""},
+        {.low = 0, .high = 23, .names = ""},
+        {.low = 1, .high = 31, .names = ""},
+        {.low = 1, .high = 12, .names = "janfebmaraprmayjunjulaugsepoctnovdec"},
+        {.low = 0, .high = 6, .names = "sunmontuewedthufrisat"},
     };
     *cron = (Cron){0};
     uint64_t *const bits[] = {&cron->minutes, &cron->hours, &cron->days, &cron->months, &cron->weekdays};

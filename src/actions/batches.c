@@ -1,6 +1,6 @@
-#include "collect/batches.h"
+// Takes each batch from its question to its end, a few jobs at a time.
+#include "actions/batches.h"
 
-#include "collect/job.h"
 #include "util/text.h"
 
 enum { STARTS_PER_SECOND = 5, MOST_AT_ONCE = 20, BATCHES_KEPT = 20, USER_ATTEMPTS = 3 };
@@ -18,7 +18,7 @@ struct Batches {
 Batches *batches_new(Connection *connection, double patience)
 {
     Batches *batches = g_new(Batches, 1);
-    *batches = (Batches){{connection, NULL, patience}};
+    *batches = (Batches){.context = {.connection = connection, .patience = patience}};
     return batches;
 }
 
@@ -35,11 +35,6 @@ static void set_state(Batches *batches, Batch *batch, BatchState state)
     connection_wake(batches->context.connection);
 }
 
-static bool needs_preparing(const Batch *batch)
-{
-    return batch->action == ACTION_SYNC || batch->action == ACTION_TERMINATE;
-}
-
 static void forget_oldest(Model *model)
 {
     const GPtrArray *kept = model_list(model, KIND_BATCH);
@@ -48,7 +43,7 @@ static void forget_oldest(Model *model)
         model_remove(model, KIND_BATCH, oldest->record.key);
 }
 
-Batch *batches_start(Batches *batches, Action action, const GPtrArray *apps, bool ask_first)
+Batch *batches_start(Batches *batches, const Action *action, const GPtrArray *apps, bool ask_first)
 {
     Connection *connection = batches->context.connection;
     g_autofree char *key = g_strdup_printf("%09u", ++batches->count);
@@ -64,13 +59,13 @@ Batch *batches_start(Batches *batches, Action action, const GPtrArray *apps, boo
     batch->jobs = jobs;
     batch->started_at = connection_now(connection);
     // Whatever kept the server from naming the user may have passed.
-    if (batches->user_is_guess && action == ACTION_SYNC)
+    if (batches->user_is_guess && action->names_user)
         batches->user = NULL;
     forget_oldest(connection->model);
     model_put(connection->model, KIND_BATCH, batch);
-    // Preparing a termination only reads, so that can go ahead of the question.
     set_state(batches, batch, BATCH_PROPOSED);
-    if (!ask_first || action == ACTION_TERMINATE)
+    // Preparing that only reads can go ahead of the question.
+    if (!ask_first || (action->prepare && !action->proposal))
         batches_confirm(batches, batch);
     return batch;
 }
@@ -79,7 +74,7 @@ void batches_confirm(Batches *batches, Batch *batch)
 {
     if (batch_asks(batch))
         set_state(batches, batch,
-                  batch->state == BATCH_PROPOSED && needs_preparing(batch) ? BATCH_PREPARING : BATCH_RUNNING);
+                  batch->state == BATCH_PROPOSED && batch->action->prepare ? BATCH_PREPARING : BATCH_RUNNING);
 }
 
 void batches_stop(Batches *batches, Batch *batch)
@@ -106,21 +101,28 @@ static void on_user(void *context, const cJSON *review, const Outcome *outcome)
              : g_strdup_printf("argotop in context %s", batches->context.connection->model->context);
 }
 
-static bool ready_to_sync(Batches *batches)
+static bool knows_user(Batches *batches)
 {
     static const ApiRequest REVIEW = {
-        HTTP_POST, "/apis/authentication.k8s.io/v1/selfsubjectreviews",
-        "{\"apiVersion\":\"authentication.k8s.io/v1\",\"kind\":\"SelfSubjectReview\"}"};
+        .method = HTTP_POST,
+        .path = "/apis/authentication.k8s.io/v1/selfsubjectreviews",
+        .body = "{\"apiVersion\":\"authentication.k8s.io/v1\",\"kind\":\"SelfSubjectReview\"}"};
     if (!batches->user && !batches->user_request)
         batches->user_request = connection_json(batches->context.connection, &REVIEW, on_user, batches);
-    return batches->user && model_settled(batches->context.connection->model, KINDS_SYNC);
+    return batches->user;
+}
+
+static bool is_ready_for(Batches *batches, const Action *action)
+{
+    return (!action->names_user || knows_user(batches)) &&
+           model_settled(batches->context.connection->model, action->needs);
 }
 
 static void update_batch(Batches *batches, Batch *batch)
 {
     Connection *connection = batches->context.connection;
     const JobState startable =
-        batch->state == BATCH_RUNNING && needs_preparing(batch) ? JOB_READY : JOB_WAITING;
+        batch->state == BATCH_RUNNING && batch->action->prepare ? JOB_READY : JOB_WAITING;
     JobRun *next = NULL;
     int active = 0;
     EACH (JobRun, run, batch->jobs) {
@@ -130,7 +132,7 @@ static void update_batch(Batches *batches, Batch *batch)
     }
     if (!next && !active) {
         set_state(batches, batch, batch_count(batch, JOB_READY) ? BATCH_PREPARED : BATCH_DONE);
-    } else if (next && active < MOST_AT_ONCE && (batch->action != ACTION_SYNC || ready_to_sync(batches)) &&
+    } else if (next && active < MOST_AT_ONCE && is_ready_for(batches, batch->action) &&
                connection_due(connection, batches->next_start_at)) {
         job_advance(next);
         batches->next_start_at = connection_now(connection) + 1.0 / STARTS_PER_SECOND;

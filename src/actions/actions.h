@@ -1,0 +1,30 @@
+// The table of everything that argotop can do to an Application.
+#pragma once
+
+#include "actions/job.h"
+
+typedef enum { ACTION_REFRESH, ACTION_HARD_REFRESH, ACTION_SYNC, ACTION_TERMINATE } ActionId;
+
+struct Action {
+    const char *name;
+    KindSet needs; // no job starts before these have answered
+    KindSet wants; // read as well, and waited for by the step that uses them
+
+    // Finds out what the action would do, and ends in job_offer. NULL if there is nothing to show first.
+    JobStep *prepare;
+    // Checks the app and writes. It runs again after a conflict.
+    JobStep *send;
+
+    const char *proposal;       // if preparing writes to the apps: what for, as in "Refresh 2 apps to ..."
+    const char *revision_label; // stands before the revision in the question
+    bool has_options;           // prune and dry run
+    bool names_user;            // its write says who asked
+};
+
+extern const Action ACTIONS[]; // by ActionId
+
+// May the user still turn prune and dry run on and off?
+static inline bool batch_offers_options(const Batch *batch)
+{
+    return batch->action->has_options && batch->state == BATCH_PREPARED;
+}

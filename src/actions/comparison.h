@@ -1,0 +1,19 @@
+// Whether an Application's status comes from comparing the spec that it has now.
+#pragma once
+
+#include "model/argo.h"
+#include "util/json.h"
+
+#define SPEC_CHANGED "its spec has changed since it was last compared"
+
+// Why the controller could not compare it with Git; NULL if it could.
+const char *comparison_failure(Arena *arena, const App *app, const cJSON *object);
+// Why the status is no sound basis for choosing the revision; NULL if it is one.
+const char *comparison_refusal(Arena *arena, const App *app, const cJSON *object);
+// The valuesObject of every source, as one text.
+const char *helm_values(Arena *arena, const cJSON *object);
+
+// A hydrator goes before `sources`, and those before `source`.
+bool spec_has_several_sources(const cJSON *spec);
+// What an app without several sources is synced from; NULL if it names nothing.
+const cJSON *spec_only_source(Arena *arena, const cJSON *spec);

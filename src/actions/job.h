@@ -1,0 +1,66 @@
+// Runs the steps of any action for one app: reads it before each, writes, and starts over after a conflict.
+#pragma once
+
+#include "actions/patches.h"
+#include "collect/connection.h"
+#include "model/argo.h"
+#include "model/batch.h"
+
+// The Application as the API server has it at this moment. All of it lasts for one step only.
+typedef struct {
+    Arena *scratch;
+    const Model *model;
+    const cJSON *object;
+    const App *app;
+    double now;
+} Reading;
+
+typedef struct JobRun JobRun;
+// A step that neither ends the job nor names another step is run again, on a new reading.
+typedef void JobStep(JobRun *run, const Reading *reading);
+
+typedef struct {
+    Connection *connection;
+    const char *user;
+    double patience; // how long a controller may take to pick a request up
+} JobContext;
+
+struct JobRun {
+    Job job;
+    const JobContext *context;
+    Batch *batch;
+    JobStep *step;   // NULL while it waits for its batch, and when it is over
+    JobStep *resume; // where the action goes on after a step that it shares with others
+    Handle request;
+    double due_at, sent_at, heard_at;
+    double reconciled_at; // before our refresh
+    const char *basis;    // a digest of what must not change under the job
+    const char *id;       // of our operation
+    GHashTable *options;  // of the app's resources, from decode_resource_options; NULL if unknown
+    int conflicts;
+    bool written;
+    bool unconfirmed; // the write got no answer, so it may or may not have been made
+};
+
+// Begins a job that waits, or sends one that is ready.
+void job_advance(JobRun *run);
+void job_update(JobRun *run);
+// What has been sent is followed on; anything else ends here.
+void job_stop(JobRun *run);
+
+// The rest is for the steps.
+
+// What is put here lasts as long as the job.
+Arena *job_arena(const JobRun *run);
+void job_report(JobRun *run, JobState state, const char *message);
+// Ends the job if there is a reason, and says whether there was.
+bool job_refuse_if(JobRun *run, const char *reason);
+// Makes the job ready for the user's yes.
+void job_offer(JobRun *run, const App *app, const char *revision);
+void job_hold_to(JobRun *run, const char *basis);
+bool job_is_held_to(const JobRun *run, const char *basis);
+void job_write(JobRun *run, Patch patch, JobStep *then);
+// A write that got no answer is looked for, never sent again.
+void job_give_up_if_lost(JobRun *run);
+// "45s" once a controller has had that long since the write; NULL until then.
+const char *job_overdue_after(const JobRun *run, Arena *arena);
