@@ -1,5 +1,5 @@
 // The schedules of sync windows.
-#include "analysis/cron.h"
+#include "actions/cron.h"
 #include "fuzz.h"
 
 enum { START = 1700000000 };

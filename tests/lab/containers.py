@@ -9,7 +9,7 @@ import subprocess
 from support.manifests import NAME_LABEL, REDIS
 
 from . import network
-from .layout import IN_POD_ENV, KUBE_BIN, LOGS, NAMESPACE, PKI, SERVICES, STATE
+from .layout import HELM_BIN, IN_POD_ENV, KUBE_BIN, LOGS, NAMESPACE, PKI, SERVICES, STATE
 
 SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
 
@@ -70,9 +70,9 @@ def launch(api, pod, argocd, address, link):
     shutil.rmtree(home, ignore_errors=True)
     (home / "tmp").mkdir(parents=True)
     env = environment(api, pod)
-    env.update(IN_POD_ENV, PATH=f"{KUBE_BIN}:{os.environ['PATH']}", HOME=home, TMPDIR=home / "tmp",
-               ARGOCD_BINARY_NAME=role, ARGOCD_GPG_ENABLED="false", ARGOCD_APP_CONF_PATH=home,
-               ARGOCD_PLUGINSOCKFILEPATH=home / "tmp", KUBECACHEDIR=home / "tmp")
+    env.update(IN_POD_ENV, PATH=f"{KUBE_BIN}:{HELM_BIN}:{os.environ['PATH']}", HOME=home,
+               TMPDIR=home / "tmp", ARGOCD_BINARY_NAME=role, ARGOCD_GPG_ENABLED="false",
+               ARGOCD_APP_CONF_PATH=home, ARGOCD_PLUGINSOCKFILEPATH=home / "tmp", KUBECACHEDIR=home / "tmp")
     # By default it is in /tmp, where the repo-servers of two labs would race for it. /run is the pod's own.
     env["ARGOCD_ASK_PASS_SOCK"] = "/run/ask-pass.sock"
     addresses = [address, SERVICES[role]] if role in SERVICES else [address]

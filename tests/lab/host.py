@@ -14,8 +14,8 @@ from support.manifests import TESTS
 
 from . import network
 from .api import wait_for
-from .layout import (API_PORT, HOST_IP, KUBE_BIN, KUBECONFIG, LAPTOP_NETWORK, LOGS, NAMESPACE, PKI, STATE,
-                     TOOLS, argocd_bin)
+from .layout import (API_PORT, HELM_BIN, HOST_IP, KUBE_BIN, KUBECONFIG, LAPTOP_NETWORK, LOGS, NAMESPACE, PKI,
+                     STATE, TOOLS, argocd_bin)
 
 KUBE_PACKAGES = ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "etcd=3.4.16", "k9s=0.50.18"]
 SYSTEM_PROGRAMS = ("git", "hostname", "ip", "nsenter", "openssl", "redis-server", "unshare")
@@ -25,7 +25,8 @@ INIT = "lab.init"
 
 def missing_tools(version):
     """The conda-forge packages that are still to be installed, by folder."""
-    wanted = {KUBE_BIN: KUBE_PACKAGES, argocd_bin(version): [f"argocd-cli={version}"]}
+    wanted = {KUBE_BIN: KUBE_PACKAGES, HELM_BIN: ["kubernetes-helm=3", "kustomize"],
+              argocd_bin(version): [f"argocd-cli={version}"]}
     return {folder.parent: packages for folder, packages in wanted.items() if not folder.exists()}
 
 
