@@ -54,12 +54,14 @@ static double number_of(const cJSON *node)
 }
 
 // Helm's values are `free_form`: there 0, false and "" count. Their nulls are lost on the way to the status,
-// and their numbers are rounded to doubles.
+// and their numbers may be rounded to doubles.
 static bool equivalent(const cJSON *a, const cJSON *b, bool free_form)
 {
     free_form |= holds_values(a) || holds_values(b);
     if (free_form ? !json_has(a, "") && !json_has(b, "") : is_zero(a) && is_zero(b))
         return true;
+    if (!a || !b)
+        return false;
     if (cJSON_IsArray(a) && cJSON_IsArray(b)) {
         for (a = a->child, b = b->child; a && b && equivalent(a, b, free_form); a = a->next)
             b = b->next;
@@ -128,6 +130,19 @@ const char *comparison_refusal(Arena *arena, const App *app, const cJSON *object
     if (!compared_to_spec(arena, spec, json_at(sync, "comparedTo")))
         return SPEC_CHANGED;
     return names_revisions(spec, sync) ? NULL : "its status does not name one revision for each source";
+}
+
+static bool has_null_member(const cJSON *node)
+{
+    JSON_EACH (member, node, "")
+        if (cJSON_IsNull(member) ? cJSON_IsObject(node) : has_null_member(member))
+            return true;
+    return false;
+}
+
+bool spec_has_null_value(const cJSON *spec)
+{
+    return has_null_member(json_at(spec, spec_has_several_sources(spec) ? "sources" : "source"));
 }
 
 static void append_values(Arena *arena, GString *text, const cJSON *source)

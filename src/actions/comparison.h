@@ -15,5 +15,7 @@ const char *helm_values(Arena *arena, const cJSON *object);
 
 // A hydrator goes before `sources`, and those before `source`.
 bool spec_has_several_sources(const cJSON *spec);
+// Only Helm's values can hold one: the API server drops any other.
+bool spec_has_null_value(const cJSON *spec);
 // What an app without several sources is synced from; NULL if it names nothing.
 const cJSON *spec_only_source(Arena *arena, const cJSON *spec);

@@ -39,6 +39,7 @@ struct JobRun {
     GHashTable *options;  // of the app's resources, from decode_resource_options; NULL if unknown
     int conflicts;
     bool written;
+    bool overlapped;  // another refresh was under way when ours was asked for
     bool unconfirmed; // the write got no answer, so it may or may not have been made
 };
 

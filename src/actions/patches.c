@@ -51,6 +51,18 @@ Patch refresh_patch(Arena *arena, const cJSON *object, const RefreshRequest *req
     return (Patch){.type = PATCH_MERGE, .body = json_print(arena, patch)};
 }
 
+// An older controller is left to read a single source from the spec.
+static bool operation_names_sources(const cJSON *spec, const char *version)
+{
+    return spec_has_several_sources(spec) || version_at_least(version, 3, 2);
+}
+
+bool sync_may_lose_nulls(const cJSON *object, const char *version)
+{
+    const cJSON *spec = json_at(object, "spec");
+    return operation_names_sources(spec, version) && spec_has_null_value(spec);
+}
+
 static void add_target(Arena *arena, cJSON *sync, const cJSON *object, const char *version)
 {
     const cJSON *spec = json_at(object, "spec");
@@ -60,8 +72,7 @@ static void add_target(Arena *arena, cJSON *sync, const cJSON *object, const cha
         return;
     }
     copy_member(sync, "revision", json_at(object, "status.sync.revision"));
-    // An older controller is left to read the spec: its own copy of the operation loses the nulls.
-    if (version_at_least(version, 3, 2))
+    if (operation_names_sources(spec, version))
         copy_member(sync, "source", spec_only_source(arena, spec));
 }
 

@@ -28,4 +28,6 @@ Patch refresh_patch(Arena *arena, const cJSON *object, const RefreshRequest *req
 Patch sync_patch(Arena *arena, const cJSON *object, const SyncRequest *request);
 Patch terminate_patch(Arena *arena, const cJSON *object);
 
+// A sync of several steps goes on from its copy in the status, where the controller drops every null.
+bool sync_may_lose_nulls(const cJSON *object, const char *version);
 bool operation_has_id(const cJSON *operation, const char *id);

@@ -61,7 +61,12 @@ void hard_refresh_send(JobRun *run, const Reading *reading)
 static void follow_and_resume(JobRun *run, const Reading *reading)
 {
     const char *patience = job_overdue_after(run, reading->scratch);
-    if (!is_awaited(run, reading->app)) {
+    const bool done = !is_awaited(run, reading->app);
+    if (done && run->overlapped) {
+        // That one may have asked Git before ours came, and have taken our annotation for its own.
+        run->overlapped = false;
+        request(run, reading, (RefreshRequest){.hydrate = false}, follow_and_resume);
+    } else if (done) {
         run->step = run->resume;
         run->step(run, reading);
     } else if (reading->app->refresh_requested && patience) {
@@ -77,5 +82,6 @@ void refresh_first(JobRun *run, const Reading *reading, JobStep *then)
 {
     job_report(run, JOB_PREPARING, "refreshing first");
     run->resume = then;
+    run->overlapped = reading->app->refresh_requested;
     request(run, reading, (RefreshRequest){.hydrate = false}, follow_and_resume);
 }

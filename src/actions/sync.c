@@ -88,6 +88,7 @@ static void offer(JobRun *run, const Reading *reading)
         return;
     run->job.effects = effects_of(job_arena(run), run, reading);
     run->job.replaces_all = app_has_sync_option(reading->object, "Replace=true");
+    run->job.may_lose_nulls = sync_may_lose_nulls(reading->object, argocd_version(reading->model));
     job_hold_to(run, basis_of(run, reading));
     job_offer(run, reading->app, reading->app->revision);
 }

@@ -43,7 +43,7 @@ typedef struct {
     const char *revision, *destination;
     const GArray *effects; // of Effect; NULL for an action that applies nothing
     const char *doubt;     // why its resources' own sync options are unknown; else NULL
-    bool replaces_all;
+    bool replaces_all, may_lose_nulls;
 } Job;
 
 typedef enum {

@@ -110,6 +110,9 @@ static void write_effects(Doc *doc, const Batch *batch, const Job *job)
     }
     if (waits)
         doc_line(doc, ROLE_DIM, "  to approve, once the sync runs: argocd app confirm-deletion %s", job->app);
+    if (job->may_lose_nulls)
+        doc_line(doc, ROLE_WARNING,
+                 "  Argo CD loses the nulls in its Helm values after a hook, a wave or a retry");
     if (job->doubt)
         doc_line(doc, ROLE_WARNING,
                  "  cannot tell which resources have Prune=false, Prune=confirm or Replace=true: %s",

@@ -80,6 +80,19 @@ def test_a_null_that_appears_during_the_refresh_stops_the_sync(run, cluster, con
     assert "refused: its spec has changed" in outcome(run, "sync", APP) and not operations_sent(cluster)
 
 
+def test_a_refresh_that_was_under_way_does_not_choose_the_revision(run, cluster, controller):
+    act, revisions = cluster.after_patch, ["before-the-commit", "newest"]
+
+    def compare(app):
+        if revisions:
+            cluster.patch("applications", APP, {"status": {"sync": {"revision": revisions.pop(0)}}})
+        act(app)
+
+    cluster.patch("applications", APP, {"metadata": {"annotations": {"argocd.argoproj.io/refresh": "hard"}}})
+    cluster.after_patch = compare
+    assert answer(run("sync", APP, "--yes", "-o", "json"))["requests"][0]["revision"] == "newest"
+
+
 def test_an_operation_that_is_lost_under_way_ends_the_wait(run, cluster, controller):
     act = cluster.after_patch
 

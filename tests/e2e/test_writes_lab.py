@@ -104,6 +104,12 @@ def test_helm_values_arrive_as_they_are(lab, argo, server):
     assert_same_sync(lab, argo, server, "nulled", "--prune")
     assert live_config_maps(lab)["nulled"]["data"] == {"keep": "it", "empty": ""}
 
+    first = json.loads(config_map("first"))
+    first["metadata"]["annotations"] = {"argocd.argoproj.io/sync-wave": "-1"}
+    lab.commit({"chart/templates/first.yaml": json.dumps(first)})
+    warned = "loses the nulls" in argo("sync", "nulled").stderr
+    assert warned == ("limit" in live_config_maps(lab)["nulled"]["data"]) == is_new(lab)
+
 
 def test_several_sources_and_a_hydrator(lab, argo, server):
     lab.commit({"one/a.json": config_map("one"), "two/a.json": config_map("two")})

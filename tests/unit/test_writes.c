@@ -84,6 +84,17 @@ TEST(a_sync_names_its_sources_as_that_version_does)
         "{'sources': [{'path': 'q'}, {'ref': 'r'}], 'revisions': ['a', 'b'], 'syncStrategy': {'hook': {}}}");
 }
 
+TEST(nulls_are_at_risk_where_the_operation_names_the_sources)
+{
+    const cJSON *one = parse("{'spec': {'source': {'helm': {'valuesObject': {'a': [{'b': null}]}}}}}");
+    assert_true(sync_may_lose_nulls(one, "v3.4.3"));
+    assert_false(sync_may_lose_nulls(one, "v2.12.3"));
+    assert_true(sync_may_lose_nulls(parse("{'spec': {'sources': [{'helm': {'valuesObject': {'a': null}}}]}}"),
+                                    "v2.12.3"));
+    assert_false(sync_may_lose_nulls(parse("{'spec': {'source': {'helm': {'valuesObject': {'a': [null]}}}}}"),
+                                     "v3.4.3"));
+}
+
 static bool is_compared(const char *spec, const char *compared)
 {
     const char *app = arena_printf(
@@ -180,6 +191,7 @@ int main(void)
         CASE(a_refresh_hydrates_as_that_version_does),
         CASE(a_sync_carries_values_to_the_last_digit),
         CASE(a_sync_names_its_sources_as_that_version_does),
+        CASE(nulls_are_at_risk_where_the_operation_names_the_sources),
         CASE(only_what_the_status_loses_may_differ_from_the_spec),
         CASE(sync_options_decide_as_that_version_does),
         CASE(a_namesake_of_another_group_says_nothing),
