@@ -23,7 +23,9 @@ static bool inflate_value(GString *out, const char *bytes, size_t size, size_t l
     }
     g_string_truncate(out, stream.total_out);
     inflateEnd(&stream);
-    return status == Z_STREAM_END || out->len > limit;
+    // Argo CD before 2.13 flushes the stream and never ends it.
+    const bool flushed = status == Z_BUF_ERROR && size > 4 && memcmp(bytes + size - 4, "\0\0\xff\xff", 4) == 0;
+    return status == Z_STREAM_END || flushed || out->len > limit;
 }
 
 // The hash covers the value's own bytes, with the hash left empty and without the final newline.
