@@ -18,11 +18,10 @@ LDADD = libargotop.a $(DEPS_LIBS)
 noinst_LIBRARIES = libargotop.a
 libargotop_a_CFLAGS = $(AM_CFLAGS) $(STRICT)
 libargotop_a_SHORTNAME = lib
-libargotop_a_SOURCES = src/backend.h
+include src/sources.am
 nodist_libargotop_a_SOURCES = embedded_files.c
 
 # Themes and scenarios are compiled in, so that the binary needs no installed files.
-EMBEDDED =
 embedded_files.c: $(srcdir)/scripts/embed $(EMBEDDED)
 	$(AM_V_GEN)(cd $(srcdir) && scripts/embed $(EMBEDDED)) >$@.tmp && mv $@.tmp $@
 
@@ -30,15 +29,11 @@ CLEANFILES = embedded_files.c
 EXTRA_DIST = $(EMBEDDED) CHANGELOG.md Dockerfile LICENSE pytest.ini \
 	.clang-format .clang-tidy .dockerignore .flake8 .gitignore
 
-check_PROGRAMS =
+include tests/unit/tests.am
 TESTS = $(check_PROGRAMS)
 AM_DEFAULT_SOURCE_EXT = .c
 AM_TESTS_ENVIRONMENT = export SAMPLES=$(abs_srcdir)/tests/samples;
 $(check_PROGRAMS): LIBS += $(CMOCKA_LIBS)
 
-include src/sources.am
-include src/live/sources.am
-include src/demo/sources.am
 include data/install.am
 include tests/bench/bench.am
-include tests/unit/doctor.am

@@ -1,10 +1,10 @@
 // Wiring: options and config, a backend, a collector, and then the dashboard or a command.
+#include "backend/demo/demo.h"
+#include "backend/live/live.h"
 #include "cli/guard.h"
 #include "cli/preferences.h"
 #include "cli/print.h"
 #include "cli/run.h"
-#include "demo/demo.h"
-#include "live/live.h"
 #include "tui/dashboard.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 
 #include "actions/effects.h"
 #include "actions/windows.h"
-#include "analysis/settings.h"
+#include "analysis/fleet/settings.h"
 #include "util/text.h"
 
 #define REPLACE_SETTING "server.sync.replace.allowed"

@@ -1,7 +1,7 @@
 // Follows pruneObject, applyObject and runTasks in Argo CD's gitops-engine.
 #include "actions/effects.h"
 
-#include "analysis/settings.h"
+#include "analysis/fleet/settings.h"
 #include "decode/cache.h"
 #include "decode/common.h"
 #include "util/units.h"

@@ -2,7 +2,7 @@
 #include "actions/job.h"
 
 #include "actions/actions.h"
-#include "collect/documents.h"
+#include "collect/details.h"
 #include "decode/objects.h"
 #include "util/text.h"
 #include "util/units.h"

@@ -2,7 +2,7 @@
 #include "actions/patches.h"
 
 #include "actions/comparison.h"
-#include "analysis/settings.h"
+#include "analysis/fleet/settings.h"
 #include "util/text.h"
 
 #define HYDRATE_ANNOTATION "argocd.argoproj.io/hydrate"

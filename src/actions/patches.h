@@ -1,7 +1,7 @@
 // Every write that argotop can make, as the server of that version of Argo CD would make it.
 #pragma once
 
-#include "backend.h"
+#include "backend/backend.h"
 #include "util/json.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include "actions/checks.h"
 #include "actions/comparison.h"
 #include "actions/steps.h"
-#include "analysis/fleet.h"
+#include "analysis/fleet/fleet.h"
 #include "util/text.h"
 
 // False once the controller is done with it.

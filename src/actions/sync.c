@@ -3,7 +3,7 @@
 #include "actions/comparison.h"
 #include "actions/effects.h"
 #include "actions/steps.h"
-#include "collect/redis.h"
+#include "collect/redis/redis.h"
 #include "decode/cache.h"
 #include "decode/objects.h"
 #include "util/headroom.h"
@@ -25,14 +25,14 @@ static void resume_with(JobRun *run, GHashTable *options, const char *error)
 static void on_resources(void *context, const redisReply *reply, const char *error)
 {
     JobRun *run = context;
-    Document *document = RECORD_NEW(Document, 0, NULL, "");
-    const redisReply *value = redis_value(document, reply, error);
+    Detail *detail = RECORD_NEW(Detail, 0, NULL, "");
+    const redisReply *value = redis_value(detail, reply, error);
     if (value)
-        decode_cache_value(document, value->str, value->len, headroom_now().spare);
+        decode_cache_value(detail, value->str, value->len, headroom_now().spare);
     run->request = 0;
-    resume_with(run, document->error ? NULL : decode_resource_options(job_arena(run), document->json),
-                document->error);
-    record_free(document);
+    resume_with(run, detail->error ? NULL : decode_resource_options(job_arena(run), detail->json),
+                detail->error);
+    record_free(detail);
 }
 
 // A resource's own sync options are not in the Application, only in Redis. A sync can do without them.

@@ -2,7 +2,7 @@
 #include "actions/windows.h"
 
 #include "actions/cron.h"
-#include "analysis/settings.h"
+#include "analysis/fleet/settings.h"
 #include "util/text.h"
 #include "util/units.h"
 #include "util/yaml_read.h"

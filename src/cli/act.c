@@ -1,8 +1,8 @@
 // refresh, sync and terminate as commands.
 #include "cli/print.h"
 #include "cli/run.h"
-#include "view/pages.h"
-#include "view/requests.h"
+#include "view/pages/pages.h"
+#include "view/pages/requests.h"
 
 #include <stdio.h>
 

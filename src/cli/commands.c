@@ -1,5 +1,5 @@
 #include "cli/options.h"
-#include "view/pages.h"
+#include "view/pages/pages.h"
 
 const Command COMMANDS[] = {
     {"overview", "the first pane", &OVERVIEW_PAGE},

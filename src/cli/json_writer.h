@@ -1,7 +1,7 @@
 // One JSON object on standard output, written a row at a time.
 #pragma once
 
-#include "view/view.h"
+#include "view/core/view.h"
 
 typedef struct {
     View view; // with an arena of its own, which lasts for one row

@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "collect/redis_target.h"
+#include "collect/redis/target.h"
 
 #include <getopt.h>
 #include <stdio.h>

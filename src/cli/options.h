@@ -2,9 +2,9 @@
 #pragma once
 
 #include "actions/actions.h"
-#include "view/view.h"
+#include "view/core/view.h"
 
-enum { EXIT_NOTABLE = VERDICT_NOTABLE, EXIT_TROUBLE = VERDICT_UNAVAILABLE };
+enum { EXIT_NOTABLE = STATUS_NOTABLE, EXIT_TROUBLE = STATUS_UNAVAILABLE };
 
 typedef enum { ARGUMENTS_NONE, ARGUMENTS_APP, ARGUMENTS_APPS, ARGUMENTS_KEY, ARGUMENTS_TWO_KEYS } Arguments;
 

@@ -2,9 +2,9 @@
 
 #include "cli/json_writer.h"
 #include "util/redact.h"
-#include "view/listing.h"
-#include "view/pages.h"
-#include "view/sources.h"
+#include "view/core/listing.h"
+#include "view/pages/pages.h"
+#include "view/pages/sources.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -165,7 +165,7 @@ static void print_json(const View *view, const Content *contents)
         if (content->doc && panel->key)
             json_writer_text(
                 &writer, panel->key,
-                content->doc->verdict == VERDICT_UNAVAILABLE ? NULL : doc_text(view->arena, content->doc));
+                content->doc->status == STATUS_UNAVAILABLE ? NULL : doc_text(view->arena, content->doc));
         else if (content->rows && panel->table->key)
             json_writer_table(&writer, panel->table, content->rows);
     }
@@ -221,7 +221,7 @@ int print_page(const View *view, const Options *options)
             complain("%s", error->message);
             return EXIT_TROUBLE;
         }
-        status = MAX(status, content->doc ? (int)content->doc->verdict : 0);
+        status = MAX(status, content->doc ? (int)content->doc->status : 0);
         if (content->doc && content->doc->caveat)
             complain("%s", content->doc->caveat);
         // An explanation of why there is no result must not be taken for one.

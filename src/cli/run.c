@@ -1,8 +1,8 @@
 #include "cli/run.h"
 
 #include "cli/print.h"
-#include "view/pages.h"
-#include "view/sources.h"
+#include "view/pages/pages.h"
+#include "view/pages/sources.h"
 
 #include <ev.h>
 #include <stdio.h>
@@ -120,14 +120,14 @@ static void watch(Run *run, const Page *page)
     run_gather(run, page->needs, page->main);
 }
 
-static void fetch_documents(Run *run, Place place)
+static void fetch_details(Run *run, Place place)
 {
     const View view = run_view(run, place);
     GPtrArray *keys = arena_list(run->arena);
-    place.page->documents(&view, keys);
+    place.page->details(&view, keys);
     collector_show(run->collector, keys);
     EACH (const char, key, keys)
-        while (!model_get(view.model, KIND_DOCUMENT, key))
+        while (!model_get(view.model, KIND_DETAIL, key))
             run_turn(run);
 }
 
@@ -163,8 +163,8 @@ static int run_page(Run *run, const Page *page)
     const bool readable = run_check_main(run, page->main);
     if (readable && (!isnan(options->duration) || (page->needs_rates && model_has(model, KIND_METRICS))))
         watch(run, page);
-    if (readable && page->documents)
-        fetch_documents(run, place_of(run, page));
+    if (readable && page->details)
+        fetch_details(run, place_of(run, page));
 
     View view = run_final_view(run, place_of(run, page));
     if (page->prepare)
@@ -175,7 +175,7 @@ static int run_page(Run *run, const Page *page)
         complain("%s", view.error);
     if (readable && !view.error)
         return print_page(&view, options);
-    if (page->documents)
+    if (page->details)
         return run_give_up(run, EXIT_TROUBLE);
     if (options_want_json(options))
         print_page(&view, options);

@@ -3,7 +3,7 @@
 
 #include "cli/options.h"
 #include "collect/collector.h"
-#include "view/report.h"
+#include "engine/report.h"
 
 struct ev_loop;
 

@@ -1,13 +1,13 @@
 #include "collect/collector.h"
 
 #include "actions/batches.h"
-#include "collect/discovery.h"
-#include "collect/documents.h"
-#include "collect/feeds.h"
-#include "collect/probes.h"
-#include "collect/redis.h"
-#include "collect/scan.h"
-#include "collect/scrapes.h"
+#include "collect/details.h"
+#include "collect/follow_ups.h"
+#include "collect/metrics/scrapes.h"
+#include "collect/redis/redis.h"
+#include "collect/redis/scan.h"
+#include "collect/watch/discovery.h"
+#include "collect/watch/feeds.h"
 
 // A sync goes by the windows in these, so they must not grow old.
 #define KINDS_NEVER_PAUSED (KIND(PROJECT) | KIND(CONFIGMAP))
@@ -20,8 +20,8 @@ struct Collector {
     Secrets *secrets;
     Redis *redis;
     Scan *scan;
-    Probes *probes;
-    Documents *documents;
+    FollowUps *follow_ups;
+    Details *details;
     Batches *batches;
     bool paused;
 };
@@ -41,9 +41,9 @@ static void update(void *context)
         secrets_update(collector->secrets);
         redis_update(collector->redis);
         scan_update(collector->scan);
-        probes_update(collector->probes);
+        follow_ups_update(collector->follow_ups);
     }
-    documents_update(collector->documents);
+    details_update(collector->details);
     batches_update(collector->batches);
 }
 
@@ -71,8 +71,8 @@ Collector *collector_new(Backend *backend, const CollectorOptions *options)
             connection, secrets,
             (RedisHints){options->redis, options->redis_password, backend->service_account != NULL}),
         .scan = scan_new(connection),
-        .probes = probes_new(connection),
-        .documents = documents_new(connection),
+        .follow_ups = follow_ups_new(connection),
+        .details = details_new(connection),
         .batches = batches_new(connection, options->patience),
     };
     connection_wake(connection);
@@ -84,8 +84,8 @@ void collector_free(Collector *collector)
     if (!collector)
         return;
     batches_free(collector->batches);
-    documents_free(collector->documents);
-    probes_free(collector->probes);
+    details_free(collector->details);
+    follow_ups_free(collector->follow_ups);
     scan_free(collector->scan);
     redis_free(collector->redis);
     secrets_free(collector->secrets);
@@ -115,7 +115,7 @@ double collector_now(const Collector *collector)
 KindSet collector_need(Collector *collector, KindSet kinds)
 {
     Connection *connection = collector->connection;
-    kinds |= probes_prerequisites(kinds);
+    kinds |= follow_ups_prerequisites(kinds);
     kinds |= kinds & KIND(CACHE_ENTRY) ? KIND(REDIS) : 0;
     kinds |= kinds & KIND(REDIS) ? KIND(SERVICE) : 0;
     kinds |= kinds & (KIND(REDIS) | KIND(FOREIGN_APP)) ? KINDS_SETTINGS : 0;
@@ -132,7 +132,7 @@ KindSet collector_need(Collector *collector, KindSet kinds)
 
 void collector_show(Collector *collector, const GPtrArray *keys)
 {
-    documents_show(collector->documents, keys);
+    details_show(collector->details, keys);
 }
 
 void collector_pause(Collector *collector, bool paused)
@@ -155,8 +155,8 @@ void collector_reload(Collector *collector)
     feeds_reload(collector->feeds);
     redis_reload(collector->redis);
     scan_reload(collector->scan);
-    probes_reload(collector->probes);
-    documents_reload(collector->documents);
+    follow_ups_reload(collector->follow_ups);
+    details_reload(collector->details);
     collector_rescrape(collector);
 }
 

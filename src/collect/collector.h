@@ -1,7 +1,7 @@
 // Reads one cluster into a model, and carries out the user's requests there.
 #pragma once
 
-#include "backend.h"
+#include "backend/backend.h"
 #include "model/batch.h"
 #include "model/model.h"
 
@@ -28,7 +28,7 @@ double collector_now(const Collector *collector);
 
 // Says what to keep current from now on; what that rests on is added. Returns the whole set.
 KindSet collector_need(Collector *collector, KindSet kinds);
-// Says which documents are open, by their keys.
+// Says which details are open, by their keys.
 void collector_show(Collector *collector, const GPtrArray *keys);
 void collector_pause(Collector *collector, bool paused);
 void collector_reload(Collector *collector);

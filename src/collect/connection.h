@@ -4,7 +4,7 @@
 // they are all called again when an answer comes or a time named to connection_due arrives.
 #pragma once
 
-#include "backend.h"
+#include "backend/backend.h"
 #include "model/model.h"
 #include "util/json.h"
 

@@ -18,8 +18,8 @@ bool cache_entries_are_rivals(const CacheEntry *a, const CacheEntry *b);
 // The key under which Argo CD keeps `name` of a family, such as an app's resource tree.
 const char *cache_key(Arena *arena, const char *prefix, const Family *family, const char *name, bool gzipped);
 
-// Inflates and parses a value into the document's arena, or sets its error. `spare` is the memory there is.
-void decode_cache_value(Document *document, const char *bytes, size_t size, double spare);
+// Inflates and parses a value into the detail's arena, or sets its error. `spare` is the memory there is.
+void decode_cache_value(Detail *detail, const char *bytes, size_t size, double spare);
 // The answer to INFO.
 RedisInfo *decode_redis_info(const char *text, const RedisInfo *previous, double now);
 

@@ -24,7 +24,8 @@ static bool inflate_value(GString *out, const char *bytes, size_t size, size_t l
     g_string_truncate(out, stream.total_out);
     inflateEnd(&stream);
     // Argo CD before 2.13 flushes the stream and never ends it.
-    const bool flushed = status == Z_BUF_ERROR && size > 4 && memcmp(bytes + size - 4, "\0\0\xff\xff", 4) == 0;
+    const bool flushed =
+        status == Z_BUF_ERROR && size > 4 && memcmp(bytes + size - 4, "\0\0\xff\xff", 4) == 0;
     return status == Z_STREAM_END || flushed || out->len > limit;
 }
 
@@ -42,34 +43,34 @@ static bool hash_matches(const char *hash, const char *text, size_t size)
     return text_is(g_strdelimit(g_strdelimit(expected, "+", '-'), "/", '_'), hash);
 }
 
-void decode_cache_value(Document *document, const char *bytes, size_t size, double spare)
+void decode_cache_value(Detail *detail, const char *bytes, size_t size, double spare)
 {
     const size_t limit = (size_t)CLAMP(spare / MEMORY_PER_BYTE, 0, CACHE_VALUE_LIMIT);
     g_autoptr(GString) inflated = g_string_new(NULL);
     if (size >= 2 && memcmp(bytes, "\x1f\x8b", 2) == 0) {
         if (!inflate_value(inflated, bytes, size, limit)) {
-            document->error = "the value is damaged: it is not whole gzip data";
+            detail->error = "the value is damaged: it is not whole gzip data";
             return;
         }
         bytes = inflated->str;
         size = inflated->len;
     }
     if (size > limit) {
-        document->error = limit == CACHE_VALUE_LIMIT
-                              ? "the value inflates to more than 64 MiB"
-                              : "the value is too large for the memory that is left in this container";
+        detail->error = limit == CACHE_VALUE_LIMIT
+                            ? "the value inflates to more than 64 MiB"
+                            : "the value is too large for the memory that is left in this container";
         return;
     }
     if (json_has_too_many_values(bytes, size)) {
-        document->error = "the value has more than a million JSON values";
+        detail->error = "the value has more than a million JSON values";
         return;
     }
-    document->json = json_parse(document->record.arena, bytes, size);
-    const char *hash = json_text(document->json, "cacheEntryHash");
-    if (!document->json)
-        document->error = "the value is damaged: it is not JSON";
+    detail->json = json_parse(detail->record.arena, bytes, size);
+    const char *hash = json_text(detail->json, "cacheEntryHash");
+    if (!detail->json)
+        detail->error = "the value is damaged: it is not JSON";
     else if (hash)
-        document->corrupt = !hash_matches(hash, bytes, size);
+        detail->corrupt = !hash_matches(hash, bytes, size);
 }
 
 cJSON *decode_embedded(Arena *arena, const cJSON *node, const char *path)
@@ -125,15 +126,15 @@ void decode_cached_error(void *record, const cJSON *value)
     error->first_failure_at = json_number(value, "firstFailureTimestamp");
     error->failures = json_int(value, "numberOfConsecutiveFailures", 0);
     if (error->first_failure_at > 0)
-        error->message =
-            text_or(error_keep(error->probe.record.arena, json_text(value, "mostRecentError")), "no message");
+        error->message = text_or(
+            error_keep(error->follow_up.record.arena, json_text(value, "mostRecentError")), "no message");
 }
 
 void decode_cluster_info(void *record, const cJSON *value)
 {
     ClusterInfo *info = record;
-    info->status = json_keep(info->probe.record.arena, value, "connectionState.status");
-    info->message = json_keep(info->probe.record.arena, value, "connectionState.message");
+    info->status = json_keep(info->follow_up.record.arena, value, "connectionState.status");
+    info->message = json_keep(info->follow_up.record.arena, value, "connectionState.message");
 }
 
 void decode_cluster_hash(void *record, const cJSON *value)
@@ -144,7 +145,7 @@ void decode_cluster_hash(void *record, const cJSON *value)
 void decode_replica_audit(void *record, const cJSON *resources)
 {
     ReplicaAudit *audit = record;
-    Arena *arena = audit->probe.record.arena;
+    Arena *arena = audit->follow_up.record.arena;
     audit->cached = resources;
     JSON_EACH (resource, resources, "") {
         const char *text = json_text(resource, "targetState");

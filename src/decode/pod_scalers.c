@@ -206,10 +206,10 @@ static PodRequests *read_pod_requests(Arena *arena, const cJSON *object)
 void decode_vpa_pods(void *record, const cJSON *list)
 {
     VpaPods *pods = record;
-    GPtrArray *live = arena_list(pods->probe.record.arena);
+    GPtrArray *live = arena_list(pods->follow_up.record.arena);
     JSON_EACH (object, list, "items")
         if (!json_has(object, "metadata.deletionTimestamp"))
-            g_ptr_array_add(live, read_pod_requests(pods->probe.record.arena, object));
+            g_ptr_array_add(live, read_pod_requests(pods->follow_up.record.arena, object));
     pods->pods = live;
     pods->partial = !text_is_empty(json_text(list, "metadata.continue"));
 }

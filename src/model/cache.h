@@ -47,11 +47,11 @@ typedef struct {
     Record record;
     const char *stamp;
     const char *flaw; // why what is there cannot be used; else NULL
-} Probe;
+} FollowUp;
 
 // Keyed like its manifest entry.
 typedef struct {
-    Probe probe;
+    FollowUp follow_up;
     const char *message; // NULL when the entry holds no error
     double first_failure_at;
     int failures;
@@ -59,25 +59,25 @@ typedef struct {
 
 // Keyed by server.
 typedef struct {
-    Probe probe;
+    FollowUp follow_up;
     const char *status, *message;
 } ClusterInfo;
 
 // Keyed by server.
 typedef struct {
-    Probe probe;
+    FollowUp follow_up;
     uint32_t hash; // of its version and its APIs, as in the keys of manifest entries
 } ClusterHash;
 
 // Keyed like its app.
 typedef struct {
-    Probe probe;
+    FollowUp follow_up;
     const ResourceRef *fixed;  // workloads whose manifests set spec.replicas
     const ResourceRef *scaled; // the targets of the app's own HPAs and ScaledObjects
     bool cached;
 } ReplicaAudit;
 
-typedef enum { DOCUMENT_APP, DOCUMENT_RESOURCES, DOCUMENT_TREE, DOCUMENT_ENTRY } DocumentType;
+typedef enum { DETAIL_APP, DETAIL_RESOURCES, DETAIL_TREE, DETAIL_ENTRY } DetailType;
 
 // A whole object or Redis value. Its text is unfiltered: it may hold secrets and control characters.
 typedef struct {
@@ -86,9 +86,9 @@ typedef struct {
     const char *error;
     bool missing;
     bool corrupt; // it does not match its own cacheEntryHash
-} Document;
+} Detail;
 
-static inline const char *document_key(Arena *arena, DocumentType type, const char *subject)
+static inline const char *detail_key(Arena *arena, DetailType type, const char *subject)
 {
     return arena_printf(arena, "%u:%s", type, subject);
 }

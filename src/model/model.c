@@ -31,7 +31,7 @@ static const struct {
     [KIND_NODE_POOL] = {"karpenter", .optional = true},
     [KIND_PENDING_POD] = {"pending pods"},
     [KIND_SCALE_UP_EVENT] = {"scale-up events"},
-    [KIND_DOCUMENT] = {"documents"},
+    [KIND_DETAIL] = {"details"},
     [KIND_CACHE_USAGE] = {"cache usage"},
     [KIND_BATCH] = {"requests"},
 };

@@ -30,7 +30,7 @@ typedef enum {
     KIND_NODE_POOL,
     KIND_PENDING_POD,
     KIND_SCALE_UP_EVENT,
-    KIND_DOCUMENT,    // what was fetched because it is open on the screen
+    KIND_DETAIL,      // what was fetched because it is open on the screen
     KIND_CACHE_USAGE, // as of the last whole scan
     KIND_BATCH,       // the user's requests
     KIND_COUNT,
@@ -42,7 +42,7 @@ typedef uint32_t KindSet;
 #define KINDS_SETTINGS (KIND(POD) | KIND(STATEFULSET) | KIND(DEPLOYMENT) | KIND(CONFIGMAP))
 #define KINDS_FLEET (KINDS_APPS | KINDS_SETTINGS | KIND(CLUSTER) | KIND(METRICS))
 #define KINDS_SYNC (KINDS_SETTINGS | KIND(PROJECT) | KIND(CLUSTER))
-#define KINDS_ALL (KIND(DOCUMENT) - 1)
+#define KINDS_ALL (KIND(DETAIL) - 1)
 
 static inline bool kinds_have(KindSet kinds, Kind kind)
 {

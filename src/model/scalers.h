@@ -103,7 +103,7 @@ typedef struct {
 
 // The live pods of a VPA's target; keyed like the VPA.
 typedef struct {
-    Probe probe;
+    FollowUp follow_up;
     const GPtrArray *pods;
     bool partial; // it has more than were read
 } VpaPods;

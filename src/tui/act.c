@@ -1,24 +1,26 @@
 // The keys that act on apps, or look into one.
 #include "actions/actions.h"
-#include "analysis/freshness.h"
+#include "analysis/manifests/freshness.h"
 #include "tui/keys.h"
 
-static const char *entry_key(Sheet *sheet)
+static const char *entry_key(OpenPage *page)
 {
-    return sheet->place.page == &ENTRY_PAGE     ? sheet->place.subject
-           : sheet_row_kind(sheet) == ROW_ENTRY ? record_id(NULL, sheet_row(sheet))
-                                                : NULL;
+    return page->place.page == &ENTRY_PAGE         ? page->place.subject
+           : open_page_row_kind(page) == ROW_ENTRY ? record_id(NULL, open_page_row(page))
+                                                   : NULL;
 }
 
 // The key of the one app that the page or the row is about, or NULL.
 static const char *single_app(Ui *ui)
 {
-    Sheet *sheet = ui_sheet(ui);
-    const CacheEntry *entry = model_get(ui_model(ui), KIND_CACHE_ENTRY, entry_key(sheet));
+    OpenPage *page = ui_page(ui);
+    const CacheEntry *entry = model_get(ui_model(ui), KIND_CACHE_ENTRY, entry_key(page));
     const App *app = entry ? entry_app(ui_model(ui), entry) : NULL;
-    if (sheet->place.page->about_app)
-        return sheet->place.subject;
-    return app ? app->record.key : sheet_row_kind(sheet) == ROW_APP ? app_id(NULL, sheet_row(sheet)) : NULL;
+    if (page->place.page->about_app)
+        return page->place.subject;
+    return app                                   ? app->record.key
+           : open_page_row_kind(page) == ROW_APP ? app_id(NULL, open_page_row(page))
+                                                 : NULL;
 }
 
 bool on_app(Ui *ui)
@@ -28,26 +30,26 @@ bool on_app(Ui *ui)
 
 bool on_apps(Ui *ui)
 {
-    return on_app(ui) || (on_row(ui) && sheet_frame(ui_sheet(ui))->panel->table->apps);
+    return on_app(ui) || (on_row(ui) && open_page_frame(ui_page(ui))->panel->table->apps);
 }
 
 bool on_comparable(Ui *ui)
 {
-    return on_app(ui) || entry_key(ui_sheet(ui));
+    return on_app(ui) || entry_key(ui_page(ui));
 }
 
 static GPtrArray *target_keys(Ui *ui, Arena *arena)
 {
-    Sheet *sheet = ui_sheet(ui);
+    OpenPage *page = ui_page(ui);
     GPtrArray *keys = arena_list(arena), *apps = arena_list(arena);
-    if (sheet_row_kind(sheet) == ROW_APP && g_hash_table_size(ui->session.marks))
-        EACH (FleetApp, app, sheet_view(sheet)->fleet->apps)
+    if (open_page_row_kind(page) == ROW_APP && g_hash_table_size(ui->session.marks))
+        EACH (FleetApp, app, open_page_view(page)->fleet->apps)
             if (g_hash_table_contains(ui->session.marks, app_id(NULL, app)))
                 g_ptr_array_add(apps, app);
     if (!apps->len && single_app(ui))
         g_ptr_array_add(keys, (char *)single_app(ui));
     else if (!apps->len)
-        sheet_frame(sheet)->panel->table->apps(sheet_view(sheet), sheet_row(sheet), apps);
+        open_page_frame(page)->panel->table->apps(open_page_view(page), open_page_row(page), apps);
     EACH (const FleetApp, app, apps)
         g_ptr_array_add(keys, (char *)app_id(NULL, app));
     return keys;
@@ -62,7 +64,7 @@ static void request(Ui *ui, const Action *action)
         return;
     }
     // The row may move when its status changes, and the cursor should go with it.
-    sheet_move(ui_sheet(ui), 0);
+    open_page_move(ui_page(ui), 0);
     // A single mark may be out of sight, so only the app under the cursor is refreshed without a question.
     collector_start(ui->session.collector, action, keys,
                     keys->len > 1 || !text_is(keys->pdata[0], single_app(ui)));
@@ -105,9 +107,9 @@ void stop_requests(Ui *ui)
 
 static void open_about_app(Ui *ui, const Page *page)
 {
-    if (ui_sheet(ui)->place.page == page)
+    if (ui_page(ui)->place.page == page)
         return;
-    sheet_move(ui_sheet(ui), 0);
+    open_page_move(ui_page(ui), 0);
     ui_open(ui, (Place){page, single_app(ui)});
 }
 
@@ -124,12 +126,12 @@ static const char *marked_entry(Ui *ui, const char *except)
 
 void show_diff(Ui *ui)
 {
-    Sheet *sheet = ui_sheet(ui);
-    const CacheEntry *entry = model_get(ui_model(ui), KIND_CACHE_ENTRY, entry_key(sheet));
+    OpenPage *page = ui_page(ui);
+    const CacheEntry *entry = model_get(ui_model(ui), KIND_CACHE_ENTRY, entry_key(page));
     const bool manifests = entry && entry->family == FAMILY_MANIFESTS;
-    const char *subject =
-        manifests ? compare_subject(sheet_view(sheet), entry->record.key, marked_entry(ui, entry->record.key))
-                  : NULL;
+    const char *subject = manifests ? compare_subject(open_page_view(page), entry->record.key,
+                                                      marked_entry(ui, entry->record.key))
+                                    : NULL;
     if (subject)
         ui_open(ui, (Place){&COMPARE_PAGE, subject});
     else if (!manifests && single_app(ui))

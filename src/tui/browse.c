@@ -3,12 +3,12 @@
 
 static Frame *frame_of(Ui *ui)
 {
-    return sheet_frame(ui_sheet(ui));
+    return open_page_frame(ui_page(ui));
 }
 
 bool on_row(Ui *ui)
 {
-    return sheet_row(ui_sheet(ui));
+    return open_page_row(ui_page(ui));
 }
 
 bool on_table(Ui *ui)
@@ -23,7 +23,7 @@ bool on_search(Ui *ui)
 
 static void toggle_page(Ui *ui, const Page *page)
 {
-    if (ui_sheet(ui)->place.page == page)
+    if (ui_page(ui)->place.page == page)
         ui_back(ui);
     else
         ui_open(ui, (Place){page});
@@ -67,7 +67,7 @@ bool can_go_back(Ui *ui)
 void go_back(Ui *ui)
 {
     if (frame_of(ui)->filter)
-        sheet_set_filter(ui_sheet(ui), NULL);
+        open_page_set_filter(ui_page(ui), NULL);
     else if (g_hash_table_size(ui->session.marks) && (on_table(ui) || !ui->session.opened->len))
         g_hash_table_remove_all(ui->session.marks);
     else
@@ -76,10 +76,10 @@ void go_back(Ui *ui)
 
 void open_row(Ui *ui)
 {
-    Sheet *sheet = ui_sheet(ui);
+    OpenPage *page = ui_page(ui);
     ui->session.load = NAN;
-    sheet_move(sheet, 0);
-    ui_open(ui, table_open(sheet_view(sheet), sheet_frame(sheet)->panel->table, sheet_row(sheet)));
+    open_page_move(page, 0);
+    ui_open(ui, table_open(open_page_view(page), open_page_frame(page)->panel->table, open_page_row(page)));
 }
 
 void next_pane(Ui *ui)
@@ -95,8 +95,8 @@ void previous_pane(Ui *ui)
 // Past the end of one panel comes the next.
 static void step(Ui *ui, int direction)
 {
-    if (!sheet_move(ui_sheet(ui), direction))
-        sheet_shift_focus(ui_sheet(ui), direction);
+    if (!open_page_move(ui_page(ui), direction))
+        open_page_shift_focus(ui_page(ui), direction);
 }
 
 void move_down(Ui *ui)
@@ -117,39 +117,39 @@ static int page_size(Ui *ui)
 
 void page_down(Ui *ui)
 {
-    sheet_move(ui_sheet(ui), page_size(ui));
+    open_page_move(ui_page(ui), page_size(ui));
 }
 
 void page_up(Ui *ui)
 {
-    sheet_move(ui_sheet(ui), -page_size(ui));
+    open_page_move(ui_page(ui), -page_size(ui));
 }
 
 void move_top(Ui *ui)
 {
-    sheet_move(ui_sheet(ui), -INT_MAX);
+    open_page_move(ui_page(ui), -INT_MAX);
 }
 
 void move_bottom(Ui *ui)
 {
-    sheet_move(ui_sheet(ui), INT_MAX);
+    open_page_move(ui_page(ui), INT_MAX);
 }
 
 void next_panel(Ui *ui)
 {
-    sheet_shift_focus(ui_sheet(ui), 1);
+    open_page_shift_focus(ui_page(ui), 1);
 }
 
 void previous_panel(Ui *ui)
 {
-    sheet_shift_focus(ui_sheet(ui), -1);
+    open_page_shift_focus(ui_page(ui), -1);
 }
 
 void start_filter(Ui *ui)
 {
     ui->prompt = PROMPT_FILTER;
     g_string_truncate(ui->typed, 0);
-    sheet_set_filter(ui_sheet(ui), NULL);
+    open_page_set_filter(ui_page(ui), NULL);
 }
 
 void start_command(Ui *ui)
@@ -160,7 +160,7 @@ void start_command(Ui *ui)
 
 static void find(Ui *ui, int direction)
 {
-    if (!sheet_find(ui_sheet(ui), direction))
+    if (!open_page_find(ui_page(ui), direction))
         ui_say(ui, ROLE_DIM, "Nothing matches.");
 }
 
@@ -188,7 +188,7 @@ static void shift_sort(Ui *ui, int direction)
     while (index < count && (!columns[index].title || column_is_graphic(&columns[index])));
     frame->sort = index < count ? &columns[index] : NULL;
     frame->reversed = false;
-    sheet_sort(ui_sheet(ui));
+    open_page_sort(ui_page(ui));
 }
 
 void sort_next(Ui *ui)
@@ -204,19 +204,19 @@ void sort_previous(Ui *ui)
 void sort_reverse(Ui *ui)
 {
     frame_of(ui)->reversed ^= true;
-    sheet_sort(ui_sheet(ui));
+    open_page_sort(ui_page(ui));
 }
 
 void toggle_mark(Ui *ui)
 {
-    Sheet *sheet = ui_sheet(ui);
+    OpenPage *page = ui_page(ui);
     const Table *table = frame_of(ui)->panel->table;
     if (table->kind != ROW_APP && table->kind != ROW_ENTRY)
         return;
-    const char *id = table->id(sheet_view(sheet), sheet_row(sheet));
+    const char *id = table->id(open_page_view(page), open_page_row(page));
     if (!g_hash_table_remove(ui->session.marks, id))
         g_hash_table_add(ui->session.marks, g_strdup(id));
-    sheet_move(sheet, 1);
+    open_page_move(page, 1);
 }
 
 void mark_all(Ui *ui)
@@ -227,21 +227,22 @@ void mark_all(Ui *ui)
             g_hash_table_add(ui->session.marks, g_strdup(app_id(NULL, row)));
 }
 
-static const char *text_to_copy(Sheet *sheet)
+static const char *text_to_copy(OpenPage *page)
 {
-    const Frame *frame = sheet_frame(sheet);
+    const Frame *frame = open_page_frame(page);
     const Table *table = frame->panel->table;
-    if (sheet->place.page->copy)
-        return sheet->place.page->copy(sheet_view(sheet));
+    if (page->place.page->copy)
+        return page->place.page->copy(open_page_view(page));
     if (!table)
-        return doc_text(sheet_view(sheet)->arena, frame->doc);
-    return sheet_row(sheet) ? (table->copy ? table->copy : table->id)(sheet_view(sheet), sheet_row(sheet))
-                            : NULL;
+        return doc_text(open_page_view(page)->arena, frame->doc);
+    return open_page_row(page)
+               ? (table->copy ? table->copy : table->id)(open_page_view(page), open_page_row(page))
+               : NULL;
 }
 
 void copy_row(Ui *ui)
 {
-    const char *text = text_to_copy(ui_sheet(ui));
+    const char *text = text_to_copy(ui_page(ui));
     if (text && terminal_copy(text))
         ui_say(ui, ROLE_PLAIN, "Copied: %s", strchr(text, '\n') ? "the text" : text);
     else

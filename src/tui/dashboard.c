@@ -8,21 +8,21 @@ static const double SHORTEST_PACE = 0.05, LONGEST_PACE = 0.7;
 
 static bool has_work(const Ui *ui)
 {
-    return ui->session.next_report.arena || !edition_is_complete(ui_sheet(ui)->shown);
+    return ui->session.next_report.arena || !content_is_complete(ui_page(ui)->shown);
 }
 
 static bool has_news(const Ui *ui)
 {
-    return ui_model(ui)->changed & (ui->session.paused ? KIND(BATCH) | KIND(DOCUMENT) : ~0U);
+    return ui_model(ui)->changed & (ui->session.paused ? KIND(BATCH) | KIND(DETAIL) : ~0U);
 }
 
 // One slice in each turn of the loop, so that a key waits for one at most.
 static void on_work(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
 {
     Ui *ui = timer->data;
-    Sheet *sheet = ui_sheet(ui);
-    if (!edition_is_complete(sheet->shown)) {
-        ui->dirty |= sheet_work(sheet, deadline_of_slice());
+    OpenPage *page = ui_page(ui);
+    if (!content_is_complete(page->shown)) {
+        ui->dirty |= open_page_work(page, deadline_of_slice());
         return;
     }
     const double started_at = ev_time(), cost = ui->session.next_report.arena ? ui->renewal_cost : 0;

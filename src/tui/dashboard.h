@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collect/collector.h"
-#include "view/view.h"
+#include "view/core/view.h"
 
 typedef struct {
     const char *context, *namespace; // NULL for the default

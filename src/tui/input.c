@@ -2,7 +2,7 @@
 #include "actions/actions.h"
 #include "tui/keys.h"
 #include "tui/ui.h"
-#include "view/filter.h"
+#include "view/core/filter.h"
 
 #include <curses.h>
 
@@ -29,7 +29,7 @@ static void edit_prompt(Ui *ui, const Input *input)
     if (prompt == PROMPT_COMMAND && key == '\r')
         command_run(ui, typed->str);
     else if (prompt == PROMPT_FILTER && key != '\r' && !moves)
-        sheet_set_filter(ui_sheet(ui), typed->str);
+        open_page_set_filter(ui_page(ui), typed->str);
     else if (prompt == PROMPT_FILTER && moves)
         keys_press(ui, key);
 }
@@ -62,19 +62,19 @@ static void point(Ui *ui, const Input *input)
     for (int pane = 0; input->type == INPUT_CLICK && input->y == 0 && pane < PANE_COUNT; pane++)
         if (input->x >= ui->tab_ends[pane] && input->x < ui->tab_ends[pane + 1])
             ui_show_pane(ui, pane);
-    Sheet *sheet = ui_sheet(ui);
-    for (int i = 0; input->y > 0 && i < sheet->count; i++) {
-        const Frame *frame = &sheet->frames[i];
+    OpenPage *page = ui_page(ui);
+    for (int i = 0; input->y > 0 && i < page->count; i++) {
+        const Frame *frame = &page->frames[i];
         if (!rect_holds(frame->area, input->x, input->y) || (frame->doc && !frame->panel->title))
             continue;
-        const bool had_focus = sheet->focus == i;
+        const bool had_focus = page->focus == i;
         const int row = frame->top + input->y - frame->body.y;
-        sheet->focus = i;
+        page->focus = i;
         if (input->type == INPUT_WHEEL)
-            sheet_move(sheet, WHEEL_ROWS * input->key);
+            open_page_move(page, WHEEL_ROWS * input->key);
         else if (frame->rows && row >= frame->top &&
                  row < MIN((int)frame->rows->len, frame->top + frame->body.height) &&
-                 !sheet_move(sheet, row - frame->cursor) && had_focus)
+                 !open_page_move(page, row - frame->cursor) && had_focus)
             open_row(ui);
         return;
     }

@@ -170,8 +170,8 @@ void keys_press(Ui *ui, int key)
         if (!is_among(bound[binding - BINDINGS], key))
             continue;
         // A key that is typed ahead means the rows that a filter or a sort is about to give.
-        if (!binding->ignores_rows && !edition_is_complete(ui_sheet(ui)->shown) && on_table(ui))
-            sheet_work(ui_sheet(ui), NO_DEADLINE);
+        if (!binding->ignores_rows && !content_is_complete(ui_page(ui)->shown) && on_table(ui))
+            open_page_work(ui_page(ui), NO_DEADLINE);
         if (binding->applies && !binding->applies(ui))
             continue;
         if (binding_is_offered(ui, binding))

@@ -1,7 +1,7 @@
 // Where panels and columns go. Pure geometry.
 #pragma once
 
-#include "view/view.h"
+#include "view/core/view.h"
 
 enum { MOST_ROWS = 1000, MOST_SCREEN_COLUMNS = 2000 };
 
@@ -20,7 +20,7 @@ typedef struct {
 void layout_across(PanelShape *shapes, int count, Rect room);
 void layout_down(PanelShape *shapes, int count, Rect room);
 
-// `widths` come in as what each column's content needs, and go out as what it gets: 0 if it is left out.
+// `widths` come in as what each column's part needs, and go out as what it gets: 0 if it is left out.
 // Returns the gap between columns.
 int layout_columns(const Column *columns, int *widths, int room);
 

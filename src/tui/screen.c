@@ -1,10 +1,10 @@
-// The whole screen: top bar, headline, the demo's caption, the sheet or a question, and the status bar.
+// The whole screen: top bar, headline, the demo's caption, the page or a question, and the status bar.
 #include "actions/actions.h"
 #include "tui/canvas.h"
 #include "tui/keys.h"
 #include "tui/ui.h"
-#include "view/requests.h"
-#include "view/sources.h"
+#include "view/pages/requests.h"
+#include "view/pages/sources.h"
 
 enum { MOST_CAPTION_ROWS = 3, CAPTION_MARGIN = 18, ROOMY_WIDTH = 140, ROOMY_HEIGHT = 20 };
 
@@ -150,8 +150,7 @@ void screen_update(Ui *ui)
     g_autoptr(Arena) scratch = arena_new(8 * KIB);
     Session *session = &ui->session;
     const Rect screen = terminal_size(ui->terminal);
-    View view =
-        report_view(&session->report, scratch, ui_sheet(ui)->place, collector_now(session->collector));
+    View view = report_view(&session->report, scratch, ui_page(ui)->place, collector_now(session->collector));
     view.width = screen.width;
     // A question never comes up under fingers that are typing.
     session->asked = ui->prompt ? NULL : ui_asking_batch(ui);
@@ -168,7 +167,7 @@ void screen_update(Ui *ui)
     if (session->asked)
         paint_question(ui, &view, session->asked, room);
     else
-        sheet_paint(ui_sheet(ui), room, view.now, session->marks);
+        open_page_paint(ui_page(ui), room, view.now, session->marks);
     Doc *lights = doc_new(scratch), *status = doc_new(scratch);
     // The simulator has more keys than fit beside the lights.
     if (on_simulation(ui) && screen.width < ROOMY_WIDTH)

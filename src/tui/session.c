@@ -8,7 +8,7 @@ Model *ui_model(const Ui *ui)
     return collector_model(ui->session.collector);
 }
 
-Sheet *ui_sheet(const Ui *ui)
+OpenPage *ui_page(const Ui *ui)
 {
     const Session *session = &ui->session;
     return session->opened->len ? session->opened->pdata[session->opened->len - 1]
@@ -44,7 +44,7 @@ void ui_say(Ui *ui, Role role, const char *format, ...)
 static View view_of(const Ui *ui, const Report *report)
 {
     const Session *session = &ui->session;
-    View view = report_view(report, NULL, ui_sheet(ui)->place, collector_now(session->collector));
+    View view = report_view(report, NULL, ui_page(ui)->place, collector_now(session->collector));
     view.width = terminal_size(ui->terminal).width;
     view.what_if = session->what_if;
     view.written_plan = session->written_plan;
@@ -54,15 +54,15 @@ static View view_of(const Ui *ui, const Report *report)
 
 static void declare_needs(Ui *ui)
 {
-    const Sheet *sheet = ui_sheet(ui);
-    collector_need(ui->session.collector, KINDS_DOCTOR | KINDS_SYNC | sheet->place.page->needs);
-    collector_show(ui->session.collector, sheet->shown->documents);
+    const OpenPage *page = ui_page(ui);
+    collector_need(ui->session.collector, KINDS_DOCTOR | KINDS_SYNC | page->place.page->needs);
+    collector_show(ui->session.collector, page->shown->details);
     ui->dirty = true;
 }
 
 void ui_rebuild(Ui *ui)
 {
-    sheet_build(ui_sheet(ui), view_of(ui, &ui->session.report));
+    open_page_build(ui_page(ui), view_of(ui, &ui->session.report));
     declare_needs(ui);
 }
 
@@ -72,28 +72,28 @@ bool ui_renew(Ui *ui, Deadline deadline)
     if (!session->next_report.arena)
         session->next_report = report_begin(ui_model(ui), collector_now(session->collector));
     if (!report_work(&session->next_report, &session->report, deadline) || deadline_passed(deadline) ||
-        !sheet_renew(ui_sheet(ui), view_of(ui, &session->next_report), deadline))
+        !open_page_renew(ui_page(ui), view_of(ui, &session->next_report), deadline))
         return false;
     report_replace(&session->report, &session->next_report, ui_model(ui));
     declare_needs(ui);
     return true;
 }
 
-// A sheet that is not on top is not kept up, and would point to records that are gone.
-static void leave_sheet(Ui *ui)
+// A page that is not on top is not kept up, and would point to records that are gone.
+static void leave_page(Ui *ui)
 {
-    sheet_clear(ui_sheet(ui));
+    open_page_clear(ui_page(ui));
 }
 
 void ui_open(Ui *ui, Place place)
 {
-    Sheet *sheet = sheet_new(place);
-    leave_sheet(ui);
+    OpenPage *page = open_page_new(place);
+    leave_page(ui);
     if (ui->session.opened->len == MOST_OPENED) {
         g_ptr_array_remove_index(ui->session.opened, 0);
         ui_say(ui, ROLE_DIM, "Esc goes back through the last %d pages only.", MOST_OPENED);
     }
-    g_ptr_array_add(ui->session.opened, sheet);
+    g_ptr_array_add(ui->session.opened, page);
     ui_rebuild(ui);
 }
 
@@ -105,7 +105,7 @@ void ui_back(Ui *ui)
 
 void ui_show_pane(Ui *ui, int pane)
 {
-    leave_sheet(ui);
+    leave_page(ui);
     g_ptr_array_set_size(ui->session.opened, 0);
     ui->session.pane = pane;
     ui_rebuild(ui);
@@ -117,7 +117,7 @@ void ui_disconnect(Ui *ui)
     if (!session->collector)
         return;
     for (int pane = 0; pane < PANE_COUNT; pane++)
-        sheet_free(session->panes[pane]);
+        open_page_free(session->panes[pane]);
     g_ptr_array_unref(session->opened);
     g_hash_table_unref(session->marks);
     arena_free(session->what_if_arena);
@@ -140,14 +140,14 @@ bool ui_connect(Ui *ui, Destination destination, GError **error)
     *session = (Session){
         .collector = collector,
         .pane = session->pane,
-        .opened = g_ptr_array_new_with_free_func((GDestroyNotify)sheet_free),
+        .opened = g_ptr_array_new_with_free_func((GDestroyNotify)open_page_free),
         .marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .what_if_arena = arena_new(256),
         .what_if = WHAT_IF_NOTHING,
         .load = NAN,
     };
     for (int pane = 0; pane < PANE_COUNT; pane++)
-        session->panes[pane] = sheet_new((Place){PANES[pane]});
+        session->panes[pane] = open_page_new((Place){PANES[pane]});
     collector_need(collector, KINDS_DOCTOR);
     report_renew(&session->report, collector_model(collector), collector_now(collector));
     ui_rebuild(ui);

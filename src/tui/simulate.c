@@ -1,19 +1,20 @@
 // The keys of the simulator.
-#include "analysis/plan.h"
+#include "analysis/simulation/plan.h"
 #include "tui/keys.h"
 
 static const double LOADS[] = {0.1, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3, 4, 6, 10};
 
 static const Page *page_of(Ui *ui)
 {
-    return ui_sheet(ui)->place.page;
+    return ui_page(ui)->place.page;
 }
 
 static Place row_place(Ui *ui)
 {
-    Sheet *sheet = ui_sheet(ui);
-    return on_row(ui) ? table_open(sheet_view(sheet), sheet_frame(sheet)->panel->table, sheet_row(sheet))
-                      : (Place){0};
+    OpenPage *page = ui_page(ui);
+    return on_row(ui)
+               ? table_open(open_page_view(page), open_page_frame(page)->panel->table, open_page_row(page))
+               : (Place){0};
 }
 
 static bool on_hpa(Ui *ui)
@@ -38,7 +39,7 @@ bool on_scalable(Ui *ui)
 
 bool on_removable(Ui *ui)
 {
-    return sheet_row_kind(ui_sheet(ui)) == ROW_CLUSTER || sheet_row_kind(ui_sheet(ui)) == ROW_POD;
+    return open_page_row_kind(ui_page(ui)) == ROW_CLUSTER || open_page_row_kind(ui_page(ui)) == ROW_POD;
 }
 
 // The change being tried: a new one, unless the simulation is on the screen.
@@ -119,7 +120,7 @@ void simulate_balance(Ui *ui)
 void simulate_new_cluster(Ui *ui)
 {
     const Fleet *fleet = ui->session.report.fleet;
-    const Simulation *simulation = sheet_view(ui_sheet(ui))->simulation;
+    const Simulation *simulation = open_page_view(ui_page(ui))->simulation;
     WhatIf *change = what_if(ui);
     if (change->added_apps == NONE) {
         change->added_apps = (int)MAX(1, fleet->apps->len / MAX(1, fleet->clusters->len));
@@ -137,7 +138,7 @@ void simulate_new_cluster(Ui *ui)
 
 void simulate_loss(Ui *ui)
 {
-    const bool cluster = sheet_row_kind(ui_sheet(ui)) == ROW_CLUSTER;
+    const bool cluster = open_page_row_kind(ui_page(ui)) == ROW_CLUSTER;
     const char *id = row_place(ui).subject;
     if (!cluster && !model_get_named(ui_model(ui), KIND_POD, id)) {
         ui_say(ui, ROLE_DIM, "That shard has no pod yet.");
@@ -146,7 +147,7 @@ void simulate_loss(Ui *ui)
     WhatIf *change = what_if(ui);
     const char **lost = cluster ? &change->removed : &change->failed_pod;
     *lost = text_is(*lost, id) ? NULL : arena_strdup(ui->session.what_if_arena, id);
-    sheet_move(ui_sheet(ui), 0);
+    open_page_move(ui_page(ui), 0);
     show_simulation(ui);
 }
 
@@ -179,7 +180,7 @@ static void save_plan(Ui *ui, const char *plan)
 
 void write_plan_file(Ui *ui)
 {
-    const View *view = sheet_view(ui_sheet(ui));
+    const View *view = open_page_view(ui_page(ui));
     if (!view->simulation) {
         ui_say(ui, ROLE_WARNING, "No plan was saved: %s.", view->error);
         return;

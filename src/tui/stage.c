@@ -8,7 +8,7 @@ bool on_demo(Ui *ui)
 
 bool on_demo_simulation(Ui *ui)
 {
-    return ui_stage(ui) && sheet_view(ui_sheet(ui))->simulation;
+    return ui_stage(ui) && open_page_view(ui_page(ui))->simulation;
 }
 
 void demo_step(Ui *ui)
@@ -18,7 +18,7 @@ void demo_step(Ui *ui)
 
 static void apply(Ui *ui, bool scale_only)
 {
-    const View *view = sheet_view(ui_sheet(ui));
+    const View *view = open_page_view(ui_page(ui));
     const WhatIf *change = &view->simulation->change;
     StagePin *pins = ARENA_NEW(view->arena, StagePin, view->simulation->repinned);
     size_t pin_count = 0;

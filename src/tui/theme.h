@@ -1,7 +1,7 @@
 // Themes: YAML files that give each role its colours.
 #pragma once
 
-#include "view/style.h"
+#include "view/core/style.h"
 
 enum { COLOUR_DEFAULT = -1 };
 

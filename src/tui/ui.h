@@ -1,12 +1,12 @@
 // The dashboard's state, shared by the files that draw it and those that answer keys.
 #pragma once
 
+#include "engine/report.h"
 #include "tui/dashboard.h"
-#include "tui/sheet.h"
+#include "tui/open_page.h"
 #include "tui/terminal.h"
 #include "tui/theme.h"
-#include "view/pages.h"
-#include "view/report.h"
+#include "view/pages/pages.h"
 
 typedef enum { PROMPT_NONE, PROMPT_FILTER, PROMPT_COMMAND } Prompt;
 
@@ -14,9 +14,9 @@ typedef enum { PROMPT_NONE, PROMPT_FILTER, PROMPT_COMMAND } Prompt;
 typedef struct {
     Collector *collector;
     Report report, next_report;
-    Sheet *panes[PANE_COUNT];
+    OpenPage *panes[PANE_COUNT];
     int pane;
-    GPtrArray *opened; // the sheets above the pane
+    GPtrArray *opened; // the pages above the pane
     GHashTable *marks; // the ids of marked rows
     Arena *what_if_arena;
     WhatIf what_if;
@@ -48,10 +48,10 @@ typedef struct {
 } Ui;
 
 Model *ui_model(const Ui *ui);
-Sheet *ui_sheet(const Ui *ui);
-// Makes the top sheet again from the present report.
+OpenPage *ui_page(const Ui *ui);
+// Makes the top page again from the present report.
 void ui_rebuild(Ui *ui);
-// Works on the next report, and on the top sheet's edition of it. True when that is on the screen.
+// Works on the next report, and on the top page's content of it. True when that is on the screen.
 bool ui_renew(Ui *ui, Deadline deadline);
 void ui_open(Ui *ui, Place place);
 void ui_back(Ui *ui);

@@ -4,20 +4,20 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    Document *document = RECORD_NEW(Document, 0, NULL, "value");
-    Arena *arena = document->record.arena;
-    decode_cache_value(document, (const char *)data, size, INFINITY);
-    g_assert(!document->json != !document->error);
+    Detail *detail = RECORD_NEW(Detail, 0, NULL, "value");
+    Arena *arena = detail->record.arena;
+    decode_cache_value(detail, (const char *)data, size, INFINITY);
+    g_assert(!detail->json != !detail->error);
 
-    CachedError error = {.probe.record.arena = arena};
-    decode_cached_error(&error, document->json);
+    CachedError error = {.follow_up.record.arena = arena};
+    decode_cached_error(&error, detail->json);
     assert_harmless(error.message);
-    ClusterInfo info = {.probe.record.arena = arena};
-    decode_cluster_info(&info, document->json);
+    ClusterInfo info = {.follow_up.record.arena = arena};
+    decode_cluster_info(&info, detail->json);
     assert_harmless(info.message);
-    decode_replica_audit(&(ReplicaAudit){.probe.record.arena = arena}, document->json);
-    JSON_EACH (manifest, document->json, "manifestResponse.manifests")
+    decode_replica_audit(&(ReplicaAudit){.follow_up.record.arena = arena}, detail->json);
+    JSON_EACH (manifest, detail->json, "manifestResponse.manifests")
         decode_embedded(arena, manifest, "");
-    record_free(document);
+    record_free(detail);
     return 0;
 }

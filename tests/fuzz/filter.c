@@ -1,5 +1,5 @@
 // Filters, over a table with a column of each kind.
-#include "view/filter.h"
+#include "view/core/filter.h"
 #include "fuzz.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 // Redaction of any text, and masking of any manifest.
-#include "analysis/manifests.h"
-#include "analysis/masking.h"
+#include "analysis/manifests/manifests.h"
+#include "analysis/manifests/masking.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,7 +1,7 @@
 // A port-forward: the answer to its handshake, its frames, and the HTTP that it carries.
-#include "live/tunnel.h"
+#include "backend/live/http/tunnel.h"
+#include "backend/live/http/http.h"
 #include "fuzz.h"
-#include "live/http.h"
 
 // This file's stream_open stands in for the library's, so nothing touches the network.
 static struct {

@@ -1,6 +1,6 @@
 // The expected counts are traced through the source of the Kubernetes controllers, or taken from its tests.
-#include "analysis/hpa.h"
-#include "analysis/vpa.h"
+#include "analysis/scalers/hpa.h"
+#include "analysis/scalers/vpa.h"
 #include "modelling.h"
 #include "util/units.h"
 
@@ -236,7 +236,7 @@ static Eviction eviction(Workers workers)
         "'finishedAt':'%s'}}}]}}",
         workers.requests, ago(workers.age), workers.oom_after ? "OOMKilled" : "Error", ago(workers.oom_after),
         ago(0));
-    VpaPods pods = {.probe.record.arena = scratch};
+    VpaPods pods = {.follow_up.record.arena = scratch};
     decode_vpa_pods(
         &pods, json("{'items':[%s,%s]}", pod,
                     workers.pods > 1 ? pod : "{'metadata':{'deletionTimestamp':'2026-01-01T00:00:00Z'}}"));
@@ -282,7 +282,7 @@ static void pods_that_were_not_read_may_be_evicted(void **state UNUSED)
 {
     assert_int_equal(eviction((Workers){.policy = "", .requests = REQUESTS("1", "1000M"), .pods = 2}),
                      EVICTION_NO);
-    VpaPods pods = {.probe.record.arena = scratch};
+    VpaPods pods = {.follow_up.record.arena = scratch};
     decode_vpa_pods(&pods, json("{'metadata':{'continue':'more'},'items':[{},{}]}"));
     const EvictionCheck check = vpa_eviction(scratch, model_only(model, KIND_VPA), &pods, now);
     assert_int_equal(check.verdict, EVICTION_UNKNOWN);

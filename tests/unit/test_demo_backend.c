@@ -1,6 +1,6 @@
 // The demo's answers, and the promises of backend.h.
+#include "backend/demo/demo.h"
 #include "decode/cache.h"
-#include "demo/demo.h"
 #include "util/json.h"
 #include "util/text.h"
 
@@ -217,15 +217,15 @@ static void on_length(void *context, const redisReply *reply, const char *error 
 static void on_value(void *context, const redisReply *reply, const char *error UNUSED)
 {
     Walk *walk = context;
-    Document *document = RECORD_NEW(Document, 0, NULL, "");
+    Detail *detail = RECORD_NEW(Detail, 0, NULL, "");
     assert_int_equal(reply->element[0]->type, REDIS_REPLY_STRING);
     assert_int_equal(reply->element[0]->len, walk->length);
-    decode_cache_value(document, reply->element[0]->str, reply->element[0]->len, INFINITY);
-    assert_null(document->error);
-    assert_false(document->corrupt);
-    JSON_EACH (manifest, document->json, "manifestResponse.manifests")
-        assert_non_null(json_text(decode_embedded(document->record.arena, manifest, ""), "metadata.name"));
-    record_free(document);
+    decode_cache_value(detail, reply->element[0]->str, reply->element[0]->len, INFINITY);
+    assert_null(detail->error);
+    assert_false(detail->corrupt);
+    JSON_EACH (manifest, detail->json, "manifestResponse.manifests")
+        assert_non_null(json_text(decode_embedded(detail->record.arena, manifest, ""), "metadata.name"));
+    record_free(detail);
     walk->values++;
 }
 

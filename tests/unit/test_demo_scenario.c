@@ -1,5 +1,5 @@
 // Scenario files, good and bad.
-#include "demo/scenario.h"
+#include "backend/demo/scenario.h"
 #include "util/embedded.h"
 #include "util/text.h"
 

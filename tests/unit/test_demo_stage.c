@@ -1,8 +1,8 @@
 // The presenter's controls, as the collector sees their effects. Expected ownership is what real
 // controllers do after the same change.
-#include "analysis/fleet.h"
+#include "analysis/fleet/fleet.h"
+#include "backend/demo/demo.h"
 #include "collect/collector.h"
-#include "demo/demo.h"
 #include "util/text.h"
 
 #include <ev.h>
@@ -77,7 +77,7 @@ static const Controller *controller(const Fleet *fleet, const char *ending)
 static void every_source_answers_and_there_is_history(void **state)
 {
     const Fleet *fleet = settle(open_show(state, NULL, DEMO_CLOCK_PINNED));
-    for (Kind kind = 0; kind < KIND_DOCUMENT; kind++)
+    for (Kind kind = 0; kind < KIND_DETAIL; kind++)
         assert_int_equal(fleet->model->sources[kind].state,
                          kind == KIND_NODE_POOL ? SOURCE_ABSENT : SOURCE_OK);
     assert_int_equal(count_apps(fleet, OWNERSHIP_OK), APPS);

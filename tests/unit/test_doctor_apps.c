@@ -1,6 +1,6 @@
 // The rules about single Applications.
-#include "clinic.h"
 #include "decode/cache.h"
+#include "installation.h"
 
 #define ASK_REFRESH "{'metadata':{'annotations':{'" REFRESH_ANNOTATION "':'normal'}}}"
 
@@ -114,7 +114,7 @@ static void put_failures(const char *revision, int failures)
     const char *key =
         arena_printf(scratch, "mfst|app.kubernetes.io/instance|a1|%s|shop|123|1.8.3.gz", revision);
     put_cache_key(key);
-    put_probe(
+    put_follow_up(
         KIND_CACHED_ERROR, key, sizeof(CachedError), decode_cached_error,
         json("{'firstFailureTimestamp':%.0f,'numberOfConsecutiveFailures':%d,'mostRecentError':'bad chart'}",
              now - 20 * MINUTE, failures));
@@ -172,18 +172,18 @@ static void auto_sync_gives_up_after_a_failure(void **state UNUSED)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CLINIC_TEST(a_status_goes_stale_at_ten_minutes_and_critical_at_thirty),
-        CLINIC_TEST(staleness_follows_the_resync_period),
-        CLINIC_TEST(with_an_unknown_period_only_stragglers_are_suspected),
-        CLINIC_TEST(a_request_may_wait_two_minutes),
-        CLINIC_TEST(a_webhook_that_keeps_asking_is_no_lost_request),
-        CLINIC_TEST(a_sync_is_stuck_after_fifteen_minutes_on_one_step),
-        CLINIC_TEST(a_termination_may_take_five_minutes),
-        CLINIC_TEST(a_condition_tells_of_a_cached_error),
-        CLINIC_TEST(three_failures_at_the_current_revision_are_replayed),
-        CLINIC_TEST(three_heals_at_one_revision_are_a_loop),
-        CLINIC_TEST(heals_that_carried_over_are_no_loop),
-        CLINIC_TEST(auto_sync_gives_up_after_a_failure),
+        DOCTOR_TEST(a_status_goes_stale_at_ten_minutes_and_critical_at_thirty),
+        DOCTOR_TEST(staleness_follows_the_resync_period),
+        DOCTOR_TEST(with_an_unknown_period_only_stragglers_are_suspected),
+        DOCTOR_TEST(a_request_may_wait_two_minutes),
+        DOCTOR_TEST(a_webhook_that_keeps_asking_is_no_lost_request),
+        DOCTOR_TEST(a_sync_is_stuck_after_fifteen_minutes_on_one_step),
+        DOCTOR_TEST(a_termination_may_take_five_minutes),
+        DOCTOR_TEST(a_condition_tells_of_a_cached_error),
+        DOCTOR_TEST(three_failures_at_the_current_revision_are_replayed),
+        DOCTOR_TEST(three_heals_at_one_revision_are_a_loop),
+        DOCTOR_TEST(heals_that_carried_over_are_no_loop),
+        DOCTOR_TEST(auto_sync_gives_up_after_a_failure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

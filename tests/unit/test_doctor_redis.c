@@ -1,5 +1,5 @@
 // The rules about Redis and those who use it.
-#include "clinic.h"
+#include "installation.h"
 
 static void over_five_percent_of_failures_count(void **state UNUSED)
 {
@@ -137,17 +137,17 @@ static void another_applications_redis_is_not_judged(void **state UNUSED)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CLINIC_TEST(over_five_percent_of_failures_count),
-        CLINIC_TEST(a_few_failures_are_not_enough),
-        CLINIC_TEST(a_pod_older_than_the_password_is_named),
-        CLINIC_TEST(a_replica_or_a_lonely_master_cannot_be_written_to),
-        CLINIC_TEST(being_locked_out_of_redis_says_nothing_about_argo_cd),
-        CLINIC_TEST(a_fifth_of_the_trees_may_be_missing),
-        CLINIC_TEST(memory_is_held_against_both_limits),
-        CLINIC_TEST(only_new_evictions_count),
-        CLINIC_TEST(compression_must_agree_between_pods_not_between_keys),
-        CLINIC_TEST(a_repo_server_is_excused_up_to_3_5_0),
-        CLINIC_TEST(another_applications_redis_is_not_judged),
+        DOCTOR_TEST(over_five_percent_of_failures_count),
+        DOCTOR_TEST(a_few_failures_are_not_enough),
+        DOCTOR_TEST(a_pod_older_than_the_password_is_named),
+        DOCTOR_TEST(a_replica_or_a_lonely_master_cannot_be_written_to),
+        DOCTOR_TEST(being_locked_out_of_redis_says_nothing_about_argo_cd),
+        DOCTOR_TEST(a_fifth_of_the_trees_may_be_missing),
+        DOCTOR_TEST(memory_is_held_against_both_limits),
+        DOCTOR_TEST(only_new_evictions_count),
+        DOCTOR_TEST(compression_must_agree_between_pods_not_between_keys),
+        DOCTOR_TEST(a_repo_server_is_excused_up_to_3_5_0),
+        DOCTOR_TEST(another_applications_redis_is_not_judged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 // The rules about HPAs, VPAs and node groups.
-#include "clinic.h"
 #include "decode/cache.h"
+#include "installation.h"
 
 #define IGNORE_REPLICAS(group)                                                                               \
     "{'spec':{'ignoreDifferences':[{'group':'" group                                                         \
@@ -23,11 +23,11 @@ static void put_vpa(const char *name, const char *kind, const char *target, cons
 // a1 renders a Deployment with this spec, and an HPA for it.
 static void put_manifests(const char *spec)
 {
-    put_probe(KIND_REPLICA_AUDIT, "argocd/a1", sizeof(ReplicaAudit), decode_replica_audit,
-              json("[{'group':'apps','kind':'Deployment','namespace':'shop','name':'web',"
-                   "'targetState':'{\\'spec\\':%s}'},{'namespace':'shop',"
-                   "'targetState':'{\\'spec\\':{\\'scaleTargetRef\\':{\\'name\\':\\'web\\'}}}'}]",
-                   spec));
+    put_follow_up(KIND_REPLICA_AUDIT, "argocd/a1", sizeof(ReplicaAudit), decode_replica_audit,
+                  json("[{'group':'apps','kind':'Deployment','namespace':'shop','name':'web',"
+                       "'targetState':'{\\'spec\\':%s}'},{'namespace':'shop',"
+                       "'targetState':'{\\'spec\\':{\\'scaleTargetRef\\':{\\'name\\':\\'web\\'}}}'}]",
+                       spec));
 }
 
 static void git_and_an_hpa_fight_until_both_options_are_set(void **state UNUSED)
@@ -56,7 +56,7 @@ static void the_fight_explains_the_self_heal_loop(void **state UNUSED)
 
 static void manifests_that_are_not_cached_leave_the_fight_unchecked(void **state UNUSED)
 {
-    put_probe(KIND_REPLICA_AUDIT, "argocd/a1", sizeof(ReplicaAudit), decode_replica_audit, NULL);
+    put_follow_up(KIND_REPLICA_AUDIT, "argocd/a1", sizeof(ReplicaAudit), decode_replica_audit, NULL);
     assert_verdict("hpa-replicas-fight", "unchecked");
 }
 
@@ -217,18 +217,18 @@ static void argocd_cm_may_ignore_replicas_in_either_form(void **state UNUSED)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CLINIC_TEST(git_and_an_hpa_fight_until_both_options_are_set),
-        CLINIC_TEST(the_fight_explains_the_self_heal_loop),
-        CLINIC_TEST(manifests_that_are_not_cached_leave_the_fight_unchecked),
-        CLINIC_TEST(the_controller_must_not_be_autoscaled),
-        CLINIC_TEST(a_second_installation_is_not_ours_to_judge),
-        CLINIC_TEST(an_hpa_and_a_vpa_conflict_on_one_resource),
-        CLINIC_TEST(a_node_group_in_backoff_is_blocked_while_the_status_is_fresh),
-        CLINIC_TEST(a_karpenter_pool_at_its_limit_blocks_waiting_pods),
-        CLINIC_TEST(waiting_pods_with_no_autoscaler_in_sight_are_unchecked),
-        CLINIC_TEST(an_hpa_of_argo_cd_may_be_blocked_for_ten_minutes),
-        CLINIC_TEST(a_pod_of_argo_cd_may_be_unschedulable_for_five_minutes),
-        CLINIC_TEST(argocd_cm_may_ignore_replicas_in_either_form),
+        DOCTOR_TEST(git_and_an_hpa_fight_until_both_options_are_set),
+        DOCTOR_TEST(the_fight_explains_the_self_heal_loop),
+        DOCTOR_TEST(manifests_that_are_not_cached_leave_the_fight_unchecked),
+        DOCTOR_TEST(the_controller_must_not_be_autoscaled),
+        DOCTOR_TEST(a_second_installation_is_not_ours_to_judge),
+        DOCTOR_TEST(an_hpa_and_a_vpa_conflict_on_one_resource),
+        DOCTOR_TEST(a_node_group_in_backoff_is_blocked_while_the_status_is_fresh),
+        DOCTOR_TEST(a_karpenter_pool_at_its_limit_blocks_waiting_pods),
+        DOCTOR_TEST(waiting_pods_with_no_autoscaler_in_sight_are_unchecked),
+        DOCTOR_TEST(an_hpa_of_argo_cd_may_be_blocked_for_ten_minutes),
+        DOCTOR_TEST(a_pod_of_argo_cd_may_be_unschedulable_for_five_minutes),
+        DOCTOR_TEST(argocd_cm_may_ignore_replicas_in_either_form),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 // The rules about ownership, and how findings become stories.
-#include "clinic.h"
+#include "installation.h"
 
 #define SKIP "{'metadata':{'annotations':{'argocd.argoproj.io/skip-reconcile':'true'}}}"
 
@@ -25,7 +25,7 @@ static void one_missing_source_raises_no_alarm(void **state)
         pass(MINUTE);
         assert_stories("");
         model_teardown(state);
-        clinic_setup(state);
+        installation_setup(state);
     }
 }
 
@@ -324,33 +324,33 @@ static void a_shard_with_twice_the_memory_is_noted(void **state UNUSED)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CLINIC_TEST(a_sound_installation_passes_every_rule),
-        CLINIC_TEST(nothing_passes_when_nothing_can_be_read),
-        CLINIC_TEST(one_missing_source_raises_no_alarm),
-        CLINIC_TEST(unowned_apps_are_suspected_and_then_certain),
-        CLINIC_TEST(a_pod_that_cannot_be_scraped_leaves_ownership_unchecked),
-        CLINIC_TEST(skip_reconcile_is_no_fault),
-        CLINIC_TEST(a_new_app_is_not_unowned_before_the_next_scrape),
-        CLINIC_TEST(a_bare_scale_down_is_one_certain_story),
-        CLINIC_TEST(one_idle_pod_is_only_a_warning),
-        CLINIC_TEST(pods_that_missed_a_new_count_are_named),
-        CLINIC_TEST(a_workload_for_each_shard_is_no_mismatch),
-        CLINIC_TEST(a_rollout_in_progress_is_no_fault),
-        CLINIC_TEST(a_rollout_that_is_stuck_is_no_excuse),
-        CLINIC_TEST(old_dynamic_pods_divide_by_the_old_count),
-        CLINIC_TEST(old_dynamic_pods_are_harmless_where_the_pins_hold),
-        CLINIC_TEST(new_dynamic_pods_may_wait_for_their_shards),
-        CLINIC_TEST(a_shard_is_down_after_two_minutes),
-        CLINIC_TEST(a_pod_that_never_finishes_terminating_is_no_rollout),
-        CLINIC_TEST(a_shard_without_apps_may_be_down),
-        CLINIC_TEST(an_old_heartbeat_is_a_shard_down),
-        CLINIC_TEST(two_owners_are_suspected_and_then_certain),
-        CLINIC_TEST(a_terminating_pod_is_no_second_owner),
-        CLINIC_TEST(a_bad_destination_is_named_as_that),
-        CLINIC_TEST(two_secrets_for_one_server),
-        CLINIC_TEST(pins_must_name_a_shard),
-        CLINIC_TEST(a_bad_pin_explains_only_its_own_cluster),
-        CLINIC_TEST(a_shard_with_twice_the_memory_is_noted),
+        DOCTOR_TEST(a_sound_installation_passes_every_rule),
+        DOCTOR_TEST(nothing_passes_when_nothing_can_be_read),
+        DOCTOR_TEST(one_missing_source_raises_no_alarm),
+        DOCTOR_TEST(unowned_apps_are_suspected_and_then_certain),
+        DOCTOR_TEST(a_pod_that_cannot_be_scraped_leaves_ownership_unchecked),
+        DOCTOR_TEST(skip_reconcile_is_no_fault),
+        DOCTOR_TEST(a_new_app_is_not_unowned_before_the_next_scrape),
+        DOCTOR_TEST(a_bare_scale_down_is_one_certain_story),
+        DOCTOR_TEST(one_idle_pod_is_only_a_warning),
+        DOCTOR_TEST(pods_that_missed_a_new_count_are_named),
+        DOCTOR_TEST(a_workload_for_each_shard_is_no_mismatch),
+        DOCTOR_TEST(a_rollout_in_progress_is_no_fault),
+        DOCTOR_TEST(a_rollout_that_is_stuck_is_no_excuse),
+        DOCTOR_TEST(old_dynamic_pods_divide_by_the_old_count),
+        DOCTOR_TEST(old_dynamic_pods_are_harmless_where_the_pins_hold),
+        DOCTOR_TEST(new_dynamic_pods_may_wait_for_their_shards),
+        DOCTOR_TEST(a_shard_is_down_after_two_minutes),
+        DOCTOR_TEST(a_pod_that_never_finishes_terminating_is_no_rollout),
+        DOCTOR_TEST(a_shard_without_apps_may_be_down),
+        DOCTOR_TEST(an_old_heartbeat_is_a_shard_down),
+        DOCTOR_TEST(two_owners_are_suspected_and_then_certain),
+        DOCTOR_TEST(a_terminating_pod_is_no_second_owner),
+        DOCTOR_TEST(a_bad_destination_is_named_as_that),
+        DOCTOR_TEST(two_secrets_for_one_server),
+        DOCTOR_TEST(pins_must_name_a_shard),
+        DOCTOR_TEST(a_bad_pin_explains_only_its_own_cluster),
+        DOCTOR_TEST(a_shard_with_twice_the_memory_is_noted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

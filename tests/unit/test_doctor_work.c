@@ -1,6 +1,6 @@
 // The rules about queues, workers and the components that they wait for.
-#include "clinic.h"
 #include "decode/cache.h"
+#include "installation.h"
 
 static void a_worker_on_one_item_for_five_minutes_is_wedged(void **state UNUSED)
 {
@@ -122,8 +122,8 @@ static void a_cluster_is_unreachable_after_two_minutes(void **state UNUSED)
 static void a_cached_connection_error_is_certain_and_shown(void **state UNUSED)
 {
     pods[1].connected = 0;
-    put_probe(KIND_CLUSTER_INFO, "https://d", sizeof(ClusterInfo), decode_cluster_info,
-              json("{'connectionState':{'status':'Failed','message':'i/o timeout'}}"));
+    put_follow_up(KIND_CLUSTER_INFO, "https://d", sizeof(ClusterInfo), decode_cluster_info,
+                  json("{'connectionState':{'status':'Failed','message':'i/o timeout'}}"));
     assert_verdict("cluster-unreachable", "critical");
     assert_evidence("cluster-unreachable", "d cannot be reached: i/o timeout");
 }
@@ -219,25 +219,25 @@ static void the_leftover_of_a_replaced_redis_is_not_down(void **state UNUSED)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CLINIC_TEST(a_worker_on_one_item_for_five_minutes_is_wedged),
-        CLINIC_TEST(a_longer_repo_timeout_allows_longer_work),
-        CLINIC_TEST(an_empty_queue_that_finishes_nothing_is_wedged),
-        CLINIC_TEST(a_queue_that_stays_deep_is_saturated),
-        CLINIC_TEST(a_deep_queue_with_idle_workers_and_short_waits_is_not),
-        CLINIC_TEST(a_queue_that_drains_is_no_fault),
-        CLINIC_TEST(a_storm_is_one_story_with_the_queues_that_it_fills),
-        CLINIC_TEST(a_storm_on_any_cluster_of_a_shard_explains_its_queue),
-        CLINIC_TEST(under_one_reconcile_a_second_is_no_storm),
-        CLINIC_TEST(a_cluster_is_unreachable_after_two_minutes),
-        CLINIC_TEST(a_cached_connection_error_is_certain_and_shown),
-        CLINIC_TEST(a_first_sync_may_take_ten_minutes_and_a_cache_may_be_old),
-        CLINIC_TEST(over_ten_pending_requests_are_a_backlog),
-        CLINIC_TEST(without_its_metrics_five_deadlines_are_a_backlog),
-        CLINIC_TEST(an_oom_kill_counts_for_an_hour),
-        CLINIC_TEST(memory_near_the_limit_is_a_warning),
-        CLINIC_TEST(a_repo_server_with_no_ready_pod_is_down),
-        CLINIC_TEST(a_cause_keeps_to_its_own_component),
-        CLINIC_TEST(the_leftover_of_a_replaced_redis_is_not_down),
+        DOCTOR_TEST(a_worker_on_one_item_for_five_minutes_is_wedged),
+        DOCTOR_TEST(a_longer_repo_timeout_allows_longer_work),
+        DOCTOR_TEST(an_empty_queue_that_finishes_nothing_is_wedged),
+        DOCTOR_TEST(a_queue_that_stays_deep_is_saturated),
+        DOCTOR_TEST(a_deep_queue_with_idle_workers_and_short_waits_is_not),
+        DOCTOR_TEST(a_queue_that_drains_is_no_fault),
+        DOCTOR_TEST(a_storm_is_one_story_with_the_queues_that_it_fills),
+        DOCTOR_TEST(a_storm_on_any_cluster_of_a_shard_explains_its_queue),
+        DOCTOR_TEST(under_one_reconcile_a_second_is_no_storm),
+        DOCTOR_TEST(a_cluster_is_unreachable_after_two_minutes),
+        DOCTOR_TEST(a_cached_connection_error_is_certain_and_shown),
+        DOCTOR_TEST(a_first_sync_may_take_ten_minutes_and_a_cache_may_be_old),
+        DOCTOR_TEST(over_ten_pending_requests_are_a_backlog),
+        DOCTOR_TEST(without_its_metrics_five_deadlines_are_a_backlog),
+        DOCTOR_TEST(an_oom_kill_counts_for_an_hour),
+        DOCTOR_TEST(memory_near_the_limit_is_a_warning),
+        DOCTOR_TEST(a_repo_server_with_no_ready_pod_is_down),
+        DOCTOR_TEST(a_cause_keeps_to_its_own_component),
+        DOCTOR_TEST(the_leftover_of_a_replaced_redis_is_not_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

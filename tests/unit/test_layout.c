@@ -1,6 +1,6 @@
 #include "check.h"
 #include "tui/layout.h"
-#include "view/pages.h"
+#include "view/pages/pages.h"
 
 static bool overlap(Rect a, Rect b)
 {

@@ -1,5 +1,5 @@
 #include "check.h"
-#include "view/listing.h"
+#include "view/core/listing.h"
 
 typedef struct {
     const char *name;

@@ -1,5 +1,5 @@
 // The promises of backend.h, against a loopback server that answers each read with the next scripted reply.
-#include "live/live.h"
+#include "backend/live/live.h"
 #include "util/text.h"
 
 #include <arpa/inet.h>

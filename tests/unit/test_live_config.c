@@ -1,6 +1,6 @@
 // Addresses, proxies, tokens and what plugins print. Whole kubeconfigs are compared with kubectl end to end.
-#include "live/address.h"
-#include "live/credentials.h"
+#include "backend/live/address.h"
+#include "backend/live/auth/credentials.h"
 #include "util/text.h"
 
 #include <setjmp.h>

@@ -1,6 +1,6 @@
 // HTTP responses as bytes, and the words that a refusal becomes.
-#include "live/http.h"
-#include "live/tunnel.h"
+#include "backend/live/http/http.h"
+#include "backend/live/http/tunnel.h"
 #include "util/text.h"
 
 #include <setjmp.h>

@@ -1,5 +1,5 @@
-#include "analysis/diff.h"
-#include "analysis/manifests.h"
+#include "analysis/manifests/diff.h"
+#include "analysis/manifests/manifests.h"
 #include "check.h"
 #include "decode/cache.h"
 #include "decode/source_hash.h"

@@ -1,5 +1,5 @@
 // Real scrapes of Argo CD, and the rates, quantiles and flows that come from several.
-#include "analysis/flow.h"
+#include "analysis/fleet/flow.h"
 #include "decode/prometheus.h"
 #include "modelling.h"
 

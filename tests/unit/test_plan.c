@@ -1,6 +1,6 @@
 // A plan changes each setting where it comes from, so that the installation's manifests still apply.
-#include "analysis/plan.h"
-#include "clinic.h"
+#include "analysis/simulation/plan.h"
+#include "installation.h"
 
 #define KUBECTL "kubectl -n argocd "
 #define WORKLOAD "statefulset/" CONTROLLER
@@ -126,13 +126,13 @@ static void a_command_inside_a_fix_names_the_context_too(void **state UNUSED)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CLINIC_TEST(a_referenced_key_is_changed_in_its_configmap),
-        CLINIC_TEST(the_count_may_come_from_env_from),
-        CLINIC_TEST(a_flag_is_changed_in_place),
-        CLINIC_TEST(a_flag_that_names_a_variable_follows_it),
-        CLINIC_TEST(literals_change_with_the_pod_count_in_one_patch),
-        CLINIC_TEST(helm_gets_shard_zero_as_text),
-        CLINIC_TEST(a_command_inside_a_fix_names_the_context_too),
+        DOCTOR_TEST(a_referenced_key_is_changed_in_its_configmap),
+        DOCTOR_TEST(the_count_may_come_from_env_from),
+        DOCTOR_TEST(a_flag_is_changed_in_place),
+        DOCTOR_TEST(a_flag_that_names_a_variable_follows_it),
+        DOCTOR_TEST(literals_change_with_the_pod_count_in_one_patch),
+        DOCTOR_TEST(helm_gets_shard_zero_as_text),
+        DOCTOR_TEST(a_command_inside_a_fix_names_the_context_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

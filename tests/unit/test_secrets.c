@@ -1,5 +1,5 @@
-#include "analysis/manifests.h"
-#include "analysis/masking.h"
+#include "analysis/manifests/manifests.h"
+#include "analysis/manifests/masking.h"
 #include "check.h"
 #include "model/argo.h"
 

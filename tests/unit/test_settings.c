@@ -1,5 +1,5 @@
 // The expected values are those of util/env and util/cache in each named release of Argo CD.
-#include "analysis/redis_address.h"
+#include "analysis/fleet/redis_address.h"
 #include "modelling.h"
 
 static Lookup controller(const char *version, const char *env)

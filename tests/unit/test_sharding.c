@@ -1,5 +1,5 @@
-#include "analysis/balance.h"
-#include "analysis/sharding.h"
+#include "analysis/sharding/balance.h"
+#include "analysis/sharding/sharding.h"
 #include "check.h"
 
 #include <stdlib.h>

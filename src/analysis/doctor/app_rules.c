@@ -1,6 +1,6 @@
 // Rules about single Applications.
 #include "analysis/doctor/exam.h"
-#include "analysis/freshness.h"
+#include "analysis/manifests/freshness.h"
 
 enum { REQUEST_PATIENCE = 2 * MINUTE, STUCK_SECONDS = 15 * MINUTE, HEALS_OF_A_LOOP = 3, COMMIT_DIGITS = 40 };
 
@@ -136,7 +136,7 @@ static GHashTable *index_replayed_errors(const Exam *exam)
         if (!error->message || error->failures < FAILURES_BEFORE_PAUSE ||
             exam->now - error->first_failure_at > PAUSE_SECONDS)
             continue;
-        const CacheEntry *entry = model_get(exam->model, KIND_CACHE_ENTRY, error->probe.record.key);
+        const CacheEntry *entry = model_get(exam->model, KIND_CACHE_ENTRY, error->follow_up.record.key);
         const App *app = entry ? entry_app(exam->model, entry) : NULL;
         // While it fails, an app's status may name a branch instead of a commit.
         if (app && (strlen(text_or(app->revision, "")) < COMMIT_DIGITS ||

@@ -1,7 +1,7 @@
 // Rules about Redis and those who use it.
 #include "analysis/doctor/exam.h"
-#include "analysis/plan_commands.h"
-#include "analysis/redis_address.h"
+#include "analysis/fleet/redis_address.h"
+#include "analysis/simulation/plan_commands.h"
 #include "model/usage.h"
 
 enum { FAILURES_THAT_COUNT = 10, RECENT_RECONCILE = 30 * MINUTE, RECENT_RESTART = 15 * MINUTE };

@@ -1,9 +1,9 @@
 // Rules about HPAs, VPAs and node groups.
 #include "analysis/doctor/exam.h"
-#include "analysis/hpa.h"
-#include "analysis/plan_commands.h"
-#include "analysis/redis_address.h"
-#include "analysis/vpa.h"
+#include "analysis/fleet/redis_address.h"
+#include "analysis/scalers/hpa.h"
+#include "analysis/scalers/vpa.h"
+#include "analysis/simulation/plan_commands.h"
 
 enum { BLOCKED_HPA_SECONDS = 10 * MINUTE, BLOCKED_POD_SECONDS = 5 * MINUTE };
 
@@ -73,7 +73,7 @@ void check_replicas_fight(Exam *exam)
     if (exam_lacks(exam, KIND_CONFIGMAP))
         return;
     EACH (const ReplicaAudit, audit, model_list(exam->model, KIND_REPLICA_AUDIT)) {
-        const FleetApp *app = fleet_app(exam->fleet, audit->probe.record.key);
+        const FleetApp *app = fleet_app(exam->fleet, audit->follow_up.record.key);
         if (!audit->cached)
             exam_doubt(exam, "the manifests of an autoscaled app are not in the cache");
         else if (app)

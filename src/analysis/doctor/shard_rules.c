@@ -1,7 +1,7 @@
 // Rules about who owns what.
 #include "analysis/doctor/exam.h"
-#include "analysis/flow.h"
-#include "analysis/plan_commands.h"
+#include "analysis/fleet/flow.h"
+#include "analysis/simulation/plan_commands.h"
 
 #include <stdlib.h>
 

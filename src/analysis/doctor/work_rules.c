@@ -1,8 +1,8 @@
 // Rules about queues, workers and the components that they wait for.
 #include "analysis/doctor/exam.h"
-#include "analysis/flow.h"
-#include "analysis/plan_commands.h"
-#include "analysis/redis_address.h"
+#include "analysis/fleet/flow.h"
+#include "analysis/fleet/redis_address.h"
+#include "analysis/simulation/plan_commands.h"
 
 enum { DEFAULT_RESYNC = 3 * MINUTE, REPO_BACKLOG = 10, DEADLINE_APPS = 5, SLOW_RENDER_WAIT = 10 };
 

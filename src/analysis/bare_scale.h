@@ -1,6 +1,0 @@
-// What `kubectl scale` does when nothing else is changed.
-#pragma once
-
-#include "analysis/simulation.h"
-
-BareScale bare_scale(Arena *arena, const Fleet *fleet, int pods);

@@ -1,0 +1,214 @@
+// Which controllers, clusters and apps there are, and which cluster each app goes to.
+#include "analysis/fleet/steps.h"
+#include "util/json.h"
+#include "util/text.h"
+
+enum { STARTUP_SECONDS = 2 * MINUTE, STUCK_ROLLOUT_SECONDS = 10 * MINUTE };
+
+static void read_slots(Arena *arena, Fleet *fleet)
+{
+    const char *text =
+        key_value(model_get_named(fleet->model, KIND_CONFIGMAP, SHARD_CONFIGMAP), "shardControllerMapping");
+    JSON_EACH (entry, text ? json_parse(arena, text, strlen(text)) : NULL, "") {
+        Slot *slot = ARENA_NEW(arena, Slot, 1);
+        slot->shard = json_int(entry, "ShardNumber", 0);
+        slot->holder = text_or(json_keep(arena, entry, "ControllerName"), NULL);
+        slot->heartbeat_at = json_time(entry, "HeartbeatTime");
+        slot->holder_exists = model_get_named(fleet->model, KIND_POD, slot->holder);
+        g_ptr_array_add(fleet->slots, slot);
+    }
+}
+
+static void assign_shard(const Fleet *fleet, Controller *controller)
+{
+    const ControllerSettings *settings = &controller->settings;
+    const char *name = controller->pod->record.name;
+    controller->algorithm = settings->algorithm;
+    if (!settings->dynamic) {
+        // A count that we cannot read is taken to be the pod count, until what the pod owns says otherwise.
+        const int replicas =
+            settings->replicas_hidden && fleet->workload ? fleet->workload->replicas : settings->replicas;
+        controller->replicas = MAX(1, replicas);
+        controller->shard =
+            sharding_pod_shard(replicas, settings->shard != NONE ? settings->shard : sharding_ordinal(name));
+        return;
+    }
+    controller->replicas = fleet->workload ? MAX(1, fleet->workload->replicas) : NONE;
+    controller->shard = controller->replicas == 1 ? 0 : NONE;
+    EACH (const Slot, slot, fleet->slots) {
+        if (text_is(slot->holder, name)) {
+            controller->shard = slot->shard;
+            controller->heartbeat_at = slot->heartbeat_at;
+        }
+    }
+}
+
+static Controller *new_controller(Arena *arena, const Fleet *fleet, const Pod *pod)
+{
+    const Scrape *scrape = model_get(fleet->model, KIND_METRICS, pod->record.key);
+    Controller *controller = ARENA_NEW(arena, Controller, 1);
+    controller->pod = pod;
+    controller->scrape = scrape && text_is(scrape->pod_uid, pod->uid) ? scrape : NULL;
+    controller->settings = controller_settings(&(Lookup){arena, fleet->model, &pod->container});
+    controller->heartbeat_at = NAN;
+    // A controller serves metrics before it has listed the apps, and would seem to own none.
+    controller->observed = controller->scrape && !scrape->failing &&
+                           !(pod->started_at > scrape->asked_at + 2) && (scrape->claims->len || pod->ready);
+    assign_shard(fleet, controller);
+    return controller;
+}
+
+// Under dynamic distribution a new pod is ready at once, and then waits for an old heartbeat to expire.
+static bool awaits_its_shard(const Fleet *fleet, const Controller *controller)
+{
+    return controller->settings.dynamic && ((controller->shard == NONE && fleet->slots->len) ||
+                                            (controller->apps <= 0 && controller->predicted_apps != 0));
+}
+
+bool fleet_is_rolling(const Fleet *fleet)
+{
+    double progress_at = fleet->workload ? fleet->workload->rolling_since : NAN;
+    EACH (const Controller, controller, fleet->controllers) {
+        const Pod *pod = controller->pod;
+        const bool young = !pod->restarts && fleet->now - pod->created_at < STARTUP_SECONDS;
+        // On a lost node a pod stays terminating for ever.
+        const bool leaving = fleet->now - pod->deleted_at < STARTUP_SECONDS;
+        if (leaving || (young && (!pod->ready || awaits_its_shard(fleet, controller))))
+            return true;
+        progress_at = fmax(progress_at, pod->created_at);
+    }
+    return fleet->workload && fleet->workload->rolling && fleet->now - progress_at < STUCK_ROLLOUT_SECONDS;
+}
+
+void fleet_find_controllers(Arena *arena, Fleet *fleet)
+{
+    const Container *spec = find_controller_spec(fleet->model);
+    fleet->workload = find_workload(fleet->model, COMPONENT_CONTROLLER);
+    fleet->version = spec ? spec->version : NULL;
+    fleet->settings = controller_settings(&(Lookup){arena, fleet->model, spec});
+    if (fleet->settings.dynamic)
+        read_slots(arena, fleet);
+    fleet->observed = model_has(fleet->model, KIND_POD);
+    EACH (const Pod, pod, model_list(fleet->model, KIND_POD)) {
+        if (pod->component != COMPONENT_CONTROLLER)
+            continue;
+        Controller *controller = new_controller(arena, fleet, pod);
+        fleet->observed &= controller->observed || pod->terminating;
+        fleet->newest = &pod->container == spec ? controller : fleet->newest;
+        g_ptr_array_add(fleet->controllers, controller);
+    }
+    // With no pod and no workload, the controllers may simply run somewhere else.
+    fleet->observed &= spec != NULL;
+}
+
+Cluster *fleet_ensure_cluster(Arena *arena, Fleet *fleet, const char *server, const char *name)
+{
+    Cluster *cluster = g_hash_table_lookup(fleet->cluster_by_server, server);
+    if (!cluster) {
+        cluster = ARENA_NEW(arena, Cluster, 1);
+        *cluster = (Cluster){.server = server,
+                             .input = {"", NONE},
+                             .placement.shard = NONE,
+                             .resources = NAN,
+                             .reconcile_rate = NAN,
+                             .reconcile_load = NAN};
+        g_hash_table_insert(fleet->cluster_by_server, (char *)server, cluster);
+        g_ptr_array_add(fleet->clusters, cluster);
+    }
+    cluster->name = text_or(name, text_or(cluster->name, server));
+    return cluster;
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    const Cluster *a = *(Cluster *const *)left, *b = *(Cluster *const *)right;
+    return strcmp(a->input.id, b->input.id);
+}
+
+static void add_described_clusters(Arena *arena, Fleet *fleet)
+{
+    const char *enabled =
+        key_value(model_get_named(fleet->model, KIND_CONFIGMAP, "argocd-cm"), "cluster.inClusterEnabled");
+    const bool in_cluster = !text_is(enabled, "false");
+    if (in_cluster)
+        fleet_ensure_cluster(arena, fleet, IN_CLUSTER_SERVER, IN_CLUSTER_NAME);
+    EACH (const ClusterSecret, secret, model_list(fleet->model, KIND_CLUSTER)) {
+        if (secret->broken || (!in_cluster && text_is(secret->server, IN_CLUSTER_SERVER)))
+            continue;
+        Cluster *cluster = fleet_ensure_cluster(arena, fleet, secret->server, secret->name);
+        cluster->secret = secret;
+        cluster->input = (ShardInput){secret->id, secret->pin};
+        cluster->skipped = secret->skipped && version_at_least(fleet->version, 3, 4);
+    }
+    g_ptr_array_sort(fleet->clusters, compare_ids);
+}
+
+// Without the Secrets, the pods' metrics still name the clusters that they work on.
+static void add_observed_clusters(Arena *arena, Fleet *fleet)
+{
+    EACH (const Controller, controller, fleet->controllers)
+        if (controller->scrape)
+            EACH (const ClusterMetrics, metrics, controller->scrape->clusters)
+                if (metrics->name && *metrics->server)
+                    fleet_ensure_cluster(arena, fleet, metrics->server, metrics->name);
+}
+
+// A name that two clusters have maps to NULL.
+static GHashTable *index_names(Arena *arena, const Fleet *fleet)
+{
+    GHashTable *by_name = arena_map(arena);
+    EACH (Cluster, cluster, fleet->clusters)
+        g_hash_table_insert(by_name, (char *)cluster->name,
+                            g_hash_table_contains(by_name, cluster->name) ? NULL : cluster);
+    return by_name;
+}
+
+static const char *trim_server(Arena *arena, const char *server)
+{
+    size_t size = strlen(server);
+    while (size && server[size - 1] == '/')
+        size--;
+    return server[size] ? arena_strndup(arena, server, size) : server;
+}
+
+static void find_destination(Arena *arena, Fleet *fleet, GHashTable *by_name, FleetApp *row)
+{
+    const App *app = row->app;
+    const bool described = model_has(fleet->model, KIND_CLUSTER);
+    const bool by_url = !text_is_empty(app->server), named = !text_is_empty(app->cluster_name);
+    if (by_url && !named) {
+        const char *server = trim_server(arena, app->server);
+        row->cluster = described ? (Cluster *)fleet_cluster(fleet, server)
+                                 : fleet_ensure_cluster(arena, fleet, server, NULL);
+    } else if (named && !by_url) {
+        row->cluster = g_hash_table_lookup(by_name, app->cluster_name);
+    }
+    row->bad_destination = !row->cluster && (described || by_url == named);
+}
+
+void fleet_find_clusters(Arena *arena, Fleet *fleet)
+{
+    add_described_clusters(arena, fleet);
+    if (!model_has(fleet->model, KIND_CLUSTER))
+        add_observed_clusters(arena, fleet);
+
+    const GPtrArray *apps = store_list_numbered(fleet->model->stores[KIND_APP]);
+    FleetApp *rows = ARENA_NEW(arena, FleetApp, apps->len);
+    GHashTable *by_name = index_names(arena, fleet);
+    // Argo CD weighs a cluster by distinct app names, and names repeat only across namespaces.
+    const bool one_namespace = !apps->len || text_is(((Record *)apps->pdata[0])->namespace,
+                                                     ((Record *)apps->pdata[apps->len - 1])->namespace);
+    GHashTable *weighed = arena_map(arena);
+    g_ptr_array_set_size(fleet->apps, (int)apps->len);
+    for (guint i = 0; i < apps->len; i++) {
+        const App *app = rows[i].app = apps->pdata[i];
+        fleet->apps->pdata[i] = &rows[i];
+        find_destination(arena, fleet, by_name, &rows[i]);
+        Cluster *cluster =
+            rows[i].bad_destination ? (Cluster *)fleet_cluster(fleet, app->server) : rows[i].cluster;
+        if (cluster && text_is(app->server, cluster->server) &&
+            (one_namespace ||
+             g_hash_table_add(weighed, arena_printf(arena, "%p%s", (void *)cluster, app->record.name))))
+            cluster->input.weight++;
+    }
+}

@@ -1,0 +1,225 @@
+// The simulated Kubernetes API: get, list, watch and patch.
+#include "backend/demo/app_json.h"
+#include "backend/demo/pod_json.h"
+#include "backend/demo/reply.h"
+#include "backend/demo/shards.h"
+#include "util/text.h"
+
+typedef struct {
+    Reply reply;
+    World *world;
+    ObjectType type;
+    const char *namespace, *name; // or NULL
+    Object *object;               // the one that is named
+    char **labels, **fields;      // the selectors' terms
+    int limit, written;
+    guint next;    // of a list
+    guint version; // that a list started at, or a watch has reached
+    double ends_at;
+} Query;
+
+static bool has_label(const Object *object, const char *term)
+{
+    for (const char *at = object->labels; at && (at = strstr(at, term)); at++)
+        if ((at == object->labels || at[-1] == ',') && strchr(",", at[strlen(term)]))
+            return true;
+    return false;
+}
+
+static bool has_field(const Object *object, const char *term)
+{
+    const char *value = g_str_has_prefix(term, "metadata.namespace") ? object->namespace
+                        : g_str_has_prefix(term, "metadata.name")    ? object->name
+                        : object->type == TYPE_POD                   ? pod_json_phase((const SimPod *)object)
+                                                                     : NULL;
+    return strchr(term, '=') && text_is(value, strrchr(term, '=') + 1) != text_has(term, "!=");
+}
+
+static bool selects(const Query *query, const Object *object)
+{
+    bool selected = !query->namespace || text_is(query->namespace, object->namespace);
+    for (char **term = query->labels; selected && *term; term++)
+        selected = has_label(object, *term);
+    for (char **term = query->fields; selected && *term; term++)
+        selected = has_field(object, *term);
+    return selected;
+}
+
+static Progress write_object(Page *page, Reply *reply)
+{
+    object_write(page, ((const Query *)reply)->object);
+    return REPLY_DONE;
+}
+
+static Progress write_list(Page *page, Reply *reply)
+{
+    Query *query = (Query *)reply;
+    const GPtrArray *all = query->world->shelves[query->type].all;
+    if (!query->next)
+        emit(page, "{'apiVersion':'%s','kind':'%sList','metadata':{'resourceVersion':'%u'},'items':[",
+             TYPE_NAMES[query->type].api_version, TYPE_NAMES[query->type].kind, query->version);
+    while (query->next < all->len && query->written != query->limit) {
+        if (page->text->len >= PIECE_SIZE)
+            return REPLY_MORE;
+        const Object *object = all->pdata[query->next++];
+        if (object->deleted || !selects(query, object))
+            continue;
+        emit(page, "%s", query->written++ ? "," : "");
+        object_write(page, object);
+    }
+    emit(page, "]}\n");
+    return REPLY_DONE;
+}
+
+static GTreeNode *first_unseen(const Query *query)
+{
+    return g_tree_upper_bound(query->world->shelves[query->type].by_version,
+                              GUINT_TO_POINTER(query->version));
+}
+
+// NULL if the watcher has never had the object, and is not to get it.
+static const char *event_type(const Query *query, const Object *object, bool known)
+{
+    if (selects(query, object))
+        return object->deleted ? "DELETED" : known ? "MODIFIED" : "ADDED";
+    // Nothing that a selector looks at changes, except the phase of a pod.
+    return object->type == TYPE_POD && *query->fields && known ? "DELETED" : NULL;
+}
+
+static Progress write_events(Page *page, Reply *reply)
+{
+    Query *query = (Query *)reply;
+    const guint heard = query->version;
+    for (GTreeNode *node = first_unseen(query); node; node = g_tree_node_next(node)) {
+        if (page->text->len >= PIECE_SIZE)
+            return REPLY_MORE;
+        const Object *object = g_tree_node_value(node);
+        const char *type = event_type(query, object, object->first_version <= heard);
+        query->version = object->version;
+        if (!type)
+            continue;
+        emit(page, "{'type':'%s','object':", type);
+        object_write(page, object);
+        emit(page, "}\n");
+    }
+    if (query->world->now < query->ends_at)
+        return REPLY_WAITS;
+    emit(page, "{'type':'BOOKMARK','object':{'metadata':{'resourceVersion':'%u'}}}\n", query->world->version);
+    return REPLY_DONE;
+}
+
+static bool has_events(const Reply *reply)
+{
+    const Query *query = (const Query *)reply;
+    return query->world->now >= query->ends_at || first_unseen(query);
+}
+
+static Progress write_review(Page *page, Reply *reply UNUSED)
+{
+    emit(page, "{'apiVersion':'authentication.k8s.io/v1','kind':'SelfSubjectReview',"
+               "'status':{'userInfo':{'username':'demo','groups':['system:authenticated']}}}");
+    return REPLY_DONE;
+}
+
+// /api/v1 or /apis/GROUP/VERSION, then [/namespaces/NAME]/PLURAL[/NAME].
+static bool read_path(Arena *arena, Query *query, const char *path)
+{
+    for (query->type = 0; query->type < TYPE_COUNT; query->type++) {
+        const TypeName *type = &TYPE_NAMES[query->type];
+        const char *start =
+            arena_printf(arena, "/api%s/%s/", strchr(type->api_version, '/') ? "s" : "", type->api_version);
+        if (!g_str_has_prefix(path, start))
+            continue;
+        char *rest = arena_strdup(arena, path + strlen(start));
+        const char *word = strsep(&rest, "/");
+        query->namespace = text_is(word, "namespaces") ? strsep(&rest, "/") : NULL;
+        if (text_is(query->namespace ? strsep(&rest, "/") : word, type->plural)) {
+            query->name = rest;
+            return true;
+        }
+    }
+    return false;
+}
+
+static char **read_terms(Arena *arena, GHashTable *parameters, const char *name)
+{
+    return arena_own(arena, g_strsplit(text_or(g_hash_table_lookup(parameters, name), ""), ",", -1),
+                     (GDestroyNotify)g_strfreev);
+}
+
+static Reply *reply_with_many(Arena *arena, Query *query, const char *text)
+{
+    g_autoptr(GHashTable) parameters = g_uri_parse_params(text, -1, "&", G_URI_PARAMS_NONE, NULL);
+    if (!parameters)
+        return reply_refusal(arena, 400, "the query is malformed");
+    query->labels = read_terms(arena, parameters, "labelSelector");
+    query->fields = read_terms(arena, parameters, "fieldSelector");
+    query->limit = text_to_int(g_hash_table_lookup(parameters, "limit"));
+    query->reply.write = write_list;
+    if (text_is_true(g_hash_table_lookup(parameters, "watch"))) {
+        const int seconds = text_to_int(g_hash_table_lookup(parameters, "timeoutSeconds"));
+        query->version = (guint)MAX(0, text_to_int(g_hash_table_lookup(parameters, "resourceVersion")));
+        query->ends_at = seconds > 0 ? query->world->now + seconds : INFINITY;
+        query->reply.write = write_events;
+        query->reply.has_news = has_events;
+    }
+    return &query->reply;
+}
+
+// The members that a JSON Patch sets, as one object with their nulls; NULL if it is no such patch.
+static const cJSON *members_set_by(Arena *arena, const cJSON *changes)
+{
+    cJSON *members = arena_own(arena, cJSON_CreateObject(), (GDestroyNotify)cJSON_Delete);
+    JSON_EACH (change, changes, "") {
+        const char *verb = json_text(change, "op");
+        char *path = arena_strdup(arena, text_or(json_text(change, "path"), ""));
+        if (*path != '/' || !(text_is(verb, "add") || text_is(verb, "replace") || text_is(verb, "remove")))
+            return NULL;
+        char *name = strrchr(path, '/');
+        *name++ = '\0';
+        cJSON *parent = json_ensure(members, g_strdelimit(path + (*path == '/'), "/", '.'));
+        cJSON_DeleteItemFromObjectCaseSensitive(parent, name);
+        cJSON_AddItemToObject(parent, name, cJSON_Duplicate(json_at(change, "value"), true));
+    }
+    return cJSON_IsArray(changes) ? members : NULL;
+}
+
+static Reply *patch_app(Arena *arena, Query *query, const ApiRequest *request)
+{
+    const cJSON *body = request->body ? json_parse_exact(arena, request->body, strlen(request->body)) : NULL;
+    const cJSON *patch = request->patch_type == PATCH_JSON ? members_set_by(arena, body) : body;
+    const char *version = json_text(patch, "metadata.resourceVersion");
+    if (!cJSON_IsObject(patch))
+        return reply_refusal(arena, 400, "the patch is malformed");
+    if (version && text_to_int(version) != (int)query->object->version)
+        return reply_refusal(arena, 409,
+                             "the object has been modified; please apply your changes to the latest version "
+                             "and try again");
+    SimApp *app = (SimApp *)query->object;
+    app_json_patch(app, patch);
+    query->reply.unattended = !shards_serve(app);
+    return &query->reply;
+}
+
+Reply *apiserver_reply(World *world, Arena *arena, const ApiRequest *request)
+{
+    char *parameters = arena_strdup(arena, request->path);
+    const char *path = strsep(&parameters, "?");
+    Query *query = ARENA_NEW(arena, Query, 1);
+    *query = (Query){{{200}, write_review}, world, .version = world->version};
+    if (request->method == HTTP_POST && g_str_has_suffix(path, "/selfsubjectreviews"))
+        return &query->reply;
+    if (!read_path(arena, query, path))
+        return reply_refusal(arena, 404, "the server could not find the requested resource");
+    if (request->method != HTTP_GET &&
+        (request->method != HTTP_PATCH || query->type != TYPE_APP || !query->name))
+        return reply_refusal(arena, 405, "the demo takes no writes but patches of Applications");
+    if (!query->name)
+        return reply_with_many(arena, query, text_or(parameters, ""));
+    if (!(query->object = world_find(world, query->type, query->namespace, query->name)))
+        return reply_refusal(
+            arena, 404,
+            arena_printf(arena, "%s \"%s\" not found", TYPE_NAMES[query->type].plural, query->name));
+    query->reply.write = write_object;
+    return request->method == HTTP_PATCH ? patch_app(arena, query, request) : &query->reply;
+}

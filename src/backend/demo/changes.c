@@ -1,0 +1,90 @@
+#include "backend/demo/changes.h"
+
+#include "backend/demo/reconcile.h"
+#include "backend/demo/shards.h"
+#include "util/text.h"
+
+enum { OUTAGE_SECONDS = 3 * MINUTE };
+
+static void change_clusters(World *world, const StageChange *change)
+{
+    SimCluster *removed = estate_cluster(world, change->remove_server);
+    if (removed)
+        estate_remove_cluster(world, removed);
+    if (change->add_cluster) {
+        const int room = DEMO_MOST_APPS - (int)world->shelves[TYPE_APP].all->len;
+        estate_add_cluster(world, CLAMP(change->added_apps, 0, room));
+    }
+    for (size_t i = 0; i < change->pin_count; i++) {
+        SimCluster *cluster = estate_cluster(world, change->pins[i].server);
+        if (cluster)
+            estate_pin(world, cluster, change->pins[i].shard);
+    }
+    if (removed || change->add_cluster || change->pin_count)
+        shards_redistribute(world);
+}
+
+// Sets the count that the pods divide by and their algorithm, and restarts them if either is news to one.
+static void reconfigure(Deployable *controllers, const Algorithm *algorithm)
+{
+    World *world = controllers->object.world;
+    if (algorithm && algorithm != world->algorithm) {
+        world->algorithm = algorithm;
+        world->settings_edited_at = world->now;
+        object_touch(world->parameters);
+    }
+    bool outdated = !world->dynamic && controllers->template.shard_count != controllers->replicas;
+    EACH (const SimPod, pod, controllers->pods)
+        if (pod && pod->controller)
+            outdated |= pod->controller->shard_count != controllers->replicas ||
+                        pod->controller->algorithm != world->algorithm;
+    controllers->template.shard_count = controllers->replicas;
+    if (outdated)
+        rollout_restart(controllers);
+}
+
+void changes_apply(World *world, const StageChange *change)
+{
+    Deployable *controllers = rollout_of(world, ROLE_CONTROLLER);
+    if (change->replicas >= 0)
+        rollout_scale(controllers, MIN(change->replicas, MOST_REPLICAS));
+    if (change->scale_only)
+        return;
+    change_clusters(world, change);
+    if (change->replicas > 0 || change->algorithm)
+        reconfigure(controllers, algorithm_named(change->algorithm));
+    if (change->fail_pod)
+        rollout_crash((SimPod *)world_find(world, TYPE_POD, HOME_NAMESPACE, change->fail_pod),
+                      OUTAGE_SECONDS);
+}
+
+// One controller fails, the last; of the others, every pod.
+static void fail_role(World *world, Role role)
+{
+    const Deployable *deployable = rollout_of(world, role);
+    EACH (SimPod, pod, deployable->pods)
+        if (role != ROLE_CONTROLLER || (int)pod_index == deployable->replicas - 1)
+            rollout_crash(pod, INFINITY);
+}
+
+void changes_play(World *world, const Step *step)
+{
+    changes_apply(world, &step->change);
+    if (step->restart)
+        rollout_restart(rollout_of(world, ROLE_CONTROLLER));
+    if (step->fail != ROLE_NOBODY)
+        fail_role(world, step->fail);
+    if (step->mend != ROLE_NOBODY)
+        rollout_mend(rollout_of(world, step->mend));
+    if (step->storm)
+        EACH (SimCluster, cluster, world->clusters)
+            cluster->stormy = text_glob(step->storm, cluster->name);
+    if (step->commit)
+        estate_commit(world, step->commit);
+    if (step->refresh)
+        EACH (SimApp, app, world->shelves[TYPE_APP].all)
+            if (!app->object.deleted && text_glob(step->refresh, app->object.name))
+                reconcile_request_refresh(app, REFRESH_NORMAL);
+    if (!isnan(step->load))
+        world->load = step->load;
+}

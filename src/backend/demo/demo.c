@@ -1,0 +1,241 @@
+#include "backend/demo/demo.h"
+
+#include "backend/demo/changes.h"
+#include "backend/demo/director.h"
+#include "backend/demo/keyspace.h"
+#include "backend/demo/reply.h"
+#include "util/text.h"
+
+// How much time passes on a pinned clock. A request that nobody takes has to outlast the user's patience.
+enum { APPLY_SECONDS = MINUTE, PATCH_SECONDS = 25, UNANSWERED_SECONDS = 150 };
+
+// How often the watches get their news.
+#define TICK_SECONDS 0.5
+
+typedef struct {
+    Backend backend;
+    Arena *arena;
+    Director director;
+    GHashTable *calls; // by handle
+    GArray *pipeline;  // the handles of the Redis commands that have not been answered
+} Demo;
+
+// A request, a scrape or a Redis command. It lives in its own arena.
+typedef struct {
+    Handle handle;
+    Demo *demo;
+    Arena *arena;
+    Handle timer; // 0 while a watch waits for news
+    Reply *reply;
+    Sink sink;
+    char **words;
+    RedisDone *on_redis;
+} Call;
+
+static Demo *demo_of(const Backend *backend)
+{
+    return (Demo *)backend;
+}
+
+static void free_call(void *call)
+{
+    arena_free(((Call *)call)->arena);
+}
+
+static Handle after(Backend *backend, double seconds, void (*fire)(void *context), void *context)
+{
+    return pace_after(&demo_of(backend)->director.pace, seconds, fire, context);
+}
+
+static Call *new_call(Demo *demo, Sink sink)
+{
+    Arena *arena = arena_new(512);
+    Call *call = ARENA_NEW(arena, Call, 1);
+    *call = (Call){agenda_reserve(demo->director.pace.timers), demo, arena, .sink = sink};
+    g_hash_table_insert(demo->calls, &call->handle, call);
+    return call;
+}
+
+static void cancel(Backend *backend, Handle handle)
+{
+    Demo *demo = demo_of(backend);
+    const Call *call = g_hash_table_lookup(demo->calls, &handle);
+    agenda_cancel(demo->director.pace.timers, call ? call->timer : handle);
+    g_hash_table_remove(demo->calls, &handle);
+}
+
+static void send_piece(void *context)
+{
+    Call *call = context;
+    Demo *demo = call->demo;
+    const Handle handle = call->handle;
+    g_autoptr(Arena) scratch = arena_new(0);
+    Page page = page_new(scratch);
+    director_world(&demo->director);
+    const Progress progress = call->reply->write ? call->reply->write(&page, call->reply) : REPLY_DONE;
+    call->timer = progress == REPLY_MORE ? after(&demo->backend, 0, send_piece, call) : 0;
+    if (page.text->len)
+        call->sink.data(call->sink.context, page.text->str, page.text->len);
+    // The reader may have cancelled.
+    if (progress != REPLY_DONE || !g_hash_table_steal(demo->calls, &handle))
+        return;
+    call->sink.done(call->sink.context, &call->reply->outcome);
+    free_call(call);
+}
+
+static Handle send_reply(Call *call, Reply *reply)
+{
+    call->reply = reply;
+    call->timer = after(&call->demo->backend, 0, send_piece, call);
+    return call->handle;
+}
+
+static void wake_if_news(void *handle UNUSED, void *value, void *context UNUSED)
+{
+    Call *call = value;
+    if (call->reply && !call->timer && call->reply->has_news && call->reply->has_news(call->reply))
+        send_reply(call, call->reply);
+}
+
+static void tick(void *context)
+{
+    Demo *demo = context;
+    director_world(&demo->director);
+    g_hash_table_foreach(demo->calls, wake_if_news, NULL);
+    after(&demo->backend, TICK_SECONDS, tick, demo);
+}
+
+static Handle request(Backend *backend, const ApiRequest *request, Sink sink)
+{
+    Demo *demo = demo_of(backend);
+    Call *call = new_call(demo, sink);
+    Reply *reply = apiserver_reply(director_world(&demo->director), call->arena, request);
+    if (request->method == HTTP_PATCH)
+        director_allow(&demo->director, reply->unattended ? UNANSWERED_SECONDS : PATCH_SECONDS);
+    return send_reply(call, reply);
+}
+
+static Handle scrape(Backend *backend, const PodPort *pod, Sink sink)
+{
+    Demo *demo = demo_of(backend);
+    Call *call = new_call(demo, sink);
+    return send_reply(call, exporter_reply(director_world(&demo->director), call->arena, pod));
+}
+
+// There is only one Redis to reach.
+static void redis_aim(Backend *backend UNUSED, const RedisTarget *target UNUSED)
+{
+}
+
+static void answer_pipeline(void *context)
+{
+    Demo *demo = context;
+    World *world = director_world(&demo->director);
+    g_autoptr(GArray) handles = demo->pipeline;
+    demo->pipeline = g_array_new(FALSE, FALSE, sizeof(Handle));
+    for (guint i = 0; i < handles->len; i++) {
+        void *found = NULL;
+        if (!g_hash_table_steal_extended(demo->calls, &g_array_index(handles, Handle, i), NULL, &found))
+            continue;
+        Call *call = found;
+        const struct redisReply *reply = keyspace_answer(world, call->arena, call->words);
+        call->on_redis(call->sink.context, reply, reply ? NULL : "argocd-redis:6379: connection refused");
+        free_call(call);
+    }
+}
+
+static Handle redis(Backend *backend, const RedisCommand *command, RedisDone *done, void *context)
+{
+    Demo *demo = demo_of(backend);
+    Call *call = new_call(demo, (Sink){.context = context});
+    call->on_redis = done;
+    call->words = ARENA_NEW(call->arena, char *, command->count + 1);
+    for (int i = 0; i < command->count; i++)
+        call->words[i] = arena_strndup(call->arena, command->words[i], command->sizes[i]);
+    if (!demo->pipeline->len)
+        after(backend, director_redis_latency(&demo->director), answer_pipeline, demo);
+    g_array_append_val(demo->pipeline, call->handle);
+    return call->handle;
+}
+
+static double now(const Backend *backend)
+{
+    return pace_now(&demo_of(backend)->director.pace);
+}
+
+static void close_demo(Backend *backend)
+{
+    Demo *demo = demo_of(backend);
+    g_hash_table_unref(demo->calls);
+    g_array_unref(demo->pipeline);
+    director_stop(&demo->director);
+    arena_free(demo->arena);
+}
+
+static StageState stage_state(const Backend *backend)
+{
+    return director_state(&demo_of(backend)->director);
+}
+
+static void stage_toggle_pause(Backend *backend)
+{
+    director_toggle_pause(&demo_of(backend)->director);
+}
+
+static void stage_step(Backend *backend)
+{
+    director_step(&demo_of(backend)->director);
+}
+
+static void stage_apply(Backend *backend, const StageChange *change)
+{
+    Director *director = &demo_of(backend)->director;
+    changes_apply(director_world(director), change);
+    director_allow(director, APPLY_SECONDS);
+}
+
+static const BackendOps OPS = {
+    .request = request,
+    .scrape = scrape,
+    .redis_aim = redis_aim,
+    .redis = redis,
+    .after = after,
+    .cancel = cancel,
+    .now = now,
+    .close = close_demo,
+    .stage = &(const StageOps){stage_state, stage_toggle_pause, stage_step, stage_apply},
+};
+
+static bool check_options(const DemoOptions *options, const Scenario *scenario, GError **error)
+{
+    if (options->apps < 0 || options->apps > DEMO_MOST_APPS)
+        return fail(error, "the demo takes from 1 to %d apps, not %d", DEMO_MOST_APPS, options->apps);
+    if (options->steps < 0 || options->steps > (int)scenario->steps->len)
+        return fail(error, "%d steps cannot be played: the scenario has %u", options->steps,
+                    scenario->steps->len);
+    return true;
+}
+
+Backend *demo_open(struct ev_loop *loop, const DemoOptions *options, GError **error)
+{
+    static const char *const CONTEXTS[] = {"demo", NULL};
+    g_autoptr(Arena) arena = arena_new(0);
+    Scenario *scenario = scenario_load(arena, text_or(options->scenario, "healthy"), error);
+    if (!scenario || !check_options(options, scenario, error))
+        return NULL;
+    if (options->apps)
+        scenario->fleet.apps = options->apps;
+    // The collector's pauses after a failure are random too.
+    g_random_set_seed(options->seed);
+
+    Demo *demo = ARENA_NEW(arena, Demo, 1);
+    *demo = (Demo){
+        .backend = {&OPS, CONTEXTS[0], "https://demo.k8s.example.com", HOME_NAMESPACE, NULL, CONTEXTS},
+        .arena = g_steal_pointer(&arena),
+        .calls = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_call),
+        .pipeline = g_array_new(FALSE, FALSE, sizeof(Handle)),
+    };
+    director_start(&demo->director, loop, scenario, options);
+    tick(demo);
+    return &demo->backend;
+}

@@ -1,0 +1,24 @@
+// The backend that simulates a small control plane in this process.
+#pragma once
+
+#include "backend/backend.h"
+
+#include <glib.h>
+
+struct ev_loop;
+
+typedef enum {
+    DEMO_CLOCK_REAL,   // follows the wall clock
+    DEMO_CLOCK_PINNED, // starts at a fixed date and moves only with a step or an action, for screen tests
+    DEMO_CLOCK_RUSHED, // jumps from timer to timer, for one-shot commands
+} DemoClock;
+
+typedef struct {
+    const char *scenario; // a built-in name or a path; NULL for the default
+    uint32_t seed;
+    int apps;  // 0 keeps the scenario's number
+    int steps; // how many of the scenario's steps have already played when the backend opens
+    DemoClock clock;
+} DemoOptions;
+
+Backend *demo_open(struct ev_loop *loop, const DemoOptions *options, GError **error);

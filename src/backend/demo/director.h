@@ -1,0 +1,32 @@
+// Keeps the world in step with the clock, and plays the scenario's steps on it.
+#pragma once
+
+#include "backend/demo/demo.h"
+#include "backend/demo/pace.h"
+#include "backend/demo/world.h"
+
+typedef struct {
+    const Scenario *scenario;
+    DemoClock clock;
+    Pace pace;
+    World *world;
+    double curtain; // when the warm-up ends
+    int played;
+    int owed;         // steps that play in a rush, one after the other
+    double next_at;   // when the step on show has had its time
+    double paused_at; // or NAN
+} Director;
+
+void director_start(Director *director, struct ev_loop *loop, const Scenario *scenario,
+                    const DemoOptions *options);
+void director_stop(Director *director);
+// The world as it is now.
+World *director_world(Director *director);
+// How long Redis takes to answer just now.
+double director_redis_latency(const Director *director);
+// On a pinned clock, lets time pass for what has just been done to play out.
+void director_allow(Director *director, double seconds);
+
+StageState director_state(const Director *director);
+void director_toggle_pause(Director *director);
+void director_step(Director *director);

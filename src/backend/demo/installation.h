@@ -1,0 +1,8 @@
+// Argo CD's own objects: workloads, Services, settings, projects and cluster Secrets.
+#pragma once
+
+#include "backend/demo/estate.h"
+
+void installation_create(World *world, int replicas);
+// Gives the cluster its Secret, and so its ID.
+void installation_register(World *world, SimCluster *cluster);

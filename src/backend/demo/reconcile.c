@@ -1,0 +1,198 @@
+#include "backend/demo/reconcile.h"
+
+#include "backend/demo/keyspace.h"
+#include "backend/demo/rollout.h"
+#include "backend/demo/shards.h"
+
+#include <string.h>
+
+enum { HOOK_SECONDS = 4, REWRITE_SECONDS = 10 * MINUTE, ERROR_REPLAY_SECONDS = HOUR };
+
+static void wake(void *app)
+{
+    shards_wake(app);
+}
+
+void reconcile_request_refresh(SimApp *app, Refresh refresh)
+{
+    app->refresh = refresh;
+    object_touch(&app->object);
+    shards_wake(app);
+}
+
+void reconcile_request_sync(SimApp *app, Operation operation)
+{
+    g_free(app->operation.request);
+    app->operation = operation;
+    object_touch(&app->object);
+    shards_wake(app);
+}
+
+void reconcile_request_termination(SimApp *app)
+{
+    app->operation.phase = PHASE_TERMINATING;
+    object_touch(&app->object);
+    shards_wake(app);
+}
+
+bool reconcile_needs_rendering(const SimApp *app)
+{
+    const World *world = app->object.world;
+    const Cached *newest = &app->manifests[0];
+    const bool retries = app->failures && (app->failures < FAILURES_BEFORE_CACHING ||
+                                           world->now - app->first_failure_at > ERROR_REPLAY_SECONDS);
+    return app->refresh == REFRESH_HARD || retries || newest->commit != app->service->head ||
+           !keyspace_holds(world, newest, MANIFESTS_SECONDS);
+}
+
+double reconcile_begin_refresh(SimApp *app)
+{
+    World *world = app->object.world;
+    const double comparing = 0.08 + 0.9 * pow(world_between(world, 0, 1), 2);
+    return comparing + (reconcile_needs_rendering(app) ? world_between(world, 0.4, 1.2) : 0);
+}
+
+static void render(SimApp *app)
+{
+    const double now = app->object.world->now;
+    const int head = app->service->head;
+    if (app->manifests[0].commit != head)
+        memmove(&app->manifests[1], &app->manifests[0], sizeof app->manifests - sizeof(Cached));
+    app->manifests[0] = (Cached){now, head};
+    app->policies.written_at = now;
+    if (app->refresh == REFRESH_HARD || app->failures >= FAILURES_BEFORE_CACHING ||
+        head != app->broken_commit)
+        app->failures = 0;
+    if (head == app->broken_commit && !app->failures++)
+        app->first_failure_at = now;
+}
+
+static Fault fetch_manifests(SimApp *app)
+{
+    World *world = app->object.world;
+    if (!rollout_ready(rollout_of(world, ROLE_REPO_SERVER)))
+        return FAULT_NO_REPO_SERVER;
+    const bool missed = reconcile_needs_rendering(app);
+    world->cache_misses += missed;
+    world->cache_hits += 2 - missed; // the branches are looked up first
+    if (missed)
+        render(app);
+    app->compared = app->service->head;
+    return !app->failures ? FAULT_NONE : missed ? FAULT_RENDERING : FAULT_CACHED;
+}
+
+static void assess(SimApp *app)
+{
+    const double now = app->object.world->now;
+    const Fault fault = fetch_manifests(app);
+    const Health health = now < app->rolled_out_at                          ? HEALTH_PROGRESSING
+                          : app->releases[0].commit == app->crashing_commit ? HEALTH_DEGRADED
+                                                                            : HEALTH_HEALTHY;
+    if (fault != app->fault)
+        app->fault_since = now;
+    if (health != app->health)
+        app->health_changed_at = now;
+    app->fault = fault;
+    app->health = health;
+    app->seen_drift = app->drifted;
+    app->reconciled_at = now;
+}
+
+static void describe(SimApp *app)
+{
+    app->resources = app->tree = (Cached){app->object.world->now};
+}
+
+// A revision is tried once, unless self-heal has drift to undo.
+static bool wants_auto_sync(const SimApp *app)
+{
+    const bool untried = app->compared != app->releases[0].commit && app->compared != app->operation.commit;
+    return app->automated && !app->fault && !app_is_operating(app) &&
+           (untried || (app->self_heal && app->seen_drift));
+}
+
+void reconcile_finish_refresh(SimApp *app, double controller_started_at)
+{
+    const SimApp before = *app;
+    assess(app);
+    // A controller remembers what it wrote, and does not notice that Redis has lost it.
+    const double written_at = app->tree.written_at;
+    if (app->refresh || app->compared != before.compared || app->health != before.health ||
+        app->seen_drift != before.seen_drift || app->fault != before.fault ||
+        written_at < controller_started_at || app->reconciled_at - written_at > REWRITE_SECONDS)
+        describe(app);
+    app->refresh = REFRESH_NONE;
+    object_touch(&app->object);
+    if (wants_auto_sync(app))
+        reconcile_request_sync(app, (Operation){.commit = app->compared, .prune = true, .automated = true});
+}
+
+double reconcile_begin_operation(SimApp *app)
+{
+    World *world = app->object.world;
+    Operation *operation = &app->operation;
+    if (operation->phase != PHASE_REQUESTED)
+        return world_between(world, 2e-5, 2e-4);
+    operation->phase = PHASE_RUNNING;
+    operation->started_at = world->now;
+    operation->message =
+        app_is_frozen(app) ? "Sync operation blocked by sync window" : "one or more tasks are running";
+    object_touch(&app->object);
+    return world_between(world, 0.8, 2);
+}
+
+static void end_operation(SimApp *app, Phase phase, const char *message)
+{
+    app->operation.phase = phase;
+    app->operation.message = message;
+    app->operation.finished_at = app->object.world->now;
+    object_touch(&app->object);
+    shards_wake(app);
+}
+
+static void release(SimApp *app)
+{
+    World *world = app->object.world;
+    const Release live = app->releases[0];
+    if (live.commit != app->operation.commit) {
+        const double seconds = world_between(world, 5, 14);
+        app->rolled_out_at = world->now + seconds;
+        world_after(world, seconds, wake, app);
+    }
+    memmove(&app->releases[1], &app->releases[0], sizeof app->releases - sizeof(Release));
+    app->releases[0] = (Release){app->operation.commit, live.id + 1, world->now, app->operation.automated};
+    app->drifted = app->seen_drift = false;
+    app->has_leftover &= !app->operation.prune;
+    describe(app);
+}
+
+static bool waits_for_hook(SimApp *app)
+{
+    World *world = app->object.world;
+    Operation *operation = &app->operation;
+    if (app->service->has_hook && !operation->dry_run && !operation->hook_ends_at) {
+        operation->hook_ends_at = world->now + HOOK_SECONDS;
+        operation->message = NULL;
+        object_touch(&app->object);
+        world_after(world, HOOK_SECONDS, wake, app);
+    }
+    return world->now < operation->hook_ends_at;
+}
+
+void reconcile_finish_operation(SimApp *app)
+{
+    const Operation *operation = &app->operation;
+    if (operation->phase == PHASE_TERMINATING)
+        end_operation(app, PHASE_FAILED, "Operation terminated");
+    if (operation->phase != PHASE_RUNNING || app_is_frozen(app))
+        return;
+    if (operation->commit == NONE || operation->commit == app->broken_commit ||
+        app->fault == FAULT_NO_REPO_SERVER) {
+        end_operation(app, PHASE_ERROR, "ComparisonError: Failed to load target state");
+    } else if (operation->dry_run) {
+        end_operation(app, PHASE_SUCCEEDED, "successfully synced (no more tasks)");
+    } else if (!waits_for_hook(app)) {
+        release(app);
+        end_operation(app, PHASE_SUCCEEDED, SYNCED_MESSAGE);
+    }
+}

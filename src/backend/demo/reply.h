@@ -1,0 +1,27 @@
+// An answer over HTTP that is written piece by piece, so that no turn of the loop takes long.
+#pragma once
+
+#include "backend/demo/world.h"
+
+enum { PIECE_SIZE = 128 * KIB };
+
+typedef enum { REPLY_DONE, REPLY_MORE, REPLY_WAITS } Progress;
+
+// The first member of each kind of reply.
+typedef struct Reply {
+    Outcome outcome;
+    Progress (*write)(Page *page, struct Reply *reply); // NULL when the outcome is all
+    bool (*has_news)(const struct Reply *reply);        // of one that waits
+    bool unattended;                                    // it patched an app that has no controller
+} Reply;
+
+// A reply lives in the arena. A write takes effect at once.
+Reply *apiserver_reply(World *world, Arena *arena, const ApiRequest *request);
+Reply *exporter_reply(World *world, Arena *arena, const PodPort *address);
+
+static inline Reply *reply_refusal(Arena *arena, int status, const char *error)
+{
+    Reply *reply = ARENA_NEW(arena, Reply, 1);
+    reply->outcome = (Outcome){status, error};
+    return reply;
+}

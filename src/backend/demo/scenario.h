@@ -1,0 +1,37 @@
+// A scenario file: a fleet, and the steps that happen to it. docs/demo.md describes the format.
+#pragma once
+
+#include "analysis/sharding/sharding.h"
+#include "backend/backend.h"
+
+enum { DEMO_MOST_APPS = 200000 };
+
+typedef enum { ROLE_CONTROLLER, ROLE_REPO_SERVER, ROLE_REDIS, ROLE_SERVER, ROLE_SHOP, ROLE_NOBODY } Role;
+
+typedef struct {
+    int apps, clusters, replicas;
+    const Algorithm *algorithm;
+    bool dynamic;
+    bool broken_app;
+} FleetPlan;
+
+typedef struct {
+    const char *caption;
+    double skip;        // seconds that pass at once
+    double hold;        // then seconds until the next step
+    StageChange change; // its replicas are NONE to keep the count
+    bool restart;
+    Role fail, mend;
+    const char *storm;            // a glob of clusters
+    const char *commit, *refresh; // globs of apps
+    double load;                  // or NAN
+} Step;
+
+typedef struct {
+    const char *title;
+    FleetPlan fleet;
+    GPtrArray *steps;
+} Scenario;
+
+// `name` is a built-in scenario or a path. It lives in the arena.
+Scenario *scenario_load(Arena *arena, const char *name, GError **error);

@@ -1,0 +1,194 @@
+#include "backend/demo/world.h"
+
+#include "backend/demo/elastic.h"
+#include "backend/demo/estate.h"
+#include "backend/demo/installation.h"
+#include "backend/demo/nodes.h"
+#include "backend/demo/rollout.h"
+#include "backend/demo/shards.h"
+#include "util/text.h"
+
+const TypeName TYPE_NAMES[TYPE_COUNT] = {
+    [TYPE_APP] = {"argoproj.io/v1alpha1", "Application", "applications"},
+    [TYPE_PROJECT] = {"argoproj.io/v1alpha1", "AppProject", "appprojects"},
+    [TYPE_POD] = {"v1", "Pod", "pods"},
+    [TYPE_SECRET] = {"v1", "Secret", "secrets"},
+    [TYPE_CONFIGMAP] = {"v1", "ConfigMap", "configmaps"},
+    [TYPE_SERVICE] = {"v1", "Service", "services"},
+    [TYPE_EVENT] = {"v1", "Event", "events"},
+    [TYPE_STATEFULSET] = {"apps/v1", "StatefulSet", "statefulsets"},
+    [TYPE_DEPLOYMENT] = {"apps/v1", "Deployment", "deployments"},
+    [TYPE_HPA] = {"autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers"},
+    [TYPE_VPA] = {"autoscaling.k8s.io/v1", "VerticalPodAutoscaler", "verticalpodautoscalers"},
+};
+
+static int compare_versions(const void *a, const void *b)
+{
+    return compare_numbers(GPOINTER_TO_UINT(a), GPOINTER_TO_UINT(b));
+}
+
+static guint hash_name(const void *object)
+{
+    return g_str_hash(((const Object *)object)->name);
+}
+
+static gboolean same_name(const void *left, const void *right)
+{
+    const Object *a = left, *b = right;
+    return text_is(a->name, b->name) && text_is(a->namespace, b->namespace);
+}
+
+static Shelf new_shelf(Arena *arena)
+{
+    return (Shelf){
+        arena_list(arena),
+        arena_own(arena, g_tree_new(compare_versions), (GDestroyNotify)g_tree_unref),
+        arena_own(arena, g_hash_table_new(hash_name, same_name), (GDestroyNotify)g_hash_table_unref),
+    };
+}
+
+static void tick(void *context)
+{
+    World *world = context;
+    world->ticks++;
+    rollout_tick(world);
+    shards_tick(world);
+    estate_tick(world);
+    elastic_tick(world);
+    nodes_tick(world);
+    world_after(world, WORLD_TICK, tick, world);
+}
+
+World *world_new(const FleetPlan *plan, uint32_t seed, double now)
+{
+    Arena *arena = arena_new(0);
+    World *world = ARENA_NEW(arena, World, 1);
+    // A larger fleet gets more workers, so that its queues behave like those of a thousand apps.
+    const int scale = MAX(1, (plan->apps + 500) / 1000);
+    *world = (World){
+        .arena = arena,
+        .agenda = arena_own(arena, agenda_new(), (GDestroyNotify)agenda_free),
+        .dice = arena_own(arena, g_rand_new_with_seed(seed), (GDestroyNotify)g_rand_free),
+
+        .now = now,
+        .born_at = now,
+        .version = 49000000,
+        .clusters = arena_list(arena),
+        .services = arena_list(arena),
+        .deployables = arena_list(arena),
+        .algorithm = plan->algorithm,
+        .dynamic = plan->dynamic,
+        .status_workers = 10 * scale,
+        .operation_workers = 5 * scale,
+        .settings_edited_at = now - 12 * DAY,
+        .slots = arena_list(arena),
+        .load = 1,
+    };
+    for (ObjectType type = 0; type < TYPE_COUNT; type++)
+        world->shelves[type] = new_shelf(arena);
+    estate_populate(world, plan);
+    installation_create(world, plan->replicas);
+    elastic_create(world);
+    nodes_create(world);
+    world_after(world, WORLD_TICK, tick, world);
+    return world;
+}
+
+void world_free(World *world)
+{
+    EACH (SimPod, pod, rollout_of(world, ROLE_CONTROLLER)->pods)
+        if (pod)
+            shards_stop(pod);
+    EACH (SimApp, app, world->shelves[TYPE_APP].all)
+        g_free(app->operation.request);
+    arena_free(world->arena);
+}
+
+void world_run_until(World *world, double time)
+{
+    for (double next; (next = agenda_next_time(world->agenda)) <= time;) {
+        world->now = next;
+        agenda_fire_next(world->agenda);
+    }
+    world->now = fmax(world->now, time);
+}
+
+Handle world_after(World *world, double seconds, void (*fire)(void *context), void *context)
+{
+    return agenda_add(world->agenda, world->now + seconds, fire, context);
+}
+
+double world_between(World *world, double least, double most)
+{
+    return g_rand_double_range(world->dice, least, most);
+}
+
+bool world_chance(World *world, double probability)
+{
+    return g_rand_double(world->dice) < probability;
+}
+
+void *world_pick(World *world, const GPtrArray *list)
+{
+    return list->pdata[g_rand_int_range(world->dice, 0, (int)list->len)];
+}
+
+bool world_every(const World *world, double seconds)
+{
+    return world->ticks % (guint)(seconds / WORLD_TICK) == 0;
+}
+
+void *world_create(World *world, size_t size, Object object)
+{
+    Object *made = arena_alloc(world->arena, size);
+    *made = object;
+    made->world = world;
+    made->created_at = world->ticks ? world->now : world->now - 90 * DAY;
+    object_touch(made);
+    made->first_version = made->version;
+    g_ptr_array_add(world->shelves[made->type].all, made);
+    g_hash_table_add(world->shelves[made->type].by_name, made);
+    return made;
+}
+
+Object *world_find(const World *world, ObjectType type, const char *namespace, const char *name)
+{
+    return g_hash_table_lookup(world->shelves[type].by_name, &(Object){type, namespace, name});
+}
+
+void object_touch(Object *object)
+{
+    GTree *by_version = object->world->shelves[object->type].by_version;
+    g_tree_remove(by_version, GUINT_TO_POINTER(object->version));
+    object->version = ++object->world->version;
+    g_tree_insert(by_version, GUINT_TO_POINTER(object->version), object);
+}
+
+void object_delete(Object *object)
+{
+    object->deleted = true;
+    g_hash_table_remove(object->world->shelves[object->type].by_name, object);
+    object_touch(object);
+}
+
+// Only a pod's name is used twice. A cluster has one ID whatever the seed, so that captions stay true.
+const char *object_uid(Arena *arena, const Object *object)
+{
+    return made_up_uuid(arena, object->name, object->type == TYPE_POD ? object->first_version : 1);
+}
+
+void object_write(Page *page, const Object *object)
+{
+    const TypeName *type = &TYPE_NAMES[object->type];
+    emit(page,
+         "{'apiVersion':'%s','kind':'%s','metadata':{'name':'%s','namespace':'%s','uid':'%s',"
+         "'resourceVersion':'%u','creationTimestamp':'%s'",
+         type->api_version, type->kind, object->name, object->namespace, object_uid(page->arena, object),
+         object->version, page_time(page, object->created_at));
+    if (object->labels) {
+        emit(page, ",'labels':");
+        emit_pairs(page, object->labels);
+    }
+    object->write(page, object);
+    emit(page, "}");
+}

@@ -1,0 +1,58 @@
+// Where the API server is and who we are to it, from a kubeconfig or from the pod we run in.
+#pragma once
+
+#include "backend/live/live.h"
+#include "util/json.h"
+
+enum { CREDENTIAL_FILE_LIMIT = 4 * MIB };
+
+typedef struct {
+    const char *url;       // scheme, authority and path prefix, without credentials or a last slash
+    const char *authority; // host and port as the URL has them
+    const char *prefix;    // "" or the path that every request starts with
+    const char *host;      // an IPv6 address has no brackets
+    int port;
+    bool tls;
+    const char *server_name; // for SNI and the certificate check, if it is not `host`
+    const char *proxy;       // NULL: connect directly
+    const char *ca_pem;      // NULL: the system's roots
+    bool insecure, compress;
+} ApiServer;
+
+typedef enum { INTERACTIVE_NEVER, INTERACTIVE_IF_AVAILABLE, INTERACTIVE_ALWAYS } InteractiveMode;
+
+typedef struct {
+    GPtrArray *argv; // ends with NULL
+    GHashTable *env;
+    const char *api_version, *install_hint;
+    const char *cluster_json; // spec.cluster, if the plugin wants it
+    InteractiveMode mode;
+} ExecConfig;
+
+// A value that may come from a file, which is then read again from time to time.
+typedef struct {
+    const char *text, *file;
+} Secret;
+
+typedef struct {
+    Secret token, certificate, key;
+    const char *basic; // user:password in base64
+    const ExecConfig *exec;
+} Identity;
+
+typedef struct {
+    const char *context, *namespace;
+    GPtrArray *contexts;         // sorted; ends with NULL
+    const char *service_account; // NULL unless the token is this pod's own
+    ApiServer server;
+    Identity identity;
+    GPtrArray *impersonation; // whole header lines
+} Config;
+
+// Looks where kubectl looks. The result lives in the arena.
+const Config *config_load(Arena *arena, const LiveOptions *options, GError **error);
+
+// The text of a token or PEM file, without the white space around it.
+const char *config_read_file(Arena *arena, const char *path, GError **error);
+// The name in a service account token's `sub` claim, or NULL.
+const char *config_token_account(Arena *arena, const char *token);

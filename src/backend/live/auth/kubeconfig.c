@@ -1,0 +1,301 @@
+#include "backend/live/auth/kubeconfig.h"
+
+#include "backend/live/address.h"
+#include "util/text.h"
+#include "util/yaml_read.h"
+
+#define EXEC_GROUP "client.authentication.k8s.io"
+
+// A cluster, a user or a context. Reading it goes on after a problem, and the first one is reported.
+typedef struct {
+    Arena *arena;
+    const char *file, *kind, *name;
+    const cJSON *fields;
+    const char *problem;
+} Entry;
+
+Kubeconfig kubeconfig_empty(Arena *arena)
+{
+    return (Kubeconfig){arena, arena_map(arena), arena_map(arena), arena_map(arena), NULL};
+}
+
+static bool merge_list(Arena *arena, GHashTable *merged, const cJSON *root, Entry like, GError **error)
+{
+    const char *plural = arena_printf(arena, "%ss", like.kind);
+    if (json_has(root, plural) && !cJSON_IsArray(json_at(root, plural)))
+        return yaml_fail(error, json_at(root, plural), "%s must be a list", plural);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    JSON_EACH (item, root, plural) {
+        Entry *entry = ARENA_NEW(arena, Entry, 1);
+        *entry = like;
+        entry->name = text_or(yaml_text(json_at(item, "name")), "");
+        entry->fields = json_at(item, like.kind);
+        if (!cJSON_IsObject(item) || (json_has(item, like.kind) && !cJSON_IsObject(entry->fields)))
+            return yaml_fail(error, item, "expected a %s with the keys name and %s", like.kind, like.kind);
+        if (!g_hash_table_add(seen, (char *)entry->name))
+            return yaml_fail(error, item, "a second %s is named \"%s\"", like.kind, entry->name);
+        if (!g_hash_table_contains(merged, entry->name))
+            g_hash_table_insert(merged, (char *)entry->name, entry);
+    }
+    return true;
+}
+
+static bool merge_document(Kubeconfig *into, const cJSON *root, const char *file, GError **error)
+{
+    Arena *arena = into->arena;
+    const bool is_config =
+        cJSON_IsObject(root) && text_is(text_or(json_text(root, "kind"), "Config"), "Config");
+    if (!is_config && !cJSON_IsNull(root))
+        return fail(error, "this is not a kubeconfig");
+    if (text_is_empty(into->current_context))
+        into->current_context = yaml_text(json_at(root, "current-context"));
+    return merge_list(arena, into->clusters, root, (Entry){arena, file, "cluster"}, error) &&
+           merge_list(arena, into->users, root, (Entry){arena, file, "user"}, error) &&
+           merge_list(arena, into->contexts, root, (Entry){arena, file, "context"}, error);
+}
+
+bool kubeconfig_merge(Kubeconfig *kubeconfig, const char *path, GError **error)
+{
+    const cJSON *root = yaml_load(kubeconfig->arena, path, error);
+    if (!root)
+        return false;
+    const bool merged = merge_document(kubeconfig, root, arena_strdup(kubeconfig->arena, path), error);
+    if (!merged)
+        g_prefix_error(error, "%s: ", path);
+    return merged;
+}
+
+G_GNUC_PRINTF(2, 3) static void complain(Entry *entry, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (!entry->problem)
+        entry->problem = arena_vprintf(entry->arena, format, arguments);
+    va_end(arguments);
+}
+
+static bool check(const Entry *entry, GError **error)
+{
+    return !entry->problem ||
+           fail(error, "%s: %s \"%s\": %s", entry->file, entry->kind, entry->name, entry->problem);
+}
+
+// NULL if the field is missing or, with a complaint, of another type.
+static const cJSON *field(Entry *entry, const char *path, cJSON_bool (*is)(const cJSON *), const char *type)
+{
+    const cJSON *node = json_at(entry->fields, path);
+    if (json_has(node, "") && !is(node))
+        complain(entry, "%s on line %d must be %s", path, yaml_line(node), type);
+    return is(node) ? node : NULL;
+}
+
+static cJSON_bool is_scalar(const cJSON *node)
+{
+    return yaml_text(node) != NULL;
+}
+
+// Empty counts as missing.
+static const char *text_field(Entry *entry, const char *path)
+{
+    return text_or(yaml_text(field(entry, path, is_scalar, "text")), NULL);
+}
+
+static bool flag_field(Entry *entry, const char *path)
+{
+    return cJSON_IsTrue(field(entry, path, cJSON_IsBool, "true or false"));
+}
+
+static const cJSON *list_field(Entry *entry, const char *path)
+{
+    return field(entry, path, cJSON_IsArray, "a list");
+}
+
+static const char *beside_file(const Entry *entry, const char *path)
+{
+    if (g_path_is_absolute(path))
+        return path;
+    g_autofree char *folder = g_path_get_dirname(entry->file);
+    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+    return arena_own(entry->arena, g_canonicalize_filename(path, absolute), g_free);
+}
+
+static const char *encode(Arena *arena, const char *text)
+{
+    return arena_own(arena, g_base64_encode((const guchar *)text, strlen(text)), g_free);
+}
+
+// Reads `name`, a file, or `name`-data, which is base64.
+static Secret pem_field(Entry *entry, const char *name)
+{
+    const char *file = text_field(entry, name);
+    const char *data = text_field(entry, arena_printf(entry->arena, "%s-data", name));
+    g_autoptr(GError) error = NULL;
+    Secret pem = {0};
+    if (file && data) {
+        complain(entry, "%s and %s-data exclude each other", name, name);
+    } else if (file) {
+        pem.file = beside_file(entry, file);
+        pem.text = config_read_file(entry->arena, pem.file, &error);
+    } else if (data) {
+        gsize size = 0;
+        g_autofree guchar *bytes = g_base64_decode(data, &size);
+        pem.text = arena_strndup(entry->arena, (const char *)bytes, size);
+    }
+    if (error)
+        complain(entry, "%s: %s", name, error->message);
+    if (pem.text && !strstr(pem.text, "-----BEGIN "))
+        complain(entry, file ? "%s is not a PEM file" : "%s-data is not PEM in base64", name);
+    return pem;
+}
+
+static void read_cluster(Entry *cluster, ApiServer *server)
+{
+    server->ca_pem = pem_field(cluster, "certificate-authority").text;
+    server->insecure = flag_field(cluster, "insecure-skip-tls-verify");
+    server->compress = !flag_field(cluster, "disable-compression");
+    server->server_name = text_field(cluster, "tls-server-name");
+    if (server->ca_pem && server->insecure)
+        complain(cluster, "insecure-skip-tls-verify and a certificate authority exclude each other");
+    if (server->server_name && !address_is_host(server->server_name))
+        complain(cluster, "tls-server-name is not a host name");
+
+    const char *url = text_field(cluster, "server");
+    g_autoptr(GError) error = NULL;
+    if (!url)
+        complain(cluster, "it has no server");
+    else if (!address_resolve(cluster->arena, server, url, text_field(cluster, "proxy-url"), &error))
+        complain(cluster, "%s", error->message);
+}
+
+static const char *describe_cluster(const Entry *cluster, const ApiServer *server)
+{
+    g_autoptr(cJSON) info = cJSON_CreateObject();
+    static const char *const COPIED[] = {"server", "tls-server-name", "insecure-skip-tls-verify", "proxy-url",
+                                         "disable-compression"};
+    for (size_t i = 0; i < G_N_ELEMENTS(COPIED); i++)
+        if (json_has(cluster->fields, COPIED[i]))
+            cJSON_AddItemToObject(info, COPIED[i],
+                                  cJSON_Duplicate(json_at(cluster->fields, COPIED[i]), true));
+    if (server->ca_pem)
+        cJSON_AddStringToObject(info, "certificate-authority-data", encode(cluster->arena, server->ca_pem));
+    const cJSON *extension = json_find(cluster->fields, "extensions", "name", EXEC_GROUP "/exec");
+    if (json_has(extension, "extension"))
+        cJSON_AddItemToObject(info, "config", cJSON_Duplicate(json_at(extension, "extension"), true));
+    return json_print(cluster->arena, info);
+}
+
+static InteractiveMode read_mode(Entry *user, const char *api_version)
+{
+    const char *mode = text_field(user, "exec.interactiveMode");
+    if (text_is(mode, "Never"))
+        return INTERACTIVE_NEVER;
+    if (text_is(mode, "Always"))
+        return INTERACTIVE_ALWAYS;
+    if (mode ? !text_is(mode, "IfAvailable") : text_is(api_version, EXEC_GROUP "/v1"))
+        complain(user, "exec.interactiveMode must be Never, IfAvailable or Always");
+    return INTERACTIVE_IF_AVAILABLE;
+}
+
+static ExecConfig *read_exec(Entry *user)
+{
+    ExecConfig *exec = ARENA_NEW(user->arena, ExecConfig, 1);
+    exec->api_version = text_field(user, "exec.apiVersion");
+    if (!text_is(exec->api_version, EXEC_GROUP "/v1") && !text_is(exec->api_version, EXEC_GROUP "/v1beta1"))
+        complain(user, "exec.apiVersion must be " EXEC_GROUP "/v1 or " EXEC_GROUP "/v1beta1");
+    exec->mode = read_mode(user, exec->api_version);
+    exec->install_hint = text_field(user, "exec.installHint");
+
+    const char *command = text_field(user, "exec.command");
+    if (!command)
+        complain(user, "exec has no command");
+    exec->argv = arena_list(user->arena);
+    g_ptr_array_add(exec->argv, (char *)(text_has(command, "/") ? beside_file(user, command) : command));
+    JSON_EACH (word, list_field(user, "exec.args"), "")
+        g_ptr_array_add(exec->argv, (char *)text_or(yaml_text(word), ""));
+    g_ptr_array_add(exec->argv, NULL);
+
+    exec->env = arena_map(user->arena);
+    JSON_EACH (variable, list_field(user, "exec.env"), "") {
+        const char *name = yaml_text(json_at(variable, "name"));
+        const char *value = text_or(yaml_text(json_at(variable, "value")), "");
+        if (text_is_empty(name) || strchr(name, '='))
+            complain(user, "the variable on line %d needs a name without \"=\"", yaml_line(variable));
+        else
+            g_hash_table_insert(exec->env, (char *)name, (char *)value);
+    }
+    return exec;
+}
+
+static Secret read_token(Entry *user)
+{
+    Secret token = {.text = text_field(user, "token")};
+    const char *file = text_field(user, "tokenFile");
+    if (file) {
+        g_autoptr(GError) error = NULL;
+        token.file = beside_file(user, file);
+        token.text = text_or(config_read_file(user->arena, token.file, &error), token.text);
+        if (!token.text)
+            complain(user, "tokenFile: %s", error ? error->message : "the file is empty");
+    }
+    const char *provider = text_field(user, "auth-provider.name");
+    if (provider && json_has(user->fields, "exec"))
+        complain(user, "auth-provider and exec exclude each other");
+    if (provider && !text_is(provider, "oidc"))
+        complain(user, "the auth-provider %s is no longer supported; use its exec plugin", provider);
+    if (provider && !token.text && !(token.text = text_field(user, "auth-provider.config.id-token")))
+        complain(user, "the oidc auth-provider has no id-token; run kubectl once to get one");
+    return token;
+}
+
+static void read_identity(Entry *user, const Entry *cluster, Config *config)
+{
+    Identity *identity = &config->identity;
+    identity->token = read_token(user);
+    identity->certificate = pem_field(user, "client-certificate");
+    if (identity->certificate.text && !(identity->key = pem_field(user, "client-key")).text)
+        complain(user, "a client certificate needs client-key or client-key-data");
+
+    const char *name = text_field(user, "username"), *password = text_field(user, "password");
+    if ((name || password) && identity->token.text)
+        complain(user, "a token and a user name with a password exclude each other");
+    if (name)
+        identity->basic =
+            encode(user->arena, arena_printf(user->arena, "%s:%s", name, text_or(password, "")));
+
+    if (!field(user, "exec", cJSON_IsObject, "a map"))
+        return;
+    ExecConfig *exec = read_exec(user);
+    if (flag_field(user, "exec.provideClusterInfo"))
+        exec->cluster_json = describe_cluster(cluster, &config->server);
+    if (!identity->token.text && !identity->basic && !identity->certificate.text)
+        identity->exec = exec;
+}
+
+static void read_impersonation(Entry *user, Impersonation *as)
+{
+    as->user = text_field(user, "as");
+    as->uid = text_field(user, "as-uid");
+    as->groups = list_field(user, "as-groups");
+    as->extra = field(user, "as-user-extra", cJSON_IsObject, "a map");
+}
+
+bool kubeconfig_read_context(const Kubeconfig *kubeconfig, Config *config, Impersonation *as, GError **error)
+{
+    Entry *context = g_hash_table_lookup(kubeconfig->contexts, config->context);
+    config->namespace = text_or(text_field(context, "namespace"), "default");
+    const char *cluster_name = text_or(text_field(context, "cluster"), "");
+    Entry *cluster = g_hash_table_lookup(kubeconfig->clusters, cluster_name);
+    Entry *user = g_hash_table_lookup(kubeconfig->users, text_or(text_field(context, "user"), ""));
+    if (!cluster)
+        complain(context, "no cluster is named \"%s\"", cluster_name);
+    if (!check(context, error) || !cluster)
+        return false;
+
+    read_cluster(cluster, &config->server);
+    if (user)
+        read_impersonation(user, as);
+    // Credentials are never sent in the clear.
+    if (user && config->server.tls)
+        read_identity(user, cluster, config);
+    return check(cluster, error) && (!user || check(user, error));
+}

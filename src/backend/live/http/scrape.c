@@ -1,0 +1,245 @@
+#include "backend/live/http/scrape.h"
+
+#include "backend/live/address.h"
+#include "backend/live/http/answer.h"
+#include "backend/live/http/fetch.h"
+#include "backend/live/http/tunnel.h"
+#include "util/text.h"
+
+// Seconds for a route to answer while another may do better. Where a firewall is in the way, pods/proxy
+// hangs.
+enum { SHORT_PATIENCE = 5 };
+
+typedef enum { DIRECT, PROXY, TUNNEL, ROUTE_COUNT } Route;
+// In the order in which routes are tried.
+typedef enum { WORKS, UNTRIED, FAILED, DENIED } Standing;
+
+struct Scraper {
+    Api *api;
+    Arena *arena;
+    // A Standing for each route, by port: firewalls and network policies treat the pods of one kind alike.
+    GHashTable *standings;
+};
+
+typedef struct {
+    Call call;
+    Api *api;
+    Arena *arena;
+    PodPort pod;
+    Sink sink;
+    Standing *standings;
+    double started;
+
+    Route route;
+    Call *attempt;
+    bool spent[ROUTE_COUNT];
+    bool has_delivered;
+    int denials;
+    Outcome first_failure; // other than a denial
+} Scrape;
+
+typedef struct {
+    Answer answer;
+    Stream *tunnel;
+    HttpParser parser;
+} TunnelledGet;
+
+static void on_tunnelled_bytes(void *context, const char *bytes, size_t size)
+{
+    TunnelledGet *get = context;
+    Answer *answer = &get->answer;
+    for (Span input = {bytes, size}; input.size > 0 && http_wants_more(&get->parser);) {
+        const Span body = http_parse(&get->parser, &input);
+        answer->head = get->parser.head;
+        answer_add(answer, body);
+    }
+    if (get->parser.state == HTTP_COMPLETE)
+        answer_end(answer, NULL);
+    else if (get->parser.state == HTTP_MALFORMED)
+        answer_end(answer, arena_printf(answer->arena, "%s: the answer is not HTTP", answer->peer));
+}
+
+static void on_tunnel_done(void *context, const Outcome *outcome)
+{
+    TunnelledGet *get = context;
+    Answer *answer = &get->answer;
+    get->tunnel = NULL;
+    if (outcome->status)
+        answer->head.status = outcome->status;
+    const bool ends_here = get->parser.state == HTTP_IN_BODY && get->parser.remaining < 0;
+    const char *cut =
+        ends_here ? NULL : arena_printf(answer->arena, "%s: the answer was cut off", answer->peer);
+    answer_end(answer, text_or(outcome->error, cut));
+}
+
+static void close_tunnel(Answer *answer)
+{
+    TunnelledGet *get = (TunnelledGet *)answer;
+    if (get->tunnel)
+        get->tunnel->close(get->tunnel);
+    get->tunnel = NULL;
+}
+
+static Call *get_through_tunnel(Api *api, const PodPort *pod, double patience, Sink sink)
+{
+    Arena *arena = arena_new(2 * sizeof(TunnelledGet));
+    TunnelledGet *get = ARENA_NEW(arena, TunnelledGet, 1);
+    get->answer = (Answer){.net = api->net,
+                           .arena = arena,
+                           .sink = sink,
+                           .peer = tunnel_name(arena, pod),
+                           .patience = patience,
+                           .hang_up = close_tunnel};
+    answer_begin(&get->answer);
+    get->tunnel = tunnel_open(api, pod, (Sink){on_tunnelled_bytes, on_tunnel_done, get});
+    static const char REQUEST[] = "GET /metrics HTTP/1.1\r\nHost: localhost\r\n" USER_AGENT_HEADER
+                                  "\r\n" GZIP_HEADER "\r\nConnection: close\r\n\r\n";
+    get->tunnel->write(get->tunnel, REQUEST, sizeof REQUEST - 1);
+    return &get->answer.call;
+}
+
+// Without gzip, which would cost the controller more than it saves inside the cluster.
+static Call *get_directly(Api *api, const PodPort *pod, double patience, Sink sink)
+{
+    g_autoptr(Arena) scratch = arena_new(0);
+    const char *address = address_join(scratch, pod->ip, pod->port);
+    CURL *easy = net_easy(arena_printf(scratch, "http://%s/metrics", address), NET_DIRECT_PATIENCE);
+    return fetch_start(api->net, &(FetchOptions){.easy = easy, .peer = address, .patience = patience}, sink);
+}
+
+static Call *(*const GET_BY[ROUTE_COUNT])(Api *, const PodPort *, double, Sink) = {
+    [DIRECT] = get_directly,
+    [PROXY] = api_proxy_metrics,
+    [TUNNEL] = get_through_tunnel,
+};
+
+static void close_scrape(Call *call)
+{
+    Scrape *scrape = (Scrape *)call;
+    if (scrape->attempt)
+        scrape->attempt->cancel(scrape->attempt);
+    net_free_later(scrape->api->net, scrape->arena);
+}
+
+static void finish(Scrape *scrape, const Outcome *outcome)
+{
+    close_scrape(&scrape->call);
+    scrape->sink.done(scrape->sink.context, outcome);
+}
+
+// ROUTE_COUNT when none is left.
+static Route best_route(const Scrape *scrape)
+{
+    Route best = ROUTE_COUNT;
+    for (Route route = 0; route < ROUTE_COUNT; route++)
+        if (!scrape->spent[route] &&
+            (best == ROUTE_COUNT || scrape->standings[route] < scrape->standings[best]))
+            best = route;
+    return best;
+}
+
+static void on_data(void *context, const char *bytes, size_t size)
+{
+    Scrape *scrape = context;
+    scrape->has_delivered = true;
+    scrape->sink.data(scrape->sink.context, bytes, size);
+}
+
+static void on_done(void *context, const Outcome *outcome);
+
+static void try_route(Scrape *scrape, Route route)
+{
+    scrape->route = route;
+    scrape->spent[route] = true;
+    const double timeout = scrape->api->timeout;
+    const bool may_hang = route == PROXY && scrape->standings[PROXY] == UNTRIED && !scrape->spent[TUNNEL];
+    const bool overdue = ev_time() - scrape->started >= timeout;
+    const double patience = may_hang || overdue ? fmin(SHORT_PATIENCE, timeout) : timeout;
+    scrape->attempt = GET_BY[route](scrape->api, &scrape->pod, patience, (Sink){on_data, on_done, scrape});
+}
+
+static void give_up(Scrape *scrape)
+{
+    Outcome outcome = scrape->first_failure;
+    // Both ways through the API server.
+    if (scrape->denials == 2) {
+        const char *grant = arena_printf(
+            scrape->arena,
+            "reading metrics is forbidden: grant get on pods/proxy, or get and create on pods/portforward, "
+            "in the namespace %s%s%s",
+            scrape->pod.namespace, outcome.error ? "; directly, " : "", text_or(outcome.error, ""));
+        outcome = (Outcome){HTTP_FORBIDDEN, text_keep(scrape->arena, grant)};
+    }
+    finish(scrape, &outcome);
+}
+
+static void on_done(void *context, const Outcome *outcome)
+{
+    Scrape *scrape = context;
+    scrape->attempt = NULL;
+    Standing *standing = &scrape->standings[scrape->route];
+    if (!outcome->error || scrape->has_delivered) {
+        for (Route route = 0; route < ROUTE_COUNT; route++)
+            if (scrape->standings[route] == WORKS)
+                scrape->standings[route] = FAILED;
+        *standing = outcome->error ? FAILED : WORKS;
+        finish(scrape, outcome);
+        return;
+    }
+    if (outcome->status == HTTP_FORBIDDEN && scrape->route != DIRECT) {
+        *standing = DENIED;
+        scrape->denials++;
+    } else {
+        // One dead pod says nothing against a route that works; only another route's success does.
+        *standing = *standing == WORKS ? WORKS : FAILED;
+        if (!scrape->first_failure.error)
+            scrape->first_failure =
+                (Outcome){outcome->status, arena_strdup(scrape->arena, outcome->error), outcome->retry_after};
+    }
+    const Route next = best_route(scrape);
+    if (next == ROUTE_COUNT)
+        give_up(scrape);
+    else
+        try_route(scrape, next);
+}
+
+static Standing *standings_for(Scraper *scraper, int port)
+{
+    Standing *standings = g_hash_table_lookup(scraper->standings, GINT_TO_POINTER(port));
+    if (standings)
+        return standings;
+    standings = ARENA_NEW(scraper->arena, Standing, ROUTE_COUNT);
+    for (Route route = 0; route < ROUTE_COUNT; route++)
+        standings[route] = UNTRIED;
+    g_hash_table_insert(scraper->standings, GINT_TO_POINTER(port), standings);
+    return standings;
+}
+
+Scraper *scraper_new(Arena *arena, Api *api)
+{
+    Scraper *scraper = ARENA_NEW(arena, Scraper, 1);
+    GHashTable *standings =
+        arena_own(arena, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);
+    *scraper = (Scraper){api, arena, standings};
+    return scraper;
+}
+
+Call *scraper_start(Scraper *scraper, const PodPort *pod, Sink sink)
+{
+    Arena *arena = arena_new(2 * sizeof(Scrape));
+    Scrape *scrape = ARENA_NEW(arena, Scrape, 1);
+    *scrape = (Scrape){
+        .call = {close_scrape},
+        .api = scraper->api,
+        .arena = arena,
+        .pod = address_copy_pod(arena, pod),
+        .sink = sink,
+        .standings = standings_for(scraper, pod->port),
+        .started = ev_time(),
+    };
+    // From outside, a pod's address may well be some other machine's.
+    scrape->spent[DIRECT] =
+        !scraper->api->config->service_account || !pod->ip || !g_hostname_is_ip_address(pod->ip);
+    try_route(scrape, best_route(scrape));
+    return &scrape->call;
+}

@@ -1,0 +1,318 @@
+#include "collect/follow_ups.h"
+
+#include "collect/redis/redis.h"
+#include "decode/cache.h"
+#include "decode/objects.h"
+#include "model/metrics.h"
+#include "util/headroom.h"
+#include "util/text.h"
+
+#include <hiredis.h>
+
+enum { VPA_PODS_SECONDS = MINUTE, MOST_VPA_PODS = 100 };
+
+typedef struct Round Round;
+
+typedef struct {
+    const char *key, *stamp;
+    const char *subject; // what to ask Redis or the API server for
+} Task;
+
+typedef struct {
+    Kind kind;
+    KindSet prerequisites;
+    size_t record_size;
+    void (*list)(Round *round);
+    const Family *family; // of the Redis value
+    void (*decode)(void *record, const cJSON *value);
+    JsonDone *on_object;                // instead, for what the API server has
+    void (*finish)(const Round *round); // of a round; may be NULL
+} FollowUpType;
+
+struct Round {
+    Connection *connection;
+    const FollowUpType *type;
+    Arena *arena;     // of this round
+    GPtrArray *tasks; // NULL between rounds
+    guint next;
+    uint32_t number;
+    int failures; // rounds in a row
+    Handle request;
+    double started_at, due_at;
+    SourceState state;
+    const char *error;
+};
+
+// Keeps the record if its stamp is the same, else has it read again.
+static void want(Round *round, const char *key, const char *stamp, const char *subject)
+{
+    FollowUp *follow_up = store_get(round->connection->model->stores[round->type->kind], key);
+    if (follow_up)
+        follow_up->record.mark = round->number;
+    if (follow_up && text_is(follow_up->stamp, stamp))
+        return;
+    Task *task = ARENA_NEW(round->arena, Task, 1);
+    *task = (Task){arena_strdup(round->arena, key), arena_strdup(round->arena, stamp),
+                   arena_strdup(round->arena, subject)};
+    g_ptr_array_add(round->tasks, task);
+}
+
+static void note_failure(Round *round, SourceState state, const char *error)
+{
+    round->state = state;
+    round->error = arena_strdup(round->arena, error);
+}
+
+// `flaw` says why a value that is there cannot be used. It is not fetched again until its stamp changes.
+static void finish_task(Round *round, const cJSON *value, const char *flaw, SourceState state,
+                        const char *error)
+{
+    const Task *task = round->tasks->pdata[round->next++];
+    round->request = 0;
+    connection_wake(round->connection);
+    if (error) {
+        note_failure(round, state, error);
+        return;
+    }
+    FollowUp *follow_up = record_new(round->type->record_size, 256, NULL, task->key);
+    follow_up->record.mark = round->number;
+    // What is not there yet is looked for again.
+    follow_up->stamp = value || flaw ? arena_strdup(follow_up->record.arena, task->stamp) : NULL;
+    follow_up->flaw =
+        flaw ? arena_printf(follow_up->record.arena, "%s: %s", text_keep(round->arena, task->subject), flaw)
+             : NULL;
+    round->type->decode(follow_up, value);
+    model_put(round->connection->model, round->type->kind, follow_up);
+}
+
+static void on_value(void *context, const redisReply *reply, const char *error)
+{
+    Detail *detail = RECORD_NEW(Detail, 0, NULL, "");
+    const redisReply *value = redis_value(detail, reply, error);
+    if (value)
+        decode_cache_value(detail, value->str, value->len, headroom_now().spare);
+    finish_task(context, detail->json, detail->missing ? NULL : detail->error, SOURCE_FAILED,
+                redis_error(reply, error));
+    record_free(detail);
+}
+
+static void list_failing_manifests(Round *round)
+{
+    const Model *model = round->connection->model;
+    GHashTable *failing = arena_map(round->arena);
+    EACH (const App, app, model_list(model, KIND_APP))
+        if (app->comparison_error)
+            g_hash_table_add(failing, (char *)app_cache_name(round->arena, &app->record, model->namespace));
+    if (!g_hash_table_size(failing))
+        return;
+    // Every write renews the time to live.
+    EACH (const CacheEntry, entry, model_list(model, KIND_CACHE_ENTRY))
+        if (entry->family == FAMILY_MANIFESTS && entry->app && g_hash_table_contains(failing, entry->app))
+            want(round, entry->record.key,
+                 arena_printf(round->arena, "%.0f %.0f", entry->bytes, entry->expires_at / 10),
+                 entry->record.key);
+}
+
+static void flag_entries(const Round *round)
+{
+    const Model *model = round->connection->model;
+    EACH (const CachedError, error, model_list(model, KIND_CACHED_ERROR)) {
+        CacheEntry *entry = store_get(model->stores[KIND_CACHE_ENTRY], error->follow_up.record.key);
+        if (entry)
+            entry->holds_error = error->message && error->follow_up.record.mark == round->number;
+    }
+}
+
+static void list_unreachable_clusters(Round *round)
+{
+    const char *stamp = arena_printf(round->arena, "%.0f", floor(round->started_at / MINUTE));
+    EACH (const Scrape, scrape, model_list(round->connection->model, KIND_METRICS))
+        EACH (const ClusterMetrics, cluster, scrape->clusters)
+            if (cluster->connected == 0 || cluster->cache_age < 0)
+                want(round, cluster->server, stamp, cluster->server);
+}
+
+// Only an app with several entries for one revision needs these, to tell which is its own.
+static void list_cluster_values(Round *round)
+{
+    const GPtrArray *entries = model_list(round->connection->model, KIND_CACHE_ENTRY);
+    bool rivals = false;
+    for (guint i = 1; i < entries->len && !rivals; i++)
+        rivals = cache_entries_are_rivals(entries->pdata[i - 1], entries->pdata[i]);
+    const char *stamp = arena_printf(round->arena, "%.0f", floor(round->started_at / MINUTE));
+    for (guint i = 0; rivals && i < entries->len; i++) {
+        const CacheEntry *entry = entries->pdata[i];
+        const char *server = entry->family == FAMILY_CLUSTER ? cache_entry_server(round->arena, entry) : NULL;
+        if (server)
+            want(round, server, stamp, entry->record.key);
+    }
+}
+
+static void list_autoscaled_apps(Round *round)
+{
+    const Model *model = round->connection->model;
+    GHashTable *scaled = arena_map(round->arena);
+    EACH (const Hpa, hpa, model_list(model, KIND_HPA))
+        g_hash_table_add(scaled, (char *)hpa->target.name);
+    EACH (const App, app, model_list(model, KIND_APP)) {
+        bool candidate = app->has_autoscaler;
+        for (const ResourceRef *workload = app->workloads; workload; workload = workload->next)
+            candidate |= g_hash_table_contains(scaled, workload->name);
+        if (candidate)
+            want(round, app->record.key, text_or(app->revision, ""),
+                 app_cache_name(round->arena, &app->record, model->namespace));
+    }
+}
+
+static void list_vpa_targets(Round *round)
+{
+    Arena *arena = round->arena;
+    const char *stamp = arena_printf(arena, "%.0f", floor(round->started_at / VPA_PODS_SECONDS));
+    EACH (const Vpa, vpa, model_list(round->connection->model, KIND_VPA)) {
+        const char *version = strrchr(vpa->target_api_version, '/');
+        const char *api = version
+                              ? arena_printf(arena, "/apis/%s/%s", text_url_escape(arena, vpa->target.group),
+                                             text_url_escape(arena, version + 1))
+                              : CORE_API;
+        g_autofree char *kind = g_ascii_strdown(vpa->target.kind, -1);
+        want(round, vpa->record.key, stamp,
+             api_path(arena, api, vpa->target.namespace, arena_printf(arena, "%ss", kind), vpa->target.name));
+    }
+}
+
+static void on_vpa_pods(void *context, const cJSON *list, const Outcome *outcome)
+{
+    const SourceState state = state_of_failure(outcome);
+    finish_task(context, list, NULL, state, state == SOURCE_ABSENT ? NULL : outcome->error);
+}
+
+// A VPA changes pods and never the template, so the real requests are the pods'.
+static void on_vpa_target(void *context, const cJSON *target, const Outcome *outcome)
+{
+    Round *round = context;
+    Arena *arena = round->arena;
+    const char *selector = decode_selector(arena, json_at(target, "spec.selector"));
+    const char *namespace = json_text(target, "metadata.namespace");
+    if (!*selector || !namespace) {
+        on_vpa_pods(round, NULL, outcome);
+        return;
+    }
+    const char *path = arena_printf(arena, "%s?labelSelector=%s&limit=%d",
+                                    api_path(arena, CORE_API, namespace, "pods", NULL),
+                                    text_url_escape(arena, selector), MOST_VPA_PODS);
+    round->request = connection_json(round->connection, &(ApiRequest){HTTP_GET, path}, on_vpa_pods, round);
+}
+
+static const FollowUpType TYPES[] = {
+    {KIND_CACHED_ERROR, KIND(REDIS) | KIND(CACHE_ENTRY) | KINDS_APPS, sizeof(CachedError),
+     list_failing_manifests, NULL, decode_cached_error, .finish = flag_entries},
+    {KIND_CLUSTER_INFO, KIND(REDIS) | KIND(METRICS), sizeof(ClusterInfo), list_unreachable_clusters,
+     FAMILY_CLUSTER, decode_cluster_info},
+    {KIND_CLUSTER_HASH, KIND(REDIS) | KIND(CACHE_ENTRY), sizeof(ClusterHash), list_cluster_values, NULL,
+     decode_cluster_hash},
+    {KIND_REPLICA_AUDIT, KIND(REDIS) | KIND(HPA) | KINDS_APPS, sizeof(ReplicaAudit), list_autoscaled_apps,
+     FAMILY_RESOURCES, decode_replica_audit},
+    {KIND_VPA_PODS, KIND(VPA), sizeof(VpaPods), list_vpa_targets, NULL, decode_vpa_pods, on_vpa_target},
+};
+
+struct FollowUps {
+    Round rounds[G_N_ELEMENTS(TYPES)];
+};
+
+FollowUps *follow_ups_new(Connection *connection)
+{
+    FollowUps *follow_ups = g_new(FollowUps, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++)
+        follow_ups->rounds[i] = (Round){connection, &TYPES[i], arena_new(KIB)};
+    return follow_ups;
+}
+
+void follow_ups_free(FollowUps *follow_ups)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++)
+        arena_free(follow_ups->rounds[i].arena);
+    g_free(follow_ups);
+}
+
+KindSet follow_ups_prerequisites(KindSet kinds)
+{
+    KindSet prerequisites = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++)
+        prerequisites |= kinds_have(kinds, TYPES[i].kind) ? TYPES[i].prerequisites : 0;
+    return prerequisites;
+}
+
+static void start_round(Round *round)
+{
+    arena_reset(round->arena);
+    *round = (Round){round->connection,
+                     round->type,
+                     round->arena,
+                     arena_list(round->arena),
+                     .number = round->number + 1,
+                     .failures = round->failures,
+                     .started_at = connection_now(round->connection),
+                     .state = SOURCE_OK};
+    round->type->list(round);
+}
+
+static void finish_round(Round *round)
+{
+    Connection *connection = round->connection;
+    const double now = connection_now(connection);
+    if (round->type->finish)
+        round->type->finish(round);
+    model_sweep(connection->model, round->type->kind, 0, round->number - 1);
+    round->failures = round->state == SOURCE_FAILED ? round->failures + 1 : 0;
+    if (!round->error)
+        model_confirm(connection->model, round->type->kind, now);
+    EACH (const FollowUp, follow_up, model_list(connection->model, round->type->kind))
+        if (follow_up->flaw && !round->error)
+            note_failure(round, SOURCE_FAILED, follow_up->flaw);
+    model_report(connection->model, round->type->kind, round->state, round->error);
+    round->tasks = NULL;
+    round->due_at =
+        now + fmax(2 * connection->interval, rest_seconds(now - round->started_at, round->failures));
+    connection_due(connection, round->due_at);
+}
+
+static void update(Round *round)
+{
+    Connection *connection = round->connection;
+    const FollowUpType *type = round->type;
+    const Source *redis = &connection->model->sources[KIND_REDIS];
+    if (!connection_needs(connection, type->kind) || round->request ||
+        !model_settled(connection->model, type->prerequisites))
+        return;
+    if (!round->tasks && connection_due(connection, round->due_at))
+        start_round(round);
+    if (!round->tasks)
+        return;
+    const bool lacks_redis = !type->on_object && redis->state != SOURCE_OK;
+    if (round->next < round->tasks->len && (lacks_redis || headroom_now().pressure)) {
+        note_failure(round, lacks_redis ? redis->state : SOURCE_FAILED,
+                     lacks_redis ? redis->error
+                                 : "not read, to spare the memory of the container that argotop runs in");
+        round->next = round->tasks->len;
+    }
+    const Task *task = round->next < round->tasks->len ? round->tasks->pdata[round->next] : NULL;
+    if (!task)
+        finish_round(round);
+    else if (type->on_object)
+        round->request =
+            connection_json(connection, &(ApiRequest){HTTP_GET, task->subject}, type->on_object, round);
+    else
+        round->request = redis_ask_value(connection, type->family, task->subject, on_value, round);
+}
+
+void follow_ups_update(FollowUps *follow_ups)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++)
+        update(&follow_ups->rounds[i]);
+}
+
+void follow_ups_reload(FollowUps *follow_ups)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++)
+        follow_ups->rounds[i].due_at = 0;
+}

@@ -1,0 +1,217 @@
+#include "collect/metrics/scrapes.h"
+
+#include "analysis/fleet/settings.h"
+#include "decode/prometheus.h"
+#include "util/text.h"
+
+// Reading metrics is most of what an idle dashboard does, so all pods together get this much each second.
+enum { BYTES_PER_SECOND = 512 * KIB, LONGEST_REST = 5 * MINUTE, SCRAPE_SIZE_LIMIT = 256 * MIB };
+
+typedef struct {
+    Scrapes *scrapes;
+    char *key, *uid;
+    bool ready, answered, seen;
+    Handle request;
+    MetricsReader *reader;
+    double asked_at, due_at, took;
+    size_t size;
+    int failures;
+    SourceState state;
+    char *error;
+} Target;
+
+struct Scrapes {
+    Connection *connection;
+    Component component;
+    Kind kind;
+    GHashTable *targets; // by the pod's key
+};
+
+static void end_request(Target *target)
+{
+    connection_cancel(target->scrapes->connection, &target->request);
+    metrics_reader_free(g_steal_pointer(&target->reader));
+}
+
+static void free_target(void *data)
+{
+    Target *target = data;
+    end_request(target);
+    g_free(target->key);
+    g_free(target->uid);
+    g_free(target->error);
+    g_free(target);
+}
+
+Scrapes *scrapes_new(Connection *connection, Component component, Kind kind)
+{
+    Scrapes *scrapes = g_new(Scrapes, 1);
+    *scrapes = (Scrapes){connection, component, kind,
+                         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_target)};
+    return scrapes;
+}
+
+void scrapes_free(Scrapes *scrapes)
+{
+    g_hash_table_unref(scrapes->targets);
+    g_free(scrapes);
+}
+
+static void keep_scrape(Target *target, Scrape *scrape, double now)
+{
+    const Scrapes *scrapes = target->scrapes;
+    Model *model = scrapes->connection->model;
+    scrape->pod_uid = arena_strdup(scrape->record.arena, target->uid);
+    scrape->asked_at = target->asked_at;
+    scrape_inherit(scrape, model_get(model, scrapes->kind, target->key));
+    model_put(model, scrapes->kind, scrape);
+    model_confirm(model, scrapes->kind, now);
+
+    // One slow answer may be our own start-up; two in a row are the pod.
+    const double took = now - target->asked_at;
+    const double reading = (double)target->size * g_hash_table_size(scrapes->targets) / BYTES_PER_SECOND;
+    const double rest = isnan(scrape_window(scrape)) && target->took == 0
+                            ? 0
+                            : fmax(REST_FACTOR * fmin(took, target->took), reading);
+    target->due_at = now + fmax(scrapes->connection->interval, fmin(rest, LONGEST_REST));
+    target->took = took;
+    target->failures = 0;
+}
+
+static void on_done(void *context, const Outcome *outcome)
+{
+    Target *target = context;
+    Connection *connection = target->scrapes->connection;
+    const double now = connection_now(connection);
+    const char *error = outcome->error;
+    Scrape *scrape = error ? NULL : metrics_reader_finish(target->reader, &error);
+    if (scrape) {
+        keep_scrape(target, scrape, now);
+    } else {
+        Scrape *old = store_get(connection->model->stores[target->scrapes->kind], target->key);
+        if (old)
+            old->failing = true;
+        target->due_at = now + backoff_seconds(++target->failures, outcome->retry_after);
+    }
+    target->answered = true;
+    target->state = scrape                                       ? SOURCE_OK
+                    : state_of_failure(outcome) == SOURCE_DENIED ? SOURCE_DENIED
+                                                                 : SOURCE_FAILED;
+    g_free(target->error);
+    target->error = g_strdup(error);
+    connection->model->changed |= 1U << target->scrapes->kind;
+    end_request(target);
+    connection_wake(connection);
+}
+
+static void on_data(void *context, const char *bytes, size_t size)
+{
+    Target *target = context;
+    if ((target->size += size) > SCRAPE_SIZE_LIMIT)
+        on_done(target, &(Outcome){.error = "the metrics are larger than 256 MiB"});
+    else if (!metrics_reader_feed(target->reader, bytes, size))
+        on_done(target, &(Outcome){0});
+}
+
+static void start_scrape(Target *target, const Pod *pod)
+{
+    Connection *connection = target->scrapes->connection;
+    if (!pod->ip) {
+        on_done(target, &(Outcome){.error = "the pod is not running"});
+        return;
+    }
+    g_autoptr(Arena) scratch = arena_new(256);
+    const int port =
+        setting_metrics_port(&(Lookup){scratch, connection->model, &pod->container}, pod->component);
+    target->asked_at = connection_now(connection);
+    target->size = 0;
+    target->reader = metrics_reader_new(&pod->record);
+    target->request = connection->backend->ops->scrape(
+        connection->backend, &(PodPort){pod->record.namespace, pod->record.name, pod->ip, port},
+        (Sink){on_data, on_done, target});
+}
+
+static Target *target_for(Scrapes *scrapes, const Pod *pod)
+{
+    Target *target = g_hash_table_lookup(scrapes->targets, pod->record.key);
+    if (!target || !text_is(target->uid, pod->uid)) {
+        target = g_new(Target, 1);
+        *target = (Target){scrapes, g_strdup(pod->record.key), g_strdup(pod->uid), pod->ready};
+        g_hash_table_replace(scrapes->targets, target->key, target);
+    }
+    if (target->ready != pod->ready)
+        target->due_at = 0;
+    target->ready = pod->ready;
+    target->seen = true;
+    return target;
+}
+
+static gboolean is_gone(void *key, void *value, void *context UNUSED)
+{
+    Target *target = value;
+    if (!target->seen)
+        model_remove(target->scrapes->connection->model, target->scrapes->kind, key);
+    const bool gone = !target->seen;
+    target->seen = false;
+    return gone;
+}
+
+static void report(const Scrapes *scrapes, const Target *failing, int failing_count, bool waiting)
+{
+    Model *model = scrapes->connection->model;
+    const Source *pods = &model->sources[KIND_POD];
+    g_autoptr(Arena) scratch = arena_new(256);
+    if (waiting && model->sources[scrapes->kind].state == SOURCE_LOADING)
+        return;
+    if (!model_has(model, KIND_POD))
+        model_report(model, scrapes->kind, pods->state, pods->error);
+    else if (!g_hash_table_size(scrapes->targets))
+        model_report(model, scrapes->kind, SOURCE_ABSENT,
+                     arena_printf(scratch, "there is no %s pod in namespace %s",
+                                  scrapes->component == COMPONENT_CONTROLLER ? "controller" : "repo-server",
+                                  model->namespace));
+    else if (failing)
+        model_report(
+            model, scrapes->kind, failing->state,
+            arena_printf(scratch, "%s%s: %s", strchr(failing->key, '/') + 1,
+                         failing_count > 1 ? arena_printf(scratch, " and %d more", failing_count - 1) : "",
+                         failing->error));
+    else if (!waiting)
+        model_report(model, scrapes->kind, SOURCE_OK, NULL);
+}
+
+void scrapes_update(Scrapes *scrapes)
+{
+    Connection *connection = scrapes->connection;
+    if (!connection_needs(connection, scrapes->kind) || !model_settled(connection->model, KIND(POD)))
+        return;
+    const Target *failing = NULL;
+    int failing_count = 0;
+    bool waiting = false;
+    EACH (const Pod, pod, model_list(connection->model, KIND_POD)) {
+        if (pod->component != scrapes->component || pod->terminating || !pod->record.namespace)
+            continue;
+        Target *target = target_for(scrapes, pod);
+        if (!target->request && connection_due(connection, target->due_at))
+            start_scrape(target, pod);
+        waiting |= !target->answered;
+        failing_count += target->error != NULL;
+        failing = !failing && target->error ? target : failing;
+    }
+    g_hash_table_foreach_remove(scrapes->targets, is_gone, NULL);
+    report(scrapes, failing, failing_count, waiting);
+}
+
+static void make_due(void *key UNUSED, void *value, void *context UNUSED)
+{
+    Target *target = value;
+    target->due_at = 0;
+    target->answered = target->error != NULL;
+}
+
+void scrapes_reload(Scrapes *scrapes)
+{
+    g_hash_table_foreach(scrapes->targets, make_due, NULL);
+    if (scrapes->connection->model->sources[scrapes->kind].state == SOURCE_OK)
+        model_report(scrapes->connection->model, scrapes->kind, SOURCE_LOADING, NULL);
+}

@@ -1,0 +1,184 @@
+#include "collect/redis/scan.h"
+
+#include "collect/redis/redis.h"
+#include "decode/cache.h"
+#include "model/usage.h"
+#include "util/headroom.h"
+#include "util/text.h"
+
+#include <hiredis.h>
+
+#define KEYS_PER_STEP "400"
+
+// A scan costs us about as much for each key as it costs Redis, so a large one is repeated less often.
+enum { KEYS_PER_SECOND = 250, LONGEST_REST = 15 * MINUTE, MOST_KEYS = 2000000 };
+
+struct Scan {
+    Connection *connection;
+    GQueue keys;  // whose size and time to live have been asked for, oldest first
+    double bytes; // of the oldest
+    bool walking;
+    CacheUsage *usage; // of this round
+    uint32_t round;
+    int seen, failures;
+    char *error;
+    double started_at, due_at;
+    double uptime; // of Redis, when the round started
+};
+
+Scan *scan_new(Connection *connection)
+{
+    Scan *scan = g_new0(Scan, 1);
+    scan->connection = connection;
+    return scan;
+}
+
+void scan_free(Scan *scan)
+{
+    g_queue_clear_full(&scan->keys, g_free);
+    g_free(scan->error);
+    record_free(scan->usage);
+    g_free(scan);
+}
+
+static void note_error(Scan *scan, const char *error)
+{
+    if (!scan->error)
+        scan->error = g_strdup(error);
+}
+
+static void finish_if_done(Scan *scan)
+{
+    if (scan->walking || scan->keys.length)
+        return;
+    Model *model = scan->connection->model;
+    const double now = connection_now(scan->connection);
+    if (scan->error) {
+        model_report(model, KIND_CACHE_ENTRY, text_has(scan->error, "NOPERM") ? SOURCE_DENIED : SOURCE_FAILED,
+                     scan->error);
+        scan->due_at = now + fmax(backoff_seconds(++scan->failures, 0),
+                                  fmin((double)scan->seen / KEYS_PER_SECOND, LONGEST_REST));
+    } else {
+        model_sweep(model, KIND_CACHE_ENTRY, 0, scan->round - 1);
+        cache_usage_finish(scan->usage);
+        model_put(model, KIND_CACHE_USAGE, g_steal_pointer(&scan->usage));
+        model_confirm(model, KIND_CACHE_ENTRY, scan->started_at);
+        model_report(model, KIND_CACHE_ENTRY, SOURCE_OK, NULL);
+        const double rest =
+            fmax(REST_FACTOR * (now - scan->started_at), (double)scan->seen / KEYS_PER_SECOND);
+        scan->due_at = now + fmax(scan->connection->interval, fmin(rest, LONGEST_REST));
+        scan->failures = 0;
+    }
+    model->changed |= KIND(CACHE_ENTRY);
+    connection_wake(scan->connection);
+}
+
+// A key that is not a string has no length, and is still listed.
+static void on_length(void *context, const redisReply *reply, const char *error)
+{
+    Scan *scan = context;
+    scan->bytes = !error && reply->type == REDIS_REPLY_INTEGER ? (double)reply->integer : NAN;
+}
+
+static void on_time_to_live(void *context, const redisReply *reply, const char *error)
+{
+    enum { FOREVER = -1, GONE = -2 };
+    Scan *scan = context;
+    Model *model = scan->connection->model;
+    g_autofree char *key = g_queue_pop_head(&scan->keys);
+    const double milliseconds = !error && reply->type == REDIS_REPLY_INTEGER ? (double)reply->integer : NAN;
+    note_error(scan, error);
+    if (!error && milliseconds != GONE) {
+        CacheEntry *entry = store_get(model->stores[KIND_CACHE_ENTRY], key);
+        if (!entry)
+            model_put(model, KIND_CACHE_ENTRY, entry = decode_cache_key(key));
+        const double expires_at =
+            milliseconds == FOREVER ? INFINITY : connection_now(scan->connection) + milliseconds / 1000;
+        // Every write renews the time to live.
+        entry->corrupt &= !(expires_at > entry->expires_at + 2);
+        entry->bytes = scan->bytes;
+        entry->expires_at = expires_at;
+        // SCAN may give a key twice.
+        if (entry->record.mark != scan->round)
+            cache_usage_add(scan->usage, entry);
+        entry->record.mark = scan->round;
+    }
+    finish_if_done(scan);
+}
+
+static void ask_about(Scan *scan, const redisReply *key)
+{
+    Backend *backend = scan->connection->backend;
+    g_queue_push_tail(&scan->keys, g_strndup(key->str, MIN(key->len, CACHE_KEY_LIMIT)));
+    backend->ops->redis(backend,
+                        &(RedisCommand){(const char *[]){"STRLEN", key->str}, (size_t[]){6, key->len}, 2},
+                        on_length, scan);
+    backend->ops->redis(backend,
+                        &(RedisCommand){(const char *[]){"PTTL", key->str}, (size_t[]){4, key->len}, 2},
+                        on_time_to_live, scan);
+}
+
+static RedisDone on_keys;
+
+static void ask_for_keys(Scan *scan, const char *cursor)
+{
+    scan->walking = true;
+    connection_redis(scan->connection, (const char *[]){"SCAN", cursor, "COUNT", KEYS_PER_STEP, NULL},
+                     on_keys, scan);
+}
+
+static void on_keys(void *context, const redisReply *reply, const char *error)
+{
+    Scan *scan = context;
+    scan->walking = false;
+    // Keys come in no order, and sorting them in a batch at a time keeps that from piling up.
+    model_list(scan->connection->model, KIND_CACHE_ENTRY);
+    note_error(scan, redis_error(reply, error));
+    if (!scan->error && (reply->type != REDIS_REPLY_ARRAY || reply->elements != 2 ||
+                         reply->element[0]->type != REDIS_REPLY_STRING))
+        note_error(scan, "the answer to SCAN is not Redis'");
+    if (!scan->error && (scan->seen += (int)MIN(reply->element[1]->elements, MOST_KEYS + 1)) > MOST_KEYS)
+        note_error(scan, "Redis holds more than two million keys");
+    if (!scan->error && headroom_now().pressure)
+        note_error(scan, "not all were read, to spare the memory of the container that argotop runs in");
+    if (!scan->error) {
+        const redisReply *keys = reply->element[1];
+        for (size_t i = 0; i < keys->elements; i++)
+            if (keys->element[i]->type == REDIS_REPLY_STRING)
+                ask_about(scan, keys->element[i]);
+        if (!text_is(reply->element[0]->str, "0"))
+            ask_for_keys(scan, reply->element[0]->str);
+    }
+    finish_if_done(scan);
+}
+
+void scan_update(Scan *scan)
+{
+    Connection *connection = scan->connection;
+    Model *model = connection->model;
+    const Source *redis = &model->sources[KIND_REDIS];
+    if (!connection_needs(connection, KIND_CACHE_ENTRY) || scan->walking || scan->keys.length)
+        return;
+    if (redis->state != SOURCE_OK) {
+        model_report(model, KIND_CACHE_ENTRY, redis->state == SOURCE_STALE ? SOURCE_FAILED : redis->state,
+                     redis->error);
+        scan->due_at = 0;
+        return;
+    }
+    const RedisInfo *info = model_only(model, KIND_REDIS);
+    if (!(info->uptime < scan->uptime) && !connection_due(connection, scan->due_at))
+        return;
+    g_clear_pointer(&scan->error, g_free);
+    record_free(scan->usage);
+    scan->usage = cache_usage_new();
+    scan->round++;
+    scan->seen = 0;
+    scan->uptime = info->uptime;
+    scan->started_at = connection_now(connection);
+    ask_for_keys(scan, "0");
+}
+
+void scan_reload(Scan *scan)
+{
+    scan->due_at = 0;
+}

@@ -1,8 +1,0 @@
-// Argo CD's own objects: workloads, Services, settings, projects and cluster Secrets.
-#pragma once
-
-#include "demo/estate.h"
-
-void installation_create(World *world, int replicas);
-// Gives the cluster its Secret, and so its ID.
-void installation_register(World *world, SimCluster *cluster);

@@ -1,8 +1,0 @@
-// The nodes that the shop runs on, and the Cluster Autoscaler that adds and removes them.
-#pragma once
-
-#include "demo/rollout.h"
-
-void nodes_create(World *world);
-void nodes_tick(World *world);
-bool nodes_have_room(const SimPod *pod);

@@ -1,9 +1,0 @@
-// Pods, and the StatefulSets and Deployments that own them, as the API server shows them.
-#pragma once
-
-#include "demo/rollout.h"
-
-void pod_json_write(Page *page, const Object *object);
-void pod_json_write_owner(Page *page, const Object *object);
-const char *pod_json_phase(const SimPod *pod);
-const char *pod_json_container(const Deployable *deployable);

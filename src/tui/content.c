@@ -1,0 +1,88 @@
+#include "tui/content.h"
+
+int screen_panels(const Page *page, const Panel **panels)
+{
+    int count = 0;
+    for (const Panel *panel = page->panels; panel_exists(panel); panel++)
+        if (!panel->command_only)
+            panels[count++] = panel;
+    return count;
+}
+
+PageContent *content_new(View view)
+{
+    const Page *page = view.place.page;
+    view.arena = arena_new(16 * KIB);
+    PageContent *content = ARENA_NEW(view.arena, PageContent, 1);
+    *content = (PageContent){view, .details = arena_list(view.arena), .details_had = arena_list(view.arena)};
+    content->count = screen_panels(page, content->panels);
+    if (page->details)
+        page->details(&content->view, content->details);
+    EACH (const char, key, content->details)
+        g_ptr_array_add(content->details_had, (void *)model_get(view.model, KIND_DETAIL, key));
+    if (page->prepare)
+        page->prepare(&content->view);
+    return content;
+}
+
+void content_free(PageContent *content)
+{
+    if (content)
+        arena_free(content->view.arena);
+}
+
+void content_list_next(PageContent *content, const Arrangement *arrangements)
+{
+    const int index = content->listed++;
+    const Panel *panel = content->panels[index];
+    PanelContent *part = &content->parts[index];
+    if (panel->table) {
+        part->listing = listing_new(&content->view, panel->table);
+        part->caption =
+            panel->table->caption ? panel->table->caption(&content->view, part->listing->all) : NULL;
+        listing_arrange(part->listing, &content->view, arrangements[index]);
+    } else {
+        part->doc = doc_new(content->view.arena);
+        part->doc->deadline = deadline_of_slice();
+        panel->write(&content->view, part->doc);
+    }
+}
+
+bool content_is_current(const PageContent *content)
+{
+    for (guint i = 0; i < content->details->len; i++)
+        if (model_get(content->view.model, KIND_DETAIL, content->details->pdata[i]) !=
+            content->details_had->pdata[i])
+            return false;
+    return true;
+}
+
+// A text goes on from a place in its detail, so not once that has been replaced.
+static bool has_work(const PageContent *content, const PanelContent *part)
+{
+    return part->listing ? part->listing->work != NULL : part->doc->resume && content_is_current(content);
+}
+
+bool content_is_complete(const PageContent *content)
+{
+    for (int i = 0; i < content->count; i++)
+        if (i >= content->listed || has_work(content, &content->parts[i]))
+            return false;
+    return true;
+}
+
+bool content_work(PageContent *content, const Arrangement *arrangements, Deadline deadline)
+{
+    while (content->listed < content->count && !deadline_passed(deadline))
+        content_list_next(content, arrangements);
+    for (int i = 0; i < content->listed; i++) {
+        const PanelContent *part = &content->parts[i];
+        if (part->listing) {
+            listing_work(part->listing, &content->view, deadline);
+        } else if (has_work(content, part)) {
+            part->doc->deadline = deadline;
+            content->panels[i]->write(&content->view, part->doc);
+        }
+    }
+    return content_is_complete(content);
+}

@@ -1,0 +1,32 @@
+// A page's part as made from one report. The next is made in slices while this one is shown.
+#pragma once
+
+#include "view/core/listing.h"
+
+typedef struct {
+    Listing *listing; // or:
+    Doc *doc;
+    const char *caption;
+} PanelContent;
+
+typedef struct {
+    View view; // the content lives in its arena
+    const Panel *panels[MOST_PANELS];
+    PanelContent parts[MOST_PANELS];
+    int count, listed;
+    GPtrArray *details;     // the keys of those that it needs
+    GPtrArray *details_had; // the records that it is made from
+} PageContent;
+
+PageContent *content_new(View view);
+void content_free(PageContent *content);
+// Gives the next panel its rows, or the start of its text. `arrangements` has one for each panel.
+void content_list_next(PageContent *content, const Arrangement *arrangements);
+// Lists what is left, then filters, sorts and writes on. True when all is done.
+bool content_work(PageContent *content, const Arrangement *arrangements, Deadline deadline);
+bool content_is_complete(const PageContent *content);
+// Are its details still the model's?
+bool content_is_current(const PageContent *content);
+
+// The panels that the screen shows of a page; returns how many.
+int screen_panels(const Page *page, const Panel **panels);

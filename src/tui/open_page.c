@@ -1,0 +1,227 @@
+#include "tui/open_page.h"
+
+#include "tui/canvas.h"
+#include "view/pages/sources.h"
+
+OpenPage *open_page_new(Place place)
+{
+    const Panel *panels[MOST_PANELS];
+    OpenPage *page = g_new0(OpenPage, 1);
+    page->place = place;
+    page->place.subject = g_strdup(place.subject);
+    page->count = screen_panels(place.page, panels);
+    for (int i = 0; i < page->count; i++) {
+        page->frames[i].panel = panels[i];
+        page->focus = panels[i]->focused ? i : page->focus;
+    }
+    return page;
+}
+
+void open_page_clear(OpenPage *page)
+{
+    content_free(g_steal_pointer(&page->shown));
+    content_free(g_steal_pointer(&page->next));
+}
+
+void open_page_free(OpenPage *page)
+{
+    open_page_clear(page);
+    for (Frame *frame = page->frames; frame < page->frames + page->count; frame++) {
+        g_free(frame->cursor_id);
+        g_free(frame->filter);
+    }
+    g_free((char *)page->place.subject);
+    g_free(page);
+}
+
+const View *open_page_view(const OpenPage *page)
+{
+    return &page->shown->view;
+}
+
+Frame *open_page_frame(OpenPage *page)
+{
+    return &page->frames[page->focus];
+}
+
+const void *open_page_row(OpenPage *page)
+{
+    const Frame *frame = open_page_frame(page);
+    return frame->rows && frame->rows->len ? frame->rows->pdata[frame->cursor] : NULL;
+}
+
+RowKind open_page_row_kind(OpenPage *page)
+{
+    return open_page_row(page) ? open_page_frame(page)->panel->table->kind : ROW_OTHER;
+}
+
+// Outwards from where it was, since a row seldom moves far.
+static void find_cursor(const OpenPage *page, Frame *frame)
+{
+    const int count = (int)frame->rows->len, was = frame->cursor = CLAMP(frame->cursor, 0, MAX(count - 1, 0));
+    for (int step = 0; frame->cursor_id && step < count; step++) {
+        const int index = (was + count + (step % 2 ? -(step + 1) : step) / 2) % count;
+        if (text_is(frame->panel->table->id(open_page_view(page), frame->rows->pdata[index]),
+                    frame->cursor_id)) {
+            frame->cursor = index;
+            return;
+        }
+    }
+}
+
+static void take_content(OpenPage *page)
+{
+    for (int i = 0; i < page->count; i++) {
+        const PanelContent *part = &page->shown->parts[i];
+        Frame *frame = &page->frames[i];
+        frame->listing = part->listing;
+        frame->rows = part->listing ? part->listing->rows : NULL;
+        frame->doc = part->doc;
+        frame->caption = part->caption;
+        if (!frame->top)
+            memset(frame->widths, 0, sizeof frame->widths);
+        if (frame->rows && !frame->listing->work)
+            find_cursor(page, frame);
+    }
+    if (frame_is_hidden(page, open_page_frame(page)) && !open_page_shift_focus(page, 1))
+        open_page_shift_focus(page, -1);
+}
+
+static const Arrangement *read_arrangements(const OpenPage *page, Arrangement *arrangements)
+{
+    for (int i = 0; i < page->count; i++)
+        arrangements[i] =
+            (Arrangement){page->frames[i].filter, page->frames[i].sort, page->frames[i].reversed};
+    return arrangements;
+}
+
+bool open_page_work(OpenPage *page, Deadline deadline)
+{
+    const bool complete =
+        content_work(page->shown, read_arrangements(page, (Arrangement[MOST_PANELS]){0}), deadline);
+    take_content(page);
+    return complete;
+}
+
+// A long text that has not changed is kept, and only told of the new report.
+static bool keep_still_text(OpenPage *page, View view)
+{
+    if (!page->shown || !page->place.page->still || !content_is_current(page->shown))
+        return false;
+    view.arena = page->shown->view.arena;
+    page->shown->view = view;
+    return true;
+}
+
+void open_page_build(OpenPage *page, View view)
+{
+    content_free(g_steal_pointer(&page->next));
+    if (keep_still_text(page, view))
+        return;
+    open_page_clear(page);
+    page->shown = content_new(view);
+    while (page->shown->listed < page->count)
+        content_list_next(page->shown, read_arrangements(page, (Arrangement[MOST_PANELS]){0}));
+    open_page_work(page, deadline_of_slice());
+}
+
+bool open_page_renew(OpenPage *page, View view, Deadline deadline)
+{
+    // Such a page has one text, which is worth showing from its first slice on.
+    if (page->place.page->still) {
+        open_page_build(page, view);
+        return true;
+    }
+    page->next = page->next ? page->next : content_new(view);
+    if (!content_work(page->next, read_arrangements(page, (Arrangement[MOST_PANELS]){0}), deadline))
+        return false;
+    content_free(page->shown);
+    page->shown = g_steal_pointer(&page->next);
+    take_content(page);
+    return true;
+}
+
+static void arrange_again(OpenPage *page, bool from_the_top)
+{
+    Frame *frame = open_page_frame(page);
+    if (from_the_top) {
+        g_clear_pointer(&frame->cursor_id, g_free);
+        frame->cursor = 0;
+    } else {
+        open_page_move(page, 0);
+    }
+    content_free(g_steal_pointer(&page->next));
+    listing_arrange(page->shown->parts[page->focus].listing, open_page_view(page),
+                    (Arrangement){frame->filter, frame->sort, frame->reversed});
+    open_page_work(page, deadline_of_slice());
+}
+
+void open_page_sort(OpenPage *page)
+{
+    arrange_again(page, true);
+}
+
+bool frame_is_hidden(const OpenPage *page, const Frame *frame)
+{
+    if (!frame->panel->optional)
+        return false;
+    if (frame->doc)
+        return !frame->doc->lines->len;
+    const Span notice = source_notice(open_page_view(page), frame->panel->table->sources);
+    return !frame->listing->all->len && (!notice.text || notice.role == ROLE_DIM);
+}
+
+bool open_page_move(OpenPage *page, int distance)
+{
+    Frame *frame = open_page_frame(page);
+    int *position = frame->doc ? &frame->top : &frame->cursor;
+    const int last =
+                  frame->doc ? (int)doc_last_top(frame->doc, frame->body) : MAX((int)frame->rows->len - 1, 0),
+              before = *position;
+    *position = (int)CLAMP((int64_t)before + distance, 0, last);
+    if (open_page_row(page)) {
+        g_free(frame->cursor_id);
+        frame->cursor_id = g_strdup(frame->panel->table->id(open_page_view(page), open_page_row(page)));
+    }
+    return *position != before;
+}
+
+bool open_page_shift_focus(OpenPage *page, int direction)
+{
+    for (int index = page->focus + direction; index >= 0 && index < page->count; index += direction) {
+        const Frame *frame = &page->frames[index];
+        if ((frame->panel->table || frame->panel->title) && !frame_is_hidden(page, frame)) {
+            page->focus = index;
+            return true;
+        }
+    }
+    return false;
+}
+
+void open_page_set_filter(OpenPage *page, const char *text)
+{
+    Frame *frame = open_page_frame(page);
+    g_free(frame->filter);
+    frame->filter = text_is_empty(text) ? NULL : frame->doc ? g_utf8_strdown(text, -1) : g_strdup(text);
+    // Typing starts again from the best match; clearing stays on the row.
+    if (frame->doc)
+        open_page_find(page, 0);
+    else
+        arrange_again(page, frame->filter);
+}
+
+bool open_page_find(OpenPage *page, int skip)
+{
+    Frame *frame = open_page_frame(page);
+    const int count = (int)frame->doc->lines->len, start = skip ? frame->cursor + skip : frame->top;
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (int distance = 0; frame->filter && distance < count; distance++) {
+        const int index = ((start + (skip < 0 ? -distance : distance)) % count + count) % count;
+        doc_append_line(g_string_truncate(line, 0), frame->doc, (guint)index);
+        if (text_has_lower(line->str, frame->filter)) {
+            frame->top = frame->cursor = index;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,187 @@
+#include "view/core/filter.h"
+
+typedef struct {
+    bool negated;
+    const Column *column; // NULL searches all that are marked for it
+    const char *text;     // in lower case
+    GRegex *regex;
+    char relation; // '<', '>' or '=' with `number`; else 0
+    double number;
+} Term;
+
+struct Filter {
+    const Table *table;
+    GArray *terms;
+    GString *searched; // the row's searched columns, one to a line
+};
+
+static bool is_named(const char *column_name, const char *name)
+{
+    // A title of several words goes by its first.
+    return column_name && g_ascii_strncasecmp(column_name, name, strlen(name)) == 0 &&
+           strchr(" ", column_name[strlen(name)]);
+}
+
+const Column *table_column(const Table *table, const char *name)
+{
+    for (int by_key = 0; *name && by_key <= 1; by_key++)
+        for (const Column *column = table->columns; column->get; column++)
+            if (is_named(by_key ? column->key : column->title, name))
+                return column;
+    g_autofree char *plural = g_strconcat(name, "s", NULL);
+    return *name && !g_str_has_suffix(name, "s") ? table_column(table, plural) : NULL;
+}
+
+const char *table_column_names(Arena *arena, const Table *table)
+{
+    GPtrArray *names = arena_list(arena);
+    for (const Column *column = table->columns; column->get; column++) {
+        const char *name = text_or(column->title, column->key);
+        if (name && !column_is_graphic(column))
+            g_ptr_array_add(names, arena_strndup(arena, name, strcspn(name, " ")));
+    }
+    return text_join(arena, names, names->len);
+}
+
+static void parse_comparison(Term *term, const char *value)
+{
+    const char *operand = value + (*value && strchr("<>=", *value));
+    const Format format = term->column->format;
+    const double duration = format == AS_SECONDS || format == AS_AGE ? parse_duration(operand) : NAN;
+    term->number =
+        isnan(duration) ? parse_quantity_milli(operand) / (format == AS_PERCENT ? 100000 : 1000) : duration;
+    if (!isnan(term->number))
+        term->relation = (char)(operand == value ? '=' : *value);
+}
+
+static const char *nearest_name(Arena *arena, const Table *table, const char *typed)
+{
+    const char *nearest = NULL;
+    for (const Column *column = table->columns; column->get; column++) {
+        const char *const names[] = {column->title, column->key};
+        for (size_t i = 0; i < G_N_ELEMENTS(names) && !column_is_graphic(column); i++) {
+            const char *name = names[i] ? arena_strndup(arena, names[i], strcspn(names[i], " ")) : NULL;
+            if (name && (!nearest || text_distance(typed, name) < text_distance(typed, nearest)))
+                nearest = name;
+        }
+    }
+    return nearest;
+}
+
+// A URL, an ARN, a host with its port, or a word that a message ends with a colon, is plain text.
+static bool check_plain_word(Arena *arena, const Table *table, const char *name, const char *value,
+                             GError **error)
+{
+    enum { TYPO_DISTANCE = 2, PORT_DIGITS = 3 };
+    const bool is_name = g_ascii_isalpha(*name) && !name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z "-_")];
+    if (!is_name || !*value || g_str_has_prefix(value, "//") || text_is(name, "arn") || text_is(name, "urn"))
+        return true;
+    const char *nearest = nearest_name(arena, table, name);
+    if (strspn(value, G_CSET_DIGITS) >= PORT_DIGITS && text_distance(name, nearest) > TYPO_DISTANCE)
+        return true;
+    return fail(error, "there is no field \"%s\"; the nearest is \"%s\", and /%s:/ searches for the text",
+                name, nearest, name);
+}
+
+static bool parse_term(Arena *arena, const Table *table, char *word, Term *term, GError **error)
+{
+    term->negated = *word == '!';
+    word += term->negated;
+    char *colon = strchr(word, ':');
+    if (colon) {
+        const char *name = arena_strndup(arena, word, (size_t)(colon - word));
+        if ((term->column = table_column(table, name)))
+            word = colon + 1;
+        else if (!check_plain_word(arena, table, name, colon + 1, error))
+            return false;
+    }
+    if (term->column && column_is_numeric(term->column))
+        parse_comparison(term, word);
+    if (term->column && !term->relation && *word && strchr("<>", *word) && word[1])
+        return fail(error, "\"%s\" compares %s", word,
+                    column_is_numeric(term->column) ? "with no number, size or time"
+                                                    : "a field that is no number");
+    if (*word != '/') {
+        term->text = arena_own(arena, g_ascii_strdown(word, -1), g_free);
+        return true;
+    }
+    if (word[1] && g_str_has_suffix(word, "/"))
+        word[strlen(word) - 1] = '\0';
+    term->regex = g_regex_new(word + 1, G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0, error);
+    return term->regex && arena_own(arena, term->regex, (GDestroyNotify)g_regex_unref);
+}
+
+Filter *filter_parse(Arena *arena, const Table *table, const char *text, GError **error)
+{
+    if (strlen(text) > FILTER_SIZE_LIMIT) {
+        fail(error, "a filter may have %d characters at most", FILTER_SIZE_LIMIT);
+        return NULL;
+    }
+    Filter *filter = ARENA_NEW(arena, Filter, 1);
+    *filter = (Filter){table, arena_array(arena, sizeof(Term)), arena_string(arena)};
+    for (char *rest = arena_strdup(arena, text); rest;) {
+        Term term = {0};
+        if (!parse_term(arena, table, strsep(&rest, " "), &term, error))
+            return NULL;
+        if (term.regex || *term.text)
+            g_array_append_val(filter->terms, term);
+    }
+    return filter;
+}
+
+static bool text_matches(const Term *term, const char *text)
+{
+    return term->regex ? g_regex_match(term->regex, text, 0, NULL) : text_has_lower(text, term->text);
+}
+
+// Whole items only, or team=web would match team=web-2. A label also goes by its key alone.
+static bool list_matches(const Term *term, const GPtrArray *list)
+{
+    EACH (const char, item, list) {
+        const size_t size = term->regex ? 0 : strlen(term->text);
+        const bool is_pair = strchr(item, '=');
+        if (term->regex || !is_pair
+                ? text_matches(term, item)
+                : g_ascii_strncasecmp(item, term->text, size) == 0 && strchr("=", item[size]))
+            return true;
+    }
+    return false;
+}
+
+static bool field_matches(const View *view, const Term *term, const void *row)
+{
+    const Cell cell = column_cell(view, term->column, row);
+    const double number = term->column->format == AS_AGE ? view->now - cell.number : cell.number;
+    if (term->relation == '=' && cell.list)
+        return g_ptr_array_find_with_equal_func((GPtrArray *)cell.list, term->text, g_str_equal, NULL);
+    if (term->relation)
+        return term->relation == '<'   ? number < term->number
+               : term->relation == '>' ? number > term->number
+                                       : number == term->number;
+    return cell.list ? list_matches(term, cell.list)
+                     : text_matches(term, cell.text ? cell.text : cell_format(view, term->column, cell, 0));
+}
+
+static void gather_searched(const View *view, const Table *table, const void *row, GString *line)
+{
+    for (const Column *column = table->columns; column->get; column++) {
+        const Cell cell = column->searched ? column_cell(view, column, row) : (Cell){0};
+        const char *text = cell.text ? cell.text : cell.shown;
+        if (text)
+            g_string_append_c(g_string_append(line, text), '\n');
+    }
+}
+
+bool filter_matches(const View *view, const Filter *filter, const void *row)
+{
+    GString *searched = g_string_truncate(filter->searched, 0);
+    for (guint i = 0; i < filter->terms->len; i++) {
+        const Term *term = &g_array_index(filter->terms, Term, i);
+        if (!term->column && !searched->len)
+            gather_searched(view, filter->table, row, searched);
+        if ((term->column ? field_matches(view, term, row) : text_matches(term, searched->str)) ==
+            term->negated)
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,17 @@
+// Which rows of a table a line of text selects.
+#pragma once
+
+#include "view/core/view.h"
+
+enum { FILTER_SIZE_LIMIT = 512 };
+
+typedef struct Filter Filter;
+
+// Terms are separated by spaces, and all must hold: word, /regex/, field:value, field:>number, !term.
+Filter *filter_parse(Arena *arena, const Table *table, const char *text, GError **error);
+bool filter_matches(const View *view, const Filter *filter, const void *row);
+
+// The column with that title or JSON key, or NULL.
+const Column *table_column(const Table *table, const char *name);
+// "app, cluster, ...".
+const char *table_column_names(Arena *arena, const Table *table);

@@ -1,0 +1,168 @@
+#include "view/core/listing.h"
+
+enum { ROWS_BETWEEN_CLOCKS = 256 };
+
+typedef struct {
+    const char *text;
+    double number;
+    void *row;
+} SortKey;
+
+struct ListingWork {
+    Arena *arena;
+    const Filter *filter;
+    Arrangement arrangement;
+    guint next_row;
+    GPtrArray *unsorted; // the rows that are kept and have no value to sort by
+    SortKey *keys, *spare;
+    size_t count;
+    // Where the merge sort stands: runs of `width` are sorted, and two are being merged into `spare`.
+    size_t width, start, left, right;
+};
+
+static void drop_work(Listing *listing)
+{
+    if (listing->work)
+        arena_free(listing->work->arena);
+    listing->work = NULL;
+}
+
+static void free_listing(void *data)
+{
+    Listing *listing = data;
+    drop_work(listing);
+    g_ptr_array_unref((GPtrArray *)listing->rows);
+}
+
+Listing *listing_new(const View *view, const Table *table)
+{
+    Listing *listing = ARENA_NEW(view->arena, Listing, 1);
+    *listing = (Listing){table, arena_list(view->arena), g_ptr_array_new()};
+    table->list(view, listing->all);
+    return arena_own(view->arena, listing, free_listing);
+}
+
+static void publish(Listing *listing, GPtrArray *rows)
+{
+    g_ptr_array_unref((GPtrArray *)listing->rows);
+    listing->rows = rows;
+    drop_work(listing);
+}
+
+void listing_arrange(Listing *listing, const View *view, Arrangement arrangement)
+{
+    listing->error = NULL;
+    if (!arrangement.filter && !arrangement.sort && !arrangement.reversed) {
+        publish(listing, g_ptr_array_ref(listing->all));
+        return;
+    }
+    drop_work(listing);
+    g_autoptr(GError) error = NULL;
+    Arena *arena = arena_new(KIB);
+    ListingWork *work = listing->work = ARENA_NEW(arena, ListingWork, 1);
+    const size_t room = arrangement.sort ? listing->all->len : 0;
+    *work = (ListingWork){arena,
+                          filter_parse(arena, listing->table, text_or(arrangement.filter, ""), &error),
+                          arrangement,
+                          .unsorted = arena_list(arena),
+                          .keys = arena_own(arena, g_new(SortKey, room), g_free),
+                          .spare = arena_own(arena, g_new(SortKey, room), g_free),
+                          .width = 1,
+                          .right = 1};
+    if (error) {
+        listing->error = arena_strdup(view->arena, error->message);
+        publish(listing, g_ptr_array_new());
+    }
+}
+
+static void keep_row(ListingWork *work, const View *view, void *row)
+{
+    const Column *column = work->arrangement.sort;
+    const Cell cell = column ? column_cell(view, column, row) : text_cell(NULL, ROLE_PLAIN);
+    SortKey key = {NULL, NAN, row};
+    if (column && (column->format == AS_TEXT || column->format == AS_LIST))
+        key.text = cell.list && cell.list->len ? cell.list->pdata[0] : text_or(cell.text, NULL);
+    else if (column)
+        key.number = column->format == AS_AGE ? cell.number : -cell.number;
+    if (key.text || !isnan(key.number))
+        work->keys[work->count++] = key;
+    else
+        g_ptr_array_add(work->unsorted, row);
+}
+
+static bool select_rows(Listing *listing, const View *view, Deadline deadline)
+{
+    ListingWork *work = listing->work;
+    const GPtrArray *all = listing->all;
+    const bool backwards = work->arrangement.reversed && !work->arrangement.sort;
+    g_autoptr(Arena) scratch = arena_new(4 * KIB);
+    // A value to sort by has to last; what the filter looks at does not.
+    View filtering = *view, sorting = *view;
+    filtering.arena = scratch;
+    sorting.arena = work->arena;
+    while (work->next_row < all->len) {
+        void *row = all->pdata[backwards ? all->len - 1 - work->next_row : work->next_row];
+        if (filter_matches(&filtering, work->filter, row))
+            keep_row(work, &sorting, row);
+        arena_reset(scratch);
+        if (++work->next_row % ROWS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+            return false;
+    }
+    return true;
+}
+
+static bool in_order(const ListingWork *work, const SortKey *a, const SortKey *b)
+{
+    const int order = a->text && b->text ? strcmp(a->text, b->text) : compare_numbers(a->number, b->number);
+    return work->arrangement.reversed ? order >= 0 : order <= 0;
+}
+
+// Moves one key, or two whole runs that are in order already, as most are in most columns.
+static void merge_step(ListingWork *work)
+{
+    const size_t middle = MIN(work->start + work->width, work->count),
+                 end = MIN(middle + work->width, work->count);
+    const SortKey *keys = work->keys;
+    work->right = MIN(work->right, end);
+    SortKey *out = &work->spare[work->left + work->right - middle];
+    if (work->left == middle || work->right == end ||
+        (work->right == middle && work->left == work->start &&
+         in_order(work, &keys[middle - 1], &keys[middle]))) {
+        out = mempcpy(out, &keys[work->left], (middle - work->left) * sizeof *keys);
+        memcpy(out, &keys[work->right], (end - work->right) * sizeof *keys);
+        work->left = work->start = end;
+        work->right = end + work->width;
+    } else {
+        *out = keys[in_order(work, &keys[work->left], &keys[work->right]) ? work->left++ : work->right++];
+    }
+}
+
+static bool sort_keys(ListingWork *work, Deadline deadline)
+{
+    for (guint steps = 1; work->width < work->count; steps++) {
+        merge_step(work);
+        if (work->start == work->count) {
+            SortKey *merged = work->spare;
+            work->spare = work->keys;
+            work->keys = merged;
+            work->right = work->width *= 2;
+            work->left = work->start = 0;
+        }
+        if (steps % ROWS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+            return false;
+    }
+    return true;
+}
+
+bool listing_work(Listing *listing, const View *view, Deadline deadline)
+{
+    ListingWork *work = listing->work;
+    if (!work || !select_rows(listing, view, deadline) || !sort_keys(work, deadline))
+        return !work;
+    GPtrArray *rows = g_ptr_array_sized_new((guint)work->count + work->unsorted->len);
+    for (size_t i = 0; i < work->count; i++)
+        g_ptr_array_add(rows, work->keys[i].row);
+    rows_add(rows, work->unsorted);
+    publish(listing, rows);
+    return true;
+}

@@ -1,0 +1,192 @@
+#include "view/core/view.h"
+
+#include "view/pages/pages.h"
+
+enum { MOST_RANKS = 16, LIST_ITEMS_SHOWN = 8 };
+
+Cell get_text(const View *view UNUSED, const void *row)
+{
+    return text_cell(*(const char *const *)row, ROLE_PLAIN);
+}
+
+Cell get_int(const View *view UNUSED, const void *row)
+{
+    return int_cell(*(const int *)row, ROLE_PLAIN);
+}
+
+Cell get_double(const View *view UNUSED, const void *row)
+{
+    return number_cell(*(const double *)row, ROLE_PLAIN);
+}
+
+Cell get_bool(const View *view UNUSED, const void *row)
+{
+    return number_cell(*(const bool *)row, ROLE_PLAIN);
+}
+
+Cell column_cell(const View *view, const Column *column, const void *row)
+{
+    if (column->hop)
+        row = *(const void *const *)(const void *)((const char *)row + column->hop - 1);
+    return row ? column->get(view, (const char *)row + column->offset) : text_cell(NULL, ROLE_PLAIN);
+}
+
+const char *format_age(const View *view, double time)
+{
+    return isnan(time)
+               ? "-"
+               : arena_printf(view->arena, "%s ago", format_duration(view->arena, floor(view->now - time)));
+}
+
+static const char *format_value(const View *view, const Column *column, Cell cell, int width)
+{
+    switch (column->format) {
+    case AS_TEXT:
+        return cell.text ? cell.text : "-";
+    case AS_NUMBER:
+        return format_number(view->arena, cell.number);
+    case AS_BYTES:
+        return format_bytes(view->arena, cell.number);
+    case AS_SECONDS:
+        return format_duration(view->arena, cell.number);
+    case AS_AGE:
+        return format_age(view, cell.number);
+    case AS_PERCENT:
+        return isnan(cell.number) ? "-" : arena_printf(view->arena, "%.0f%%", 100 * cell.number);
+    case AS_BOOL:
+        return isnan(cell.number) ? "-" : cell.number != 0 ? "yes" : "no";
+    case AS_LIST:
+        return !cell.list       ? "-"
+               : cell.list->len ? text_join(view->arena, cell.list, LIST_ITEMS_SHOWN)
+                                : "none";
+    case AS_BAR:
+        return draw_bar(view->arena, cell.number, width);
+    case AS_HISTORY:
+        return draw_history(view->arena, cell.history, view->now, width);
+    }
+    return "";
+}
+
+const char *cell_format(const View *view, const Column *column, Cell cell, int width)
+{
+    const char *text = width && cell.brief ? cell.brief
+                       : cell.shown        ? cell.shown
+                                           : format_value(view, column, cell, width);
+    return cell.prefix ? arena_printf(view->arena, "%s%s", cell.prefix, text) : text;
+}
+
+bool column_is_graphic(const Column *column)
+{
+    return column->format == AS_BAR || column->format == AS_HISTORY;
+}
+
+bool column_is_numeric(const Column *column)
+{
+    return column->format >= AS_NUMBER && column->format <= AS_PERCENT;
+}
+
+const char *record_id(const View *view UNUSED, const void *row)
+{
+    return ((const Record *)row)->key;
+}
+
+void rows_add(GPtrArray *rows, const GPtrArray *from)
+{
+    if (from)
+        g_ptr_array_extend(rows, (GPtrArray *)from, NULL, NULL);
+}
+
+void rows_rank(const View *view, GPtrArray *rows, int (*rank)(const View *view, const void *row))
+{
+    g_autofree void **unranked = g_memdup2(rows->pdata, rows->len * sizeof(void *));
+    g_autofree uint8_t *ranks = g_malloc(rows->len);
+    guint starts[MOST_RANKS + 1] = {0};
+    for (guint i = 0; i < rows->len; i++)
+        starts[(ranks[i] = (uint8_t)rank(view, unranked[i])) + 1]++;
+    for (int i = 0; i < MOST_RANKS; i++)
+        starts[i + 1] += starts[i];
+    for (guint i = 0; i < rows->len; i++)
+        rows->pdata[starts[ranks[i]]++] = unranked[i];
+}
+
+const void *table_find(const View *view, const Table *table, const char *id)
+{
+    GPtrArray *rows = arena_list(view->arena);
+    table->list(view, rows);
+    EACH (const void, row, rows)
+        if (text_is(table->id(view, row), id))
+            return row;
+    return NULL;
+}
+
+Place table_open(const View *view, const Table *table, const void *row)
+{
+    if (table->open)
+        return table->open(view, row);
+    return (Place){table->opens ? table->opens : &ROW_PAGE, table->id(view, row), table};
+}
+
+static void doc_row(Doc *doc, const View *view, const Table *table, const void *row)
+{
+    enum { GRAPHIC_WIDTH = 60 };
+    for (const Column *column = table->columns; column->get; column++) {
+        const Cell cell = column_cell(view, column, row);
+        const char *label = text_or(column->title, column->key),
+                   *value = cell_format(view, column, cell, column_is_graphic(column) ? GRAPHIC_WIDTH : 0);
+        if (label && *value)
+            doc_field(doc, label, cell.role, value);
+    }
+}
+
+static void write_row(const View *view, Doc *doc)
+{
+    const void *row = table_find(view, view->place.table, view->place.subject);
+    if (row)
+        doc_row(doc, view, view->place.table, row);
+    else
+        doc_line(doc, ROLE_DIM, "It is gone.");
+}
+
+const Page ROW_PAGE = {"row", "Details", {{.write = write_row, .title = "Details", .grows = true}}};
+
+const Detail *view_detail(const View *view, DetailType type, const char *subject)
+{
+    return model_get(view->model, KIND_DETAIL, detail_key(view->arena, type, subject));
+}
+
+const Detail *need_detail(Doc *doc, const View *view, DetailType type, const char *subject)
+{
+    const Detail *detail = view_detail(view, type, subject);
+    if (detail && detail->json)
+        return detail;
+    doc->status = STATUS_UNAVAILABLE;
+    if (!detail)
+        doc_line(doc, ROLE_DIM, "Reading…");
+    else if (detail->missing && (type == DETAIL_RESOURCES || type == DETAIL_TREE))
+        doc_line(doc, ROLE_WARNING,
+                 "The cache does not have this for %s. A refresh (r) asks the controller to write it again.",
+                 subject);
+    else
+        doc_line(doc, ROLE_BAD, "This cannot be shown: %s.", detail->error);
+    return NULL;
+}
+
+void want_detail(const View *view, GPtrArray *keys, DetailType type, const char *subject)
+{
+    g_ptr_array_add(keys, (char *)detail_key(view->arena, type, subject));
+}
+
+const char *short_revisions(Arena *arena, const char *revisions)
+{
+    enum { COMMIT_SIZE = 40, SHORT_SIZE = 7 };
+    char *result = arena_strdup(arena, revisions), *out = result;
+    for (const char *rest = revisions; rest && *rest;) {
+        const size_t size = strcspn(rest, ",");
+        out = mempcpy(out, rest,
+                      size >= COMMIT_SIZE && strspn(rest, "0123456789abcdef") == size ? SHORT_SIZE : size);
+        rest += size;
+        *out++ = *rest;
+        rest += *rest == ',';
+    }
+    return result;
+}

@@ -1,0 +1,185 @@
+// Pages, panels, tables and columns: what is shown, apart from how it is drawn or printed.
+#pragma once
+
+#include "analysis/doctor/doctor.h"
+#include "analysis/simulation/simulation.h"
+#include "model/cache.h"
+#include "util/text.h"
+#include "util/units.h"
+#include "view/core/doc.h"
+
+#include <stddef.h>
+
+typedef struct Page Page;
+typedef struct Table Table;
+
+// A page, and the thing that it is about.
+typedef struct {
+    const Page *page;
+    const char *subject;
+    const Table *table; // in which the subject is a row
+} Place;
+
+// All that a page is made from.
+typedef struct {
+    Arena *arena;
+    const Model *model;
+    const Fleet *fleet;
+    const Diagnosis *diagnosis;
+    double now;
+    Place place;
+    int width; // of the screen; 0 for a command
+    WhatIf what_if;
+    const char *written_plan; // it stays as it is while it is carried out, so that the way back does too
+    double load;              // for an HPA's what-if
+    bool show_secrets;
+    // Set by the page's `prepare`.
+    const Simulation *simulation;
+    const void *facts;
+    const char *error;
+} View;
+
+typedef enum {
+    AS_TEXT,
+    AS_NUMBER,
+    AS_BYTES,
+    AS_SECONDS,
+    AS_AGE, // a time, shown as how long ago it was
+    AS_PERCENT,
+    AS_BOOL,
+    AS_LIST,
+    AS_BAR,
+    AS_HISTORY,
+} Format;
+
+// One value. It is unknown when the field that its format reads is NULL or NAN.
+typedef struct {
+    const char *text;
+    double number;
+    const GPtrArray *list; // of texts
+    History history;
+    Role role;
+    const char *prefix; // stands before the formatted value
+    const char *shown;  // for people, instead of the formatted value
+    const char *brief;  // the same on the screen, where there is less room
+} Cell;
+
+typedef Cell CellGetter(const View *view, const void *row);
+
+// One row here gives the screen's column, the table's, the JSON field, its sorting and its filter.
+typedef struct {
+    const char *key;   // in JSON; NULL leaves it out
+    const char *title; // NULL leaves it out of tables
+    Format format;
+    CellGetter *get;
+    size_t hop, offset; // set by FIELD and VIA
+    int least;          // if it may be narrowed, to how many columns
+    int spare;          // when columns do not fit, those with the highest go first; 0 stays
+    bool searched;      // by a filter's plain words
+    bool marked;        // its role's sign comes first
+} Column;
+
+CellGetter get_text, get_int, get_double, get_bool;
+// NOLINTBEGIN(bugprone-macro-parentheses): types and member names cannot stand in parentheses
+// The column is a member of the row.
+#define FIELD(Type, member)                                                                                  \
+    .get = _Generic(((Type *)0)->member, const char *: get_text, int: get_int, double: get_double, bool: get_bool), \
+    .offset = offsetof(Type, member)
+// The column is a member of what a member of the row points to.
+#define VIA(Row, pointer, Type, member) .hop = offsetof(Row, pointer) + 1, FIELD(Type, member)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// What a row is, for the keys that act on one.
+typedef enum { ROW_OTHER, ROW_APP, ROW_CLUSTER, ROW_POD, ROW_ENTRY, ROW_HPA } RowKind;
+
+struct Table {
+    const char *key; // in JSON
+    const char *title;
+    const Column *columns;                           // ends with a column that has no getter
+    void (*list)(const View *view, GPtrArray *rows); // in their natural order
+    const char *(*id)(const View *view, const void *row);
+    const Page *opens;                                // about the row's id; NULL shows the row's columns
+    Place (*open)(const View *view, const void *row); // instead, where that depends on the row
+    void (*apps)(const View *view, const void *row, GPtrArray *apps); // the FleetApps that actions go to
+    const char *(*copy)(const View *view, const void *row);           // NULL copies the id
+    const char *(*caption)(const View *view, const GPtrArray *rows);  // follows the title
+    RowKind kind;
+    KindSet sources; // whose trouble it shows
+    const char *empty;
+};
+
+typedef struct {
+    const Table *table; // or:
+    void (*write)(const View *view, Doc *doc);
+    const char *title; // of a text; without one it has no frame
+    const char *key;   // of a text in JSON
+    bool beside;       // it shares a row with the panel before it
+    bool grows;        // it takes the room that is left
+    bool focused;      // at first
+    bool optional;     // it is left out while it is empty
+    bool screen_only;  // a command has it in JSON alone
+    bool command_only;
+} Panel;
+
+enum { MOST_PANELS = 6, MOST_COLUMNS = 24 };
+
+struct Page {
+    const char *name, *title;
+    Panel panels[MOST_PANELS + 1]; // ends with an empty one
+    KindSet needs;
+    KindSet main;        // a command fails unless one of these can be read
+    const Column *facts; // the top-level JSON fields; their row is the view's `facts`
+    void (*prepare)(View *view);
+    void (*details)(const View *view, GPtrArray *keys);
+    const char *(*copy)(const View *view); // instead of the selected row
+    bool about_app;                        // its subject is an app's key
+    bool still;                            // it changes only with its details
+    bool needs_rates;                      // a command looks twice
+};
+
+static inline bool panel_exists(const Panel *panel)
+{
+    return panel->table || panel->write;
+}
+
+static inline Cell text_cell(const char *text, Role role)
+{
+    return (Cell){text, NAN, .role = role};
+}
+
+static inline Cell number_cell(double number, Role role)
+{
+    return (Cell){NULL, number, .role = role};
+}
+
+static inline Cell int_cell(int number, Role role)
+{
+    return number_cell(known_int(number), role);
+}
+
+static inline Cell list_cell(const GPtrArray *list, Role role)
+{
+    return (Cell){NULL, NAN, list, .role = role};
+}
+
+Cell column_cell(const View *view, const Column *column, const void *row);
+// For people. `width` is for bars and histories; 0 asks for the full text of a command's table.
+const char *cell_format(const View *view, const Column *column, Cell cell, int width);
+bool column_is_graphic(const Column *column);
+bool column_is_numeric(const Column *column);
+
+// The id of a row that is a record.
+const char *record_id(const View *view, const void *row);
+// Adds every item of `from`.
+void rows_add(GPtrArray *rows, const GPtrArray *from);
+// Reorders by a small rank, lowest first, and keeps the order within one.
+void rows_rank(const View *view, GPtrArray *rows, int (*rank)(const View *view, const void *row));
+const void *table_find(const View *view, const Table *table, const char *id);
+Place table_open(const View *view, const Table *table, const void *row);
+// The open detail; if it is not there yet or could not be had, NULL and a line that says so.
+const Detail *need_detail(Doc *doc, const View *view, DetailType type, const char *subject);
+const Detail *view_detail(const View *view, DetailType type, const char *subject);
+void want_detail(const View *view, GPtrArray *keys, DetailType type, const char *subject);
+// Commits cut to seven digits; NULL stays NULL.
+const char *short_revisions(Arena *arena, const char *revisions);
+const char *format_age(const View *view, double time);

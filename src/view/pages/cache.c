@@ -1,0 +1,219 @@
+// The Cache pane.
+#include "analysis/manifests/freshness.h"
+#include "model/usage.h"
+#include "view/pages/pages.h"
+
+static Cell entry_family(const View *view UNUSED, const void *row)
+{
+    return text_cell(((const CacheEntry *)row)->family->name, ROLE_PLAIN);
+}
+
+static Cell entry_revision(const View *view, const void *row)
+{
+    const char *revision = ((const CacheEntry *)row)->revision;
+    return (Cell){revision, NAN, .shown = short_revisions(view->arena, revision)};
+}
+
+static Cell entry_time_to_live(const View *view, const void *row)
+{
+    const double left = ceil(((const CacheEntry *)row)->expires_at - view->now);
+    return number_cell(left < 0 ? 0 : left, ROLE_DIM);
+}
+
+Cell entry_state(const View *view, const void *row)
+{
+    static const Span STATES[] = {
+        [FRESHNESS_CACHED_ERROR] = {ROLE_BAD, "cached error"},
+        [FRESHNESS_NEWER] = {ROLE_WARNING, "newer than synced"},
+        [FRESHNESS_CURRENT] = {ROLE_GOOD, "current"},
+        [FRESHNESS_AMBIGUOUS] = {ROLE_PLAIN, "one of several"},
+        [FRESHNESS_SUPERSEDED] = {ROLE_DIM, "other inputs"},
+        [FRESHNESS_OLD] = {ROLE_DIM, "old revision"},
+        [FRESHNESS_NO_APP] = {ROLE_DIM, "no such app"},
+        [FRESHNESS_UNKNOWN] = {ROLE_DIM, NULL},
+        [FRESHNESS_NOT_MANIFESTS] = {ROLE_DIM, NULL},
+    };
+    const Freshness freshness = entry_freshness(view->model, row);
+    if (((const CacheEntry *)row)->corrupt)
+        return text_cell("corrupt", ROLE_BAD);
+    return (Cell){STATES[freshness].text, NAN, .role = STATES[freshness].role,
+                  .brief = freshness == FRESHNESS_NOT_MANIFESTS ? "" : NULL};
+}
+
+static const Column ENTRY_COLUMNS[] = {
+    {"family", "family", AS_TEXT, entry_family, .least = 8},
+    {"app", "app", AS_TEXT, FIELD(CacheEntry, app), .least = 14},
+    {"revision", "revision", AS_TEXT, entry_revision, .least = 8},
+    {"state", "state", AS_TEXT, entry_state, .least = 12, .searched = true},
+    {"bytes", "size", AS_BYTES, FIELD(CacheEntry, bytes)},
+    {"ttlSeconds", "ttl", AS_SECONDS, entry_time_to_live},
+    {"key", "key", AS_TEXT, FIELD(CacheEntry, title), .least = 10, .searched = true},
+    {0},
+};
+
+static int rank_entry(const View *view UNUSED, const void *row)
+{
+    const CacheEntry *entry = row;
+    return entry->corrupt || entry->holds_error ? 0 : entry->family == FAMILY_MANIFESTS ? 1 : 2;
+}
+
+static void list_entries(const View *view, GPtrArray *rows)
+{
+    rows_add(rows, model_list(view->model, KIND_CACHE_ENTRY));
+    rows_rank(view, rows, rank_entry);
+}
+
+static const char *entry_title(const View *view UNUSED, const void *row)
+{
+    return ((const CacheEntry *)row)->title;
+}
+
+static const char *entries_caption(const View *view, const GPtrArray *rows)
+{
+    return arena_printf(view->arena, "%s · scanned %s", text_count(view->arena, (int)rows->len, "key"),
+                        format_age(view, view->model->sources[KIND_CACHE_ENTRY].read_at));
+}
+
+#define ENTRY_ROWS                                                                                           \
+    .columns = ENTRY_COLUMNS, .id = record_id, .opens = &ENTRY_PAGE, .copy = entry_title,                    \
+    .caption = entries_caption, .kind = ROW_ENTRY, .sources = KIND(CACHE_ENTRY)
+
+static const Table ENTRIES_TABLE = {"entries", "Entries", .list = list_entries, ENTRY_ROWS,
+                                    .empty = "The cache is empty."};
+
+static void list_some_entries(const View *view, GPtrArray *rows)
+{
+    const bool by_family = view->place.table == &FAMILIES_TABLE;
+    EACH (CacheEntry, entry, model_list(view->model, KIND_CACHE_ENTRY))
+        if (text_is(by_family ? entry->family->name : entry->app, view->place.subject))
+            g_ptr_array_add(rows, entry);
+    rows_rank(view, rows, rank_entry);
+}
+
+static const Table SOME_ENTRIES_TABLE = {.title = "Entries", .list = list_some_entries, ENTRY_ROWS};
+static const Page SOME_ENTRIES_PAGE = {"entries", "Entries", {{&SOME_ENTRIES_TABLE, .grows = true}}};
+
+static Cell family_note(const View *view, const void *row)
+{
+    const Usage *usage = row;
+    int errors = 0;
+    EACH (const CachedError, error, model_list(view->model, KIND_CACHED_ERROR))
+        errors += error->message && usage->family == FAMILY_MANIFESTS;
+    return errors ? text_cell(text_count(view->arena, errors, "cached error"), ROLE_BAD)
+                  : text_cell(usage->family->meaning, ROLE_DIM);
+}
+
+static const Column FAMILY_COLUMNS[] = {
+    {"family", "family", AS_TEXT, FIELD(Usage, name), .least = 12, .searched = true},
+    {"keys", "keys", AS_NUMBER, FIELD(Usage, keys)},
+    {"bytes", "size", AS_BYTES, FIELD(Usage, bytes)},
+    {"largestBytes", "largest", AS_BYTES, FIELD(Usage, largest), .spare = 2},
+    {NULL, "note", AS_TEXT, family_note, .least = 14, .spare = 1, .searched = true},
+    {0},
+};
+
+static const Column APP_USAGE_COLUMNS[] = {
+    {"app", "app", AS_TEXT, FIELD(Usage, name), .least = 14, .searched = true},
+    {"keys", "keys", AS_NUMBER, FIELD(Usage, keys)},
+    {"bytes", "size", AS_BYTES, FIELD(Usage, bytes)},
+    {0},
+};
+
+static void list_families(const View *view, GPtrArray *rows)
+{
+    const CacheUsage *usage = model_only(view->model, KIND_CACHE_USAGE);
+    rows_add(rows, usage ? usage->families : NULL);
+}
+
+static void list_app_usage(const View *view, GPtrArray *rows)
+{
+    const CacheUsage *usage = model_only(view->model, KIND_CACHE_USAGE);
+    rows_add(rows, usage ? usage->apps : NULL);
+}
+
+static const char *usage_id(const View *view UNUSED, const void *row)
+{
+    return ((const Usage *)row)->name;
+}
+
+static double hit_rate(const RedisInfo *info)
+{
+    return info && info->hits + info->misses > 0 ? info->hits / (info->hits + info->misses) : NAN;
+}
+
+static const char *families_caption(const View *view, const GPtrArray *rows)
+{
+    double bytes = 0;
+    EACH (const Usage, usage, rows)
+        bytes += usage->bytes;
+    const double hits = hit_rate(model_only(view->model, KIND_REDIS));
+    return !rows->len
+               ? NULL
+               : arena_printf(view->arena, "%s%s", format_bytes(view->arena, bytes),
+                              isnan(hits) ? "" : arena_printf(view->arena, " · %.0f%% hits", 100 * hits));
+}
+
+const Table FAMILIES_TABLE = {
+    "families",
+    "Cache",
+    FAMILY_COLUMNS,
+    list_families,
+    usage_id,
+    .opens = &SOME_ENTRIES_PAGE,
+    .caption = families_caption,
+    .sources = KIND(CACHE_ENTRY),
+    .empty = "The cache is empty.",
+};
+
+static const Table APP_USAGE_TABLE = {"apps",         "By app", APP_USAGE_COLUMNS,
+                                      list_app_usage, usage_id, .opens = &SOME_ENTRIES_PAGE};
+
+static void write_redis(const View *view, Doc *doc)
+{
+    const RedisInfo *info = model_only(view->model, KIND_REDIS);
+    Arena *arena = view->arena;
+    if (!info || !info->version)
+        return;
+    doc_add(doc, ROLE_TITLE, "Redis %s", info->version);
+    doc_add(doc, ROLE_PLAIN, " · %s of %s · ", format_bytes(arena, info->used_memory),
+            info->max_memory > 0 ? format_bytes(arena, info->max_memory) : "no limit");
+    doc_add(doc, ROLE_PLAIN, "%s hits · ",
+            cell_format(view, &(Column){.format = AS_PERCENT}, number_cell(hit_rate(info), ROLE_PLAIN), 0));
+    doc_add(doc, info->evicted > 0 ? ROLE_WARNING : ROLE_PLAIN, "%s evicted",
+            format_number(arena, info->evicted));
+    doc_line(doc, ROLE_PLAIN, " · up %s%s", format_duration(arena, info->uptime),
+             text_is(info->role, "slave") ? " · a replica" : "");
+}
+
+static Cell redis_hit_rate(const View *view UNUSED, const void *row)
+{
+    return number_cell(hit_rate(row), ROLE_PLAIN);
+}
+
+static const Column CACHE_FACTS[] = {
+    {"usedMemoryBytes", NULL, AS_BYTES, FIELD(RedisInfo, used_memory)},
+    {"maxMemoryBytes", NULL, AS_BYTES, FIELD(RedisInfo, max_memory)},
+    {"hitRate", NULL, AS_PERCENT, redis_hit_rate},
+    {"evictedKeys", NULL, AS_NUMBER, FIELD(RedisInfo, evicted)},
+    {0},
+};
+
+static void prepare(View *view)
+{
+    view->facts = model_only(view->model, KIND_REDIS);
+}
+
+const Page CACHE_PAGE = {
+    "cache",
+    "Cache",
+    {
+        {.write = write_redis, .optional = true},
+        {&FAMILIES_TABLE},
+        {&APP_USAGE_TABLE, .beside = true, .screen_only = true},
+        {&ENTRIES_TABLE, .grows = true, .focused = true},
+    },
+    .needs = KIND(CACHE_ENTRY) | KIND(CACHED_ERROR) | KIND(CLUSTER_HASH),
+    .main = KIND(CACHE_ENTRY),
+    .facts = CACHE_FACTS,
+    .prepare = prepare,
+};

@@ -1,0 +1,275 @@
+// The Doctor pane, a finding's page, and the line at the top of the screen.
+#include "view/pages/pages.h"
+#include "view/pages/sources.h"
+
+Role severity_role(Severity severity)
+{
+    return severity == SEVERITY_CRITICAL ? ROLE_BAD : severity == SEVERITY_WARNING ? ROLE_WARNING : ROLE_DIM;
+}
+
+static Cell finding_severity(const View *view, const void *row)
+{
+    const Finding *finding = row;
+    const char *name = severity_name(finding->severity);
+    return (Cell){name, NAN, .role = severity_role(finding->severity),
+                  .shown = finding->suspected ? arena_printf(view->arena, "%s?", name) : NULL};
+}
+
+static Cell finding_rule(const View *view, const void *row)
+{
+    const Finding *finding = row;
+    return (Cell){finding->rule->name, NAN, .role = finding->cause ? ROLE_DIM : ROLE_PLAIN,
+                  .brief = finding->cause ? arena_printf(view->arena, "└ %s", finding->rule->name) : NULL};
+}
+
+static Cell finding_cause(const View *view UNUSED, const void *row)
+{
+    const Finding *cause = ((const Finding *)row)->cause;
+    return text_cell(cause ? cause->rule->name : NULL, ROLE_PLAIN);
+}
+
+static Cell finding_apps(const View *view UNUSED, const void *row)
+{
+    const GPtrArray *apps = ((const Finding *)row)->apps;
+    return number_cell(apps ? (double)apps->len : NAN, ROLE_PLAIN);
+}
+
+static const Column FINDING_COLUMNS[] = {
+    {"severity", "severity", AS_TEXT, finding_severity, .searched = true, .marked = true},
+    {"suspected", NULL, AS_BOOL, FIELD(Finding, suspected)},
+    {"rule", "rule", AS_TEXT, finding_rule, .least = 21, .searched = true},
+    {"cause", NULL, AS_TEXT, finding_cause},
+    {"subject", NULL, AS_TEXT, FIELD(Finding, subject), .searched = true},
+    {"apps", "apps", AS_NUMBER, finding_apps, .spare = 1},
+    {"evidence", "evidence", AS_TEXT, FIELD(Finding, evidence), .least = 48, .searched = true},
+    {"fix", NULL, AS_TEXT, FIELD(Finding, fix)},
+    {"command", NULL, AS_TEXT, FIELD(Finding, command)},
+    {0},
+};
+
+static void list_findings(const View *view, GPtrArray *rows)
+{
+    rows_add(rows, view->diagnosis->findings);
+}
+
+static const char *finding_id(const View *view UNUSED, const void *row)
+{
+    return ((const Finding *)row)->id;
+}
+
+static void add_finding_apps(const View *view UNUSED, const void *row, GPtrArray *apps)
+{
+    rows_add(apps, row ? ((const Finding *)row)->apps : NULL);
+}
+
+static const char *finding_fix(const View *view UNUSED, const void *row)
+{
+    return text_or(((const Finding *)row)->command, ((const Finding *)row)->fix);
+}
+
+static const char *findings_caption(const View *view, const GPtrArray *rows UNUSED)
+{
+    const Diagnosis *diagnosis = view->diagnosis;
+    const int failing = view->fleet->failing_apps;
+    return arena_printf(
+        view->arena, "%s · %d rules passed · %u unchecked%s",
+        text_count(view->arena, diagnosis->causes, "cause"), diagnosis->passed, diagnosis->unchecked->len,
+        failing ? arena_printf(view->arena, " · %s in error (e)", text_count(view->arena, failing, "app"))
+                : "");
+}
+
+static Place open_finding(const View *view, const void *row);
+
+static const Table FINDINGS_TABLE = {
+    "findings",
+    "Findings",
+    FINDING_COLUMNS,
+    list_findings,
+    finding_id,
+    .open = open_finding,
+    .apps = add_finding_apps,
+    .copy = finding_fix,
+    .caption = findings_caption,
+    .empty = "Nothing was found.",
+};
+
+static void doc_finding(Doc *doc, const View *view, const Finding *finding)
+{
+    const Role role = severity_role(finding->severity);
+    doc_add(doc, role, "%s%s%s ", role_mark(role), finding->suspected ? "suspected " : "",
+            severity_name(finding->severity));
+    doc_line(doc, ROLE_TITLE, "%s", finding->rule->name);
+    doc_field(doc, "  evidence", ROLE_PLAIN, finding->evidence);
+    doc_field(doc, "  affects", ROLE_PLAIN,
+              finding->apps && finding->apps->len ? apps_extent(view->arena, finding->apps)
+                                                  : finding->subject);
+    doc_field(doc, finding->cause && finding->cause->rule == finding->rule ? "  goes with" : "  caused by",
+              ROLE_PLAIN,
+              finding->cause
+                  ? arena_printf(view->arena, "%s: %s", finding->cause->rule->name, finding->cause->evidence)
+                  : NULL);
+    EACH (const Finding, symptom, view->diagnosis->findings)
+        if (symptom->cause == finding && !view->width)
+            doc_field(doc, symptom->rule == finding->rule ? "  also" : "  symptom", ROLE_PLAIN,
+                      arena_printf(view->arena, "%s: %s", symptom->rule->name, symptom->evidence));
+    doc_field(doc, "  fix", ROLE_PLAIN, finding->fix);
+    doc_field(doc, "", ROLE_ACCENT, finding->command);
+    doc_field(doc, "  meaning", ROLE_DIM, finding->rule->meaning);
+}
+
+static void write_report(const View *view, Doc *doc)
+{
+    EACH (const Finding, finding, view->diagnosis->findings) {
+        doc->status |= finding->severity >= SEVERITY_WARNING;
+        if (finding->cause)
+            continue;
+        doc_finding(doc, view, finding);
+        doc_end(doc, 0);
+    }
+    doc_line(doc, ROLE_PLAIN, "%s", findings_caption(view, NULL));
+}
+
+static const Finding *shown_finding(const View *view)
+{
+    return view->place.subject ? g_hash_table_lookup(view->diagnosis->seen, view->place.subject) : NULL;
+}
+
+void rows_keep_concerned(const View *view, GPtrArray *rows, const char *(*id)(const View *, const void *))
+{
+    const Finding *finding = shown_finding(view);
+    for (guint i = 0; finding && i < rows->len; i++) {
+        if (text_is(id(view, rows->pdata[i]), finding->subject)) {
+            rows->pdata[0] = rows->pdata[i];
+            g_ptr_array_set_size(rows, 1);
+        }
+    }
+}
+
+static void write_finding(const View *view, Doc *doc)
+{
+    if (shown_finding(view))
+        doc_finding(doc, view, shown_finding(view));
+    else
+        doc_line(doc, ROLE_GOOD, "%sThis is no longer found.", role_mark(ROLE_GOOD));
+}
+
+static void list_finding_apps(const View *view, GPtrArray *rows)
+{
+    add_finding_apps(view, shown_finding(view), rows);
+}
+
+static const char *copy_shown_fix(const View *view)
+{
+    const Finding *finding = shown_finding(view);
+    return finding ? finding_fix(view, finding) : NULL;
+}
+
+static const Table FINDING_APPS_TABLE = {.title = "Apps concerned", .list = list_finding_apps, APP_ROWS};
+
+#define FINDING_PAGE(rows)                                                                                   \
+    {                                                                                                        \
+        "finding", "Finding",                                                                                \
+            {{.write = write_finding, .title = "Finding · c copies the fix", .grows = true},                 \
+             {&(rows), .grows = true, .focused = true}},                                                     \
+            .copy = copy_shown_fix                                                                           \
+    }
+
+static Place open_finding(const View *view, const void *row)
+{
+    static const Page WITH_APPS = FINDING_PAGE(FINDING_APPS_TABLE);
+    static const Page BY_TOPIC[] = {
+        [TOPIC_SHARDS] = FINDING_PAGE(SHARDS_TABLE), [TOPIC_CLUSTERS] = FINDING_PAGE(CLUSTERS_TABLE),
+        [TOPIC_QUEUES] = FINDING_PAGE(QUEUES_TABLE), [TOPIC_CACHE] = FINDING_PAGE(FAMILIES_TABLE),
+        [TOPIC_HPAS] = FINDING_PAGE(HPAS_TABLE),     [TOPIC_NODES] = FINDING_PAGE(NODE_GROUPS_TABLE),
+    };
+    const Finding *finding = row;
+    const bool by_apps =
+        finding->apps && finding->apps->len && !table_find(view, &QUEUES_TABLE, finding->subject);
+    return (Place){by_apps ? &WITH_APPS : &BY_TOPIC[finding->rule->topic], finding->id};
+}
+
+static const Column UNCHECKED_COLUMNS[] = {
+    {"rule", "rule", AS_TEXT, VIA(Unchecked, rule, Rule, name), .searched = true},
+    {"reason", "reason", AS_TEXT, FIELD(Unchecked, reason), .least = 20, .searched = true},
+    {0},
+};
+
+static void list_unchecked(const View *view, GPtrArray *rows)
+{
+    rows_add(rows, view->diagnosis->unchecked);
+}
+
+static const char *unchecked_id(const View *view UNUSED, const void *row)
+{
+    return ((const Unchecked *)row)->rule->name;
+}
+
+static const Table UNCHECKED_TABLE = {"unchecked", "Unchecked", UNCHECKED_COLUMNS, list_unchecked,
+                                      unchecked_id};
+
+const Page DOCTOR_PAGE = {
+    "doctor",
+    "Doctor",
+    {
+        {&FINDINGS_TABLE, .grows = true, .focused = true, .screen_only = true},
+        {.write = write_report, .command_only = true},
+        {&UNCHECKED_TABLE, .optional = true},
+    },
+    .needs = KINDS_DOCTOR,
+    .main = KIND(APP),
+    .needs_rates = true,
+};
+
+// No finding is not the same as all being well.
+static void write_calm_headline(const View *view, Doc *doc)
+{
+    const int unchecked = (int)view->diagnosis->unchecked->len, rules = (int)RULE_COUNT;
+    const Role role = 2 * unchecked > rules ? ROLE_DIM : ROLE_GOOD;
+    if (view->fleet->rolling)
+        doc_add(doc, ROLE_ACCENT, "○ the controllers are rolling out");
+    else if (view->fleet->failing_apps)
+        doc_add(doc, ROLE_WARNING, "%s%s cannot be compared (e)", role_mark(ROLE_WARNING),
+                text_count(doc->arena, view->fleet->failing_apps, "app"));
+    else
+        doc_add(doc, role, "%sno problem found by %d of %d rules", role_mark(role), rules - unchecked, rules);
+}
+
+void write_headline(const View *view, Doc *doc, Doc *aside)
+{
+    const Diagnosis *diagnosis = view->diagnosis;
+    const Finding *first = diagnosis->findings->len ? diagnosis->findings->pdata[0] : NULL;
+    const Span trouble = source_notice(view, KIND(APP));
+    int more = -1;
+    EACH (const Finding, finding, diagnosis->findings)
+        more += !finding->cause && finding->severity > SEVERITY_INFO;
+    if (trouble.text && (trouble.role != ROLE_DIM || more < 0)) {
+        doc_add(doc, trouble.role, "%s%s", role_mark(trouble.role), trouble.text);
+    } else if (first && more >= 0) {
+        const Role role = severity_role(first->severity);
+        doc_add(doc, role, "%s%s%s", role_mark(role), first->suspected ? "suspected: " : "", first->evidence);
+        if (more)
+            doc_add(aside, ROLE_DIM, "+%d more (7)", more);
+    } else {
+        write_calm_headline(view, doc);
+        if (diagnosis->unchecked->len)
+            doc_add(aside, ROLE_DIM, "%u unchecked (7)", diagnosis->unchecked->len);
+    }
+    doc_end(doc, NONE);
+    doc_end(aside, NONE);
+}
+
+static const Column RULE_COLUMNS[] = {
+    {"rule", "rule", AS_TEXT, FIELD(Rule, name)},
+    {"meaning", "meaning", AS_TEXT, FIELD(Rule, meaning)},
+    {0},
+};
+
+static void list_rules(const View *view UNUSED, GPtrArray *rows)
+{
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        g_ptr_array_add(rows, (Rule *)&RULES[i]);
+}
+
+static const Table RULES_TABLE = {"rules", "Rules", RULE_COLUMNS, list_rules};
+
+const Page RULES_PAGE = {"rules", "Rules", {{&RULES_TABLE}}};

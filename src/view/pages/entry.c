@@ -1,0 +1,210 @@
+// One cache entry: to read, to compare with another revision, and to pipe to kubectl.
+#include "analysis/manifests/freshness.h"
+#include "analysis/manifests/manifests.h"
+#include "analysis/manifests/masking.h"
+#include "decode/cache.h"
+#include "view/pages/pages.h"
+
+static CacheEntry *parse_key(const View *view, const char *key)
+{
+    return arena_own(view->arena, decode_cache_key(key), record_free);
+}
+
+static void write_cached_error(const View *view, Doc *doc, const cJSON *value)
+{
+    CachedError error = {.follow_up.record.arena = view->arena};
+    decode_cached_error(&error, value);
+    if (!error.message)
+        return;
+    const double wait = error.first_failure_at + PAUSE_SECONDS - view->now;
+    doc_field(doc, "error", ROLE_BAD, error_essence(error.message));
+    doc_field(doc, "in full", ROLE_PLAIN,
+              error_essence(error.message) == error.message
+                  ? NULL
+                  : text_keep_up_to(view->arena, json_text(value, "mostRecentError"), MESSAGE_LIMIT));
+    doc_field(doc, "retry", ROLE_PLAIN,
+              error.failures >= FAILURES_BEFORE_PAUSE && wait > 0
+                  ? arena_printf(view->arena,
+                                 "at %s, in %s, after %d failures in a row; or at a hard refresh (R)",
+                                 format_time(view->arena, view->now + wait),
+                                 format_duration(view->arena, wait), error.failures)
+                  : "at the next refresh");
+}
+
+static void write_heading(const View *view, Doc *doc, const Detail *detail)
+{
+    const CacheEntry *entry = parse_key(view, view->place.subject);
+    const CacheEntry *listed = model_get(view->model, KIND_CACHE_ENTRY, view->place.subject);
+    const Cell state = entry_state(view, listed ? listed : entry);
+    doc_field(doc, "key", ROLE_PLAIN, entry->title);
+    doc_field(doc, "state", state.role, state.text);
+    doc_field(doc, "corrupt", ROLE_BAD,
+              detail->corrupt
+                  ? "the value does not match its cacheEntryHash; Argo CD will drop it and render again"
+                  : NULL);
+    write_cached_error(view, doc, detail->json);
+    doc_end(doc, 0);
+}
+
+// The states inside a managed-resources value are JSON in strings, where masking would not find them.
+static cJSON *unfolded_copy(Arena *arena, const cJSON *value)
+{
+    const char *text = json_print(arena, value);
+    cJSON *copy = json_parse_exact(arena, text, strlen(text));
+    for (cJSON *member = cJSON_IsObject(copy) ? copy->child : NULL; member; member = member->next) {
+        const cJSON *inner =
+            g_str_has_suffix(member->string, "State") ? decode_embedded(arena, member, "") : NULL;
+        if (inner) {
+            member->type = cJSON_Object;
+            member->child = inner->child;
+        }
+    }
+    return copy;
+}
+
+static void write_masked(Doc *doc, const View *view, const cJSON *item, bool is_manifest)
+{
+    g_autoptr(Arena) scratch = arena_new(0);
+    cJSON *object = is_manifest ? decode_embedded(scratch, item, "") : unfolded_copy(scratch, item);
+    Masking masking = masking_new(scratch, view->model);
+    masking_apply(&masking, object);
+    if (is_manifest)
+        doc_line(
+            doc, ROLE_TITLE, "--- # %s%s%s", object ? manifest_title(scratch, object) : "not a JSON object",
+            manifest_is_hook(object) ? ", a hook" : "", masking.redaction.held_anything ? ", masked" : "");
+    else if (item->prev)
+        doc_line(doc, ROLE_TITLE, "---");
+    doc_code(doc, manifest_yaml(scratch, object));
+}
+
+void write_entry(const View *view, Doc *doc)
+{
+    const Detail *detail = need_detail(doc, view, DETAIL_ENTRY, view->place.subject);
+    if (!detail)
+        return;
+    const bool manifests = parse_key(view, view->place.subject)->family == FAMILY_MANIFESTS;
+    const cJSON *item = doc->resume;
+    if (!item) {
+        write_heading(view, doc, detail);
+        item = manifests                     ? json_first(detail->json, "manifestResponse.manifests")
+               : cJSON_IsArray(detail->json) ? detail->json->child
+                                             : detail->json;
+    }
+    for (; item && !deadline_passed(doc->deadline); item = item->next)
+        write_masked(doc, view, item, manifests);
+    doc->resume = item;
+}
+
+static void entry_details(const View *view, GPtrArray *keys)
+{
+    want_detail(view, keys, DETAIL_ENTRY, view->place.subject);
+}
+
+const Page ENTRY_PAGE = {
+    "entry",
+    "Entry",
+    {{.write = write_entry, .title = "Entry", .grows = true}},
+    .details = entry_details,
+    .still = true,
+};
+
+// What follows the revision names the source, of which an app may have several.
+static const char *source_of(const CacheEntry *entry)
+{
+    const char *revision = entry->revision ? strstr(entry->title, entry->revision) : NULL;
+    return revision ? revision + strlen(entry->revision) : "";
+}
+
+static int likeness(const View *view, const CacheEntry *entry, const CacheEntry *other)
+{
+    const Freshness freshness = entry_freshness(view->model, other);
+    return 2 * text_is(source_of(entry), source_of(other)) +
+           (freshness == FRESHNESS_CURRENT || freshness == FRESHNESS_NEWER);
+}
+
+const char *compare_subject(const View *view, const char *key, const char *other_key)
+{
+    const CacheEntry *entry = model_get(view->model, KIND_CACHE_ENTRY, key),
+                     *other = model_get(view->model, KIND_CACHE_ENTRY, other_key);
+    EACH (const CacheEntry, candidate, model_list(view->model, KIND_CACHE_ENTRY)) {
+        if (other_key || !entry || candidate->family != FAMILY_MANIFESTS ||
+            !text_is(candidate->app, entry->app) || text_is(candidate->revision, entry->revision))
+            continue;
+        const int gain = other ? likeness(view, entry, candidate) - likeness(view, entry, other) : 1;
+        other = gain > 0 || (gain == 0 && candidate->expires_at > other->expires_at) ? candidate : other;
+    }
+    if (!entry || !other || entry->family != FAMILY_MANIFESTS || other->family != FAMILY_MANIFESTS)
+        return NULL;
+    // The one that was written first expires first.
+    const bool older = entry->expires_at <= other->expires_at;
+    return arena_printf(view->arena, "%s\n%s", (older ? entry : other)->record.key,
+                        (older ? other : entry)->record.key);
+}
+
+static const char *compared_key(const View *view, int which)
+{
+    const char *subject = view->place.subject, *newline = strchrnul(subject, '\n');
+    return which ? newline + (*newline != '\0')
+                 : arena_strndup(view->arena, subject, (size_t)(newline - subject));
+}
+
+static GHashTable *index_manifests(Arena *arena, const Detail *detail, GPtrArray *titles, GHashTable *known)
+{
+    GHashTable *by_title = arena_map(arena);
+    JSON_EACH (text, detail->json, "manifestResponse.manifests") {
+        cJSON *object = decode_embedded(arena, text, "");
+        char *title = (char *)manifest_title(arena, object);
+        // Hooks may share a generateName, and API groups a kind.
+        while (g_hash_table_contains(by_title, title))
+            title = arena_printf(arena, "%s (%u)", title, g_hash_table_size(by_title));
+        g_hash_table_insert(by_title, title, object);
+        if (!known || !g_hash_table_contains(known, title))
+            g_ptr_array_add(titles, title);
+    }
+    return by_title;
+}
+
+static void write_comparison(const View *view, Doc *doc)
+{
+    const Detail *before = need_detail(doc, view, DETAIL_ENTRY, compared_key(view, 0));
+    const Detail *after = before ? need_detail(doc, view, DETAIL_ENTRY, compared_key(view, 1)) : NULL;
+    if (!after)
+        return;
+    for (int which = 0; which <= 1; which++) {
+        const CacheEntry *entry = parse_key(view, compared_key(view, which));
+        const Detail *detail = which ? after : before;
+        const char *flaw = detail->corrupt                              ? ", which is corrupt"
+                           : json_has(detail->json, "manifestResponse") ? ""
+                                                                        : ", which holds no manifests";
+        doc->status = *flaw ? STATUS_UNAVAILABLE : doc->status;
+        doc_line(doc, which ? ROLE_ADDED : ROLE_REMOVED, "%s %s at %s%s", which ? "+++" : "---",
+                 text_or(entry->app, entry->title), text_or(entry->revision, "-"), flaw);
+    }
+    if (doc->status)
+        return;
+    g_autoptr(Arena) scratch = arena_new(0);
+    GPtrArray *titles = arena_list(scratch);
+    GHashTable *old = index_manifests(scratch, before, titles, NULL),
+               *new = index_manifests(scratch, after, titles, old);
+    EACH (const char, title, titles)
+        doc->status |=
+            doc_diff(doc, view, title, g_hash_table_lookup(old, title), g_hash_table_lookup(new, title));
+    if (!doc->status)
+        doc_line(doc, ROLE_GOOD, "Both render the same manifests.");
+}
+
+static void compared_details(const View *view, GPtrArray *keys)
+{
+    want_detail(view, keys, DETAIL_ENTRY, compared_key(view, 0));
+    want_detail(view, keys, DETAIL_ENTRY, compared_key(view, 1));
+}
+
+const Page COMPARE_PAGE = {
+    "compare",
+    "Two revisions",
+    {{.write = write_comparison, .title = "Two revisions", .key = "diff", .grows = true}},
+    .needs = KIND(REDIS),
+    .main = KIND(REDIS),
+    .details = compared_details,
+    .still = true,
+};

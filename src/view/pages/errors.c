@@ -1,0 +1,110 @@
+// Apps in error, grouped by cause.
+#include "view/pages/pages.h"
+
+typedef struct {
+    const char *pattern, *example;
+    GPtrArray *apps;
+    int count;
+} Cause;
+
+// The message with whatever differs from app to app taken out: its name, and any word with a digit in it.
+static const char *error_pattern(Arena *arena, const App *app)
+{
+    g_autoptr(GString) pattern = g_string_new(NULL);
+    for (const char *rest = error_essence(app->error); *rest;) {
+        size_t size = 0;
+        bool varies = false;
+        for (; g_ascii_isalnum(rest[size]) || rest[size] == '-' || (rest[size] & 0x80); size++)
+            varies |= g_ascii_isdigit(rest[size]);
+        varies |= size == strlen(app->record.name) && memcmp(rest, app->record.name, size) == 0;
+        g_string_append_len(pattern, varies ? "#" : rest, varies ? 1 : (gssize)MAX(size, 1));
+        rest += MAX(size, 1);
+    }
+    return arena_strdup(arena, pattern->str);
+}
+
+static int compare_largest_first(const void *a, const void *b)
+{
+    return (*(Cause *const *)b)->count - (*(Cause *const *)a)->count;
+}
+
+static void list_causes(const View *view, GPtrArray *rows)
+{
+    GHashTable *by_pattern = arena_map(view->arena);
+    EACH (FleetApp, row, view->fleet->apps) {
+        if (!row->app->error)
+            continue;
+        const char *pattern = error_pattern(view->arena, row->app);
+        Cause *cause = g_hash_table_lookup(by_pattern, pattern);
+        if (!cause) {
+            cause = ARENA_NEW(view->arena, Cause, 1);
+            *cause = (Cause){pattern, error_essence(row->app->error), arena_list(view->arena)};
+            g_hash_table_insert(by_pattern, (char *)pattern, cause);
+            g_ptr_array_add(rows, cause);
+        }
+        g_ptr_array_add(cause->apps, row);
+        cause->count++;
+    }
+    g_ptr_array_sort(rows, compare_largest_first);
+}
+
+static const char *cause_id(const View *view UNUSED, const void *row)
+{
+    return ((const Cause *)row)->pattern;
+}
+
+static void add_cause_apps(const View *view UNUSED, const void *row, GPtrArray *apps)
+{
+    rows_add(apps, row ? ((const Cause *)row)->apps : NULL);
+}
+
+static Cell cause_members(const View *view, const void *row)
+{
+    GPtrArray *names = arena_list(view->arena);
+    EACH (const FleetApp, app, ((const Cause *)row)->apps)
+        g_ptr_array_add(names, (char *)app_title(&app->app->record, view->model->namespace));
+    return list_cell(names, ROLE_PLAIN);
+}
+
+static const Column CAUSE_COLUMNS[] = {
+    {"count", "apps", AS_NUMBER, FIELD(Cause, count)},
+    {"error", "error", AS_TEXT, FIELD(Cause, example), .least = 30, .searched = true},
+    {"apps", NULL, AS_LIST, cause_members},
+    {0},
+};
+
+static const Page CAUSE_PAGE;
+
+static const Table CAUSES_TABLE = {
+    "errors",
+    "Errors by cause",
+    CAUSE_COLUMNS,
+    list_causes,
+    cause_id,
+    .opens = &CAUSE_PAGE,
+    .apps = add_cause_apps,
+    .sources = KINDS_APPS,
+    .empty = "No app has an error.",
+};
+
+const Page ERRORS_PAGE = {
+    "errors", "Errors", {{&CAUSES_TABLE, .grows = true}}, .needs = KINDS_APPS, .main = KIND(APP)};
+
+static void write_cause(const View *view, Doc *doc)
+{
+    const Cause *cause = table_find(view, &CAUSES_TABLE, view->place.subject);
+    doc_line(doc, cause ? ROLE_BAD : ROLE_GOOD, "%s",
+             cause ? cause->example : "No app has this error any more.");
+}
+
+static void list_cause_apps(const View *view, GPtrArray *rows)
+{
+    add_cause_apps(view, table_find(view, &CAUSES_TABLE, view->place.subject), rows);
+}
+
+static const Table CAUSE_APPS_TABLE = {.title = "Apps", .list = list_cause_apps, APP_ROWS};
+
+static const Page CAUSE_PAGE = {
+    "cause",
+    "Cause",
+    {{.write = write_cause, .title = "Error"}, {&CAUSE_APPS_TABLE, .grows = true, .focused = true}}};

@@ -1,0 +1,68 @@
+// Every page, and the tables that more than one of them shows.
+#pragma once
+
+#include "view/core/view.h"
+
+typedef enum {
+    PANE_OVERVIEW,
+    PANE_SHARDS,
+    PANE_QUEUES,
+    PANE_APPS,
+    PANE_CACHE,
+    PANE_SCALERS,
+    PANE_DOCTOR
+} Pane;
+enum { PANE_COUNT = PANE_DOCTOR + 1 };
+// In the order of their number keys.
+extern const Page *const PANES[PANE_COUNT];
+
+extern const Page OVERVIEW_PAGE, SHARDS_PAGE, QUEUES_PAGE, APPS_PAGE, CACHE_PAGE, SCALERS_PAGE, DOCTOR_PAGE;
+extern const Page SHARD_PAGE, CLUSTER_PAGE, SIMULATION_PAGE, PLAN_PAGE;
+extern const Page APP_PAGE, DIFF_PAGE, TREE_PAGE, ERRORS_PAGE;
+extern const Page ENTRY_PAGE, COMPARE_PAGE, EXPORT_PAGE;
+extern const Page HPA_PAGE, VPA_PAGE;
+extern const Page RULES_PAGE, REQUESTS_PAGE, SOURCES_PAGE, ROW_PAGE;
+
+extern const Table SHARDS_TABLE, CLUSTERS_TABLE, QUEUES_TABLE, MAIN_QUEUES_TABLE, ATTENTION_TABLE;
+extern const Table FAMILIES_TABLE, HPAS_TABLE, NODE_GROUPS_TABLE, VPAS_TABLE, SCALER_SUMMARY_TABLE,
+    SOURCES_TABLE;
+
+// A table of apps needs only a title and its rows beside these.
+extern const Column APP_COLUMNS[];
+const char *app_id(const View *view, const void *row);
+void app_itself(const View *view, const void *row, GPtrArray *apps);
+#define APP_ROWS                                                                                             \
+    .columns = APP_COLUMNS, .id = app_id, .opens = &APP_PAGE, .apps = app_itself, .kind = ROW_APP,           \
+    .sources = KINDS_APPS
+
+// The same for clusters.
+extern const Column CLUSTER_COLUMNS[];
+const char *cluster_id(const View *view, const void *row);
+void cluster_row_apps(const View *view, const void *row, GPtrArray *apps);
+#define CLUSTER_ROWS                                                                                         \
+    .columns = CLUSTER_COLUMNS, .id = cluster_id, .opens = &CLUSTER_PAGE, .apps = cluster_row_apps,          \
+    .kind = ROW_CLUSTER, .sources = KIND(CLUSTER) | KINDS_APPS
+
+CellGetter app_note, app_labels, entry_state, hpa_status, hpa_metrics;
+int app_urgency(const View *view, const void *row);
+// For rows that are records.
+int rank_installation_first(const View *view, const void *row);
+// On the page of a finding whose subject is one of the rows, leaves that row alone in the list.
+void rows_keep_concerned(const View *view, GPtrArray *rows, const char *(*id)(const View *, const void *));
+void write_flow(const View *view, Doc *doc);
+void write_entry(const View *view, Doc *doc);
+// The gravest finding in one line, and beside it how many more there are.
+void write_headline(const View *view, Doc *doc, Doc *aside);
+Cell owners_cell(const View *view, const Owner *owners, bool known);
+Role ownership_role(Ownership state);
+Role sync_role(const char *status);
+Role health_role(const char *status);
+Role severity_role(Severity severity);
+// As need_detail, for the page's Application, which must be one of this installation's.
+const Detail *need_app_detail(Doc *doc, const View *view);
+// Why what the cache has for that app may be out of date; NULL if there is no such reason.
+const char *comparison_doubt(const View *view, const cJSON *app);
+// The subject of COMPARE_PAGE for an entry and `other`, which NULL chooses. NULL if there is none.
+const char *compare_subject(const View *view, const char *key, const char *other);
+// A unified diff of two objects, either of which may be NULL. Returns whether they differ.
+bool doc_diff(Doc *doc, const View *view, const char *title, cJSON *before, cJSON *after);

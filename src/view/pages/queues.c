@@ -1,0 +1,219 @@
+// The Queues pane's tables.
+#include "analysis/fleet/flow.h"
+#include "view/pages/pages.h"
+
+enum { NOISIEST_SHOWN = 200 };
+
+static const char *queue_id(const View *view, const void *row)
+{
+    return queue_flow_id(view->arena, row);
+}
+
+static Cell queue_pod(const View *view, const void *row)
+{
+    const Controller *controller = ((const QueueFlow *)row)->controller;
+    const char *name = controller->pod->record.name;
+    if (controller->observed)
+        return (Cell){name, NAN, .brief = short_pod_name(name)};
+    const char *age = format_age(view, controller->scrape->asked_at);
+    return (Cell){name, NAN, .role = ROLE_WARNING,
+                  .brief = arena_printf(view->arena, "%s, %s", short_pod_name(name), age)};
+}
+
+static Cell queue_name(const View *view UNUSED, const void *row)
+{
+    const QueueFlow *flow = row;
+    return (Cell){flow->queue->name, NAN, .brief = flow->title};
+}
+
+static Role depth_role(const QueueFlow *flow)
+{
+    return !flow->controller->observed                  ? ROLE_DIM
+           : queue_is_saturated(*flow)                  ? ROLE_BAD
+           : flow->queue->depth > MAX(flow->workers, 0) ? ROLE_WARNING
+                                                        : ROLE_PLAIN;
+}
+
+static Cell queue_depth(const View *view UNUSED, const void *row)
+{
+    return number_cell(((const QueueFlow *)row)->queue->depth, depth_role(row));
+}
+
+static Cell queue_history(const View *view UNUSED, const void *row)
+{
+    const Queue *queue = ((const QueueFlow *)row)->queue;
+    return (Cell){.number = queue->depth,
+                  .history = queue->depths,
+                  .role = depth_role(row) == ROLE_PLAIN ? ROLE_ACCENT : depth_role(row)};
+}
+
+static Cell queue_busy(const View *view UNUSED, const void *row)
+{
+    const double busy = ((const QueueFlow *)row)->busy;
+    return number_cell(busy, busy > 0.85 ? ROLE_WARNING : ROLE_PLAIN);
+}
+
+static const Column QUEUE_COLUMNS[] = {
+    {"shard", "shard", AS_NUMBER, VIA(QueueFlow, controller, Controller, shard)},
+    {"pod", "pod", AS_TEXT, queue_pod, .least = 12, .spare = 6, .searched = true},
+    {"name", "queue", AS_TEXT, queue_name, .searched = true},
+    {NULL, NULL, AS_TEXT, FIELD(QueueFlow, title), .searched = true},
+    {"depth", "depth", AS_NUMBER, queue_depth},
+    {NULL, "last 5m", AS_HISTORY, queue_history, .least = 10},
+    {"addsPerSecond", "adds/s", AS_NUMBER, FIELD(QueueFlow, adds), .spare = 3},
+    {"donePerSecond", "done/s", AS_NUMBER, FIELD(QueueFlow, done), .spare = 4},
+    {"retriesPerSecond", "retries/s", AS_NUMBER, FIELD(QueueFlow, retries), .spare = 12},
+    {"waitSeconds", "wait", AS_SECONDS, FIELD(QueueFlow, wait), .spare = 1},
+    {"waitP95Seconds", "wait95", AS_SECONDS, FIELD(QueueFlow, wait_p95), .spare = 9},
+    {"workSeconds", "work", AS_SECONDS, FIELD(QueueFlow, work), .spare = 7},
+    {"workP95Seconds", "work95", AS_SECONDS, FIELD(QueueFlow, work_p95), .spare = 10},
+    {"workers", "workers", AS_NUMBER, FIELD(QueueFlow, workers), .spare = 11},
+    {"busy", "busy", AS_PERCENT, queue_busy, .spare = 2},
+    {"longestRunningSeconds", "longest", AS_SECONDS, VIA(QueueFlow, queue, Queue, longest_running),
+     .spare = 8},
+    {"drainSeconds", "drain", AS_SECONDS, FIELD(QueueFlow, drain), .spare = 5},
+    {0},
+};
+
+static int rank_queue(const View *view UNUSED, const void *row)
+{
+    const char *name = ((const QueueFlow *)row)->queue->name;
+    return text_is(name, REFRESH_QUEUE) ? 0 : text_is(name, OPERATION_QUEUE) ? 1 : 2;
+}
+
+static void list_queues(const View *view, GPtrArray *rows)
+{
+    EACH (const Controller, controller, view->fleet->controllers) {
+        for (guint i = 0; controller->scrape && i < controller->scrape->queues->len; i++) {
+            QueueFlow *flow = ARENA_NEW(view->arena, QueueFlow, 1);
+            *flow = queue_flow(controller, controller->scrape->queues->pdata[i]);
+            g_ptr_array_add(rows, flow);
+        }
+    }
+    rows_rank(view, rows, rank_queue);
+    rows_keep_concerned(view, rows, queue_id);
+}
+
+static int rank_deep_first(const View *view UNUSED, const void *row)
+{
+    return depth_role(row) == ROLE_BAD ? 0 : depth_role(row) == ROLE_WARNING ? 1 : 2;
+}
+
+// The refresh queues, and any other that holds something.
+static void list_main_queues(const View *view, GPtrArray *rows)
+{
+    GPtrArray *all = arena_list(view->arena);
+    list_queues(view, all);
+    EACH (QueueFlow, flow, all)
+        if (rank_queue(view, flow) == 0 || flow->queue->depth > 0)
+            g_ptr_array_add(rows, flow);
+    rows_rank(view, rows, rank_deep_first);
+}
+
+const Table QUEUES_TABLE = {"queues",
+                            "Queues",
+                            QUEUE_COLUMNS,
+                            list_queues,
+                            queue_id,
+                            .sources = KIND(METRICS),
+                            .empty = "No pod exports queue metrics."};
+const Table MAIN_QUEUES_TABLE = {
+    NULL, "Queues", QUEUE_COLUMNS, list_main_queues, queue_id, .sources = KIND(METRICS)};
+
+static Cell repo_server_name(const View *view UNUSED, const void *row)
+{
+    const Pod *pod = row;
+    return (Cell){pod->record.name, NAN, .role = pod->ready ? ROLE_GOOD : ROLE_BAD,
+                  .brief = short_pod_name(pod->record.name)};
+}
+
+static Cell repo_server_backlog(const View *view, const void *row)
+{
+    return number_cell(repo_server_pending(view->model, row), ROLE_PLAIN);
+}
+
+static const Column REPO_SERVER_COLUMNS[] = {
+    {"pod", "pod", AS_TEXT, repo_server_name, .least = 14, .searched = true, .marked = true},
+    {"ready", "ready", AS_BOOL, FIELD(Pod, ready)},
+    {"pending", "pending", AS_NUMBER, repo_server_backlog},
+    {"restarts", "restarts", AS_NUMBER, FIELD(Pod, restarts), .spare = 1},
+    {0},
+};
+
+static void list_repo_servers(const View *view, GPtrArray *rows)
+{
+    EACH (Pod, pod, model_list(view->model, KIND_POD))
+        if (pod->component == COMPONENT_REPO_SERVER)
+            g_ptr_array_add(rows, pod);
+}
+
+static const Table REPO_SERVERS_TABLE = {"repoServers",     "Repo-servers", REPO_SERVER_COLUMNS,
+                                         list_repo_servers, record_id,      .sources = KIND(REPO_METRICS)};
+
+typedef struct {
+    const char *cluster, *server, *kind;
+    double rate, total;
+} Noise;
+
+static const Column NOISE_COLUMNS[] = {
+    {"cluster", "cluster", AS_TEXT, FIELD(Noise, cluster), .least = 11, .searched = true},
+    {"server", NULL, AS_TEXT, FIELD(Noise, server)},
+    {"kind", "kind", AS_TEXT, FIELD(Noise, kind), .least = 12, .searched = true},
+    {"perSecond", "events/s", AS_NUMBER, FIELD(Noise, rate)},
+    {"total", "total", AS_NUMBER, FIELD(Noise, total), .spare = 1},
+    {0},
+};
+
+static bool is_noisier(const Noise *a, const Noise *b)
+{
+    return fmax(a->rate, 0) != fmax(b->rate, 0) ? a->rate > fmax(b->rate, 0) : a->total > b->total;
+}
+
+// A large fleet has tens of thousands of these series, and only the top is of interest.
+static void insert_noise(const View *view, GPtrArray *rows, Noise noise)
+{
+    guint place = rows->len;
+    while (place && is_noisier(&noise, rows->pdata[place - 1]))
+        place--;
+    if (place == NOISIEST_SHOWN)
+        return;
+    const Cluster *cluster = fleet_cluster(view->fleet, noise.server);
+    Noise *row = rows->len == NOISIEST_SHOWN ? g_ptr_array_steal_index(rows, rows->len - 1)
+                                             : ARENA_NEW(view->arena, Noise, 1);
+    *row = noise;
+    row->cluster = cluster ? cluster->name : noise.cluster;
+    g_ptr_array_insert(rows, (int)place, row);
+}
+
+static void list_noise(const View *view, GPtrArray *rows)
+{
+    EACH (const Controller, controller, view->fleet->controllers)
+        if (controller->observed)
+            EACH (const EventMetrics, events, controller->scrape->events)
+                insert_noise(view, rows,
+                             (Noise){text_or(events->cluster->name, events->cluster->server),
+                                     events->cluster->server, events->kind,
+                                     scrape_rate(controller->scrape, &events->count), events->count.total});
+}
+
+static const char *noise_id(const View *view, const void *row)
+{
+    return arena_printf(view->arena, "%s %s", ((const Noise *)row)->server, ((const Noise *)row)->kind);
+}
+
+static const Table NOISE_TABLE = {"events",   "Most events", NOISE_COLUMNS,
+                                  list_noise, noise_id,      .empty = "No events have been counted."};
+
+const Page QUEUES_PAGE = {
+    "queues",
+    "Queues",
+    {
+        {.write = write_flow, .title = "How work flows", .screen_only = true},
+        {&QUEUES_TABLE, .grows = true, .focused = true},
+        {&REPO_SERVERS_TABLE},
+        {&NOISE_TABLE, .beside = true},
+    },
+    .needs = KINDS_SETTINGS | KIND(METRICS) | KIND(REPO_METRICS),
+    .main = KIND(METRICS),
+    .needs_rates = true,
+};

@@ -1,0 +1,231 @@
+// The question before an action, and the table of requests.
+#include "view/pages/requests.h"
+
+#include "actions/actions.h"
+#include "view/pages/pages.h"
+
+typedef struct {
+    const Batch *batch;
+    const Job *job;
+} Request;
+
+static Role job_role(JobState state)
+{
+    return state == JOB_SUCCEEDED                         ? ROLE_GOOD
+           : state == JOB_STOPPED || state == JOB_WAITING ? ROLE_DIM
+           : state > JOB_SUCCEEDED                        ? ROLE_BAD
+                                                          : ROLE_ACCENT;
+}
+
+static const char *job_title(const View *view, const Job *job)
+{
+    const Record app = app_names(view->arena, job->app);
+    return app_title(&app, view->model->namespace);
+}
+
+static const char *verb(const View *view, const Batch *batch)
+{
+    return arena_printf(view->arena, "%s%s", batch->action->name, batch->dry_run ? " (dry run)" : "");
+}
+
+typedef struct {
+    int sure, possible;
+} Deletions;
+
+static void count_deletion(Deletions *deletions, Fate fate, bool prune)
+{
+    deletions->sure +=
+        fate == FATE_RECREATED || (prune && (fate == FATE_PRUNED || fate == FATE_NEEDS_APPROVAL));
+    deletions->possible += fate == FATE_FORCED || (prune && fate == FATE_UNKNOWN);
+}
+
+static Deletions count_deletions(const Batch *batch, bool prune)
+{
+    Deletions deletions = {0};
+    EACH (const Job, job, batch->jobs)
+        for (guint i = 0; job->state == JOB_READY && job->effects && i < job->effects->len; i++)
+            count_deletion(&deletions, g_array_index(job->effects, Effect, i).fate, prune);
+    return deletions;
+}
+
+static int most_of(Deletions deletions)
+{
+    return deletions.sure + deletions.possible;
+}
+
+static const char *bound_of(Deletions deletions)
+{
+    return deletions.possible ? "up to " : "";
+}
+
+static void write_options(const View *view, Doc *doc, const Batch *batch)
+{
+    const Deletions chosen = count_deletions(batch, batch->prune), pruning = count_deletions(batch, true);
+    const bool deletes = most_of(chosen) && !batch->dry_run;
+    const Role role = deletes ? ROLE_BAD : ROLE_PLAIN;
+    doc_add(doc, role, "Prune is %s: %s%s would be deleted", batch->prune ? "ON" : "off",
+            deletes ? bound_of(chosen) : "",
+            deletes ? text_count(view->arena, most_of(chosen), "resource") : "nothing");
+    if (batch->dry_run && most_of(chosen))
+        doc_add(doc, role, " (%s%d without dry run)", bound_of(chosen), most_of(chosen));
+    else if (!batch->dry_run && most_of(pruning) > most_of(chosen))
+        doc_add(doc, role, " (%s%d with it)", bound_of(pruning), most_of(pruning));
+    doc_line(doc, role, ". Dry run is %s.", batch->dry_run ? "ON" : "off");
+}
+
+// The controller waits for an approval even where it would then delete nothing.
+static Span describe_fate(const Batch *batch, Fate fate)
+{
+    static const Span WITH_PRUNE[] = {
+        [FATE_FORCED] = {.role = ROLE_WARNING,
+                         .text = "deletes and recreates, if a patch fails (Force=true):"},
+        [FATE_REPLACED] = {.role = ROLE_WARNING, .text = "replaces whole (Replace=true):"},
+        [FATE_RECREATED] = {.role = ROLE_BAD, .text = "✖ DELETES and recreates (Replace=true, Force=true):"},
+        [FATE_PRUNED] = {.role = ROLE_BAD, .text = "✖ DELETES"},
+        [FATE_NEEDS_APPROVAL] = {.role = ROLE_BAD,
+                                 .text = "✖ waits for approval (Prune=confirm), then DELETES"},
+        [FATE_PROTECTED] = {.role = ROLE_DIM, .text = "keeps, as it has Prune=false:"},
+        [FATE_UNKNOWN] = {.role = ROLE_BAD, .text = "✖ may delete"},
+    };
+    const bool kept = !batch->prune && fate >= FATE_PRUNED;
+    if (fate == FATE_PROTECTED || (!kept && !batch->dry_run))
+        return WITH_PRUNE[fate];
+    if (fate == FATE_NEEDS_APPROVAL)
+        return (Span){.role = ROLE_WARNING, .text = "waits for approval (Prune=confirm), then keeps"};
+    return (Span){.role = ROLE_DIM,
+                  .text = kept ? "keeps, as prune is off:" : "keeps, as this is a dry run:"};
+}
+
+static void write_effects(Doc *doc, const Batch *batch, const Job *job)
+{
+    bool waits = false, unknown = false;
+    if (job->replaces_all && !batch->dry_run)
+        doc_line(doc, ROLE_WARNING, "  replaces its resources whole (Replace=true)");
+    for (guint i = 0; i < job->effects->len; i++) {
+        const Effect *effect = &g_array_index(job->effects, Effect, i);
+        const Span fate = describe_fate(batch, effect->fate);
+        doc_line(doc, fate.role, "  %s %s", fate.text, effect->resource);
+        waits |= effect->fate == FATE_NEEDS_APPROVAL;
+        unknown |= effect->fate == FATE_UNKNOWN;
+    }
+    if (waits)
+        doc_line(doc, ROLE_DIM, "  to approve, once the sync runs: argocd app confirm-deletion %s", job->app);
+    if (job->may_lose_nulls)
+        doc_line(doc, ROLE_WARNING,
+                 "  Argo CD loses the nulls in its Helm values after a hook, a wave or a retry");
+    if (job->doubt)
+        doc_line(doc, ROLE_WARNING,
+                 "  cannot tell which resources have Prune=false, Prune=confirm or Replace=true: %s",
+                 job->doubt);
+    else if (unknown)
+        doc_line(
+            doc, ROLE_WARNING,
+            "  cannot tell whether Prune=false or Prune=confirm holds: Argo CD's version is unknown, or its "
+            "cache lacks the resource");
+}
+
+static void write_prepared_job(const View *view, Doc *doc, const Batch *batch, const Job *job)
+{
+    doc_add(doc, ROLE_TITLE, "%s", job_title(view, job));
+    doc_line(doc, ROLE_PLAIN, " on %s", job->destination);
+    doc_line(doc, ROLE_PLAIN, "  %s %s", batch->action->revision_label, text_or(job->revision, "-"));
+    if (job->effects)
+        write_effects(doc, batch, job);
+}
+
+void write_question(const View *view, Doc *doc, const Batch *batch)
+{
+    const bool prepared = batch->state == BATCH_PREPARED;
+    const char *apps = text_count(view->arena, batch_count(batch, prepared ? JOB_READY : JOB_WAITING), "app");
+    if (!prepared && batch->action->proposal)
+        doc_add(doc, ROLE_TITLE, "Refresh %s to %s", apps, batch->action->proposal);
+    else
+        doc_add(doc, ROLE_TITLE, "%c%s %s", g_ascii_toupper(*verb(view, batch)), verb(view, batch) + 1, apps);
+    doc_add(doc, ROLE_TITLE, " in context ");
+    doc_add(doc, ROLE_BADGE, " %s ", view->model->context);
+    doc_line(doc, ROLE_TITLE, "?");
+    if (batch_offers_options(batch))
+        write_options(view, doc, batch);
+    doc_end(doc, 0);
+    EACH (const Job, job, batch->jobs) {
+        if (job->state == JOB_READY)
+            write_prepared_job(view, doc, batch, job);
+        else if (job->state == JOB_WAITING)
+            doc_line(doc, ROLE_PLAIN, "%s", job_title(view, job));
+    }
+    EACH (const Job, job, batch->jobs)
+        if (job_is_over(job))
+            doc_line(doc, ROLE_WARNING, "not %s: %s", job_title(view, job),
+                     text_or(job->message, job_state_name(job->state)));
+}
+
+Span batch_progress(const View *view, const Batch *batch)
+{
+    const Job *only = batch->jobs->len == 1 ? batch->jobs->pdata[0] : NULL;
+    if (only)
+        return (Span){job_role(only->state),
+                      arena_printf(view->arena, "%s %s: %s%s%s", verb(view, batch), job_title(view, only),
+                                   job_state_name(only->state), only->message ? ": " : "",
+                                   only->message ? error_essence(only->message) : "")};
+    GPtrArray *counts = arena_list(view->arena);
+    Role role = batch->state == BATCH_DONE ? ROLE_GOOD : ROLE_ACCENT;
+    for (JobState state = JOB_STOPPED + 1; state-- > JOB_WAITING;) {
+        const int count = batch_count(batch, state);
+        if (count)
+            g_ptr_array_add(counts, arena_printf(view->arena, "%d %s", count, job_state_name(state)));
+        role = count && job_role(state) == ROLE_BAD ? ROLE_BAD : role;
+    }
+    return (Span){role, arena_printf(view->arena, "%s of %u apps: %s", verb(view, batch), batch->jobs->len,
+                                     text_join(view->arena, counts, counts->len))};
+}
+
+static Cell request_action(const View *view, const void *row)
+{
+    return text_cell(verb(view, ((const Request *)row)->batch), ROLE_PLAIN);
+}
+
+static Cell request_app(const View *view, const void *row)
+{
+    return text_cell(job_title(view, ((const Request *)row)->job), ROLE_PLAIN);
+}
+
+static Cell request_state(const View *view UNUSED, const void *row)
+{
+    const JobState state = ((const Request *)row)->job->state;
+    return text_cell(job_state_name(state), job_role(state));
+}
+
+static const Column REQUEST_COLUMNS[] = {
+    {"action", "action", AS_TEXT, request_action, .searched = true},
+    {"app", "app", AS_TEXT, request_app, .least = 16, .searched = true},
+    {"state", "state", AS_TEXT, request_state, .searched = true, .marked = true},
+    {"requestedAt", "asked", AS_AGE, VIA(Request, batch, Batch, started_at), .spare = 1},
+    {"revision", NULL, AS_TEXT, VIA(Request, job, Job, revision)},
+    {"message", "message", AS_TEXT, VIA(Request, job, Job, message), .least = 20, .searched = true},
+    {0},
+};
+
+static void list_requests(const View *view, GPtrArray *rows)
+{
+    const GPtrArray *batches = model_list(view->model, KIND_BATCH);
+    for (guint i = batches->len; i-- > 0;) {
+        const Batch *batch = batches->pdata[i];
+        EACH (const Job, job, batch->jobs) {
+            Request *request = ARENA_NEW(view->arena, Request, 1);
+            *request = (Request){.batch = batch, .job = job};
+            g_ptr_array_add(rows, request);
+        }
+    }
+}
+
+static const char *request_id(const View *view, const void *row)
+{
+    const Request *request = row;
+    return arena_printf(view->arena, "%s, request %d", request->job->app,
+                        text_to_int(request->batch->record.key));
+}
+
+static const Table REQUESTS_TABLE = {"requests",    "Requests", REQUEST_COLUMNS,
+                                     list_requests, request_id, .empty = "You have asked for nothing yet."};
+
+const Page REQUESTS_PAGE = {"requests", "Requests", {{&REQUESTS_TABLE, .grows = true}}};

@@ -1,0 +1,382 @@
+// The resharding simulator and its plan.
+#include "analysis/simulation/plan.h"
+#include "view/pages/pages.h"
+
+enum { NAMES_SHOWN = 5, CLUSTERS_DRAWN = 40 };
+
+static void prepare(View *view)
+{
+    g_autoptr(GError) error = NULL;
+    view->facts = view->simulation = simulate(view->arena, view->fleet, view->what_if, &error);
+    view->error = error ? arena_strdup(view->arena, error->message) : NULL;
+}
+
+static const char *extent(const View *view, Tally tally)
+{
+    return format_extent(view->arena, tally.apps, tally.clusters);
+}
+
+static const char *pod_numbers(const View *view, const GPtrArray *pods)
+{
+    return arena_printf(view->arena, "pod%s %s", pods->len == 1 ? "" : "s",
+                        text_join(view->arena, pods, NAMES_SHOWN));
+}
+
+static void write_bare_scale(const View *view, Doc *doc)
+{
+    const BareScale *scale = &view->simulation->bare_scale;
+    const Fleet *fleet = view->fleet;
+    if (view->simulation->change.replicas == fleet_pod_count(fleet))
+        return;
+    GPtrArray *effects = arena_list(view->arena);
+    if (fleet->settings.dynamic)
+        g_ptr_array_add(
+            effects, arena_printf(view->arena, "old pods divide by %d until they restart", fleet->replicas));
+    if (scale->idle_pods->len)
+        g_ptr_array_add(effects,
+                        arena_printf(view->arena, "%s would sit idle", pod_numbers(view, scale->idle_pods)));
+    if (scale->doubling_pods->len)
+        g_ptr_array_add(effects, arena_printf(view->arena, "%s would double shard 0",
+                                              pod_numbers(view, scale->doubling_pods)));
+    if (scale->shared.apps)
+        g_ptr_array_add(effects, arena_printf(view->arena, "%s would have several controllers",
+                                              extent(view, scale->shared)));
+    if (scale->unowned.apps)
+        g_ptr_array_add(effects, arena_printf(view->arena, "%s would have no controller (%s)",
+                                              extent(view, scale->unowned),
+                                              text_join(view->arena, scale->orphans, NAMES_SHOWN)));
+    const Role role = scale->unowned.apps || scale->shared.apps ? ROLE_BAD
+                      : effects->len                            ? ROLE_WARNING
+                                                                : ROLE_PLAIN;
+    doc_line(doc, role, "%sWith kubectl scale alone, %s.", role_mark(role),
+             effects->len ? text_join(view->arena, effects, effects->len)
+                          : "every app would still have one controller");
+}
+
+static const char *range(const View *view, int low, int high)
+{
+    return low == high ? arena_printf(view->arena, "%d", low)
+                       : arena_printf(view->arena, "%d to %d", low, high);
+}
+
+static void write_new_cluster(const View *view, Doc *doc)
+{
+    const WhatIf *change = &view->simulation->change;
+    const Spread *spread = &view->simulation->spread;
+    doc_add(doc, ROLE_SIMULATED, "A new cluster with %s ",
+            text_count(view->arena, change->added_apps, "app"));
+    if (change->added_pin != NONE)
+        doc_add(doc, ROLE_SIMULATED, "is pinned to shard %d", change->added_pin);
+    else
+        doc_add(doc, ROLE_SIMULATED, "may land on %s, as its ID is random",
+                text_count(view->arena, spread->landing_shards, "shard"));
+    doc_line(doc, ROLE_SIMULATED,
+             "; over %d IDs, %s clusters and %s apps move, and the busiest ÷ mean is %.2f to %.2f.",
+             spread->samples, range(view, spread->fewest_moved.clusters, spread->most_moved.clusters),
+             range(view, spread->fewest_moved.apps, spread->most_moved.apps), spread->best_imbalance,
+             spread->worst_imbalance);
+}
+
+static void write_pins(const View *view, Doc *doc)
+{
+    const Simulation *simulation = view->simulation;
+    const WhatIf *change = &simulation->change;
+    GPtrArray *invalid = arena_list(view->arena);
+    EACH (const Move, move, simulation->moves)
+        if (move->pin_invalid)
+            g_ptr_array_add(invalid, arena_printf(view->arena, "%s (%d)", move->cluster->name, move->pin));
+    if (invalid->len)
+        doc_line(doc, ROLE_WARNING, "%sPins that would name no shard: %s.", role_mark(ROLE_WARNING),
+                 text_join(view->arena, invalid, NAMES_SHOWN));
+    if (!change->balance)
+        return;
+    doc_line(doc, ROLE_SIMULATED, "Balanced by %s with %s, %sto within 5%% of the best possible.",
+             load_name(change->load), text_count(view->arena, simulation->repinned, "pin"),
+             simulation->balance_proven ? "" : "likely ");
+    if (simulation->giant)
+        doc_line(doc, ROLE_WARNING, "%s%s alone is more than a shard's fair share, so no layout can be even.",
+                 role_mark(ROLE_WARNING), simulation->giant->cluster->name);
+}
+
+static void write_empty_shards(const View *view, Doc *doc)
+{
+    const WhatIf *change = &view->simulation->change;
+    GPtrArray *empty = arena_list(view->arena);
+    EACH (const ShardLoad, shard, view->simulation->shards)
+        if (shard->shard < change->replicas && !shard->clusters && !shard->failed)
+            g_ptr_array_add(empty, (char *)format_number(view->arena, shard->shard));
+    if (empty->len && change->added_apps == NONE)
+        doc_line(doc, ROLE_WARNING, "%sThe new map leaves %s without a cluster.", role_mark(ROLE_WARNING),
+                 pod_numbers(view, empty));
+}
+
+static const char *before_and_after(const View *view, const char *before, const char *after)
+{
+    return text_is(before, after) ? after : arena_printf(view->arena, "%s → %s", before, after);
+}
+
+static void write_summary(const View *view, Doc *doc)
+{
+    const Simulation *simulation = view->simulation;
+    doc_add(doc, ROLE_BADGE, " SIMULATION ");
+    if (!simulation) {
+        doc_line(doc, ROLE_BAD, " %s", view->error);
+        return;
+    }
+    const WhatIf *change = &simulation->change;
+    Arena *arena = view->arena;
+    doc_add(doc, ROLE_SIMULATED, " %s replicas · %s",
+            before_and_after(view, format_number(arena, view->fleet->replicas),
+                             format_number(arena, change->replicas)),
+            before_and_after(view, view->fleet->algorithm->name, change->algorithm->name));
+    doc_line(doc, ROLE_DIM, " · nothing is changed");
+    if (change->added_apps == NONE)
+        doc_line(doc, ROLE_PLAIN, "%s would move. Busiest ÷ mean: %s.", extent(view, simulation->moved),
+                 before_and_after(view, format_ratio(arena, simulation->imbalance_before),
+                                  format_ratio(arena, simulation->imbalance)));
+    EACH (const Move, move, simulation->moves)
+        if (move->to == NONE)
+            doc_line(doc, ROLE_SIMULATED, "%s is removed, with %s.", move->cluster->name,
+                     text_count(arena, move->cluster->apps, "app"));
+    if (change->added_apps != NONE)
+        write_new_cluster(view, doc);
+    if (simulation->failed && !simulation->stranded.apps)
+        doc_line(doc, ROLE_SIMULATED, "While %s is down, no app loses its last controller.",
+                 short_pod_name(simulation->failed->pod->record.name));
+    else if (simulation->failed)
+        doc_line(doc, ROLE_BAD, "%sWhile %s is down, %s have no controller: no other pod takes them over.",
+                 role_mark(ROLE_BAD), short_pod_name(simulation->failed->pod->record.name),
+                 extent(view, simulation->stranded));
+    write_pins(view, doc);
+    write_empty_shards(view, doc);
+    write_bare_scale(view, doc);
+}
+
+static Cell load_bar(const View *view, const void *row)
+{
+    const ShardLoad *shard = row;
+    double most = 0;
+    EACH (const ShardLoad, other, view->simulation->shards)
+        most = fmax(most, fmax(other->load, other->load_before));
+    return number_cell(most > 0 ? shard->load / most : 0, shard->failed ? ROLE_BAD : ROLE_SIMULATED);
+}
+
+static Cell load_change(const View *view, const void *row)
+{
+    const ShardLoad *shard = row;
+    const int change = shard->apps - shard->apps_before;
+    return (Cell){.number = change,
+                  .role = change > 0 ? ROLE_ADDED : ROLE_REMOVED,
+                  .shown = change ? arena_printf(view->arena, "%+d", change) : ""};
+}
+
+// What arrives and leaves comes first, as the line may be cut.
+static Cell load_members(const View *view, const void *row)
+{
+    const ShardLoad *shard = row;
+    GString *text = arena_string(view->arena);
+    g_string_append(text, shard->failed                                       ? "down:  "
+                          : shard->shard >= view->simulation->change.replicas ? "gone:  "
+                                                                              : "");
+    static const struct {
+        bool here, was_here;
+        const char *sign;
+    } GROUPS[] = {{true, false, "▶"}, {false, true, "◀"}, {true, true, ""}};
+    int drawn = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(GROUPS); i++)
+        EACH (const Move, move, view->simulation->moves)
+            if ((move->to == shard->shard) == GROUPS[i].here &&
+                (move->from == shard->shard) == GROUPS[i].was_here && drawn++ < CLUSTERS_DRAWN)
+                g_string_append_printf(text, "%s%s  ", GROUPS[i].sign, move->cluster->name);
+    return text_cell(g_strchomp(text->str), shard->failed ? ROLE_BAD : ROLE_PLAIN);
+}
+
+static const Column LOAD_COLUMNS[] = {
+    {"shard", "shard", AS_NUMBER, FIELD(ShardLoad, shard)},
+    {NULL, "load", AS_BAR, load_bar, .least = 12},
+    {"appsBefore", "before", AS_NUMBER, FIELD(ShardLoad, apps_before), .spare = 1},
+    {"apps", "apps", AS_NUMBER, FIELD(ShardLoad, apps)},
+    {NULL, "change", AS_NUMBER, load_change},
+    {"clusters", NULL, AS_NUMBER, FIELD(ShardLoad, clusters)},
+    {"load", NULL, AS_NUMBER, FIELD(ShardLoad, load)},
+    {NULL, "clusters (▶ arrives, ◀ leaves)", AS_TEXT, load_members, .least = 30, .searched = true},
+    {0},
+};
+
+static void list_loads(const View *view, GPtrArray *rows)
+{
+    rows_add(rows, view->simulation ? view->simulation->shards : NULL);
+}
+
+static void list_remaining_loads(const View *view, GPtrArray *rows)
+{
+    list_loads(view, rows);
+    g_ptr_array_set_size(rows, view->simulation ? view->simulation->change.replicas : 0);
+}
+
+// The pod that has the shard now, so that a key can fail it.
+static const char *load_id(const View *view, const void *row)
+{
+    const int shard = ((const ShardLoad *)row)->shard;
+    EACH (const Controller, controller, view->fleet->controllers)
+        if (controller->shard == shard)
+            return controller->pod->record.name;
+    return arena_printf(view->arena, "shard %d", shard);
+}
+
+static const Table LOADS_TABLE = {NULL,    "Shards afterwards", LOAD_COLUMNS, list_loads,
+                                  load_id, .kind = ROW_POD};
+static const Table REMAINING_LOADS_TABLE = {"shards", NULL, LOAD_COLUMNS, list_remaining_loads};
+
+static const char *alternative_id(const View *view UNUSED, const void *row)
+{
+    return ((const Alternative *)row)->algorithm->name;
+}
+
+static Cell alternative_name(const View *view, const void *row)
+{
+    const bool chosen = ((const Alternative *)row)->algorithm == view->simulation->change.algorithm;
+    return (Cell){alternative_id(view, row), NAN, .role = chosen ? ROLE_SIMULATED : ROLE_PLAIN,
+                  .brief = arena_printf(view->arena, "%s%s", chosen ? "▶" : " ", alternative_id(view, row))};
+}
+
+static Cell alternative_imbalance(const View *view, const void *row)
+{
+    const double imbalance = ((const Alternative *)row)->imbalance;
+    return (Cell){.number = imbalance, .shown = format_ratio(view->arena, imbalance)};
+}
+
+static const Column ALTERNATIVE_COLUMNS[] = {
+    {"algorithm", "algorithm", AS_TEXT, alternative_name, .least = 19, .searched = true},
+    {"movedClusters", "moves", AS_NUMBER, FIELD(Alternative, moved.clusters)},
+    {"movedApps", "apps", AS_NUMBER, FIELD(Alternative, moved.apps)},
+    {"imbalance", "peak", AS_NUMBER, alternative_imbalance},
+    {0},
+};
+
+static void list_alternatives(const View *view, GPtrArray *rows)
+{
+    rows_add(rows, view->simulation ? view->simulation->alternatives : NULL);
+}
+
+static const Table ALTERNATIVES_TABLE = {"algorithms", "Algorithms · peak is busiest ÷ mean",
+                                         ALTERNATIVE_COLUMNS, list_alternatives, alternative_id};
+
+static Cell move_to(const View *view UNUSED, const void *row)
+{
+    const Move *move = row;
+    return int_cell(move->to, move->to == move->from ? ROLE_DIM : ROLE_SIMULATED);
+}
+
+static Cell move_note(const View *view UNUSED, const void *row)
+{
+    const Move *move = row;
+    if (move->stranded || move->pin_invalid)
+        return text_cell(move->stranded ? "no controller" : "invalid pin", ROLE_BAD);
+    return text_cell(move->to == NONE           ? "removed"
+                     : move->repinned           ? "new pin"
+                     : move_changes_shard(move) ? "moves"
+                     : move->pin != NONE        ? "pinned"
+                                                : "",
+                     ROLE_SIMULATED);
+}
+
+static const Column MOVE_COLUMNS[] = {
+    {"name", "cluster", AS_TEXT, VIA(Move, cluster, Cluster, name), .least = 12, .searched = true},
+    {"server", NULL, AS_TEXT, VIA(Move, cluster, Cluster, server), .searched = true},
+    {"apps", "apps", AS_NUMBER, VIA(Move, cluster, Cluster, apps)},
+    {"from", "from", AS_NUMBER, FIELD(Move, from)},
+    {"to", "to", AS_NUMBER, move_to},
+    {"pin", NULL, AS_NUMBER, FIELD(Move, pin)},
+    {"pinInvalid", NULL, AS_BOOL, FIELD(Move, pin_invalid)},
+    {NULL, "note", AS_TEXT, move_note, .spare = 1, .searched = true},
+    {0},
+};
+
+static int compare_moves(const void *left, const void *right)
+{
+    const Move *a = *(Move *const *)left, *b = *(Move *const *)right;
+    const int moving = (b->to != b->from) - (a->to != a->from);
+    return moving ? moving : strcmp(a->cluster->name, b->cluster->name);
+}
+
+static void list_moves(const View *view, GPtrArray *rows)
+{
+    rows_add(rows, view->simulation ? view->simulation->moves : NULL);
+    g_ptr_array_sort(rows, compare_moves);
+}
+
+static const char *move_id(const View *view UNUSED, const void *row)
+{
+    return ((const Move *)row)->cluster->server;
+}
+
+static const Table MOVES_TABLE = {
+    "clusters", "Clusters", MOVE_COLUMNS, list_moves, move_id, .opens = &CLUSTER_PAGE, .kind = ROW_CLUSTER};
+
+static void write_plan(const View *view, Doc *doc)
+{
+    doc_code(doc, view->written_plan ? view->written_plan
+                  : view->simulation ? plan_text(view->arena, view->simulation)
+                                     : view->error);
+}
+
+// Unknown while it depends on a new cluster's ID.
+static Cell moved_clusters(const View *view UNUSED, const void *row)
+{
+    const Spread *spread = &((const Simulation *)row)->spread;
+    return int_cell(spread->fewest_moved.clusters == spread->most_moved.clusters ? spread->most_moved.clusters
+                                                                                 : NONE,
+                    ROLE_PLAIN);
+}
+
+static Cell moved_apps(const View *view UNUSED, const void *row)
+{
+    const Spread *spread = &((const Simulation *)row)->spread;
+    return int_cell(spread->fewest_moved.apps == spread->most_moved.apps ? spread->most_moved.apps : NONE,
+                    ROLE_PLAIN);
+}
+
+static const Column SIMULATION_FACTS[] = {
+    {"algorithm", NULL, AS_TEXT, VIA(Simulation, change.algorithm, Algorithm, name)},
+    {"replicas", NULL, AS_NUMBER, FIELD(Simulation, change.replicas)},
+    {"movedClusters", NULL, AS_NUMBER, moved_clusters},
+    {"movedApps", NULL, AS_NUMBER, moved_apps},
+    {"mostMovedClusters", NULL, AS_NUMBER, FIELD(Simulation, spread.most_moved.clusters)},
+    {"mostMovedApps", NULL, AS_NUMBER, FIELD(Simulation, spread.most_moved.apps)},
+    {"imbalanceBefore", NULL, AS_NUMBER, FIELD(Simulation, imbalance_before)},
+    {"imbalance", NULL, AS_NUMBER, FIELD(Simulation, imbalance)},
+    {"strandedApps", NULL, AS_NUMBER, FIELD(Simulation, stranded.apps)},
+    {"scaleOnlyUnownedApps", NULL, AS_NUMBER, FIELD(Simulation, bare_scale.unowned.apps)},
+    {"scaleOnlySharedApps", NULL, AS_NUMBER, FIELD(Simulation, bare_scale.shared.apps)},
+    {0},
+};
+
+const Page SIMULATION_PAGE = {
+    "simulate",
+    "Simulation",
+    {
+        {.write = write_summary, .key = "summary"},
+        {&LOADS_TABLE, .focused = true},
+        {&REMAINING_LOADS_TABLE, .command_only = true},
+        {&ALTERNATIVES_TABLE},
+        {&MOVES_TABLE, .beside = true, .grows = true},
+        {.write = write_plan, .key = "plan", .command_only = true},
+    },
+    .needs = KINDS_FLEET,
+    .main = KIND(CLUSTER),
+    .facts = SIMULATION_FACTS,
+    .prepare = prepare,
+};
+
+const Page PLAN_PAGE = {
+    "plan",
+    "Plan",
+    {{.write = write_plan,
+      .title = "Plan · argotop changes nothing: you run this",
+      .key = "plan",
+      .grows = true}},
+    .needs = KINDS_FLEET,
+    .main = KIND(CLUSTER),
+    .prepare = prepare,
+};

@@ -1,0 +1,144 @@
+#include "view/pages/sources.h"
+
+#include "view/pages/pages.h"
+
+#define KINDS_POLLED                                                                                         \
+    (KIND(METRICS) | KIND(REPO_METRICS) | KIND(REDIS) | KIND(CACHE_ENTRY) | KIND(CACHED_ERROR) |             \
+     KIND(CLUSTER_INFO) | KIND(CLUSTER_HASH) | KIND(REPLICA_AUDIT) | KIND(VPA_PODS) | KIND(SECRET))
+
+enum { ROOMY_WIDTH = 100 };
+
+bool source_is_relevant(const Model *model, Kind kind)
+{
+    const SourceState state = model->sources[kind].state;
+    return state != SOURCE_UNASKED && (kind != KIND_FOREIGN_APP || state != SOURCE_ABSENT);
+}
+
+static Role state_role(const Model *model, Kind kind)
+{
+    const SourceState state = model->sources[kind].state;
+    if (state == SOURCE_OK)
+        return ROLE_GOOD;
+    return state <= SOURCE_LOADING || model_knows(model, kind) ? ROLE_DIM
+           : model_has(model, kind)                            ? ROLE_WARNING
+                                                               : ROLE_BAD;
+}
+
+// Some pods answer, and others do not.
+static bool is_partial(const View *view, Kind kind)
+{
+    if (kind == KIND_METRICS || kind == KIND_REPO_METRICS)
+        EACH (const Scrape, scrape, model_list(view->model, kind))
+            if (!scrape->failing)
+                return view->model->sources[kind].state > SOURCE_OK;
+    return false;
+}
+
+static const char *describe(const View *view, Kind kind)
+{
+    const Source *source = &view->model->sources[kind];
+    if (source->state == SOURCE_LOADING)
+        return arena_printf(view->arena, "reading %s…", kind_name(kind));
+    if (model_knows(view->model, kind))
+        return arena_printf(view->arena, "%s: %s", kind_name(kind), source->error);
+    if (is_partial(view, kind))
+        return arena_printf(view->arena, "no %s from %s", kind_name(kind), source->error);
+    const bool old = view->now - source->read_at >= 1 && !g_str_has_prefix(source->error, "only those");
+    return arena_printf(view->arena, "%s %s%s%s: %s", kind_name(kind), source_state_name(source->state),
+                        old ? ", last read " : "", old ? format_age(view, source->read_at) : "",
+                        source->error);
+}
+
+Span source_notice(const View *view, KindSet kinds)
+{
+    // Trouble first; then what is being read, or is not installed.
+    for (int calm = 0; calm <= 1; calm++) {
+        for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+            const Role role = state_role(view->model, kind);
+            if (kinds_have(kinds, kind) && source_is_relevant(view->model, kind) && role != ROLE_GOOD &&
+                (role == ROLE_DIM) == calm)
+                return (Span){role, describe(view, kind)};
+        }
+    }
+    return (Span){0};
+}
+
+static void write_light(const View *view, Doc *doc, const char *name, Kind kind, const char *fine)
+{
+    const Source *source = &view->model->sources[kind];
+    const Role role = state_role(view->model, kind);
+    const char *age = format_duration(view->arena, floor(view->now - source->read_at));
+    doc_add(doc, ROLE_DIM, "  %s ", name);
+    if (role == ROLE_GOOD && view->width < ROOMY_WIDTH && (fine || view->now - source->read_at < 10))
+        doc_put(doc, role, "●");
+    else if (role == ROLE_GOOD)
+        doc_add(doc, role, "%s%s", role_mark(role), fine ? fine : age);
+    else if (is_partial(view, kind))
+        doc_add(doc, role, "%spartial", role_mark(role));
+    else if (role == ROLE_DIM)
+        doc_add(doc, role, "○ …");
+    else
+        doc_add(doc, role, "%s%s%s%s", role_mark(role), source_state_name(source->state),
+                role == ROLE_WARNING ? " " : "", role == ROLE_WARNING ? age : "");
+}
+
+void write_source_lights(const View *view, Doc *doc)
+{
+    int troubled = 0;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        troubled += kinds_have(KINDS_ALL & ~KINDS_POLLED, kind) &&
+                    view->model->sources[kind].state > SOURCE_OK && !model_knows(view->model, kind);
+    if (troubled && model_knows(view->model, KIND_APP)) {
+        doc_add(doc, ROLE_DIM, "  api ");
+        doc_add(doc, ROLE_WARNING, "%s%d unread", role_mark(ROLE_WARNING), troubled);
+    } else {
+        write_light(view, doc, "api", KIND_APP, "live");
+    }
+    write_light(view, doc, "metrics", KIND_METRICS, NULL);
+    write_light(view, doc, "redis", KIND_REDIS, NULL);
+    doc_end(doc, NONE);
+}
+
+static Kind kind_of(const View *view, const void *row)
+{
+    return (Kind)((const Source *)row - view->model->sources);
+}
+
+static const char *source_id(const View *view, const void *row)
+{
+    return kind_name(kind_of(view, row));
+}
+
+static Cell source_name(const View *view, const void *row)
+{
+    return text_cell(source_id(view, row), ROLE_PLAIN);
+}
+
+static Cell source_state(const View *view, const void *row)
+{
+    return text_cell(source_state_name(((const Source *)row)->state),
+                     state_role(view->model, kind_of(view, row)));
+}
+
+static Cell source_error(const View *view UNUSED, const void *row)
+{
+    return text_cell(((const Source *)row)->error, ROLE_PLAIN);
+}
+
+static void list_sources(const View *view, GPtrArray *rows)
+{
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        if (source_is_relevant(view->model, kind))
+            g_ptr_array_add(rows, (Source *)&view->model->sources[kind]);
+}
+
+static const Column SOURCE_COLUMNS[] = {
+    {"name", "source", AS_TEXT, source_name, .searched = true},
+    {"state", "state", AS_TEXT, source_state, .searched = true, .marked = true},
+    {"error", "error", AS_TEXT, source_error, .least = 20, .searched = true},
+    {0},
+};
+
+const Table SOURCES_TABLE = {"sources", "Sources", SOURCE_COLUMNS, list_sources, source_id};
+
+const Page SOURCES_PAGE = {"sources", "Sources", {{&SOURCES_TABLE, .grows = true}}};
