@@ -1,5 +1,7 @@
 """Our writes beside those of a real argocd-server, and the question beside what the controller then does."""
 import json
+import os
+import signal
 import subprocess
 
 import pytest
@@ -27,20 +29,22 @@ def server(lab, tmp_path_factory):
     home = tmp_path_factory.mktemp("argocd")
     lab.kubectl("patch", "configmap", "argocd-cmd-params-cm", "-p",
                 '{"data": {"server.sync.replace.allowed": "false"}}')
-    # It ends with the lab.
-    subprocess.run([*lab.exec, "env", f"HOME={home}", f"REDIS_PASSWORD={REDIS_PASSWORD}",
-                    "ARGOCD_BINARY_NAME=argocd-server", "ARGOCD_SYNC_WITH_REPLACE_ALLOWED=false",
-                    "ARGOCD_GPG_ENABLED=false", "sh", "-c",
-                    f"argocd --insecure --disable-auth --redis {REDIS}:6379 --address 127.0.0.1 "
-                    f"--port {SERVER_PORT} --repo-server argocd-repo-server:8081 >{home}/log 2>&1 &"],
-                   check=True)
+    process = subprocess.Popen(
+        [*lab.exec, "env", f"HOME={home}", f"REDIS_PASSWORD={REDIS_PASSWORD}", "ARGOCD_GPG_ENABLED=false",
+         "ARGOCD_BINARY_NAME=argocd-server", "ARGOCD_SYNC_WITH_REPLACE_ALLOWED=false", "argocd", "--insecure",
+         "--disable-auth", f"--redis={REDIS}:6379", "--repo-server=argocd-repo-server:8081",
+         "--address=127.0.0.1", f"--port={SERVER_PORT}"], start_new_session=True)
 
     def cli(*args):
         return subprocess.run([*lab.exec, "env", f"HOME={home}", "argocd", "--plaintext",
                                f"--server=127.0.0.1:{SERVER_PORT}", *args], capture_output=True, text=True)
 
-    lab.wait_until(lambda: cli("proj", "list").returncode == 0)
-    return cli
+    try:
+        lab.wait_until(lambda: cli("proj", "list").returncode == 0)
+        yield cli
+    finally:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
 
 
 @pytest.fixture
