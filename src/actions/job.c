@@ -7,7 +7,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
-enum { MOST_CONFLICTS = 5, UNCONFIRMED_SECONDS = 10, HTTP_CONFLICT = 409 };
+enum { MOST_CONFLICTS = 5, UNCONFIRMED_SECONDS = 10 };
 
 static double now(const JobRun *run)
 {
@@ -75,7 +75,7 @@ static void on_written(void *context, const cJSON *object UNUSED, const Outcome 
     run->request = 0;
     run->due_at = now(run) + 0.1;
     run->unconfirmed = outcome->error && (outcome->status < 400 || outcome->status >= 500);
-    if (outcome->status == HTTP_CONFLICT && ++run->conflicts <= MOST_CONFLICTS)
+    if (outcome->kind == ERROR_CONFLICT && ++run->conflicts <= MOST_CONFLICTS)
         start_at(run, run->job.state == JOB_PREPARING ? action->prepare : action->send);
     else if (outcome->error && !run->unconfirmed)
         job_report(run, outcome->status == 403 ? JOB_REFUSED : JOB_FAILED, outcome->error);

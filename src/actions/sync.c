@@ -22,11 +22,11 @@ static void resume_with(JobRun *run, GHashTable *options, const char *error)
     connection_wake(run->context->connection);
 }
 
-static void on_resources(void *context, const redisReply *reply, const char *error)
+static void on_resources(void *context, const redisReply *reply, const Outcome *outcome)
 {
     JobRun *run = context;
     Detail *detail = RECORD_NEW(Detail, 0, NULL, "");
-    const redisReply *value = redis_value(detail, reply, error);
+    const redisReply *value = redis_value(detail, reply, outcome);
     if (value)
         decode_cache_value(detail, value->str, value->len, headroom_now().spare);
     run->request = 0;

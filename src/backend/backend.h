@@ -14,10 +14,35 @@ typedef struct Backend Backend;
 // Names a call or a timer. Never reused and never 0, so cancelling an old or empty one is harmless.
 typedef uint64_t Handle;
 
+enum {
+    HTTP_SWITCHING_PROTOCOLS = 101,
+    HTTP_OK = 200,
+    HTTP_UNAUTHORIZED = 401,
+    HTTP_FORBIDDEN = 403,
+    HTTP_NOT_FOUND = 404,
+    HTTP_CONFLICT = 409,
+    HTTP_GONE = 410,
+};
+
+// What a caller may decide by. The text of an error is only for showing.
+typedef enum {
+    ERROR_NONE,
+    ERROR_OTHER,
+    ERROR_LOGIN,          // the server that was asked finds the credentials missing or wrong
+    ERROR_FORBIDDEN,      // by RBAC, a port-forward's included, or by a Redis ACL
+    ERROR_NOT_FOUND,      // the API server says so, not a gateway before it
+    ERROR_CONFLICT,       // the object has changed since it was read
+    ERROR_EXPIRED,        // the resource version is too old
+    ERROR_FUTURE_VERSION, // the resource version is newer than any that the server has
+    ERROR_UNSUPPORTED,    // Redis does not know the command
+} ErrorKind;
+
+// How a call ended. It and its text last for the callback only.
 typedef struct {
-    int status;         // HTTP status, or 0 when no answer came
-    const char *error;  // one line for the user; NULL after a whole 2xx answer
+    int status;         // HTTP status; 0 when no answer came, and for Redis
+    const char *error;  // one line for the user; NULL after a success
     double retry_after; // seconds that the server asked us to wait, else 0
+    ErrorKind kind;     // ERROR_NONE exactly when `error` is NULL
 } Outcome;
 
 // Where an answer goes: a 2xx body in pieces as it arrives, then `done`, exactly once.
@@ -63,8 +88,8 @@ typedef struct {
     const char *ca_pem, *client_cert_pem, *client_key_pem;
 } RedisTarget;
 
-// Exactly one of `reply` (which may be an error reply) and `error` is set. Both last for the call only.
-typedef void RedisDone(void *context, const struct redisReply *reply, const char *error);
+// `reply` is NULL if none came. An error reply is also the outcome's error. Both last for the call only.
+typedef void RedisDone(void *context, const struct redisReply *reply, const Outcome *outcome);
 
 typedef struct {
     const char *const *words;

@@ -95,9 +95,10 @@ static void finish_json(void *context, const Outcome *outcome)
     const GString *text = call->body;
     const bool too_many = json_has_too_many_values(text->str, text->len);
     const cJSON *body = outcome->error || too_many ? NULL : json_parse_exact(scratch, text->str, text->len);
-    const Outcome garbled = {outcome->status, too_many
-                                                  ? "the answer has more than a million JSON values"
-                                                  : "the answer is not JSON; is this the Kubernetes API?"};
+    const Outcome garbled = {outcome->status,
+                             too_many ? "the answer has more than a million JSON values"
+                                      : "the answer is not JSON; is this the Kubernetes API?",
+                             .kind = ERROR_OTHER};
     connection_wake(call->connection);
     call->done(call->context, body, body || outcome->error ? outcome : &garbled);
     free_call(call);
@@ -111,13 +112,13 @@ static void gather_json(void *context, const char *bytes, size_t size)
         return;
     }
     call->connection->backend->ops->cancel(call->connection->backend, call->handle);
-    finish_json(call, &(Outcome){.error = "the answer is larger than 16 MiB"});
+    finish_json(call, &(Outcome){.error = "the answer is larger than 16 MiB", .kind = ERROR_OTHER});
 }
 
 static void refuse_write(void *context)
 {
     const JsonCall *call = context;
-    finish_json(context, &(Outcome){403, call->connection->model->read_only});
+    finish_json(context, &(Outcome){403, call->connection->model->read_only, .kind = ERROR_FORBIDDEN});
 }
 
 Handle connection_json(Connection *connection, const ApiRequest *request, JsonDone *done, void *context)
@@ -158,18 +159,11 @@ const char *api_path(Arena *arena, const char *api, const char *namespace, const
                         name ? "/" : "", name ? text_url_escape(arena, name) : "");
 }
 
-// The API server says so with a Status, or in Go's stock words. Any other 404 is a gateway's.
-static bool is_not_found(const Outcome *outcome)
-{
-    return outcome->status == 404 &&
-           (!text_has(outcome->error, "HTTP 404") || text_has(outcome->error, "404 page not found"));
-}
-
 SourceState state_of_failure(const Outcome *outcome)
 {
-    return outcome->status == 401 || outcome->status == 403 ? SOURCE_DENIED
-           : is_not_found(outcome)                          ? SOURCE_ABSENT
-                                                            : SOURCE_FAILED;
+    return outcome->kind == ERROR_LOGIN || outcome->kind == ERROR_FORBIDDEN ? SOURCE_DENIED
+           : outcome->kind == ERROR_NOT_FOUND                               ? SOURCE_ABSENT
+                                                                            : SOURCE_FAILED;
 }
 
 bool is_worth_waiting_for(const Outcome *outcome, int failures)

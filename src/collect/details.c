@@ -132,12 +132,12 @@ static void add_tree_part(cJSON *tree, const cJSON *part)
     }
 }
 
-static void on_value(void *context, const redisReply *reply, const char *error)
+static void on_value(void *context, const redisReply *reply, const Outcome *outcome)
 {
     Opened *opened = context;
     Detail *detail = opened->detail;
     cJSON *earlier_parts = (cJSON *)detail->json;
-    const redisReply *value = redis_value(detail, reply, error);
+    const redisReply *value = redis_value(detail, reply, outcome);
     if (value) {
         opened->digest = fnv64(opened->digest, value->str, value->len);
         const bool unchanged = opened->digest == opened->shown_digest && opened->type != DETAIL_TREE;

@@ -85,14 +85,13 @@ static void finish_task(Round *round, const cJSON *value, const char *flaw, Sour
     model_put(round->connection->model, round->type->kind, follow_up);
 }
 
-static void on_value(void *context, const redisReply *reply, const char *error)
+static void on_value(void *context, const redisReply *reply, const Outcome *outcome)
 {
     Detail *detail = RECORD_NEW(Detail, 0, NULL, "");
-    const redisReply *value = redis_value(detail, reply, error);
+    const redisReply *value = redis_value(detail, reply, outcome);
     if (value)
         decode_cache_value(detail, value->str, value->len, headroom_now().spare);
-    finish_task(context, detail->json, detail->missing ? NULL : detail->error, SOURCE_FAILED,
-                redis_error(reply, error));
+    finish_task(context, detail->json, detail->missing ? NULL : detail->error, SOURCE_FAILED, outcome->error);
     record_free(detail);
 }
 

@@ -209,12 +209,12 @@ static void command(Walk *walk, const char *name, const char *argument, RedisDon
         done, walk);
 }
 
-static void on_length(void *context, const redisReply *reply, const char *error UNUSED)
+static void on_length(void *context, const redisReply *reply, const Outcome *outcome UNUSED)
 {
     ((Walk *)context)->length = reply->integer;
 }
 
-static void on_value(void *context, const redisReply *reply, const char *error UNUSED)
+static void on_value(void *context, const redisReply *reply, const Outcome *outcome UNUSED)
 {
     Walk *walk = context;
     Detail *detail = RECORD_NEW(Detail, 0, NULL, "");
@@ -229,7 +229,7 @@ static void on_value(void *context, const redisReply *reply, const char *error U
     walk->values++;
 }
 
-static void on_keys(void *context, const redisReply *reply, const char *error UNUSED)
+static void on_keys(void *context, const redisReply *reply, const Outcome *outcome UNUSED)
 {
     for (size_t i = 0; i < reply->element[1]->elements; i++) {
         command(context, "STRLEN", reply->element[1]->element[i]->str, on_length);

@@ -148,8 +148,9 @@ static void on_done(void *context, const Outcome *outcome)
 {
     Scene *scene = context;
     scene->backend->ops->cancel(scene->backend, scene->handle);
-    scene->outcome =
-        (Outcome){outcome->status, arena_strdup(scene->arena, outcome->error), outcome->retry_after};
+    assert_int_equal(outcome->kind == ERROR_NONE, outcome->error == NULL);
+    scene->outcome = *outcome;
+    scene->outcome.error = arena_strdup(scene->arena, outcome->error);
     scene->calls_back++;
 }
 
@@ -230,10 +231,10 @@ static void the_clock_is_the_servers(void **state)
     assert_in_range(scene->backend->ops->now(scene->backend), 1000000000, 1000000000 + HOUR);
 }
 
-static void on_redis(void *context, const redisReply *reply, const char *error)
+static void on_redis(void *context, const redisReply *reply, const Outcome *outcome)
 {
     Scene *scene = context;
-    g_string_append_printf(scene->answers, "%s;", reply ? reply->str : strstr(error, ": ") + 2);
+    g_string_append_printf(scene->answers, "%s;", reply ? reply->str : strstr(outcome->error, ": ") + 2);
     scene->backend->ops->cancel(scene->backend, scene->handle);
     scene->calls_back++;
 }

@@ -1,11 +1,13 @@
 // HTTP responses as bytes, and the words that a refusal becomes.
 #include "backend/live/http/http.h"
 #include "backend/live/http/tunnel.h"
+#include "backend/outcome.h"
 #include "util/text.h"
 
 #include <setjmp.h>
 
 #include <cmocka.h>
+#include <hiredis.h>
 
 typedef struct {
     HttpParser parser;
@@ -83,7 +85,7 @@ static void an_endless_head_is_refused(void **state UNUSED)
 
 static const char *describe(Arena *arena, int status, const char *body)
 {
-    return http_describe_refusal(arena, status, g_string_append(arena_string(arena), body));
+    return http_refusal(arena, status, g_string_append(arena_string(arena), body)).error;
 }
 
 static void a_refusal_becomes_one_safe_line(void **state UNUSED)
@@ -106,6 +108,47 @@ static void a_refusal_becomes_one_safe_line(void **state UNUSED)
     assert_true(strlen(describe(arena, 500, arena_printf(arena, "%09000d", 0))) < 200);
 }
 
+static void a_refusal_has_a_kind(void **state UNUSED)
+{
+    static const struct {
+        const char *body;
+        int status;
+        ErrorKind kind;
+    } CASES[] = {
+        {"", 401, ERROR_LOGIN},
+        {"<h1>Forbidden</h1>", 403, ERROR_FORBIDDEN},
+        {"{\"kind\":\"Status\",\"message\":\"pods \\\"HTTP 404\\\" not found\"}", 404, ERROR_NOT_FOUND},
+        {"404 page not found\n", 404, ERROR_NOT_FOUND},
+        {"<h1>Not Found</h1>", 404, ERROR_OTHER},
+        {"{\"message\":\"no Route matched with those values\"}", 404, ERROR_OTHER},
+        {"", 409, ERROR_CONFLICT},
+        {"", 410, ERROR_EXPIRED},
+        {"{\"kind\":\"Status\",\"message\":\"Timeout: Too large resource version: 9\"}", 504,
+         ERROR_FUTURE_VERSION},
+        {"{\"kind\":\"Status\",\"message\":\"Timeout\"}", 504, ERROR_OTHER},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_autoptr(Arena) arena = arena_new(0);
+        const GString *body = g_string_append(arena_string(arena), CASES[i].body);
+        assert_int_equal(http_refusal(arena, CASES[i].status, body).kind, CASES[i].kind);
+    }
+}
+
+static ErrorKind kind_of_reply(int type, const char *text)
+{
+    return outcome_of_redis_reply(&(redisReply){.type = type, .str = (char *)text}).kind;
+}
+
+static void an_error_reply_has_a_kind(void **state UNUSED)
+{
+    assert_int_equal(kind_of_reply(REDIS_REPLY_STRING, "NOAUTH"), ERROR_NONE);
+    assert_int_equal(kind_of_reply(REDIS_REPLY_ERROR, "NOAUTH Authentication required."), ERROR_LOGIN);
+    assert_int_equal(kind_of_reply(REDIS_REPLY_ERROR, "ERR invalid password"), ERROR_LOGIN);
+    assert_int_equal(kind_of_reply(REDIS_REPLY_ERROR, "NOPERM no access to 'password'"), ERROR_FORBIDDEN);
+    assert_int_equal(kind_of_reply(REDIS_REPLY_ERROR, "ERR unknown command 'INFO'"), ERROR_UNSUPPORTED);
+    assert_int_equal(kind_of_reply(REDIS_REPLY_ERROR, "LOADING"), ERROR_OTHER);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -113,6 +156,8 @@ int main(void)
         cmocka_unit_test(the_headers_that_matter_are_kept),
         cmocka_unit_test(an_endless_head_is_refused),
         cmocka_unit_test(a_refusal_becomes_one_safe_line),
+        cmocka_unit_test(a_refusal_has_a_kind),
+        cmocka_unit_test(an_error_reply_has_a_kind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 #include "backend/demo/director.h"
 #include "backend/demo/keyspace.h"
 #include "backend/demo/reply.h"
+#include "backend/outcome.h"
 #include "util/text.h"
 
 // How much time passes on a pinned clock. A request that nobody takes has to outlast the user's patience.
@@ -139,7 +140,9 @@ static void answer_pipeline(void *context)
             continue;
         Call *call = found;
         const struct redisReply *reply = keyspace_answer(world, call->arena, call->words);
-        call->on_redis(call->sink.context, reply, reply ? NULL : "argocd-redis:6379: connection refused");
+        const Outcome outcome = reply ? outcome_of_redis_reply(reply)
+                                      : outcome_of_failure("argocd-redis:6379: connection refused");
+        call->on_redis(call->sink.context, reply, &outcome);
         free_call(call);
     }
 }

@@ -177,7 +177,7 @@ static Progress write_metrics(Page *page, Reply *reply)
     Exposition *exposition = (Exposition *)reply;
     const SimPod *pod = exposition->pod;
     if (!pod_has_process(pod) || pod->started_at != exposition->started_at) {
-        reply->outcome = (Outcome){.error = "connection reset by peer"};
+        reply->outcome = outcome_of_failure("connection reset by peer");
         return REPLY_DONE;
     }
     if (pod->controller)

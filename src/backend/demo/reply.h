@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/demo/world.h"
+#include "backend/outcome.h"
 
 enum { PIECE_SIZE = 128 * KIB };
 
@@ -22,6 +23,6 @@ Reply *exporter_reply(World *world, Arena *arena, const PodPort *address);
 static inline Reply *reply_refusal(Arena *arena, int status, const char *error)
 {
     Reply *reply = ARENA_NEW(arena, Reply, 1);
-    reply->outcome = (Outcome){status, error};
+    reply->outcome = outcome_of_status(status, error);
     return reply;
 }

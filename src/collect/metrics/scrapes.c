@@ -108,7 +108,7 @@ static void on_data(void *context, const char *bytes, size_t size)
 {
     Target *target = context;
     if ((target->size += size) > SCRAPE_SIZE_LIMIT)
-        on_done(target, &(Outcome){.error = "the metrics are larger than 256 MiB"});
+        on_done(target, &(Outcome){.error = "the metrics are larger than 256 MiB", .kind = ERROR_OTHER});
     else if (!metrics_reader_feed(target->reader, bytes, size))
         on_done(target, &(Outcome){0});
 }
@@ -117,7 +117,7 @@ static void start_scrape(Target *target, const Pod *pod)
 {
     Connection *connection = target->scrapes->connection;
     if (!pod->ip) {
-        on_done(target, &(Outcome){.error = "the pod is not running"});
+        on_done(target, &(Outcome){.error = "the pod is not running", .kind = ERROR_OTHER});
         return;
     }
     g_autoptr(Arena) scratch = arena_new(256);

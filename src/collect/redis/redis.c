@@ -29,22 +29,16 @@ void redis_free(Redis *redis)
     g_free(redis);
 }
 
-const char *redis_error(const redisReply *reply, const char *error)
-{
-    return error ? error : reply->type == REDIS_REPLY_ERROR ? reply->str : NULL;
-}
-
-static void report_failure(Redis *redis, const char *error)
+static void report_failure(Redis *redis, const Outcome *outcome)
 {
     Model *model = redis->connection->model;
-    const bool credentials =
-        text_has(error, "NOAUTH") || text_has(error, "WRONGPASS") || text_has(error, "password");
+    const bool credentials = outcome->kind == ERROR_LOGIN;
     const char *unread = credentials ? model->sources[KIND_SECRET].error : NULL;
     g_autofree char *message =
         unread ? g_strdup_printf("Redis wants a password, and %s; grant that, or set ARGOTOP_REDIS_PASSWORD",
                                  unread)
-               : g_strdup(error);
-    const bool denied = credentials || text_has(error, "NOPERM") || text_has(error, "forbidden");
+               : g_strdup(outcome->error);
+    const bool denied = credentials || outcome->kind == ERROR_FORBIDDEN;
     model_report(model, KIND_REDIS, denied ? SOURCE_DENIED : SOURCE_FAILED, message);
     redis->due_at = connection_now(redis->connection) + backoff_seconds(++redis->failures, 0);
     // The password may have been changed, and a Secret that could not be read may be readable now.
@@ -52,7 +46,7 @@ static void report_failure(Redis *redis, const char *error)
         secrets_expire(redis->secrets);
 }
 
-static void on_info(void *context, const redisReply *reply, const char *error)
+static void on_info(void *context, const redisReply *reply, const Outcome *outcome)
 {
     Redis *redis = context;
     Connection *connection = redis->connection;
@@ -61,10 +55,9 @@ static void on_info(void *context, const redisReply *reply, const char *error)
     redis->request = 0;
     connection_wake(connection);
     // An ACL or a provider may withhold INFO and still let the keys be read.
-    const bool withheld = !error && reply->type == REDIS_REPLY_ERROR &&
-                          (g_str_has_prefix(reply->str, "NOPERM") || text_has(reply->str, "unknown command"));
-    if (redis_error(reply, error) && !withheld) {
-        report_failure(redis, redis_error(reply, error));
+    const bool withheld = reply && (outcome->kind == ERROR_FORBIDDEN || outcome->kind == ERROR_UNSUPPORTED);
+    if (outcome->error && !withheld) {
+        report_failure(redis, outcome);
         return;
     }
     RedisInfo *info = decode_redis_info(reply->type == REDIS_REPLY_STRING ? reply->str : "",
@@ -148,9 +141,9 @@ Handle redis_ask_value(Connection *connection, const Family *family, const char 
     return connection_redis(connection, words, done, context);
 }
 
-const redisReply *redis_value(Detail *detail, const redisReply *reply, const char *error)
+const redisReply *redis_value(Detail *detail, const redisReply *reply, const Outcome *outcome)
 {
-    if ((detail->error = text_keep(detail->record.arena, redis_error(reply, error))))
+    if ((detail->error = text_keep(detail->record.arena, outcome->error)))
         return NULL;
     for (size_t i = 0; reply->type == REDIS_REPLY_ARRAY && i < reply->elements; i++)
         if (reply->element[i]->type == REDIS_REPLY_STRING)

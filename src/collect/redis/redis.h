@@ -18,6 +18,4 @@ void redis_reload(Redis *redis);
 Handle redis_ask_value(Connection *connection, const Family *family, const char *name, RedisDone *done,
                        void *context);
 // The bytes in the answer to redis_ask_value; else NULL, with the detail's error set.
-const struct redisReply *redis_value(Detail *detail, const struct redisReply *reply, const char *error);
-// The error that a command ended with, whether ours or the server's; else NULL.
-const char *redis_error(const struct redisReply *reply, const char *error);
+const struct redisReply *redis_value(Detail *detail, const struct redisReply *reply, const Outcome *outcome);

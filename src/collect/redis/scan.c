@@ -22,6 +22,7 @@ struct Scan {
     uint32_t round;
     int seen, failures;
     char *error;
+    bool forbidden; // that is the kind of the error
     double started_at, due_at;
     double uptime; // of Redis, when the round started
 };
@@ -47,6 +48,13 @@ static void note_error(Scan *scan, const char *error)
         scan->error = g_strdup(error);
 }
 
+static void note_outcome(Scan *scan, const Outcome *outcome)
+{
+    if (!scan->error)
+        scan->forbidden = outcome->kind == ERROR_FORBIDDEN;
+    note_error(scan, outcome->error);
+}
+
 static void finish_if_done(Scan *scan)
 {
     if (scan->walking || scan->keys.length)
@@ -54,8 +62,7 @@ static void finish_if_done(Scan *scan)
     Model *model = scan->connection->model;
     const double now = connection_now(scan->connection);
     if (scan->error) {
-        model_report(model, KIND_CACHE_ENTRY, text_has(scan->error, "NOPERM") ? SOURCE_DENIED : SOURCE_FAILED,
-                     scan->error);
+        model_report(model, KIND_CACHE_ENTRY, scan->forbidden ? SOURCE_DENIED : SOURCE_FAILED, scan->error);
         scan->due_at = now + fmax(backoff_seconds(++scan->failures, 0),
                                   fmin((double)scan->seen / KEYS_PER_SECOND, LONGEST_REST));
     } else {
@@ -74,21 +81,23 @@ static void finish_if_done(Scan *scan)
 }
 
 // A key that is not a string has no length, and is still listed.
-static void on_length(void *context, const redisReply *reply, const char *error)
+static void on_length(void *context, const redisReply *reply, const Outcome *outcome)
 {
     Scan *scan = context;
-    scan->bytes = !error && reply->type == REDIS_REPLY_INTEGER ? (double)reply->integer : NAN;
+    scan->bytes = !outcome->error && reply->type == REDIS_REPLY_INTEGER ? (double)reply->integer : NAN;
 }
 
-static void on_time_to_live(void *context, const redisReply *reply, const char *error)
+static void on_time_to_live(void *context, const redisReply *reply, const Outcome *outcome)
 {
     enum { FOREVER = -1, GONE = -2 };
     Scan *scan = context;
     Model *model = scan->connection->model;
     g_autofree char *key = g_queue_pop_head(&scan->keys);
-    const double milliseconds = !error && reply->type == REDIS_REPLY_INTEGER ? (double)reply->integer : NAN;
-    note_error(scan, error);
-    if (!error && milliseconds != GONE) {
+    const double milliseconds =
+        !outcome->error && reply->type == REDIS_REPLY_INTEGER ? (double)reply->integer : NAN;
+    if (!reply)
+        note_outcome(scan, outcome);
+    if (reply && milliseconds != GONE) {
         CacheEntry *entry = store_get(model->stores[KIND_CACHE_ENTRY], key);
         if (!entry)
             model_put(model, KIND_CACHE_ENTRY, entry = decode_cache_key(key));
@@ -127,13 +136,13 @@ static void ask_for_keys(Scan *scan, const char *cursor)
                      on_keys, scan);
 }
 
-static void on_keys(void *context, const redisReply *reply, const char *error)
+static void on_keys(void *context, const redisReply *reply, const Outcome *outcome)
 {
     Scan *scan = context;
     scan->walking = false;
     // Keys come in no order, and sorting them in a batch at a time keeps that from piling up.
     model_list(scan->connection->model, KIND_CACHE_ENTRY);
-    note_error(scan, redis_error(reply, error));
+    note_outcome(scan, outcome);
     if (!scan->error && (reply->type != REDIS_REPLY_ARRAY || reply->elements != 2 ||
                          reply->element[0]->type != REDIS_REPLY_STRING))
         note_error(scan, "the answer to SCAN is not Redis'");

@@ -1,9 +1,10 @@
 #include "collect/watch/feed.h"
 
+#include "backend/outcome.h"
 #include "util/text.h"
 
 // A record's mark is the feed's number above the number of the list that last saw it.
-enum { LIST_BITS = 18, SIBLING_BITS = 9, MOST_FALLBACKS = 500, HTTP_GONE = 410 };
+enum { LIST_BITS = 18, SIBLING_BITS = 9, MOST_FALLBACKS = 500 };
 enum { SHORTEST_WATCH_SECONDS = 1, PROBE_WATCH_SECONDS = 2 };
 
 struct Feed {
@@ -147,10 +148,9 @@ static void use_fallbacks(Feed *feed)
 static void handle_failure(Feed *feed, const Outcome *outcome)
 {
     const bool was_watch = feed->listed;
-    const bool bad_version =
-        outcome->status == HTTP_GONE || text_has(outcome->error, "Too large resource version");
+    const bool bad_version = outcome->kind == ERROR_EXPIRED || outcome->kind == ERROR_FUTURE_VERSION;
     // An expired watch is routine. A list at a version that the server does not have must name none.
-    if (bad_version && (!was_watch || outcome->status != HTTP_GONE))
+    if (bad_version && (!was_watch || outcome->kind != ERROR_EXPIRED))
         set_text(&feed->version, "");
     feed->listed &= !bad_version && (outcome->status < 400 || outcome->status >= 429);
     if (bad_version && !feed->expired) {
@@ -196,8 +196,10 @@ static void on_done(void *context, const Outcome *outcome)
     Feed *feed = context;
     const bool was_watch = feed->listed;
     Outcome result = *outcome;
-    if (!result.error)
+    if (!result.error) {
         result.error = was_watch ? finish_watch(feed) : finish_list(feed);
+        result.kind = result.error ? ERROR_OTHER : ERROR_NONE;
+    }
     feed->due_at = connection_now(feed->connection);
     if (result.error)
         handle_failure(feed, &result);
@@ -215,7 +217,9 @@ static void on_data(void *context, const char *bytes, size_t size)
     Feed *feed = context;
     if (!splitter_feed(feed->splitter, bytes, size)) {
         const char *error = splitter_error(feed->splitter);
-        on_done(feed, &(Outcome){error ? 0 : feed->error_code, error ? error : feed->error});
+        const Outcome outcome =
+            error ? outcome_of_failure(error) : outcome_of_status(feed->error_code, feed->error);
+        on_done(feed, &outcome);
     }
 }
 
@@ -262,7 +266,7 @@ static void start_request(Feed *feed)
 static void keep_going(Feed *feed)
 {
     if (feed->request && connection_due(feed->connection, feed->due_at))
-        on_done(feed, &(Outcome){.error = "the watch has gone silent"});
+        on_done(feed, &(Outcome){.error = "the watch has gone silent", .kind = ERROR_OTHER});
     if (!feed->request && connection_due(feed->connection, feed->due_at))
         start_request(feed);
     connection_due(feed->connection, feed->due_at);

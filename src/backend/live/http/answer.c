@@ -1,5 +1,6 @@
 #include "backend/live/http/answer.h"
 
+#include "backend/outcome.h"
 #include "util/text.h"
 
 enum { PIECE = 64 * KIB, FULL_ABOVE = 128 * KIB, BACKLOG_LIMIT = 32 * MIB, GZIP_WINDOW = 16 + MAX_WBITS };
@@ -31,14 +32,24 @@ static const char *describe(const Answer *answer, const char *problem)
     return arena_printf(answer->arena, "%s: %s", answer->peer, problem);
 }
 
-static void finish(Answer *answer, const char *failure)
+static Outcome outcome_of(const Answer *answer, const char *failure)
 {
     const HttpHead *head = &answer->head;
-    Outcome outcome = {head->status, failure, head->retry_after};
-    if (head->status && !http_is_success(head->status) && (answer->refusal->len || !failure))
-        outcome.error = http_describe_refusal(answer->arena, head->status, answer->refusal);
-    else if (!failure && head->gzip && !answer->inflated_whole)
-        outcome.error = describe(answer, "the answer was cut off");
+    const bool refused = head->status && !http_is_success(head->status);
+    if (refused && (answer->refusal->len || !failure))
+        return http_refusal(answer->arena, head->status, answer->refusal);
+    if (!failure && head->gzip && !answer->inflated_whole)
+        failure = describe(answer, "the answer was cut off");
+    Outcome outcome = {.status = head->status, .error = failure};
+    if (failure)
+        outcome.kind = answer->failure_kind ? answer->failure_kind : outcome_kind_of_http(head->status);
+    return outcome;
+}
+
+static void finish(Answer *answer, const char *failure)
+{
+    Outcome outcome = outcome_of(answer, failure);
+    outcome.retry_after = answer->head.retry_after;
     close_answer(&answer->call);
     answer->sink.done(answer->sink.context, &outcome);
 }

@@ -9,7 +9,7 @@
 
 typedef struct Answer Answer;
 
-// The first member of the carrier's own struct. The carrier fills in the fields up to `head`.
+// The first member of the carrier's own struct. The carrier fills in the fields up to `failure_kind`.
 struct Answer {
     Call call;
     Net *net;
@@ -20,6 +20,7 @@ struct Answer {
     void (*hang_up)(Answer *answer); // must bear being called twice
     void (*resume)(Answer *answer);  // for a carrier that can wait while the answer is full
     HttpHead head;
+    ErrorKind failure_kind; // set by a carrier that was itself refused
 
     GByteArray *backlog;
     size_t delivered; // of the backlog

@@ -3,6 +3,7 @@
 #include "backend/live/address.h"
 #include "backend/live/http/fetch.h"
 #include "backend/live/http/http.h"
+#include "backend/outcome.h"
 #include "util/text.h"
 
 // Load balancers drop idle connections without a word, so none is used again after this many seconds.
@@ -136,7 +137,8 @@ static void on_credential(void *context, const Credential *credential, const cha
     Request *request = context;
     Api *api = request->api;
     if (error) {
-        finish(request, &(Outcome){.error = error});
+        const Outcome failure = outcome_of_failure(error);
+        finish(request, &failure);
         return;
     }
     FetchOptions fetch = {

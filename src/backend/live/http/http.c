@@ -1,5 +1,6 @@
 #include "backend/live/http/http.h"
 
+#include "backend/outcome.h"
 #include "util/json.h"
 #include "util/text.h"
 
@@ -151,15 +152,24 @@ static const char *without_credentials(Arena *arena, const char *body)
                    "");
 }
 
-const char *http_describe_refusal(Arena *arena, int status, const GString *body)
+Outcome http_refusal(Arena *arena, int status, const GString *body)
 {
     const char *text = without_credentials(arena, body->str);
-    const char *message = text_or(json_keep(arena, json_parse(arena, text, strlen(text)), "message"), NULL);
+    const cJSON *json = json_parse(arena, text, strlen(text));
+    const char *message = text_or(json_keep(arena, json, "message"), NULL);
     const char *words = message ? message : excerpt(arena, text);
+    Outcome outcome = outcome_of_status(status, words);
+    // The API server answers with a Status, or in Go's stock words. Any other 404 is a gateway's.
+    const bool from_api_server =
+        text_is(json_text(json, "kind"), "Status") || text_has(words, "404 page not found");
+    if (!from_api_server)
+        outcome.kind = outcome_kind_of_http(status);
     if (status == HTTP_UNAUTHORIZED)
-        return arena_printf(arena, "the credentials were not accepted (HTTP 401: %s)",
-                            text_or(words, "Unauthorized"));
-    return message ? message : arena_printf(arena, "HTTP %d%s%s", status, *words ? ": " : "", words);
+        outcome.error = arena_printf(arena, "the credentials were not accepted (HTTP 401: %s)",
+                                     text_or(words, "Unauthorized"));
+    else if (!message)
+        outcome.error = arena_printf(arena, "HTTP %d%s%s", status, *words ? ": " : "", words);
+    return outcome;
 }
 
 bool http_is_header_safe(const char *text)

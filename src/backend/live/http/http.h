@@ -1,16 +1,10 @@
 // HTTP responses as bytes, where libcurl does not read them for us: on a tunnel and through one. No I/O.
 #pragma once
 
+#include "backend/backend.h"
 #include "util/arena.h"
 
 enum { HTTP_HEAD_LIMIT = 64 * KIB, HTTP_ERROR_BODY_LIMIT = 16 * KIB };
-
-enum {
-    HTTP_SWITCHING_PROTOCOLS = 101,
-    HTTP_OK = 200,
-    HTTP_UNAUTHORIZED = 401,
-    HTTP_FORBIDDEN = 403,
-};
 
 typedef struct {
     int status;         // 0 until the status line has come
@@ -68,8 +62,8 @@ static inline bool http_is_success(int status)
     return status / 100 == 2;
 }
 
-// One line on why a request was refused, from the start of the response's body.
-const char *http_describe_refusal(Arena *arena, int status, const GString *body);
+// Why a request was refused, from the start of the response's body. The text lives in the arena.
+Outcome http_refusal(Arena *arena, int status, const GString *body);
 
 // False if the text could end a header line or start another.
 bool http_is_header_safe(const char *text);

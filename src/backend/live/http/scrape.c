@@ -64,8 +64,10 @@ static void on_tunnel_done(void *context, const Outcome *outcome)
     TunnelledGet *get = context;
     Answer *answer = &get->answer;
     get->tunnel = NULL;
-    if (outcome->status)
+    if (outcome->status) {
         answer->head.status = outcome->status;
+        answer->failure_kind = outcome->kind;
+    }
     const bool ends_here = get->parser.state == HTTP_IN_BODY && get->parser.remaining < 0;
     const char *cut =
         ends_here ? NULL : arena_printf(answer->arena, "%s: the answer was cut off", answer->peer);
@@ -168,7 +170,8 @@ static void give_up(Scrape *scrape)
             "reading metrics is forbidden: grant get on pods/proxy, or get and create on pods/portforward, "
             "in the namespace %s%s%s",
             scrape->pod.namespace, outcome.error ? "; directly, " : "", text_or(outcome.error, ""));
-        outcome = (Outcome){HTTP_FORBIDDEN, text_keep(scrape->arena, grant)};
+        outcome = (Outcome){
+            .status = HTTP_FORBIDDEN, .error = text_keep(scrape->arena, grant), .kind = ERROR_FORBIDDEN};
     }
     finish(scrape, &outcome);
 }
@@ -186,15 +189,16 @@ static void on_done(void *context, const Outcome *outcome)
         finish(scrape, outcome);
         return;
     }
-    if (outcome->status == HTTP_FORBIDDEN && scrape->route != DIRECT) {
+    if (outcome->kind == ERROR_FORBIDDEN && scrape->route != DIRECT) {
         *standing = DENIED;
         scrape->denials++;
     } else {
         // One dead pod says nothing against a route that works; only another route's success does.
         *standing = *standing == WORKS ? WORKS : FAILED;
-        if (!scrape->first_failure.error)
-            scrape->first_failure =
-                (Outcome){outcome->status, arena_strdup(scrape->arena, outcome->error), outcome->retry_after};
+        if (!scrape->first_failure.error) {
+            scrape->first_failure = *outcome;
+            scrape->first_failure.error = arena_strdup(scrape->arena, outcome->error);
+        }
     }
     const Route next = best_route(scrape);
     if (next == ROUTE_COUNT)

@@ -1,5 +1,7 @@
 #include "backend/live/http/stream.h"
 
+#include "backend/outcome.h"
+
 // The most that a TLS record holds.
 enum { PIECE = 16 * KIB };
 
@@ -32,11 +34,12 @@ static void close_connection(Stream *stream)
 
 static void finish(Connection *connection, CURLcode result)
 {
-    const char *error =
-        result ? net_describe_failure(connection->arena, &connection->transfer, result, connection->peer)
-               : NULL;
+    Outcome outcome = {0};
+    if (result)
+        outcome = outcome_of_failure(
+            net_describe_failure(connection->arena, &connection->transfer, result, connection->peer));
     close_connection(&connection->stream);
-    connection->sink.done(connection->sink.context, &(Outcome){.error = error});
+    connection->sink.done(connection->sink.context, &outcome);
 }
 
 static void receive(Connection *connection)

@@ -2,6 +2,7 @@
 
 #include "backend/live/http/fetch.h"
 #include "backend/live/http/http.h"
+#include "backend/outcome.h"
 #include "util/text.h"
 
 #include <wslay/wslay.h>
@@ -63,9 +64,15 @@ static void finish(Tunnel *tunnel, Outcome outcome)
     tunnel->sink.done(tunnel->sink.context, &outcome);
 }
 
-static void give_up(Tunnel *tunnel, int status, const char *cause)
+static void finish_with_name(Tunnel *tunnel, Outcome outcome)
 {
-    finish(tunnel, (Outcome){status, arena_printf(tunnel->arena, "%s: %s", tunnel->peer, cause)});
+    outcome.error = arena_printf(tunnel->arena, "%s: %s", tunnel->peer, outcome.error);
+    finish(tunnel, outcome);
+}
+
+static void give_up(Tunnel *tunnel, const char *cause)
+{
+    finish_with_name(tunnel, outcome_of_failure(cause));
 }
 
 static void write_tunnel(Stream *stream, const char *bytes, size_t size)
@@ -132,7 +139,7 @@ static void on_message(wslay_event_context_ptr frames UNUSED,
     if (payload.size > 0 && channel == DATA_CHANNEL)
         tunnel->sink.data(tunnel->sink.context, payload.bytes, payload.size);
     else if (payload.size > 0)
-        give_up(tunnel, 0, text_keep_sized(tunnel->arena, payload.bytes, payload.size));
+        give_up(tunnel, text_keep_sized(tunnel->arena, payload.bytes, payload.size));
 }
 
 static void receive_frames(Tunnel *tunnel)
@@ -141,7 +148,7 @@ static void receive_frames(Tunnel *tunnel)
     if (tunnel->closed)
         return;
     if (broken)
-        give_up(tunnel, 0, "the server broke the WebSocket protocol");
+        give_up(tunnel, "the server broke the WebSocket protocol");
     else
         wslay_event_send(tunnel->frames); // answers pings
 }
@@ -160,20 +167,25 @@ static void begin_frames(Tunnel *tunnel)
     write_tunnel(&tunnel->stream, tunnel->early->str, tunnel->early->len);
 }
 
+static void report_refusal(Tunnel *tunnel, int status)
+{
+    Outcome refusal = http_refusal(tunnel->arena, status, tunnel->refusal);
+    if (refusal.kind == ERROR_FORBIDDEN)
+        refusal.error = arena_printf(
+            tunnel->arena, "forbidden; grant get and create on pods/portforward (%s)", refusal.error);
+    finish_with_name(tunnel, refusal);
+}
+
 static void handle_refusal(Tunnel *tunnel)
 {
     const int status = tunnel->handshake.head.status;
     hang_up(tunnel);
     if (status == HTTP_UNAUTHORIZED && credentials_refused(tunnel->api->credentials, &tunnel->applicant))
         credentials_apply(tunnel->api->credentials, &tunnel->applicant);
-    else if (status == HTTP_FORBIDDEN)
-        give_up(tunnel, status,
-                arena_printf(tunnel->arena, "forbidden; grant get and create on pods/portforward (%s)",
-                             http_describe_refusal(tunnel->arena, status, tunnel->refusal)));
     else if (status > HTTP_SWITCHING_PROTOCOLS && !http_is_success(status))
-        give_up(tunnel, status, http_describe_refusal(tunnel->arena, status, tunnel->refusal));
+        report_refusal(tunnel, status);
     else
-        give_up(tunnel, 0, "the server did not agree to a WebSocket");
+        give_up(tunnel, "the server did not agree to a WebSocket");
 }
 
 static void receive_handshake(Tunnel *tunnel)
@@ -209,7 +221,7 @@ static void on_carrier_done(void *context, const Outcome *outcome)
     if (!tunnel->frames && (tunnel->handshake.head.status || !outcome->error))
         handle_refusal(tunnel);
     else if (outcome->error)
-        give_up(tunnel, 0, outcome->error);
+        give_up(tunnel, outcome->error);
     else
         finish(tunnel, *outcome);
 }
@@ -242,7 +254,7 @@ static void on_credential(void *context, const Credential *credential, const cha
     Tunnel *tunnel = context;
     const Api *api = tunnel->api;
     if (error) {
-        finish(tunnel, (Outcome){.error = error});
+        finish(tunnel, outcome_of_failure(error));
         return;
     }
     const Sink sink = {on_carried, on_carrier_done, tunnel};

@@ -1,6 +1,7 @@
 #include "backend/live/redis/dial.h"
 
 #include "backend/live/address.h"
+#include "backend/outcome.h"
 #include "util/text.h"
 
 enum { FAILURES_NAMED = 3, MOST_QUESTIONS = 3 };
@@ -27,6 +28,7 @@ typedef struct {
     const RedisRoute *replica; // the first that answered
     bool settling;             // for that replica, as no master answered
     GPtrArray *failures;
+    bool login_failed, forbidden; // on any route
 } Dial;
 
 static void hang_up(Dial *dial)
@@ -42,11 +44,11 @@ static void close_dial(Call *call)
     net_free_later(dial->api->net, dial->arena);
 }
 
-static void finish(Dial *dial, const char *error)
+static void finish(Dial *dial, const Outcome *failure)
 {
     RedisLink *link = g_steal_pointer(&dial->link);
     close_dial(&dial->call);
-    dial->done(dial->context, link, error);
+    dial->done(dial->context, link, failure);
 }
 
 static void move_on(Dial *dial)
@@ -62,6 +64,12 @@ static void note_failure(Dial *dial, const char *error, bool from_redis)
     if (!g_ptr_array_find_with_equal_func(dial->failures, kept, g_str_equal, NULL))
         g_ptr_array_insert(dial->failures, from_redis ? 0 : -1, (char *)kept);
     move_on(dial);
+}
+
+static void note_kind(Dial *dial, ErrorKind kind)
+{
+    dial->login_failed |= kind == ERROR_LOGIN;
+    dial->forbidden |= kind == ERROR_FORBIDDEN;
 }
 
 static void refuse(Dial *dial, const char *cause)
@@ -106,11 +114,12 @@ static void greet(Dial *dial)
 
 static void on_reply(void *context, const redisReply *reply);
 
-static void on_broken(void *context, const char *error, bool cut UNUSED)
+static void on_broken(void *context, const Outcome *failure, bool cut UNUSED)
 {
     Dial *dial = context;
     dial->link = NULL;
-    note_failure(dial, error, false);
+    note_kind(dial, failure->kind);
+    note_failure(dial, failure->error, false);
 }
 
 static void connect_to(Dial *dial, const RedisRoute *route)
@@ -169,20 +178,21 @@ static void judge_role(Dial *dial, const char *role)
 }
 
 // NULL for an error that does not stand in the way.
-static const char *describe_error(const Dial *dial, Question question, const char *error)
+static const char *describe_error(const Dial *dial, Question question, const Outcome *outcome)
 {
+    const char *error = outcome->error;
     const char *who = dial->at_sentinel ? "the Sentinel" : "Redis";
     if (g_str_has_prefix(error, "NOAUTH"))
         return arena_printf(dial->arena, "%s wants a password, and none was found (NOAUTH)", who);
     if (g_str_has_prefix(error, "WRONGPASS") || g_str_has_prefix(error, "ERR invalid password"))
         return arena_printf(dial->arena, "wrong password or user name for %s (WRONGPASS)", who);
-    const bool unknown = g_str_has_prefix(error, "ERR unknown command");
+    const bool unknown = outcome->kind == ERROR_UNSUPPORTED;
     // A password that is not needed does no harm. The error for an unknown AUTH would quote it.
     if (question == ASK_AUTH &&
         (unknown || text_has(error, "without any password") || text_has(error, "no password is set")))
         return NULL;
     // ACL users and hosted services often may not ask for the role.
-    if (question == ASK_ROLE && (unknown || g_str_has_prefix(error, "NOPERM")))
+    if (question == ASK_ROLE && (unknown || outcome->kind == ERROR_FORBIDDEN))
         return NULL;
     if (question == ASK_SELECT)
         return arena_printf(dial->arena, "cannot select database %d: %s", dial->target->database, error);
@@ -193,21 +203,29 @@ static void on_reply(void *context, const redisReply *reply)
 {
     Dial *dial = context;
     const Question question = dial->questions[dial->answered++];
-    const char *error = reply->type == REDIS_REPLY_ERROR ? describe_error(dial, question, reply->str) : NULL;
-    if (error)
+    const Outcome outcome = outcome_of_redis_reply(reply);
+    const char *error = outcome.error ? describe_error(dial, question, &outcome) : NULL;
+    if (error) {
+        note_kind(dial, outcome.kind);
         refuse(dial, error);
-    else if (question == ASK_MASTER)
+    } else if (question == ASK_MASTER) {
         follow_sentinel(dial, reply);
-    else if (question == ASK_ROLE)
+    } else if (question == ASK_ROLE) {
         judge_role(dial, element(reply, 0));
+    }
 }
 
-static const char *describe_failures(const Dial *dial)
+static Outcome sum_up_failures(const Dial *dial)
 {
     GString *text = arena_string(dial->arena);
     for (guint i = 0; i < MIN(dial->failures->len, FAILURES_NAMED); i++)
         g_string_append_printf(text, "%s%s", i ? "; " : "", (const char *)dial->failures->pdata[i]);
-    return text_or(text->str, "no route to Redis is known");
+    Outcome failure = outcome_of_failure(text_or(text->str, "no route to Redis is known"));
+    if (dial->login_failed)
+        failure.kind = ERROR_LOGIN;
+    else if (dial->forbidden)
+        failure.kind = ERROR_FORBIDDEN;
+    return failure;
 }
 
 static void on_timer(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
@@ -222,7 +240,8 @@ static void on_timer(struct ev_loop *loop UNUSED, ev_timer *timer, int events UN
         dial->settling = true;
         connect_to(dial, dial->replica);
     } else {
-        finish(dial, describe_failures(dial));
+        const Outcome failure = sum_up_failures(dial);
+        finish(dial, &failure);
     }
 }
 

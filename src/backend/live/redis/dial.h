@@ -3,8 +3,8 @@
 
 #include "backend/live/redis/link.h"
 
-// Exactly one of `link` and `error` is set. The receiver must listen to the link or close it.
-typedef void RedisDialled(void *context, RedisLink *link, const char *error);
+// Exactly one of `link` and `failure` is set. The receiver must listen to the link or close it.
+typedef void RedisDialled(void *context, RedisLink *link, const Outcome *failure);
 
 // `favourite` is the route to try first, and is set to the one that led to a master. It and `target` must
 // outlive the call.

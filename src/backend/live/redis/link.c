@@ -2,6 +2,7 @@
 
 #include "backend/live/address.h"
 #include "backend/live/http/tunnel.h"
+#include "backend/outcome.h"
 #include "util/text.h"
 
 #if HIREDIS_MAJOR >= 1
@@ -42,15 +43,15 @@ void redis_link_close(RedisLink *link)
     net_free_later(link->api->net, link->arena);
 }
 
-static void report(RedisLink *link, const char *error, bool cut)
+static void report(RedisLink *link, Outcome failure, bool cut)
 {
     redis_link_close(link);
-    link->listener.broke(link->listener.context, error, cut);
+    link->listener.broke(link->listener.context, &failure, cut);
 }
 
 static void give_up(RedisLink *link, const char *cause)
 {
-    report(link, arena_printf(link->arena, "%s: %s", link->name, cause), false);
+    report(link, outcome_of_failure(arena_printf(link->arena, "%s: %s", link->name, cause)), false);
 }
 
 // hiredis allocates for whatever count an array claims.
@@ -101,9 +102,12 @@ static void on_stream_done(void *context, const Outcome *outcome)
 {
     RedisLink *link = context;
     link->stream = NULL;
-    report(link,
-           text_or(outcome->error, arena_printf(link->arena, "%s: the connection was closed", link->name)),
-           true);
+    const char *closed = arena_printf(link->arena, "%s: the connection was closed", link->name);
+    Outcome failure = outcome_of_failure(text_or(outcome->error, closed));
+    // Any other refusal of a port-forward, such as a 401, would be taken for Redis' own.
+    if (outcome->kind == ERROR_FORBIDDEN)
+        failure.kind = ERROR_FORBIDDEN;
+    report(link, failure, true);
 }
 
 static void on_deadline(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)

@@ -13,7 +13,7 @@ typedef struct RedisLink RedisLink;
 typedef struct {
     void (*reply)(void *context, const redisReply *reply);
     // `cut` says that the other side or the network ended it, not one of our limits.
-    void (*broke)(void *context, const char *error, bool cut);
+    void (*broke)(void *context, const Outcome *failure, bool cut);
     void *context;
 } RedisListener;
 

@@ -2,6 +2,7 @@
 
 #include "backend/live/address.h"
 #include "backend/live/redis/dial.h"
+#include "backend/outcome.h"
 
 // Load balancers drop idle connections without a word, so a link is closed after this many quiet seconds.
 enum { LONGEST_IDLE = 45 };
@@ -63,21 +64,21 @@ static void forget_answered(RedisQueue *queue)
     queue->answered = (Mark){0};
 }
 
-static void answer_next(RedisQueue *queue, const redisReply *reply, const char *error)
+static void answer_next(RedisQueue *queue, const redisReply *reply, const Outcome *outcome)
 {
     const Command command = *command_at(queue, queue->answered.command);
     step(queue, &queue->answered);
     if (!queue->link)
         queue->sent = queue->answered;
     if (command.done)
-        command.done(command.context, reply, error);
+        command.done(command.context, reply, outcome);
 }
 
 // What the callbacks queue meanwhile is left for a new link.
-static void fail_all(RedisQueue *queue, const char *error)
+static void fail_all(RedisQueue *queue, const Outcome *failure)
 {
     for (size_t count = unanswered(queue); count > 0; count--)
-        answer_next(queue, NULL, error);
+        answer_next(queue, NULL, failure);
     forget_answered(queue);
 }
 
@@ -100,26 +101,27 @@ static void on_reply(void *context, const redisReply *reply)
     queue->rested = queue->answered.command + 1 == queue->sent.command;
     if (queue->rested)
         net_set_timer(queue->api->net, &queue->idle, LONGEST_IDLE);
-    answer_next(queue, reply, NULL);
+    const Outcome outcome = outcome_of_redis_reply(reply);
+    answer_next(queue, reply, &outcome);
     forget_answered(queue);
 }
 
-static void on_broken(void *context, const char *error, bool cut)
+static void on_broken(void *context, const Outcome *failure, bool cut)
 {
     RedisQueue *queue = context;
     const bool try_again = cut && queue->rested;
     queue->link = NULL;
     disconnect(queue);
     if (!try_again)
-        fail_all(queue, error);
+        fail_all(queue, failure);
 }
 
-static void on_dialled(void *context, RedisLink *link, const char *error)
+static void on_dialled(void *context, RedisLink *link, const Outcome *failure)
 {
     RedisQueue *queue = context;
     queue->dial = NULL;
     if (!link) {
-        fail_all(queue, error);
+        fail_all(queue, failure);
         return;
     }
     queue->link = link;
