@@ -31,7 +31,7 @@ static void built_in_captions_fit_one_line(void **state UNUSED)
             continue;
         const Scenario *scenario = scenario_load(arena, file->name, NULL);
         assert_non_null(scenario);
-        EACH (const Step, step, scenario->steps)
+        EACH (const ScenarioStep, step, scenario->steps)
             assert_in_range(text_width(step->caption), 10, 72);
         count++;
     }
@@ -47,7 +47,7 @@ static void a_file_from_windows_reads_the_same(void **state UNUSED)
                                     "- caption: >\r\n    Two\r\n    lines\r\n  scale: 0\r\n  hold: 1m30s\r\n",
                                     &message);
     assert_null(message);
-    const Step *step = scenario->steps->pdata[0];
+    const ScenarioStep *step = scenario->steps->pdata[0];
     assert_int_equal(scenario->fleet.apps, 12);
     assert_int_equal(scenario->fleet.replicas, 3);
     assert_true(scenario->fleet.dynamic);

@@ -16,7 +16,7 @@ typedef struct {
     guint next;    // of a list
     guint version; // that a list started at, or a watch has reached
     double ends_at;
-} Query;
+} ApiQuery;
 
 static bool has_label(const Object *object, const char *term)
 {
@@ -35,7 +35,7 @@ static bool has_field(const Object *object, const char *term)
     return strchr(term, '=') && text_is(value, strrchr(term, '=') + 1) != text_has(term, "!=");
 }
 
-static bool selects(const Query *query, const Object *object)
+static bool selects(const ApiQuery *query, const Object *object)
 {
     bool selected = !query->namespace || text_is(query->namespace, object->namespace);
     for (char **term = query->labels; selected && *term; term++)
@@ -45,40 +45,39 @@ static bool selects(const Query *query, const Object *object)
     return selected;
 }
 
-static Progress write_object(Page *page, Reply *reply)
+static ReplyProgress write_object(Emitter *out, Reply *reply)
 {
-    object_write(page, ((const Query *)reply)->object);
+    world_write(out, ((const ApiQuery *)reply)->object);
     return REPLY_DONE;
 }
 
-static Progress write_list(Page *page, Reply *reply)
+static ReplyProgress write_list(Emitter *out, Reply *reply)
 {
-    Query *query = (Query *)reply;
-    const GPtrArray *all = query->world->shelves[query->type].all;
+    ApiQuery *query = (ApiQuery *)reply;
+    const GPtrArray *all = query->world->stores[query->type].all;
     if (!query->next)
-        emit(page, "{'apiVersion':'%s','kind':'%sList','metadata':{'resourceVersion':'%u'},'items':[",
+        emit(out, "{'apiVersion':'%s','kind':'%sList','metadata':{'resourceVersion':'%u'},'items':[",
              TYPE_NAMES[query->type].api_version, TYPE_NAMES[query->type].kind, query->version);
     while (query->next < all->len && query->written != query->limit) {
-        if (page->text->len >= PIECE_SIZE)
+        if (out->text->len >= PIECE_SIZE)
             return REPLY_MORE;
         const Object *object = all->pdata[query->next++];
         if (object->deleted || !selects(query, object))
             continue;
-        emit(page, "%s", query->written++ ? "," : "");
-        object_write(page, object);
+        emit(out, "%s", query->written++ ? "," : "");
+        world_write(out, object);
     }
-    emit(page, "]}\n");
+    emit(out, "]}\n");
     return REPLY_DONE;
 }
 
-static GTreeNode *first_unseen(const Query *query)
+static GTreeNode *first_unseen(const ApiQuery *query)
 {
-    return g_tree_upper_bound(query->world->shelves[query->type].by_version,
-                              GUINT_TO_POINTER(query->version));
+    return g_tree_upper_bound(query->world->stores[query->type].by_version, GUINT_TO_POINTER(query->version));
 }
 
 // NULL if the watcher has never had the object, and is not to get it.
-static const char *event_type(const Query *query, const Object *object, bool known)
+static const char *event_type(const ApiQuery *query, const Object *object, bool known)
 {
     if (selects(query, object))
         return object->deleted ? "DELETED" : known ? "MODIFIED" : "ADDED";
@@ -86,43 +85,43 @@ static const char *event_type(const Query *query, const Object *object, bool kno
     return object->type == TYPE_POD && *query->fields && known ? "DELETED" : NULL;
 }
 
-static Progress write_events(Page *page, Reply *reply)
+static ReplyProgress write_events(Emitter *out, Reply *reply)
 {
-    Query *query = (Query *)reply;
+    ApiQuery *query = (ApiQuery *)reply;
     const guint heard = query->version;
     for (GTreeNode *node = first_unseen(query); node; node = g_tree_node_next(node)) {
-        if (page->text->len >= PIECE_SIZE)
+        if (out->text->len >= PIECE_SIZE)
             return REPLY_MORE;
         const Object *object = g_tree_node_value(node);
         const char *type = event_type(query, object, object->first_version <= heard);
         query->version = object->version;
         if (!type)
             continue;
-        emit(page, "{'type':'%s','object':", type);
-        object_write(page, object);
-        emit(page, "}\n");
+        emit(out, "{'type':'%s','object':", type);
+        world_write(out, object);
+        emit(out, "}\n");
     }
     if (query->world->now < query->ends_at)
         return REPLY_WAITS;
-    emit(page, "{'type':'BOOKMARK','object':{'metadata':{'resourceVersion':'%u'}}}\n", query->world->version);
+    emit(out, "{'type':'BOOKMARK','object':{'metadata':{'resourceVersion':'%u'}}}\n", query->world->version);
     return REPLY_DONE;
 }
 
 static bool has_events(const Reply *reply)
 {
-    const Query *query = (const Query *)reply;
+    const ApiQuery *query = (const ApiQuery *)reply;
     return query->world->now >= query->ends_at || first_unseen(query);
 }
 
-static Progress write_review(Page *page, Reply *reply UNUSED)
+static ReplyProgress write_review(Emitter *out, Reply *reply UNUSED)
 {
-    emit(page, "{'apiVersion':'authentication.k8s.io/v1','kind':'SelfSubjectReview',"
-               "'status':{'userInfo':{'username':'demo','groups':['system:authenticated']}}}");
+    emit(out, "{'apiVersion':'authentication.k8s.io/v1','kind':'SelfSubjectReview',"
+              "'status':{'userInfo':{'username':'demo','groups':['system:authenticated']}}}");
     return REPLY_DONE;
 }
 
 // /api/v1 or /apis/GROUP/VERSION, then [/namespaces/NAME]/PLURAL[/NAME].
-static bool read_path(Arena *arena, Query *query, const char *path)
+static bool read_path(Arena *arena, ApiQuery *query, const char *path)
 {
     for (query->type = 0; query->type < TYPE_COUNT; query->type++) {
         const TypeName *type = &TYPE_NAMES[query->type];
@@ -147,7 +146,7 @@ static char **read_terms(Arena *arena, GHashTable *parameters, const char *name)
                      (GDestroyNotify)g_strfreev);
 }
 
-static Reply *reply_with_many(Arena *arena, Query *query, const char *text)
+static Reply *reply_with_many(Arena *arena, ApiQuery *query, const char *text)
 {
     g_autoptr(GHashTable) parameters = g_uri_parse_params(text, -1, "&", G_URI_PARAMS_NONE, NULL);
     if (!parameters)
@@ -184,7 +183,7 @@ static const cJSON *members_set_by(Arena *arena, const cJSON *changes)
     return cJSON_IsArray(changes) ? members : NULL;
 }
 
-static Reply *patch_app(Arena *arena, Query *query, const ApiRequest *request)
+static Reply *patch_app(Arena *arena, ApiQuery *query, const ApiRequest *request)
 {
     const cJSON *body = request->body ? json_parse_exact(arena, request->body, strlen(request->body)) : NULL;
     const cJSON *patch = request->patch_type == PATCH_JSON ? members_set_by(arena, body) : body;
@@ -205,8 +204,8 @@ Reply *apiserver_reply(World *world, Arena *arena, const ApiRequest *request)
 {
     char *parameters = arena_strdup(arena, request->path);
     const char *path = strsep(&parameters, "?");
-    Query *query = ARENA_NEW(arena, Query, 1);
-    *query = (Query){{{200}, write_review}, world, .version = world->version};
+    ApiQuery *query = ARENA_NEW(arena, ApiQuery, 1);
+    *query = (ApiQuery){{{200}, write_review}, world, .version = world->version};
     if (request->method == HTTP_POST && g_str_has_suffix(path, "/selfsubjectreviews"))
         return &query->reply;
     if (!read_path(arena, query, path))

@@ -1,6 +1,6 @@
 #include "backend/demo/app_json.h"
 
-#include "backend/demo/parts.h"
+#include "backend/demo/app_resources.h"
 #include "backend/demo/reconcile.h"
 #include "util/text.h"
 
@@ -14,38 +14,38 @@ static const char *const PHASES[] = {
 
 // The members that an Application repeats, written once.
 typedef struct {
-    Page *page;
+    Emitter *out;
     const SimApp *app;
     const char *source, *destination;
-} Sheet;
+} AppWriter;
 
 static const char *source_member(Arena *arena, const SimApp *app)
 {
     const bool several = app->service->has_two_sources;
-    Page page = page_new(arena);
-    emit(&page, "%s{'repoURL':'%s','path':'overlays/%s','targetRevision':'main'}",
+    Emitter out = emitter_new(arena);
+    emit(&out, "%s{'repoURL':'%s','path':'overlays/%s','targetRevision':'main'}",
          several ? "\"sources\":[" : "\"source\":", app->service->repo, app->cluster->name);
     if (several)
-        emit(&page, ",{'repoURL':'" SHARED_REPO "','path':'baseline','targetRevision':'main'}]");
-    return page.text->str;
+        emit(&out, ",{'repoURL':'" SHARED_REPO "','path':'baseline','targetRevision':'main'}]");
+    return out.text->str;
 }
 
 static const char *destination_member(Arena *arena, const SimApp *app)
 {
-    Page page = page_new(arena);
-    emit(&page, "'destination':{'%s':'%s','namespace':'%s'}", app->by_name ? "name" : "server",
+    Emitter out = emitter_new(arena);
+    emit(&out, "'destination':{'%s':'%s','namespace':'%s'}", app->by_name ? "name" : "server",
          app->by_name ? app->cluster->name : app->cluster->server, app->service->name);
-    return page.text->str;
+    return out.text->str;
 }
 
-static void write_revision(const Sheet *sheet, int commit)
+static void write_revision(const AppWriter *writer, int commit)
 {
-    Page *page = sheet->page;
-    const char *revision = service_revision(page->arena, sheet->app->service, commit);
-    if (sheet->app->service->has_two_sources)
-        emit_next(page, "'revisions':['%s','%s']", revision, shared_revision(page->arena));
+    Emitter *out = writer->out;
+    const char *revision = inventory_revision(out->arena, writer->app->service, commit);
+    if (writer->app->service->has_two_sources)
+        emit_next(out, "'revisions':['%s','%s']", revision, inventory_shared_revision(out->arena));
     else
-        emit_next(page, "'revision':'%s'", revision);
+        emit_next(out, "'revision':'%s'", revision);
 }
 
 static const char *initiator(bool automated)
@@ -53,88 +53,87 @@ static const char *initiator(bool automated)
     return automated ? "\"initiatedBy\":{\"automated\":true}" : "\"initiatedBy\":{\"username\":\"admin\"}";
 }
 
-static void write_operation(const Sheet *sheet)
+static void write_operation(const AppWriter *writer)
 {
-    const Operation *operation = &sheet->app->operation;
+    const SimOperation *operation = &writer->app->operation;
     if (operation->request) {
-        emit_next(sheet->page, "'operation':%s", operation->request);
+        emit_next(writer->out, "'operation':%s", operation->request);
         return;
     }
-    emit_next(sheet->page, "'operation':{%s,'sync':{%s", initiator(operation->automated),
+    emit_next(writer->out, "'operation':{%s,'sync':{%s", initiator(operation->automated),
               operation->prune ? "\"prune\":true" : "");
-    write_revision(sheet, operation->commit);
-    emit(sheet->page, "}}");
+    write_revision(writer, operation->commit);
+    emit(writer->out, "}}");
 }
 
-static void write_sync_result(const Sheet *sheet)
+static void write_sync_result(const AppWriter *writer)
 {
-    Page *page = sheet->page;
-    const SimApp *app = sheet->app;
+    Emitter *out = writer->out;
+    const SimApp *app = writer->app;
     const bool done = app->operation.phase == PHASE_SUCCEEDED;
-    emit(page, ",'syncResult':{%s", sheet->source);
-    write_revision(sheet, app->operation.commit);
-    emit(page, ",'resources':[");
-    for (const Part *part = NULL; (part = parts_next(app, part));) {
-        if (part->role == PART_HOOK && app->operation.hook_ends_at) {
-            part_emit_reference(page, app, part);
-            emit(page, ",'hookType':'PreSync','hookPhase':'%s','syncPhase':'PreSync'}",
-                 app_is_operating(app) ? "Running" : PHASES[app->operation.phase]);
-        } else if (done && part->differs && part->role == PART_PLAIN) {
-            part_emit_reference(page, app, part);
-            emit(page,
-                 ",'status':'Synced','message':'configured%s','hookPhase':'Running','syncPhase':'Sync'}",
+    emit(out, ",'syncResult':{%s", writer->source);
+    write_revision(writer, app->operation.commit);
+    emit(out, ",'resources':[");
+    for (const SimResource *resource = NULL; (resource = app_resources_next(app, resource));) {
+        if (resource->role == RESOURCE_HOOK && app->operation.hook_ends_at) {
+            app_resources_emit_reference(out, app, resource);
+            emit(out, ",'hookType':'PreSync','hookPhase':'%s','syncPhase':'PreSync'}",
+                 inventory_is_operating(app) ? "Running" : PHASES[app->operation.phase]);
+        } else if (done && resource->differs && resource->role == RESOURCE_PLAIN) {
+            app_resources_emit_reference(out, app, resource);
+            emit(out, ",'status':'Synced','message':'configured%s','hookPhase':'Running','syncPhase':'Sync'}",
                  app->operation.dry_run ? " (dry run)" : "");
         }
     }
-    emit(page, "]}");
+    emit(out, "]}");
 }
 
-static void write_operation_state(const Sheet *sheet)
+static void write_operation_state(const AppWriter *writer)
 {
-    Page *page = sheet->page;
-    const Operation *operation = &sheet->app->operation;
-    emit(page, ",'operationState':{'phase':'%s','startedAt':'%s'", PHASES[operation->phase],
-         page_time(page, operation->started_at));
+    Emitter *out = writer->out;
+    const SimOperation *operation = &writer->app->operation;
+    emit(out, ",'operationState':{'phase':'%s','startedAt':'%s'", PHASES[operation->phase],
+         emitter_time(out, operation->started_at));
     if (operation->message)
-        emit(page, ",'message':'%s'", operation->message);
+        emit(out, ",'message':'%s'", operation->message);
     else
-        emit(page, ",'message':'waiting for completion of hook batch/Job/%s-migrate'",
-             sheet->app->service->name);
-    if (!app_is_operating(sheet->app))
-        emit(page, ",'finishedAt':'%s'", page_time(page, operation->finished_at));
-    write_operation(sheet);
+        emit(out, ",'message':'waiting for completion of hook batch/Job/%s-migrate'",
+             writer->app->service->name);
+    if (!inventory_is_operating(writer->app))
+        emit(out, ",'finishedAt':'%s'", emitter_time(out, operation->finished_at));
+    write_operation(writer);
     if (operation->commit != NONE)
-        write_sync_result(sheet);
-    emit(page, "}");
+        write_sync_result(writer);
+    emit(out, "}");
 }
 
-static void write_history(const Sheet *sheet)
+static void write_history(const AppWriter *writer)
 {
-    emit(sheet->page, ",'history':[");
+    emit(writer->out, ",'history':[");
     for (int i = REVISIONS_KEPT; i-- > 0;) {
-        const Release *release = &sheet->app->releases[i];
-        emit_next(sheet->page, "{'id':%d,'deployedAt':'%s',%s", release->id,
-                  page_time(sheet->page, release->at), initiator(release->automated));
-        write_revision(sheet, release->commit);
-        emit(sheet->page, "}");
+        const SimRelease *release = &writer->app->releases[i];
+        emit_next(writer->out, "{'id':%d,'deployedAt':'%s',%s", release->id,
+                  emitter_time(writer->out, release->at), initiator(release->automated));
+        write_revision(writer, release->commit);
+        emit(writer->out, "}");
     }
-    emit(sheet->page, "]");
+    emit(writer->out, "]");
 }
 
-static void write_resources(Page *page, const SimApp *app)
+static void write_resources(Emitter *out, const SimApp *app)
 {
-    emit(page, ",'resources':[");
-    for (const Part *part = NULL; (part = parts_next(app, part));) {
-        if (part->role == PART_HOOK)
+    emit(out, ",'resources':[");
+    for (const SimResource *resource = NULL; (resource = app_resources_next(app, resource));) {
+        if (resource->role == RESOURCE_HOOK)
             continue;
-        part_emit_reference(page, app, part);
-        emit(page, ",'status':'%s'%s}",
-             app->fault                ? "Unknown"
-             : part_differs(app, part) ? "OutOfSync"
-                                       : "Synced",
-             part->role == PART_LEFTOVER ? ",\"requiresPruning\":true" : "");
+        app_resources_emit_reference(out, app, resource);
+        emit(out, ",'status':'%s'%s}",
+             app->fault                             ? "Unknown"
+             : app_resources_differs(app, resource) ? "OutOfSync"
+                                                    : "Synced",
+             resource->role == RESOURCE_LEFTOVER ? ",\"requiresPruning\":true" : "");
     }
-    emit(page, "]");
+    emit(out, "]");
 }
 
 const char *app_json_render_error(Arena *arena, const SimApp *app)
@@ -145,67 +144,68 @@ const char *app_json_render_error(Arena *arena, const SimApp *app)
                         app->cluster->name);
 }
 
-static void write_condition(Page *page, const SimApp *app)
+static void write_condition(Emitter *out, const SimApp *app)
 {
     const char *cause =
         app->fault == FAULT_NO_REPO_SERVER
             ? "Unavailable desc = connection error: dial tcp 10.96.0.81:8081: connect: connection refused"
-            : arena_printf(page->arena, "Unknown desc = %s%s",
+            : arena_printf(out->arena, "Unknown desc = %s%s",
                            app->fault == FAULT_CACHED ? "Manifest generation error (cached): " : "",
-                           app_json_render_error(page->arena, app));
+                           app_json_render_error(out->arena, app));
     emit(
-        page,
+        out,
         ",'conditions':[{'type':'ComparisonError','lastTransitionTime':'%s','message':'Failed to load target "
         "state: failed to generate manifest for source 1 of %d: rpc error: code = %s'}]",
-        page_time(page, app->fault_since), 1 + app->service->has_two_sources, cause);
+        emitter_time(out, app->fault_since), 1 + app->service->has_two_sources, cause);
 }
 
-static void write_status(const Sheet *sheet)
+static void write_status(const AppWriter *writer)
 {
-    Page *page = sheet->page;
-    const SimApp *app = sheet->app;
-    emit(page,
+    Emitter *out = writer->out;
+    const SimApp *app = writer->app;
+    emit(out,
          ",'status':{'controllerNamespace':'" HOME_NAMESPACE "','reconciledAt':'%s','health':{'status':'%s',"
          "'lastTransitionTime':'%s'},'resourceHealthSource':'appTree','summary':{'images':['%s']},%s,"
          "'sync':{'status':'%s','comparedTo':{%s,%s}",
-         page_time(page, app->reconciled_at), app_health_status(app), page_time(page, app->health_changed_at),
-         parts_image(page->arena, app->service, app->releases[0].commit),
+         emitter_time(out, app->reconciled_at), inventory_health_status(app),
+         emitter_time(out, app->health_changed_at),
+         app_resources_image(out->arena, app->service, app->releases[0].commit),
          app->service->has_two_sources ? "\"sourceTypes\":[\"Kustomize\",\"Kustomize\"]"
                                        : "\"sourceType\":\"Kustomize\"",
-         app_sync_status(app), sheet->source, sheet->destination);
-    write_revision(sheet, app->compared);
-    emit(page, "}");
+         inventory_sync_status(app), writer->source, writer->destination);
+    write_revision(writer, app->compared);
+    emit(out, "}");
     if (app->fault)
-        write_condition(page, app);
+        write_condition(out, app);
     if (app->operation.phase != PHASE_REQUESTED)
-        write_operation_state(sheet);
-    write_history(sheet);
-    write_resources(page, app);
-    emit(page, "}");
+        write_operation_state(writer);
+    write_history(writer);
+    write_resources(out, app);
+    emit(out, "}");
 }
 
-void app_json_write(Page *page, const Object *object)
+void app_json_write(Emitter *out, const Object *object)
 {
     const SimApp *app = (const SimApp *)object;
-    const Sheet sheet = {page, app, source_member(page->arena, app), destination_member(page->arena, app)};
+    const AppWriter writer = {out, app, source_member(out->arena, app), destination_member(out->arena, app)};
     if (app->refresh)
-        emit(page, ",'annotations':{'" REFRESH_KEY "':'%s'}",
+        emit(out, ",'annotations':{'" REFRESH_KEY "':'%s'}",
              app->refresh == REFRESH_HARD ? "hard" : "normal");
-    emit(page, "},'spec':{'project':'%s',%s,%s,'syncPolicy':{'syncOptions':['CreateNamespace=true']",
-         app->service->team, sheet.source, sheet.destination);
+    emit(out, "},'spec':{'project':'%s',%s,%s,'syncPolicy':{'syncOptions':['CreateNamespace=true']",
+         app->service->team, writer.source, writer.destination);
     if (app->automated)
-        emit(page, ",'automated':{'prune':true,'selfHeal':%s}", app->self_heal ? "true" : "false");
-    emit(page, "}}");
-    if (app_is_operating(app))
-        write_operation(&sheet);
-    write_status(&sheet);
+        emit(out, ",'automated':{'prune':true,'selfHeal':%s}", app->self_heal ? "true" : "false");
+    emit(out, "}}");
+    if (inventory_is_operating(app))
+        write_operation(&writer);
+    write_status(&writer);
 }
 
 static int commit_named(Arena *arena, const SimService *service, const cJSON *sync)
 {
     const char *revision = text_or(json_text(json_first(sync, "revisions"), ""), json_text(sync, "revision"));
     for (int commit = service->head; commit > 0; commit--)
-        if (!revision || text_is(revision, service_revision(arena, service, commit)))
+        if (!revision || text_is(revision, inventory_revision(arena, service, commit)))
             return commit;
     return NONE;
 }
@@ -218,7 +218,7 @@ void app_json_patch(SimApp *app, const cJSON *patch)
     if (refresh)
         reconcile_request_refresh(app, text_is(refresh, "hard") ? REFRESH_HARD : REFRESH_NORMAL);
     if (sync)
-        reconcile_request_sync(app, (Operation){
+        reconcile_request_sync(app, (SimOperation){
                                         .commit = commit_named(scratch, app->service, sync),
                                         .prune = json_is_true(sync, "prune"),
                                         .dry_run = json_is_true(sync, "dryRun"),

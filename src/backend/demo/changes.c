@@ -8,30 +8,30 @@ enum { OUTAGE_SECONDS = 3 * MINUTE };
 
 static void change_clusters(World *world, const StageChange *change)
 {
-    SimCluster *removed = estate_cluster(world, change->remove_server);
+    SimCluster *removed = inventory_cluster(world, change->remove_server);
     if (removed)
-        estate_remove_cluster(world, removed);
+        inventory_remove_cluster(world, removed);
     if (change->add_cluster) {
-        const int room = DEMO_MOST_APPS - (int)world->shelves[TYPE_APP].all->len;
-        estate_add_cluster(world, CLAMP(change->added_apps, 0, room));
+        const int room = DEMO_MOST_APPS - (int)world->stores[TYPE_APP].all->len;
+        inventory_add_cluster(world, CLAMP(change->added_apps, 0, room));
     }
     for (size_t i = 0; i < change->pin_count; i++) {
-        SimCluster *cluster = estate_cluster(world, change->pins[i].server);
+        SimCluster *cluster = inventory_cluster(world, change->pins[i].server);
         if (cluster)
-            estate_pin(world, cluster, change->pins[i].shard);
+            inventory_pin(world, cluster, change->pins[i].shard);
     }
     if (removed || change->add_cluster || change->pin_count)
         shards_redistribute(world);
 }
 
 // Sets the count that the pods divide by and their algorithm, and restarts them if either is news to one.
-static void reconfigure(Deployable *controllers, const Algorithm *algorithm)
+static void reconfigure(SimWorkload *controllers, const Algorithm *algorithm)
 {
     World *world = controllers->object.world;
     if (algorithm && algorithm != world->algorithm) {
         world->algorithm = algorithm;
         world->settings_edited_at = world->now;
-        object_touch(world->parameters);
+        world_touch(world->parameters);
     }
     bool outdated = !world->dynamic && controllers->template.shard_count != controllers->replicas;
     EACH (const SimPod, pod, controllers->pods)
@@ -45,7 +45,7 @@ static void reconfigure(Deployable *controllers, const Algorithm *algorithm)
 
 void changes_apply(World *world, const StageChange *change)
 {
-    Deployable *controllers = rollout_of(world, ROLE_CONTROLLER);
+    SimWorkload *controllers = rollout_of(world, ROLE_CONTROLLER);
     if (change->replicas >= 0)
         rollout_scale(controllers, MIN(change->replicas, MOST_REPLICAS));
     if (change->scale_only)
@@ -59,15 +59,15 @@ void changes_apply(World *world, const StageChange *change)
 }
 
 // One controller fails, the last; of the others, every pod.
-static void fail_role(World *world, Role role)
+static void fail_role(World *world, SimRole role)
 {
-    const Deployable *deployable = rollout_of(world, role);
-    EACH (SimPod, pod, deployable->pods)
-        if (role != ROLE_CONTROLLER || (int)pod_index == deployable->replicas - 1)
+    const SimWorkload *workload = rollout_of(world, role);
+    EACH (SimPod, pod, workload->pods)
+        if (role != ROLE_CONTROLLER || (int)pod_index == workload->replicas - 1)
             rollout_crash(pod, INFINITY);
 }
 
-void changes_play(World *world, const Step *step)
+void changes_play(World *world, const ScenarioStep *step)
 {
     changes_apply(world, &step->change);
     if (step->restart)
@@ -80,9 +80,9 @@ void changes_play(World *world, const Step *step)
         EACH (SimCluster, cluster, world->clusters)
             cluster->stormy = text_glob(step->storm, cluster->name);
     if (step->commit)
-        estate_commit(world, step->commit);
+        inventory_commit(world, step->commit);
     if (step->refresh)
-        EACH (SimApp, app, world->shelves[TYPE_APP].all)
+        EACH (SimApp, app, world->stores[TYPE_APP].all)
             if (!app->object.deleted && text_glob(step->refresh, app->object.name))
                 reconcile_request_refresh(app, REFRESH_NORMAL);
     if (!isnan(step->load))

@@ -4,4 +4,4 @@
 #include "backend/demo/world.h"
 
 void changes_apply(World *world, const StageChange *change);
-void changes_play(World *world, const Step *step);
+void changes_play(World *world, const ScenarioStep *step);

@@ -31,7 +31,7 @@ typedef struct {
     Sink sink;
     char **words;
     RedisDone *on_redis;
-} Call;
+} DemoCall;
 
 static Demo *demo_of(const Backend *backend)
 {
@@ -40,19 +40,19 @@ static Demo *demo_of(const Backend *backend)
 
 static void free_call(void *call)
 {
-    arena_free(((Call *)call)->arena);
+    arena_free(((DemoCall *)call)->arena);
 }
 
 static Handle after(Backend *backend, double seconds, void (*fire)(void *context), void *context)
 {
-    return pace_after(&demo_of(backend)->director.pace, seconds, fire, context);
+    return sim_clock_after(&demo_of(backend)->director.clock, seconds, fire, context);
 }
 
-static Call *new_call(Demo *demo, Sink sink)
+static DemoCall *new_call(Demo *demo, Sink sink)
 {
     Arena *arena = arena_new(512);
-    Call *call = ARENA_NEW(arena, Call, 1);
-    *call = (Call){agenda_reserve(demo->director.pace.timers), demo, arena, .sink = sink};
+    DemoCall *call = ARENA_NEW(arena, DemoCall, 1);
+    *call = (DemoCall){timer_queue_reserve(demo->director.clock.timers), demo, arena, .sink = sink};
     g_hash_table_insert(demo->calls, &call->handle, call);
     return call;
 }
@@ -60,23 +60,23 @@ static Call *new_call(Demo *demo, Sink sink)
 static void cancel(Backend *backend, Handle handle)
 {
     Demo *demo = demo_of(backend);
-    const Call *call = g_hash_table_lookup(demo->calls, &handle);
-    agenda_cancel(demo->director.pace.timers, call ? call->timer : handle);
+    const DemoCall *call = g_hash_table_lookup(demo->calls, &handle);
+    timer_queue_cancel(demo->director.clock.timers, call ? call->timer : handle);
     g_hash_table_remove(demo->calls, &handle);
 }
 
 static void send_piece(void *context)
 {
-    Call *call = context;
+    DemoCall *call = context;
     Demo *demo = call->demo;
     const Handle handle = call->handle;
     g_autoptr(Arena) scratch = arena_new(0);
-    Page page = page_new(scratch);
+    Emitter out = emitter_new(scratch);
     director_world(&demo->director);
-    const Progress progress = call->reply->write ? call->reply->write(&page, call->reply) : REPLY_DONE;
+    const ReplyProgress progress = call->reply->write ? call->reply->write(&out, call->reply) : REPLY_DONE;
     call->timer = progress == REPLY_MORE ? after(&demo->backend, 0, send_piece, call) : 0;
-    if (page.text->len)
-        call->sink.data(call->sink.context, page.text->str, page.text->len);
+    if (out.text->len)
+        call->sink.data(call->sink.context, out.text->str, out.text->len);
     // The reader may have cancelled.
     if (progress != REPLY_DONE || !g_hash_table_steal(demo->calls, &handle))
         return;
@@ -84,7 +84,7 @@ static void send_piece(void *context)
     free_call(call);
 }
 
-static Handle send_reply(Call *call, Reply *reply)
+static Handle send_reply(DemoCall *call, Reply *reply)
 {
     call->reply = reply;
     call->timer = after(&call->demo->backend, 0, send_piece, call);
@@ -93,7 +93,7 @@ static Handle send_reply(Call *call, Reply *reply)
 
 static void wake_if_news(void *handle UNUSED, void *value, void *context UNUSED)
 {
-    Call *call = value;
+    DemoCall *call = value;
     if (call->reply && !call->timer && call->reply->has_news && call->reply->has_news(call->reply))
         send_reply(call, call->reply);
 }
@@ -109,7 +109,7 @@ static void tick(void *context)
 static Handle request(Backend *backend, const ApiRequest *request, Sink sink)
 {
     Demo *demo = demo_of(backend);
-    Call *call = new_call(demo, sink);
+    DemoCall *call = new_call(demo, sink);
     Reply *reply = apiserver_reply(director_world(&demo->director), call->arena, request);
     if (request->method == HTTP_PATCH)
         director_allow(&demo->director, reply->unattended ? UNANSWERED_SECONDS : PATCH_SECONDS);
@@ -119,7 +119,7 @@ static Handle request(Backend *backend, const ApiRequest *request, Sink sink)
 static Handle scrape(Backend *backend, const PodPort *pod, Sink sink)
 {
     Demo *demo = demo_of(backend);
-    Call *call = new_call(demo, sink);
+    DemoCall *call = new_call(demo, sink);
     return send_reply(call, exporter_reply(director_world(&demo->director), call->arena, pod));
 }
 
@@ -138,7 +138,7 @@ static void answer_pipeline(void *context)
         void *found = NULL;
         if (!g_hash_table_steal_extended(demo->calls, &g_array_index(handles, Handle, i), NULL, &found))
             continue;
-        Call *call = found;
+        DemoCall *call = found;
         const struct redisReply *reply = keyspace_answer(world, call->arena, call->words);
         const Outcome outcome = reply ? outcome_of_redis_reply(reply)
                                       : outcome_of_failure("argocd-redis:6379: connection refused");
@@ -150,7 +150,7 @@ static void answer_pipeline(void *context)
 static Handle redis(Backend *backend, const RedisCommand *command, RedisDone *done, void *context)
 {
     Demo *demo = demo_of(backend);
-    Call *call = new_call(demo, (Sink){.context = context});
+    DemoCall *call = new_call(demo, (Sink){.context = context});
     call->on_redis = done;
     call->words = ARENA_NEW(call->arena, char *, command->count + 1);
     for (int i = 0; i < command->count; i++)
@@ -163,7 +163,7 @@ static Handle redis(Backend *backend, const RedisCommand *command, RedisDone *do
 
 static double now(const Backend *backend)
 {
-    return pace_now(&demo_of(backend)->director.pace);
+    return sim_clock_now(&demo_of(backend)->director.clock);
 }
 
 static void close_demo(Backend *backend)

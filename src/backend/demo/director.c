@@ -20,7 +20,7 @@ static bool has_next(const Director *director)
 
 static void play_next(Director *director)
 {
-    const Step *step = director->scenario->steps->pdata[director->played++];
+    const ScenarioStep *step = director->scenario->steps->pdata[director->played++];
     const double now = director->world->now;
     const bool whole = director->owed > 0;
     director->owed -= whole;
@@ -28,13 +28,13 @@ static void play_next(Director *director)
     if (!isnan(director->paused_at))
         director->paused_at = now + step->skip;
     changes_play(director->world, step);
-    pace_rush_until(&director->pace, whole ? director->next_at : now + step->skip);
+    sim_clock_rush_until(&director->clock, whole ? director->next_at : now + step->skip);
 }
 
 static bool plays_next(const Director *director)
 {
     return has_next(director) &&
-           (director->owed || (director->clock == DEMO_CLOCK_REAL && isnan(director->paused_at)));
+           (director->owed || (director->mode == DEMO_CLOCK_REAL && isnan(director->paused_at)));
 }
 
 static void run_until(Director *director, double time)
@@ -48,7 +48,7 @@ static void run_until(Director *director, double time)
 
 World *director_world(Director *director)
 {
-    run_until(director, pace_now(&director->pace));
+    run_until(director, sim_clock_now(&director->clock));
     return director->world;
 }
 
@@ -58,7 +58,8 @@ static void catch_up(void *context)
     Director *director = context;
     director_world(director);
     if (director->owed)
-        pace_after(&director->pace, director->next_at - pace_now(&director->pace), catch_up, director);
+        sim_clock_after(&director->clock, director->next_at - sim_clock_now(&director->clock), catch_up,
+                        director);
 }
 
 void director_start(Director *director, struct ev_loop *loop, const Scenario *scenario,
@@ -66,16 +67,16 @@ void director_start(Director *director, struct ev_loop *loop, const Scenario *sc
 {
     const bool real = options->clock == DEMO_CLOCK_REAL;
     const double warm_up = warm_up_seconds(scenario->fleet.apps);
-    const double curtain = real ? floor(ev_time()) : FIXED_DATE;
+    const double warm_at = real ? floor(ev_time()) : FIXED_DATE;
     *director = (Director){scenario,
                            options->clock,
-                           .world = world_new(&scenario->fleet, options->seed, curtain - warm_up),
-                           .curtain = curtain,
+                           .world = world_new(&scenario->fleet, options->seed, warm_at - warm_up),
+                           .warm_at = warm_at,
                            .owed = options->steps,
-                           .next_at = curtain,
+                           .next_at = warm_at,
                            .paused_at = NAN};
-    pace_start(&director->pace, loop, curtain - warm_up, real);
-    pace_rush_until(&director->pace, curtain);
+    sim_clock_start(&director->clock, loop, warm_at - warm_up, real);
+    sim_clock_rush_until(&director->clock, warm_at);
     if (options->clock != DEMO_CLOCK_RUSHED) {
         catch_up(director);
         return;
@@ -84,33 +85,33 @@ void director_start(Director *director, struct ev_loop *loop, const Scenario *sc
     while (director->owed)
         run_until(director, director->next_at);
     run_until(director, director->next_at);
-    director->pace.now = director->world->now;
-    pace_rush_until(&director->pace, INFINITY);
+    director->clock.now = director->world->now;
+    sim_clock_rush_until(&director->clock, INFINITY);
 }
 
 void director_stop(Director *director)
 {
-    pace_stop(&director->pace);
+    sim_clock_stop(&director->clock);
     world_free(director->world);
 }
 
 // The collector scans a slow Redis less often, which makes the distant past cheap.
 double director_redis_latency(const Director *director)
 {
-    const double now = director->pace.now;
-    return now > director->world->born_at + 1 && now < director->curtain - 2 * MINUTE ? 0.25 : 0;
+    const double now = director->clock.now;
+    return now > director->world->born_at + 1 && now < director->warm_at - 2 * MINUTE ? 0.25 : 0;
 }
 
 void director_allow(Director *director, double seconds)
 {
-    if (director->clock == DEMO_CLOCK_PINNED)
-        pace_rush_until(&director->pace, pace_now(&director->pace) + seconds);
+    if (director->mode == DEMO_CLOCK_PINNED)
+        sim_clock_rush_until(&director->clock, sim_clock_now(&director->clock) + seconds);
 }
 
 StageState director_state(const Director *director)
 {
     const GPtrArray *steps = director->scenario->steps;
-    const Step *step = director->played ? steps->pdata[director->played - 1] : NULL;
+    const ScenarioStep *step = director->played ? steps->pdata[director->played - 1] : NULL;
     return (StageState){director->scenario->title, step ? step->caption : NULL, director->played,
                         (int)steps->len, !isnan(director->paused_at)};
 }
@@ -122,7 +123,7 @@ void director_toggle_pause(Director *director)
         director->paused_at = now;
         return;
     }
-    if (director->clock == DEMO_CLOCK_REAL && director->played)
+    if (director->mode == DEMO_CLOCK_REAL && director->played)
         director->next_at += fmax(0, now - director->paused_at);
     director->paused_at = NAN;
 }
@@ -133,10 +134,10 @@ void director_step(Director *director)
     director_world(director);
     if (director->played + director->owed >= (int)director->scenario->steps->len)
         return;
-    if (director->clock != DEMO_CLOCK_PINNED) {
+    if (director->mode != DEMO_CLOCK_PINNED) {
         play_next(director);
     } else if (!director->owed++) {
-        director->next_at = director->pace.rush_until;
+        director->next_at = director->clock.rush_until;
         catch_up(director);
     }
 }

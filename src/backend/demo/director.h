@@ -2,15 +2,15 @@
 #pragma once
 
 #include "backend/demo/demo.h"
-#include "backend/demo/pace.h"
+#include "backend/demo/sim_clock.h"
 #include "backend/demo/world.h"
 
 typedef struct {
     const Scenario *scenario;
-    DemoClock clock;
-    Pace pace;
+    DemoClock mode;
+    SimClock clock;
     World *world;
-    double curtain; // when the warm-up ends
+    double warm_at; // when the warm-up ends
     int played;
     int owed;         // steps that play in a rush, one after the other
     double next_at;   // when the step on show has had its time

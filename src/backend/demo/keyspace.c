@@ -1,8 +1,8 @@
 #include "backend/demo/keyspace.h"
 
+#include "backend/demo/cache_json.h"
 #include "backend/demo/rollout.h"
 #include "backend/demo/shards.h"
-#include "backend/demo/values.h"
 #include "util/fnv.h"
 #include "util/text.h"
 
@@ -21,36 +21,36 @@ typedef struct {
     const char *name;
     double expires_at;
     const SimApp *app;
-    Cached *entry;
+    SimCacheEntry *entry;
     const SimCluster *cluster;
     const SimService *service;
-} Key;
+} SimKey;
 
 static const SimPod *running_redis(const World *world)
 {
     const SimPod *pod = rollout_of(world, ROLE_REDIS)->pods->pdata[0];
-    return pod_has_process(pod) ? pod : NULL;
+    return rollout_has_process(pod) ? pod : NULL;
 }
 
-bool keyspace_holds(const World *world, const Cached *entry, double lifetime)
+bool keyspace_holds(const World *world, const SimCacheEntry *entry, double lifetime)
 {
     const SimPod *redis = running_redis(world);
     return redis && entry->written_at >= redis->started_at && world->now < entry->written_at + lifetime;
 }
 
 // The app's entry number `index`, without its name; its `entry` is NULL if Redis does not have it.
-static Key app_key(SimApp *app, int index)
+static SimKey app_key(SimApp *app, int index)
 {
-    Cached *const others[] = {app->service->has_two_sources ? &app->policies : NULL, &app->resources,
-                              &app->tree};
-    Cached *entry = index < REVISIONS_KEPT ? &app->manifests[index] : others[index - REVISIONS_KEPT];
+    SimCacheEntry *const others[] = {app->service->has_two_sources ? &app->policies : NULL, &app->resources,
+                                     &app->tree};
+    SimCacheEntry *entry = index < REVISIONS_KEPT ? &app->manifests[index] : others[index - REVISIONS_KEPT];
     const double lifetime = index <= REVISIONS_KEPT ? MANIFESTS_SECONDS : HOUR;
     return entry && keyspace_holds(app->object.world, entry, lifetime)
-               ? (Key){NULL, entry->written_at + lifetime, app, entry}
-               : (Key){0};
+               ? (SimKey){NULL, entry->written_at + lifetime, app, entry}
+               : (SimKey){0};
 }
 
-static const char *name_app_key(Arena *arena, const Key *key)
+static const char *name_app_key(Arena *arena, const SimKey *key)
 {
     const SimApp *app = key->app;
     const char *prefix = text_is(app->object.namespace, HOME_NAMESPACE) ? "" : GUEST_NAMESPACE "_";
@@ -59,60 +59,62 @@ static const char *name_app_key(Arena *arena, const Key *key)
                             key->entry == &app->tree ? "resources-tree" : "managed-resources", prefix,
                             app->object.name);
     const bool shared = key->entry == &app->policies;
-    return arena_printf(
-        arena, "mfst|annotation:app.kubernetes.io/instance|%s%s|%s|%s|%u" KEY_END, prefix, app->object.name,
-        shared ? shared_revision(arena) : service_revision(arena, app->service, key->entry->commit),
-        app->service->name, fnv32(shared ? SHARED_REPO : app->object.name));
+    return arena_printf(arena, "mfst|annotation:app.kubernetes.io/instance|%s%s|%s|%s|%u" KEY_END, prefix,
+                        app->object.name,
+                        shared ? inventory_shared_revision(arena)
+                               : inventory_revision(arena, app->service, key->entry->commit),
+                        app->service->name, fnv32(shared ? SHARED_REPO : app->object.name));
 }
 
 // Its controller writes it every few seconds.
-static Key cluster_key(Arena *arena, const World *world, const SimCluster *cluster)
+static SimKey cluster_key(Arena *arena, const World *world, const SimCluster *cluster)
 {
     if (!cluster || !cluster->apps->len || !shards_serve(cluster->apps->pdata[0]))
-        return (Key){0};
-    return (Key){arena_printf(arena, CLUSTER_START "%s" KEY_END, cluster->server),
-                 floor(world->now / 10) * 10 + 10 * MINUTE, .cluster = cluster};
+        return (SimKey){0};
+    return (SimKey){arena_printf(arena, CLUSTER_START "%s" KEY_END, cluster->server),
+                    floor(world->now / 10) * 10 + 10 * MINUTE, .cluster = cluster};
 }
 
 // The first refresh after it has expired fetches it again.
-static Key branches_key(Arena *arena, const World *world, const SimService *service)
+static SimKey branches_key(Arena *arena, const World *world, const SimService *service)
 {
     const double lifetime = 3 * MINUTE;
-    const Cached entry = {world->now - fmod(world->now - world->born_at + service->index * 7, lifetime)};
+    const SimCacheEntry entry = {world->now -
+                                 fmod(world->now - world->born_at + service->index * 7, lifetime)};
     if (!service->apps->len || !keyspace_holds(world, &entry, lifetime))
-        return (Key){0};
-    return (Key){arena_printf(arena, BRANCHES_START "%s" KEY_END, service->repo), entry.written_at + lifetime,
-                 .service = service};
+        return (SimKey){0};
+    return (SimKey){arena_printf(arena, BRANCHES_START "%s" KEY_END, service->repo),
+                    entry.written_at + lifetime, .service = service};
 }
 
-static Key find_app_key(Arena *arena, const World *world, const char *name)
+static SimKey find_app_key(Arena *arena, const World *world, const char *name)
 {
     const char *field = strchr(name, '|') ? strchr(strchr(name, '|') + 1, '|') : NULL;
     if (!field)
-        return (Key){0};
+        return (SimKey){0};
     const char *app_name = arena_strndup(arena, field + 1, strcspn(field + 1, "|"));
     const char *guest = strchr(app_name, '_');
     SimApp *app = (SimApp *)world_find(world, TYPE_APP, guest ? GUEST_NAMESPACE : HOME_NAMESPACE,
                                        guest ? guest + 1 : app_name);
     const bool manifests = g_str_has_prefix(name, "mfst|");
     for (int i = 0; app && i < ENTRIES_PER_APP; i++) {
-        Key key = app_key(app, i);
+        SimKey key = app_key(app, i);
         if (key.entry && manifests == (i <= REVISIONS_KEPT) &&
             text_is(key.name = name_app_key(arena, &key), name))
             return key;
     }
-    return (Key){0};
+    return (SimKey){0};
 }
 
 // Its name is NULL if there is no such key.
-static Key find_key(Arena *arena, const World *world, const char *name)
+static SimKey find_key(Arena *arena, const World *world, const char *name)
 {
     const char *last = g_strrstr(name, KEY_END);
     if (!last || !text_is(last, KEY_END))
-        return (Key){0};
+        return (SimKey){0};
     const char *subject = arena_strndup(arena, name, (size_t)(last - name));
     if (g_str_has_prefix(subject, CLUSTER_START))
-        return cluster_key(arena, world, estate_cluster(world, subject + strlen(CLUSTER_START)));
+        return cluster_key(arena, world, inventory_cluster(world, subject + strlen(CLUSTER_START)));
     if (g_str_has_prefix(subject, BRANCHES_START))
         EACH (const SimService, service, world->services)
             if (text_is(service->repo, subject + strlen(BRANCHES_START)))
@@ -153,25 +155,25 @@ static redisReply *gzip_reply(Arena *arena, const GString *text)
     return new_reply(arena, (redisReply){REDIS_REPLY_STRING, .len = stream.total_out, .str = bytes});
 }
 
-static redisReply *value_reply(Arena *arena, const World *world, const Key *key)
+static redisReply *value_reply(Arena *arena, const World *world, const SimKey *key)
 {
     if (!key->name)
         return new_reply(arena, (redisReply){REDIS_REPLY_NIL});
-    Page page = page_new(arena);
+    Emitter out = emitter_new(arena);
     if (key->app)
-        values_write_app(&page, key->app, key->entry);
+        cache_json_write_app(&out, key->app, key->entry);
     else if (key->cluster)
-        values_write_cluster(&page, world, key->cluster);
+        cache_json_write_cluster(&out, world, key->cluster);
     else
-        values_write_branches(&page, key->service);
-    return gzip_reply(arena, g_string_append_c(page.text, '\n'));
+        cache_json_write_branches(&out, key->service);
+    return gzip_reply(arena, g_string_append_c(out.text, '\n'));
 }
 
 static redisReply *answer_mget(World *world, Arena *arena, char *const *names)
 {
     GPtrArray *values = arena_list(arena);
     for (; *names; names++) {
-        const Key key = find_key(arena, world, *names);
+        const SimKey key = find_key(arena, world, *names);
         g_ptr_array_add(values, value_reply(arena, world, &key));
     }
     return list_reply(arena, values);
@@ -179,7 +181,7 @@ static redisReply *answer_mget(World *world, Arena *arena, char *const *names)
 
 static redisReply *answer_strlen(World *world, Arena *arena, char *const *names)
 {
-    const Key key = find_key(arena, world, *names);
+    const SimKey key = find_key(arena, world, *names);
     const int size =
         key.entry && key.entry->size ? key.entry->size : (int)value_reply(arena, world, &key)->len;
     if (key.entry)
@@ -189,12 +191,12 @@ static redisReply *answer_strlen(World *world, Arena *arena, char *const *names)
 
 static redisReply *answer_pttl(World *world, Arena *arena, char *const *names)
 {
-    const Key key = find_key(arena, world, *names);
+    const SimKey key = find_key(arena, world, *names);
     return new_reply(arena, (redisReply){REDIS_REPLY_INTEGER,
                                          key.name ? llround((key.expires_at - world->now) * 1000) : -2});
 }
 
-static void list_key(Arena *arena, GPtrArray *names, Key key)
+static void list_key(Arena *arena, GPtrArray *names, SimKey key)
 {
     if (key.name || key.entry)
         g_ptr_array_add(
@@ -204,7 +206,7 @@ static void list_key(Arena *arena, GPtrArray *names, Key key)
 // The cursor is an index into the apps, the clusters and the services at once.
 static redisReply *answer_scan(World *world, Arena *arena, char *const *words)
 {
-    const GPtrArray *apps = world->shelves[TYPE_APP].all;
+    const GPtrArray *apps = world->stores[TYPE_APP].all;
     const guint end = MAX(apps->len, MAX(world->clusters->len, world->services->len));
     GPtrArray *names = arena_list(arena), *pair = arena_list(arena);
     guint cursor = (guint)MAX(0, text_to_int(words[0]));
@@ -226,7 +228,7 @@ static redisReply *answer_scan(World *world, Arena *arena, char *const *words)
 static redisReply *answer_info(World *world, Arena *arena, char *const *words UNUSED)
 {
     int keys = 0;
-    EACH (SimApp, app, world->shelves[TYPE_APP].all)
+    EACH (SimApp, app, world->stores[TYPE_APP].all)
         for (int i = 0; !app->object.deleted && i < ENTRIES_PER_APP; i++)
             keys += app_key(app, i).entry != NULL;
     const double memory = 1.2 * MIB + (double)keys * USUAL_KEY_BYTES;

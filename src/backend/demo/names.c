@@ -1,5 +1,7 @@
 #include "backend/demo/names.h"
 
+#include "util/fnv.h"
+
 #include "util/text.h"
 
 const char *const TEAMS[TEAM_COUNT] = {"storefront", "discovery", "data",     "payments",
@@ -28,36 +30,56 @@ static const struct {
 
 enum { SERVICE_NAMES = G_N_ELEMENTS(SERVICES), REGION_COUNT = G_N_ELEMENTS(REGIONS) };
 
-const char *name_of_service(Arena *arena, int index)
+const char *names_service(Arena *arena, int index)
 {
-    static const char *const PARTS[] = {"", "-api", "-jobs", "-ui"};
+    static const char *const RESOURCES[] = {"", "-api", "-jobs", "-ui"};
     const int round = index / SERVICE_NAMES;
     const char *name = SERVICES[index % SERVICE_NAMES].name;
-    return round < (int)G_N_ELEMENTS(PARTS) ? arena_printf(arena, "%s%s", name, PARTS[round])
-                                            : arena_printf(arena, "%s-t%d", name, round);
+    return round < (int)G_N_ELEMENTS(RESOURCES) ? arena_printf(arena, "%s%s", name, RESOURCES[round])
+                                                : arena_printf(arena, "%s-t%d", name, round);
 }
 
-const char *team_of_service(int index)
+const char *names_team(int index)
 {
     return TEAMS[SERVICES[index % SERVICE_NAMES].team];
 }
 
-const char *name_of_cluster(Arena *arena, int index)
+const char *names_cluster(Arena *arena, int index)
 {
     return index ? arena_printf(arena, "%s-%d", REGIONS[(index - 1) % REGION_COUNT].name,
                                 (index - 1) / REGION_COUNT + 1)
                  : HOME_CLUSTER;
 }
 
-const char *server_of_cluster(Arena *arena, const char *name)
+const char *names_server(Arena *arena, const char *name)
 {
     return text_is(name, HOME_CLUSTER) ? "https://kubernetes.default.svc"
                                        : arena_printf(arena, "https://%s.k8s.example.com", name);
 }
 
-double size_of_cluster(int index)
+double names_cluster_size(int index)
 {
     const int round = (index - 1) / REGION_COUNT;
     const double unevenness = 0.7 + index * 7 % 11 * 0.06;
     return unevenness * (index ? REGIONS[(index - 1) % REGION_COUNT].size / sqrt(round + 1) : 1);
+}
+
+const char *names_hex(Arena *arena, const char *name, uint64_t number, int digits)
+{
+    char *hex = arena_alloc(arena, (size_t)digits + 1);
+    uint64_t state = fnv64(FNV64_START + number, name, strlen(name));
+    for (int i = 0; i < digits; i++) {
+        state = (state ^ state >> 31) * UINT64_C(0x9e3779b97f4a7c15) + 1;
+        hex[i] = "0123456789abcdef"[state >> 60];
+    }
+    return hex;
+}
+
+const char *names_uuid(Arena *arena, const char *name, uint64_t number)
+{
+    char *uuid = (char *)names_hex(arena, name, number, 36);
+    uuid[8] = uuid[13] = uuid[18] = uuid[23] = '-';
+    uuid[14] = '4';
+    uuid[19] = 'a';
+    return uuid;
 }

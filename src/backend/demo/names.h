@@ -22,10 +22,14 @@ typedef enum {
     SHOWCASE_COUNT,
 } Showcase;
 
-const char *name_of_service(Arena *arena, int index);
-const char *team_of_service(int index);
+const char *names_service(Arena *arena, int index);
+const char *names_team(int index);
 // Cluster 0 is the one that Argo CD runs in, and cluster 1 the largest.
-const char *name_of_cluster(Arena *arena, int index);
-const char *server_of_cluster(Arena *arena, const char *name);
+const char *names_cluster(Arena *arena, int index);
+const char *names_server(Arena *arena, const char *name);
 // Compared with the other clusters.
-double size_of_cluster(int index);
+double names_cluster_size(int index);
+
+// Hex digits that depend on nothing but the name and the number.
+const char *names_hex(Arena *arena, const char *name, uint64_t number, int digits);
+const char *names_uuid(Arena *arena, const char *name, uint64_t number);

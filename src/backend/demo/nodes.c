@@ -8,9 +8,9 @@ typedef struct {
     bool for_shop;
     int ready, target;
     double booted_at;
-} Group;
+} SimNodeGroup;
 
-static const Group GROUPS[] = {
+static const SimNodeGroup GROUPS[] = {
     {"general-a", 2, 6, true, 2, 2},
     {"general-b", 1, 12, true, 2, 2},
     {"system", 3, 6, false, 3, 3},
@@ -21,17 +21,17 @@ enum { GROUP_COUNT = G_N_ELEMENTS(GROUPS) };
 // Its object is the status ConfigMap.
 struct Nodes {
     Object object;
-    Group groups[GROUP_COUNT];
-    const Group *shrinking;
+    SimNodeGroup groups[GROUP_COUNT];
+    const SimNodeGroup *shrinking;
     double scanned_at, needed_at, sufficed_at;
 };
 
 static int requested_cpu(const World *world, bool with_unscheduled)
 {
     int cpu = 0;
-    EACH (const Deployable, deployable, world->deployables)
-        EACH (const SimPod, pod, deployable->pods)
-            if (deployable->role == ROLE_SHOP && pod && (with_unscheduled || pod->state != POD_UNSCHEDULABLE))
+    EACH (const SimWorkload, workload, world->workloads)
+        EACH (const SimPod, pod, workload->pods)
+            if (workload->role == ROLE_SHOP && pod && (with_unscheduled || pod->state != POD_UNSCHEDULABLE))
                 cpu += pod->template.cpu;
     return cpu;
 }
@@ -39,7 +39,7 @@ static int requested_cpu(const World *world, bool with_unscheduled)
 static int capacity(const Nodes *nodes, bool with_upcoming)
 {
     int count = 0;
-    for (const Group *group = nodes->groups; group < nodes->groups + GROUP_COUNT; group++)
+    for (const SimNodeGroup *group = nodes->groups; group < nodes->groups + GROUP_COUNT; group++)
         count += !group->for_shop ? 0 : with_upcoming ? group->target : group->ready;
     return count * NODE_CPU;
 }
@@ -52,29 +52,29 @@ bool nodes_have_room(const SimPod *pod)
 }
 
 // Starts the YAML of a group, or of the whole cluster, with its counts.
-static void write_health(Page *page, const Group *group)
+static void write_health(Emitter *out, const SimNodeGroup *group)
 {
-    emit(page,
+    emit(out,
          "  health:\n    status: Healthy\n    nodeCounts:\n      registered:\n        total: %d\n"
          "        ready: %d\n      unregistered: %d\n",
          group->ready, group->ready, group->target - group->ready);
 }
 
-static void write_activity(Page *page, const Group *group, bool shrinking)
+static void write_activity(Emitter *out, const SimNodeGroup *group, bool shrinking)
 {
-    emit(page, "  scaleUp:\n    status: %s\n  scaleDown:\n    status: %s\n",
+    emit(out, "  scaleUp:\n    status: %s\n  scaleDown:\n    status: %s\n",
          group->target > group->ready ? "InProgress" : "NoActivity",
          shrinking ? "CandidatesPresent\n    candidates: 1" : "NoCandidates");
 }
 
-static void write_status(Page *page, const Object *object)
+static void write_status(Emitter *out, const Object *object)
 {
     const Nodes *nodes = (const Nodes *)object;
-    const char *time = page_time(page, nodes->scanned_at);
-    const char *go_time = arena_printf(page->arena, "%.10s %.8s +0000 UTC", time, time + 11);
-    Page groups = page_new(page->arena), status = page_new(page->arena);
-    Group all = {0};
-    for (const Group *group = nodes->groups; group < nodes->groups + GROUP_COUNT; group++) {
+    const char *time = emitter_time(out, nodes->scanned_at);
+    const char *go_time = arena_printf(out->arena, "%.10s %.8s +0000 UTC", time, time + 11);
+    Emitter groups = emitter_new(out->arena), status = emitter_new(out->arena);
+    SimNodeGroup all = {0};
+    for (const SimNodeGroup *group = nodes->groups; group < nodes->groups + GROUP_COUNT; group++) {
         all.ready += group->ready;
         all.target += group->target;
         emit(&groups, "- name: %s\n", group->name);
@@ -87,10 +87,10 @@ static void write_status(Page *page, const Object *object)
     write_health(&status, &all);
     write_activity(&status, &all, nodes->shrinking);
     emit(&status, "nodeGroups:\n%s", groups.text->str);
-    emit(page,
+    emit(out,
          ",'annotations':{'cluster-autoscaler.kubernetes.io/last-updated':'%s'}},'data':{'status':", go_time);
-    emit_string(page, status.text->str);
-    emit(page, "}");
+    emit_string(out, status.text->str);
+    emit(out, "}");
 }
 
 void nodes_create(World *world)
@@ -104,10 +104,10 @@ void nodes_create(World *world)
 }
 
 // The smallest group that can grow, or the largest that can shrink; NULL if there is none.
-static Group *choose_group(Nodes *nodes, bool to_grow)
+static SimNodeGroup *choose_group(Nodes *nodes, bool to_grow)
 {
-    Group *best = NULL;
-    for (Group *group = nodes->groups; group < nodes->groups + GROUP_COUNT; group++)
+    SimNodeGroup *best = NULL;
+    for (SimNodeGroup *group = nodes->groups; group < nodes->groups + GROUP_COUNT; group++)
         if (group->for_shop && (to_grow ? group->target < group->max : group->ready > group->min) &&
             (!best || (to_grow ? group->target < best->target : group->target > best->target)))
             best = group;
@@ -118,12 +118,12 @@ static void grow(Nodes *nodes, int cpu, double now)
 {
     if (cpu <= capacity(nodes, false))
         nodes->sufficed_at = now;
-    for (Group *group; now - nodes->sufficed_at > REACTION_SECONDS && cpu > capacity(nodes, true) &&
-                       (group = choose_group(nodes, true));) {
+    for (SimNodeGroup *group; now - nodes->sufficed_at > REACTION_SECONDS && cpu > capacity(nodes, true) &&
+                              (group = choose_group(nodes, true));) {
         group->target++;
         group->booted_at = now + BOOT_SECONDS;
     }
-    for (Group *group = nodes->groups; group < nodes->groups + GROUP_COUNT; group++)
+    for (SimNodeGroup *group = nodes->groups; group < nodes->groups + GROUP_COUNT; group++)
         if (now >= group->booted_at)
             group->ready = group->target;
 }
@@ -131,7 +131,7 @@ static void grow(Nodes *nodes, int cpu, double now)
 // It leaves a node's worth of room.
 static void shrink(Nodes *nodes, int cpu, double now)
 {
-    Group *group = cpu + 2 * NODE_CPU <= capacity(nodes, false) ? choose_group(nodes, false) : NULL;
+    SimNodeGroup *group = cpu + 2 * NODE_CPU <= capacity(nodes, false) ? choose_group(nodes, false) : NULL;
     nodes->shrinking = group;
     if (!group)
         nodes->needed_at = now;
@@ -147,5 +147,5 @@ void nodes_tick(World *world)
     grow(world->nodes, cpu, world->now);
     shrink(world->nodes, cpu, world->now);
     world->nodes->scanned_at = world->now;
-    object_touch(&world->nodes->object);
+    world_touch(&world->nodes->object);
 }

@@ -13,9 +13,9 @@ static const struct {
     [ROLE_SHOP] = {"registry.example.com/shop:4.2.0", 8080},
 };
 
-const char *pod_json_container(const Deployable *deployable)
+const char *pod_json_container(const SimWorkload *workload)
 {
-    return deployable->role == ROLE_REDIS ? "redis" : deployable->object.name;
+    return workload->role == ROLE_REDIS ? "redis" : workload->object.name;
 }
 
 const char *pod_json_phase(const SimPod *pod)
@@ -23,110 +23,110 @@ const char *pod_json_phase(const SimPod *pod)
     return pod->started_at ? "Running" : "Pending";
 }
 
-static void write_parameter(Page *page, const char *variable, const char *key)
+static void write_parameter(Emitter *out, const char *variable, const char *key)
 {
-    emit_next(page,
+    emit_next(out,
               "{'name':'%s','valueFrom':{'configMapKeyRef':{'name':'argocd-cmd-params-cm','key':'%s',"
               "'optional':true}}}",
               variable, key);
 }
 
-static void write_environment(Page *page, const Deployable *deployable, const PodTemplate *template)
+static void write_environment(Emitter *out, const SimWorkload *workload, const PodTemplate *template)
 {
-    emit(page, ",'env':[{'name':'REDIS_PASSWORD','valueFrom':{'secretKeyRef':{'name':'argocd-redis',"
-               "'key':'auth'}}}");
-    if (deployable->role != ROLE_REDIS) {
-        write_parameter(page, "REDIS_SERVER", "redis.server");
-        write_parameter(page, "REDIS_COMPRESSION", "redis.compression");
+    emit(out, ",'env':[{'name':'REDIS_PASSWORD','valueFrom':{'secretKeyRef':{'name':'argocd-redis',"
+              "'key':'auth'}}}");
+    if (workload->role != ROLE_REDIS) {
+        write_parameter(out, "REDIS_SERVER", "redis.server");
+        write_parameter(out, "REDIS_COMPRESSION", "redis.compression");
     }
-    if (deployable->role == ROLE_CONTROLLER) {
-        if (deployable->object.world->dynamic)
-            emit(page, ",{'name':'ARGOCD_ENABLE_DYNAMIC_CLUSTER_DISTRIBUTION','value':'true'}");
+    if (workload->role == ROLE_CONTROLLER) {
+        if (workload->object.world->dynamic)
+            emit(out, ",{'name':'ARGOCD_ENABLE_DYNAMIC_CLUSTER_DISTRIBUTION','value':'true'}");
         else
-            emit(page, ",{'name':'ARGOCD_CONTROLLER_REPLICAS','value':'%d'}", template->shard_count);
-        write_parameter(page, "ARGOCD_CONTROLLER_SHARDING_ALGORITHM", "controller.sharding.algorithm");
-        write_parameter(page, "ARGOCD_APPLICATION_CONTROLLER_STATUS_PROCESSORS",
+            emit(out, ",{'name':'ARGOCD_CONTROLLER_REPLICAS','value':'%d'}", template->shard_count);
+        write_parameter(out, "ARGOCD_CONTROLLER_SHARDING_ALGORITHM", "controller.sharding.algorithm");
+        write_parameter(out, "ARGOCD_APPLICATION_CONTROLLER_STATUS_PROCESSORS",
                         "controller.status.processors");
-        write_parameter(page, "ARGOCD_APPLICATION_CONTROLLER_OPERATION_PROCESSORS",
+        write_parameter(out, "ARGOCD_APPLICATION_CONTROLLER_OPERATION_PROCESSORS",
                         "controller.operation.processors");
-        write_parameter(page, "ARGOCD_APPLICATION_NAMESPACES", "application.namespaces");
+        write_parameter(out, "ARGOCD_APPLICATION_NAMESPACES", "application.namespaces");
     }
-    emit(page, "]");
+    emit(out, "]");
 }
 
-static void write_spec(Page *page, const Deployable *deployable, const PodTemplate *template)
+static void write_spec(Emitter *out, const SimWorkload *workload, const PodTemplate *template)
 {
-    const Role role = deployable->role;
-    emit(page,
+    const SimRole role = workload->role;
+    emit(out,
          "'spec':{'containers':[{'name':'%s','image':'%s','ports':[{'containerPort':%d}],"
          "'resources':{'requests':{'cpu':'%dm','memory':'%dMi'},'limits':{'memory':'%dMi'}}",
-         pod_json_container(deployable), CONTAINERS[role].image, CONTAINERS[role].port, template->cpu,
+         pod_json_container(workload), CONTAINERS[role].image, CONTAINERS[role].port, template->cpu,
          template->memory, template->memory);
     if (role != ROLE_SHOP && role != ROLE_REDIS)
-        emit(page, ",'args':['/usr/local/bin/%s']", deployable->object.name);
+        emit(out, ",'args':['/usr/local/bin/%s']", workload->object.name);
     if (role != ROLE_SHOP)
-        write_environment(page, deployable, template);
-    emit(page, "}]}");
+        write_environment(out, workload, template);
+    emit(out, "}]}");
 }
 
-static void write_container_status(Page *page, const SimPod *pod)
+static void write_container_status(Emitter *out, const SimPod *pod)
 {
-    emit(page, ",'containerStatuses':[{'name':'%s','ready':%s,'restartCount':%d,",
+    emit(out, ",'containerStatuses':[{'name':'%s','ready':%s,'restartCount':%d,",
          pod_json_container(pod->owner), pod->state == POD_READY ? "true" : "false", pod->restarts);
     if (pod->state == POD_CRASHED)
-        emit(page,
+        emit(out,
              "'state':{'waiting':{'reason':'CrashLoopBackOff'}},'lastState':{'terminated':{'exitCode':1,"
              "'reason':'Error','startedAt':'%s','finishedAt':'%s'}}}]",
-             page_time(page, pod->started_at), page_time(page, pod->changed_at));
+             emitter_time(out, pod->started_at), emitter_time(out, pod->changed_at));
     else if (pod->started_at)
-        emit(page, "'state':{'running':{'startedAt':'%s'}}}]", page_time(page, pod->started_at));
+        emit(out, "'state':{'running':{'startedAt':'%s'}}}]", emitter_time(out, pod->started_at));
     else
-        emit(page, "'state':{'waiting':{'reason':'ContainerCreating'}}}]");
+        emit(out, "'state':{'waiting':{'reason':'ContainerCreating'}}}]");
 }
 
-void pod_json_write(Page *page, const Object *object)
+void pod_json_write(Emitter *out, const Object *object)
 {
     const SimPod *pod = (const SimPod *)object;
-    const char *changed_at = page_time(page, pod->changed_at);
+    const char *changed_at = emitter_time(out, pod->changed_at);
     if (pod->state == POD_TERMINATING)
-        emit(page, ",'deletionTimestamp':'%s'", changed_at);
-    emit(page, "},");
-    write_spec(page, pod->owner, &pod->template);
-    emit(page, ",'status':{'phase':'%s',", pod_json_phase(pod));
+        emit(out, ",'deletionTimestamp':'%s'", changed_at);
+    emit(out, "},");
+    write_spec(out, pod->owner, &pod->template);
+    emit(out, ",'status':{'phase':'%s',", pod_json_phase(pod));
     if (pod->state == POD_UNSCHEDULABLE) {
-        emit(page,
+        emit(out,
              "'conditions':[{'type':'PodScheduled','status':'False','reason':'Unschedulable',"
              "'message':'no nodes are available: Insufficient cpu.','lastTransitionTime':'%s'}]}",
              changed_at);
         return;
     }
-    emit(page,
+    emit(out,
          "'startTime':'%s','conditions':[{'type':'PodScheduled','status':'True'},"
          "{'type':'Ready','status':'%s','lastTransitionTime':'%s'}]",
-         page_time(page, object->created_at), pod->state == POD_READY ? "True" : "False", changed_at);
+         emitter_time(out, object->created_at), pod->state == POD_READY ? "True" : "False", changed_at);
     if (pod->started_at)
-        emit(page, ",'podIP':'10.244.%u.%u'", object->first_version / 250 % 250,
+        emit(out, ",'podIP':'10.244.%u.%u'", object->first_version / 250 % 250,
              object->first_version % 250 + 2);
-    write_container_status(page, pod);
-    emit(page, "}");
+    write_container_status(out, pod);
+    emit(out, "}");
 }
 
-void pod_json_write_owner(Page *page, const Object *object)
+void pod_json_write_owner(Emitter *out, const Object *object)
 {
-    const Deployable *deployable = (const Deployable *)object;
+    const SimWorkload *workload = (const SimWorkload *)object;
     int pods = 0, updated = 0;
-    EACH (const SimPod, pod, deployable->pods) {
+    EACH (const SimPod, pod, workload->pods) {
         pods += pod != NULL;
-        updated += pod && pod->template.revision == deployable->template.revision;
+        updated += pod && pod->template.revision == workload->template.revision;
     }
-    const int generation = deployable->template.revision + 1;
-    emit(page, ",'generation':%d},'spec':{'replicas':%d,'selector':{'matchLabels':", generation,
-         deployable->replicas);
-    emit_pairs(page, object->labels);
-    emit(page, "},'template':{'metadata':{'labels':");
-    emit_pairs(page, object->labels);
-    emit(page, "},");
-    write_spec(page, deployable, &deployable->template);
-    emit(page, "}},'status':{'observedGeneration':%d,'replicas':%d,'updatedReplicas':%d,'readyReplicas':%d}",
-         generation, pods, updated, rollout_ready(deployable));
+    const int generation = workload->template.revision + 1;
+    emit(out, ",'generation':%d},'spec':{'replicas':%d,'selector':{'matchLabels':", generation,
+         workload->replicas);
+    emit_pairs(out, object->labels);
+    emit(out, "},'template':{'metadata':{'labels':");
+    emit_pairs(out, object->labels);
+    emit(out, "},");
+    write_spec(out, workload, &workload->template);
+    emit(out, "}},'status':{'observedGeneration':%d,'replicas':%d,'updatedReplicas':%d,'readyReplicas':%d}",
+         generation, pods, updated, rollout_ready(workload));
 }

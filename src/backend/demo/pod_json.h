@@ -3,7 +3,7 @@
 
 #include "backend/demo/rollout.h"
 
-void pod_json_write(Page *page, const Object *object);
-void pod_json_write_owner(Page *page, const Object *object);
+void pod_json_write(Emitter *out, const Object *object);
+void pod_json_write_owner(Emitter *out, const Object *object);
 const char *pod_json_phase(const SimPod *pod);
-const char *pod_json_container(const Deployable *deployable);
+const char *pod_json_container(const SimWorkload *workload);

@@ -13,32 +13,32 @@ static void wake(void *app)
     shards_wake(app);
 }
 
-void reconcile_request_refresh(SimApp *app, Refresh refresh)
+void reconcile_request_refresh(SimApp *app, SimRefresh refresh)
 {
     app->refresh = refresh;
-    object_touch(&app->object);
+    world_touch(&app->object);
     shards_wake(app);
 }
 
-void reconcile_request_sync(SimApp *app, Operation operation)
+void reconcile_request_sync(SimApp *app, SimOperation operation)
 {
     g_free(app->operation.request);
     app->operation = operation;
-    object_touch(&app->object);
+    world_touch(&app->object);
     shards_wake(app);
 }
 
 void reconcile_request_termination(SimApp *app)
 {
     app->operation.phase = PHASE_TERMINATING;
-    object_touch(&app->object);
+    world_touch(&app->object);
     shards_wake(app);
 }
 
 bool reconcile_needs_rendering(const SimApp *app)
 {
     const World *world = app->object.world;
-    const Cached *newest = &app->manifests[0];
+    const SimCacheEntry *newest = &app->manifests[0];
     const bool retries = app->failures && (app->failures < FAILURES_BEFORE_CACHING ||
                                            world->now - app->first_failure_at > ERROR_REPLAY_SECONDS);
     return app->refresh == REFRESH_HARD || retries || newest->commit != app->service->head ||
@@ -57,8 +57,8 @@ static void render(SimApp *app)
     const double now = app->object.world->now;
     const int head = app->service->head;
     if (app->manifests[0].commit != head)
-        memmove(&app->manifests[1], &app->manifests[0], sizeof app->manifests - sizeof(Cached));
-    app->manifests[0] = (Cached){now, head};
+        memmove(&app->manifests[1], &app->manifests[0], sizeof app->manifests - sizeof(SimCacheEntry));
+    app->manifests[0] = (SimCacheEntry){now, head};
     app->policies.written_at = now;
     if (app->refresh == REFRESH_HARD || app->failures >= FAILURES_BEFORE_CACHING ||
         head != app->broken_commit)
@@ -67,7 +67,7 @@ static void render(SimApp *app)
         app->first_failure_at = now;
 }
 
-static Fault fetch_manifests(SimApp *app)
+static SimFault fetch_manifests(SimApp *app)
 {
     World *world = app->object.world;
     if (!rollout_ready(rollout_of(world, ROLE_REPO_SERVER)))
@@ -84,10 +84,10 @@ static Fault fetch_manifests(SimApp *app)
 static void assess(SimApp *app)
 {
     const double now = app->object.world->now;
-    const Fault fault = fetch_manifests(app);
-    const Health health = now < app->rolled_out_at                          ? HEALTH_PROGRESSING
-                          : app->releases[0].commit == app->crashing_commit ? HEALTH_DEGRADED
-                                                                            : HEALTH_HEALTHY;
+    const SimFault fault = fetch_manifests(app);
+    const SimHealth health = now < app->rolled_out_at                          ? HEALTH_PROGRESSING
+                             : app->releases[0].commit == app->crashing_commit ? HEALTH_DEGRADED
+                                                                               : HEALTH_HEALTHY;
     if (fault != app->fault)
         app->fault_since = now;
     if (health != app->health)
@@ -100,14 +100,14 @@ static void assess(SimApp *app)
 
 static void describe(SimApp *app)
 {
-    app->resources = app->tree = (Cached){app->object.world->now};
+    app->resources = app->tree = (SimCacheEntry){app->object.world->now};
 }
 
 // A revision is tried once, unless self-heal has drift to undo.
 static bool wants_auto_sync(const SimApp *app)
 {
     const bool untried = app->compared != app->releases[0].commit && app->compared != app->operation.commit;
-    return app->automated && !app->fault && !app_is_operating(app) &&
+    return app->automated && !app->fault && !inventory_is_operating(app) &&
            (untried || (app->self_heal && app->seen_drift));
 }
 
@@ -122,45 +122,46 @@ void reconcile_finish_refresh(SimApp *app, double controller_started_at)
         written_at < controller_started_at || app->reconciled_at - written_at > REWRITE_SECONDS)
         describe(app);
     app->refresh = REFRESH_NONE;
-    object_touch(&app->object);
+    world_touch(&app->object);
     if (wants_auto_sync(app))
-        reconcile_request_sync(app, (Operation){.commit = app->compared, .prune = true, .automated = true});
+        reconcile_request_sync(app,
+                               (SimOperation){.commit = app->compared, .prune = true, .automated = true});
 }
 
 double reconcile_begin_operation(SimApp *app)
 {
     World *world = app->object.world;
-    Operation *operation = &app->operation;
+    SimOperation *operation = &app->operation;
     if (operation->phase != PHASE_REQUESTED)
         return world_between(world, 2e-5, 2e-4);
     operation->phase = PHASE_RUNNING;
     operation->started_at = world->now;
     operation->message =
-        app_is_frozen(app) ? "Sync operation blocked by sync window" : "one or more tasks are running";
-    object_touch(&app->object);
+        inventory_is_frozen(app) ? "Sync operation blocked by sync window" : "one or more tasks are running";
+    world_touch(&app->object);
     return world_between(world, 0.8, 2);
 }
 
-static void end_operation(SimApp *app, Phase phase, const char *message)
+static void end_operation(SimApp *app, SimPhase phase, const char *message)
 {
     app->operation.phase = phase;
     app->operation.message = message;
     app->operation.finished_at = app->object.world->now;
-    object_touch(&app->object);
+    world_touch(&app->object);
     shards_wake(app);
 }
 
 static void release(SimApp *app)
 {
     World *world = app->object.world;
-    const Release live = app->releases[0];
+    const SimRelease live = app->releases[0];
     if (live.commit != app->operation.commit) {
         const double seconds = world_between(world, 5, 14);
         app->rolled_out_at = world->now + seconds;
         world_after(world, seconds, wake, app);
     }
-    memmove(&app->releases[1], &app->releases[0], sizeof app->releases - sizeof(Release));
-    app->releases[0] = (Release){app->operation.commit, live.id + 1, world->now, app->operation.automated};
+    memmove(&app->releases[1], &app->releases[0], sizeof app->releases - sizeof(SimRelease));
+    app->releases[0] = (SimRelease){app->operation.commit, live.id + 1, world->now, app->operation.automated};
     app->drifted = app->seen_drift = false;
     app->has_leftover &= !app->operation.prune;
     describe(app);
@@ -169,11 +170,11 @@ static void release(SimApp *app)
 static bool waits_for_hook(SimApp *app)
 {
     World *world = app->object.world;
-    Operation *operation = &app->operation;
+    SimOperation *operation = &app->operation;
     if (app->service->has_hook && !operation->dry_run && !operation->hook_ends_at) {
         operation->hook_ends_at = world->now + HOOK_SECONDS;
         operation->message = NULL;
-        object_touch(&app->object);
+        world_touch(&app->object);
         world_after(world, HOOK_SECONDS, wake, app);
     }
     return world->now < operation->hook_ends_at;
@@ -181,10 +182,10 @@ static bool waits_for_hook(SimApp *app)
 
 void reconcile_finish_operation(SimApp *app)
 {
-    const Operation *operation = &app->operation;
+    const SimOperation *operation = &app->operation;
     if (operation->phase == PHASE_TERMINATING)
         end_operation(app, PHASE_FAILED, "Operation terminated");
-    if (operation->phase != PHASE_RUNNING || app_is_frozen(app))
+    if (operation->phase != PHASE_RUNNING || inventory_is_frozen(app))
         return;
     if (operation->commit == NONE || operation->commit == app->broken_commit ||
         app->fault == FAULT_NO_REPO_SERVER) {

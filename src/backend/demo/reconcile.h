@@ -1,13 +1,13 @@
 // What a controller's workers do to an app: compare it with Git, and sync it.
 #pragma once
 
-#include "backend/demo/estate.h"
+#include "backend/demo/inventory.h"
 
 #define SYNCED_MESSAGE "successfully synced (all tasks run)"
 
 // What users ask for.
-void reconcile_request_refresh(SimApp *app, Refresh refresh);
-void reconcile_request_sync(SimApp *app, Operation operation);
+void reconcile_request_refresh(SimApp *app, SimRefresh refresh);
+void reconcile_request_sync(SimApp *app, SimOperation operation);
 void reconcile_request_termination(SimApp *app);
 
 // Whether a refresh has to wait for the repo-server to render.

@@ -6,14 +6,14 @@
 
 enum { PIECE_SIZE = 128 * KIB };
 
-typedef enum { REPLY_DONE, REPLY_MORE, REPLY_WAITS } Progress;
+typedef enum { REPLY_DONE, REPLY_MORE, REPLY_WAITS } ReplyProgress;
 
 // The first member of each kind of reply.
 typedef struct Reply {
     Outcome outcome;
-    Progress (*write)(Page *page, struct Reply *reply); // NULL when the outcome is all
-    bool (*has_news)(const struct Reply *reply);        // of one that waits
-    bool unattended;                                    // it patched an app that has no controller
+    ReplyProgress (*write)(Emitter *out, struct Reply *reply); // NULL when the outcome is all
+    bool (*has_news)(const struct Reply *reply);               // of one that waits
+    bool unattended;                                           // it patched an app that has no controller
 } Reply;
 
 // A reply lives in the arena. A write takes effect at once.

@@ -10,10 +10,10 @@ static const double SECONDS_IN[] = {
     [POD_READY] = INFINITY,  [POD_CRASHED] = INFINITY, [POD_TERMINATING] = 1,
 };
 
-int rollout_count(const Deployable *deployable, PodState state)
+int rollout_count(const SimWorkload *workload, PodState state)
 {
     int count = 0;
-    EACH (const SimPod, pod, deployable->pods)
+    EACH (const SimPod, pod, workload->pods)
         count += pod && pod->state == state;
     return count;
 }
@@ -30,87 +30,87 @@ static void enter(SimPod *pod, PodState state)
         shards_start(pod);
     if (state == POD_RUNNING && pod->owner->role == ROLE_REDIS)
         pod->object.world->cache_hits = pod->object.world->cache_misses = 0;
-    if (!pod_has_process(pod))
+    if (!rollout_has_process(pod))
         shards_stop(pod);
-    object_touch(&pod->object);
-    object_touch(&pod->owner->object);
+    world_touch(&pod->object);
+    world_touch(&pod->owner->object);
 }
 
-static const char *pod_name(const Deployable *deployable, guint ordinal)
+static const char *pod_name(const SimWorkload *workload, guint ordinal)
 {
-    const Object *object = &deployable->object;
+    const Object *object = &workload->object;
     Arena *arena = object->world->arena;
     if (object->type == TYPE_STATEFULSET)
         return arena_printf(arena, "%s-%u", object->name, ordinal);
     for (uint64_t attempt = object->world->version;; attempt++) {
         const char *name =
             arena_printf(arena, "%s-%s-x%s", object->name,
-                         made_up_hex(arena, object->name, (uint64_t)deployable->template.revision, 9),
-                         made_up_hex(arena, object->name, attempt, 4));
+                         names_hex(arena, object->name, (uint64_t)workload->template.revision, 9),
+                         names_hex(arena, object->name, attempt, 4));
         if (!world_find(object->world, TYPE_POD, object->namespace, name))
             return name;
     }
 }
 
-static SimPod *add_pod(Deployable *deployable, guint ordinal)
+static SimPod *add_pod(SimWorkload *workload, guint ordinal)
 {
-    const Object *owner = &deployable->object;
+    const Object *owner = &workload->object;
     SimPod *pod = world_create(
         owner->world, sizeof(SimPod),
-        (Object){TYPE_POD, owner->namespace, pod_name(deployable, ordinal), owner->labels, pod_json_write});
-    pod->owner = deployable;
-    pod->template = deployable->template;
+        (Object){TYPE_POD, owner->namespace, pod_name(workload, ordinal), owner->labels, pod_json_write});
+    pod->owner = workload;
+    pod->template = workload->template;
     pod->ordinal = ordinal;
     pod->changed_at = owner->world->now;
-    deployable->pods->pdata[ordinal] = pod;
+    workload->pods->pdata[ordinal] = pod;
     return pod;
 }
 
-Deployable *rollout_create(World *world, Object object, Role role, int replicas, PodTemplate template)
+SimWorkload *rollout_create(World *world, Object object, SimRole role, int replicas, PodTemplate template)
 {
     object.write = pod_json_write_owner;
-    Deployable *deployable = world_create(world, sizeof(Deployable), object);
-    deployable->role = role;
-    deployable->template = template;
-    deployable->pods = arena_list(world->arena);
-    g_ptr_array_add(world->deployables, deployable);
-    rollout_scale(deployable, replicas);
-    for (guint ordinal = 0; ordinal < deployable->pods->len; ordinal++) {
-        SimPod *pod = add_pod(deployable, ordinal);
+    SimWorkload *workload = world_create(world, sizeof(SimWorkload), object);
+    workload->role = role;
+    workload->template = template;
+    workload->pods = arena_list(world->arena);
+    g_ptr_array_add(world->workloads, workload);
+    rollout_scale(workload, replicas);
+    for (guint ordinal = 0; ordinal < workload->pods->len; ordinal++) {
+        SimPod *pod = add_pod(workload, ordinal);
         pod->state = POD_READY;
         pod->next_at = INFINITY;
         pod->object.created_at = pod->started_at = pod->changed_at = world->now - 7 * HOUR - 20.0 * ordinal;
         if (role == ROLE_CONTROLLER)
             shards_start(pod);
     }
-    return deployable;
+    return workload;
 }
 
-void rollout_scale(Deployable *deployable, int replicas)
+void rollout_scale(SimWorkload *workload, int replicas)
 {
-    deployable->replicas = replicas;
-    g_ptr_array_set_size(deployable->pods, MAX(replicas, (int)deployable->pods->len));
-    object_touch(&deployable->object);
+    workload->replicas = replicas;
+    g_ptr_array_set_size(workload->pods, MAX(replicas, (int)workload->pods->len));
+    world_touch(&workload->object);
 }
 
-void rollout_restart(Deployable *deployable)
+void rollout_restart(SimWorkload *workload)
 {
-    deployable->template.revision++;
-    object_touch(&deployable->object);
+    workload->template.revision++;
+    world_touch(&workload->object);
 }
 
 void rollout_crash(SimPod *pod, double seconds)
 {
-    if (!pod_has_process(pod))
+    if (!rollout_has_process(pod))
         return;
     pod->restarts++;
     enter(pod, POD_CRASHED);
     pod->next_at = pod->changed_at + seconds;
 }
 
-void rollout_mend(Deployable *deployable)
+void rollout_mend(SimWorkload *workload)
 {
-    EACH (SimPod, pod, deployable->pods)
+    EACH (SimPod, pod, workload->pods)
         if (pod && pod->state == POD_CRASHED)
             pod->next_at = 0;
 }
@@ -122,41 +122,41 @@ static void advance(SimPod *pod)
             enter(pod, POD_CREATING);
     } else if (pod->state == POD_TERMINATING) {
         pod->owner->pods->pdata[pod->ordinal] = NULL;
-        object_delete(&pod->object);
-        object_touch(&pod->owner->object);
+        world_delete(&pod->object);
+        world_touch(&pod->owner->object);
     } else {
         enter(pod, pod->state == POD_RUNNING ? POD_READY : POD_RUNNING);
     }
 }
 
-static void converge(Deployable *deployable)
+static void converge(SimWorkload *workload)
 {
-    SimPod **pods = (SimPod **)deployable->pods->pdata;
-    const int wanted = deployable->replicas;
-    const bool in_order = deployable->object.type == TYPE_STATEFULSET;
+    SimPod **pods = (SimPod **)workload->pods->pdata;
+    const int wanted = workload->replicas;
+    const bool in_order = workload->object.type == TYPE_STATEFULSET;
     // One pod at a time, but a fifth of a large set, so that no rollout takes long.
-    int allowance = MAX(1, (int)deployable->pods->len / 5);
-    EACH (const SimPod, pod, deployable->pods)
+    int allowance = MAX(1, (int)workload->pods->len / 5);
+    EACH (const SimPod, pod, workload->pods)
         allowance -= pod && pod->state != POD_READY && pod->state != POD_CRASHED;
 
-    for (int i = (int)deployable->pods->len; i-- > wanted;)
+    for (int i = (int)workload->pods->len; i-- > wanted;)
         if (pods[i] && pods[i]->state != POD_TERMINATING && (allowance-- > 0 || !in_order))
             enter(pods[i], POD_TERMINATING);
     for (int i = 0; i < wanted; i++)
         if (!pods[i] && (allowance-- > 0 || !in_order))
-            advance(add_pod(deployable, (guint)i));
+            advance(add_pod(workload, (guint)i));
     for (int i = wanted; i-- > 0;)
-        if (pods[i] && pods[i]->template.revision != deployable->template.revision &&
+        if (pods[i] && pods[i]->template.revision != workload->template.revision &&
             pods[i]->state != POD_TERMINATING && allowance-- > 0)
             enter(pods[i], POD_TERMINATING);
 }
 
 void rollout_tick(World *world)
 {
-    EACH (Deployable, deployable, world->deployables) {
-        EACH (SimPod, pod, deployable->pods)
+    EACH (SimWorkload, workload, world->workloads) {
+        EACH (SimPod, pod, workload->pods)
             if (pod && pod->next_at <= world->now)
                 advance(pod);
-        converge(deployable);
+        converge(workload);
     }
 }

@@ -11,9 +11,9 @@ typedef struct {
     int cpu, memory; // requests, in millicores and MiB
 } PodTemplate;
 
-struct Deployable {
+struct SimWorkload {
     Object object;
-    Role role;
+    SimRole role;
     int replicas;
     PodTemplate template;
     GPtrArray *pods; // by ordinal, with NULL for one that is missing
@@ -30,7 +30,7 @@ typedef enum {
 
 typedef struct {
     Object object;
-    Deployable *owner;
+    SimWorkload *owner;
     PodTemplate template;
     guint ordinal;
     PodState state;
@@ -41,29 +41,29 @@ typedef struct {
 } SimPod;
 
 // Its pods have been ready for hours.
-Deployable *rollout_create(World *world, Object object, Role role, int replicas, PodTemplate template);
+SimWorkload *rollout_create(World *world, Object object, SimRole role, int replicas, PodTemplate template);
 void rollout_tick(World *world);
 
-void rollout_scale(Deployable *deployable, int replicas);
+void rollout_scale(SimWorkload *workload, int replicas);
 // Replaces its pods one after the other.
-void rollout_restart(Deployable *deployable);
+void rollout_restart(SimWorkload *workload);
 // The pod's process ends, and does not start again for `seconds`.
 void rollout_crash(SimPod *pod, double seconds);
-void rollout_mend(Deployable *deployable);
+void rollout_mend(SimWorkload *workload);
 
-int rollout_count(const Deployable *deployable, PodState state);
+int rollout_count(const SimWorkload *workload, PodState state);
 
-static inline int rollout_ready(const Deployable *deployable)
+static inline int rollout_ready(const SimWorkload *workload)
 {
-    return rollout_count(deployable, POD_READY);
+    return rollout_count(workload, POD_READY);
 }
 
-static inline Deployable *rollout_of(const World *world, Role role)
+static inline SimWorkload *rollout_of(const World *world, SimRole role)
 {
-    return world->deployables->pdata[role];
+    return world->workloads->pdata[role];
 }
 
-static inline bool pod_has_process(const SimPod *pod)
+static inline bool rollout_has_process(const SimPod *pod)
 {
     return pod && (pod->state == POD_RUNNING || pod->state == POD_READY);
 }

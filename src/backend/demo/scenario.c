@@ -24,18 +24,18 @@ typedef struct {
     GError **error;
     GHashTable *clusters; // those that exist at the step being read
     int clusters_made;
-} Reader;
+} ScenarioReader;
 
 // Each reader leaves `*value` alone when `node` is NULL, and returns false when it has set the error.
 
-static bool expected(const Reader *reader, const cJSON *node, const char *what)
+static bool expected(const ScenarioReader *reader, const cJSON *node, const char *what)
 {
     const char *text = text_keep(reader->arena, yaml_text(node));
     return yaml_fail(reader->error, node, "%s must be %s%s", text_keep(reader->arena, node->string), what,
                      text ? arena_printf(reader->arena, ", not \"%s\"", text) : "");
 }
 
-static bool read_count(const Reader *reader, const cJSON *node, int least, int most, int *value)
+static bool read_count(const ScenarioReader *reader, const cJSON *node, int least, int most, int *value)
 {
     if (!node)
         return true;
@@ -44,14 +44,14 @@ static bool read_count(const Reader *reader, const cJSON *node, int least, int m
            expected(reader, node, arena_printf(reader->arena, "a whole number from %d to %d", least, most));
 }
 
-static bool read_flag(const Reader *reader, const cJSON *node, bool *value)
+static bool read_flag(const ScenarioReader *reader, const cJSON *node, bool *value)
 {
     if (node)
         *value = cJSON_IsTrue(node);
     return !node || cJSON_IsBool(node) || expected(reader, node, "true or false");
 }
 
-static bool read_text(const Reader *reader, const cJSON *node, const char **value)
+static bool read_text(const ScenarioReader *reader, const cJSON *node, const char **value)
 {
     if (!node)
         return true;
@@ -63,7 +63,7 @@ static bool read_text(const Reader *reader, const cJSON *node, const char **valu
            yaml_fail(reader->error, node, "%s is longer than %d columns", node->string, LONGEST_TEXT);
 }
 
-static bool read_seconds(const Reader *reader, const cJSON *node, double *value)
+static bool read_seconds(const ScenarioReader *reader, const cJSON *node, double *value)
 {
     if (!node)
         return true;
@@ -71,7 +71,7 @@ static bool read_seconds(const Reader *reader, const cJSON *node, double *value)
     return *value <= HOUR || expected(reader, node, "a duration such as 20s or 5m, of at most 1h");
 }
 
-static bool read_load(const Reader *reader, const cJSON *node, double *value)
+static bool read_load(const ScenarioReader *reader, const cJSON *node, double *value)
 {
     if (!node)
         return true;
@@ -81,7 +81,7 @@ static bool read_load(const Reader *reader, const cJSON *node, double *value)
            expected(reader, node, arena_printf(reader->arena, "a number above 0 and up to %d", MOST_LOAD));
 }
 
-static bool read_algorithm(const Reader *reader, const cJSON *node, const char **value)
+static bool read_algorithm(const ScenarioReader *reader, const cJSON *node, const char **value)
 {
     if (node)
         *value = yaml_text(node);
@@ -89,31 +89,32 @@ static bool read_algorithm(const Reader *reader, const cJSON *node, const char *
            expected(reader, node, "legacy, round-robin or consistent-hashing");
 }
 
-static bool read_role(const Reader *reader, const cJSON *node, Role *value)
+static bool read_role(const ScenarioReader *reader, const cJSON *node, SimRole *value)
 {
     static const char *const NAMES[] = {
         [ROLE_CONTROLLER] = "controller", [ROLE_REPO_SERVER] = "repo-server", [ROLE_REDIS] = "redis"};
-    for (Role role = 0; role < G_N_ELEMENTS(NAMES); role++)
+    for (SimRole role = 0; role < G_N_ELEMENTS(NAMES); role++)
         if (node && text_is(yaml_text(node), NAMES[role]))
             *value = role;
     return !node || *value != ROLE_NOBODY || expected(reader, node, "controller, repo-server or redis");
 }
 
-static bool find_server(const Reader *reader, const cJSON *node, const char *name, const char **server)
+static bool find_server(const ScenarioReader *reader, const cJSON *node, const char *name,
+                        const char **server)
 {
     if (!g_hash_table_contains(reader->clusters, name))
         return yaml_fail(reader->error, node, "there is no cluster \"%s\" at this step",
                          text_keep(reader->arena, name));
-    *server = server_of_cluster(reader->arena, name);
+    *server = names_server(reader->arena, name);
     return true;
 }
 
-static void add_cluster(Reader *reader)
+static void add_cluster(ScenarioReader *reader)
 {
-    g_hash_table_add(reader->clusters, (char *)name_of_cluster(reader->arena, reader->clusters_made++));
+    g_hash_table_add(reader->clusters, (char *)names_cluster(reader->arena, reader->clusters_made++));
 }
 
-static bool read_removal(const Reader *reader, const cJSON *node, StageChange *change)
+static bool read_removal(const ScenarioReader *reader, const cJSON *node, StageChange *change)
 {
     const char *name = NULL;
     return !node ||
@@ -121,7 +122,7 @@ static bool read_removal(const Reader *reader, const cJSON *node, StageChange *c
             g_hash_table_remove(reader->clusters, name));
 }
 
-static bool read_pins(const Reader *reader, const cJSON *node, StageChange *change)
+static bool read_pins(const ScenarioReader *reader, const cJSON *node, StageChange *change)
 {
     if (node && !cJSON_IsObject(node))
         return expected(reader, node, "\"CLUSTER: SHARD\" lines");
@@ -137,7 +138,7 @@ static bool read_pins(const Reader *reader, const cJSON *node, StageChange *chan
     return true;
 }
 
-static bool read_change(Reader *reader, const cJSON *node, StageChange *change)
+static bool read_change(ScenarioReader *reader, const cJSON *node, StageChange *change)
 {
     const cJSON *scale = json_member(node, "scale"), *added = json_member(node, "add-cluster");
     *change = (StageChange){.replicas = NONE, .scale_only = scale, .add_cluster = added};
@@ -156,23 +157,23 @@ static bool read_change(Reader *reader, const cJSON *node, StageChange *change)
            read_pins(reader, json_member(node, "pin"), change);
 }
 
-static bool read_storm(const Reader *reader, const cJSON *node, const char **value)
+static bool read_storm(const ScenarioReader *reader, const cJSON *node, const char **value)
 {
     if (!read_text(reader, node, value))
         return false;
     bool matches = !node || text_is(*value, "none");
     for (int i = 0; !matches && i < reader->clusters_made; i++)
-        matches = text_glob(*value, name_of_cluster(reader->arena, i));
+        matches = text_glob(*value, names_cluster(reader->arena, i));
     return matches || expected(reader, node, "none, or a glob that matches a cluster");
 }
 
-static bool read_step(Reader *reader, const cJSON *node, Step *step)
+static bool read_step(ScenarioReader *reader, const cJSON *node, ScenarioStep *step)
 {
     static const char *const KEYS[] = {"caption", "hold",    "skip",        "replicas",       "algorithm",
                                        "scale",   "restart", "add-cluster", "remove-cluster", "pin",
                                        "fail",    "mend",    "storm",       "commit",         "refresh",
                                        "load",    NULL};
-    *step = (Step){.hold = USUAL_HOLD, .fail = ROLE_NOBODY, .mend = ROLE_NOBODY, .load = NAN};
+    *step = (ScenarioStep){.hold = USUAL_HOLD, .fail = ROLE_NOBODY, .mend = ROLE_NOBODY, .load = NAN};
     return yaml_check_keys(node, KEYS, reader->error) &&
            read_text(reader, json_member(node, "caption"), &step->caption) &&
            (step->caption || yaml_fail(reader->error, node, "this step has no caption")) &&
@@ -188,14 +189,14 @@ static bool read_step(Reader *reader, const cJSON *node, Step *step)
            read_load(reader, json_member(node, "load"), &step->load);
 }
 
-static bool read_steps(Reader *reader, const cJSON *node, GPtrArray *steps)
+static bool read_steps(ScenarioReader *reader, const cJSON *node, GPtrArray *steps)
 {
     if (node && !cJSON_IsArray(node) && !cJSON_IsNull(node))
         return expected(reader, node, "a list, each step starting with \"- \"");
     JSON_EACH (entry, node, "") {
         if (steps->len == MOST_STEPS)
             return yaml_fail(reader->error, entry, "a scenario has at most %d steps", MOST_STEPS);
-        Step *step = ARENA_NEW(reader->arena, Step, 1);
+        ScenarioStep *step = ARENA_NEW(reader->arena, ScenarioStep, 1);
         if (!read_step(reader, entry, step))
             return false;
         g_ptr_array_add(steps, step);
@@ -203,7 +204,7 @@ static bool read_steps(Reader *reader, const cJSON *node, GPtrArray *steps)
     return true;
 }
 
-static bool read_fleet(Reader *reader, const cJSON *node, FleetPlan *fleet)
+static bool read_fleet(ScenarioReader *reader, const cJSON *node, FleetPlan *fleet)
 {
     static const char *const KEYS[] = {"apps",    "clusters",   "replicas", "algorithm",
                                        "dynamic", "broken-app", NULL};
@@ -223,7 +224,7 @@ static bool read_fleet(Reader *reader, const cJSON *node, FleetPlan *fleet)
     return true;
 }
 
-static bool read_scenario(Reader *reader, const cJSON *root, Scenario *scenario)
+static bool read_scenario(ScenarioReader *reader, const cJSON *root, Scenario *scenario)
 {
     static const char *const KEYS[] = {"version", "title", "fleet", "steps", NULL};
     const cJSON *version = json_member(root, "version");
@@ -257,7 +258,7 @@ Scenario *scenario_load(Arena *arena, const char *name, GError **error)
         return NULL;
     Scenario *scenario = ARENA_NEW(arena, Scenario, 1);
     *scenario = (Scenario){text_keep(arena, basename(name)), .steps = arena_list(arena)};
-    if (read_scenario(&(Reader){arena, error, arena_map(arena)}, root, scenario))
+    if (read_scenario(&(ScenarioReader){arena, error, arena_map(arena)}, root, scenario))
         return scenario;
     g_prefix_error(error, "%s: ", name);
     return NULL;

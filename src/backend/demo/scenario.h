@@ -6,7 +6,7 @@
 
 enum { DEMO_MOST_APPS = 200000 };
 
-typedef enum { ROLE_CONTROLLER, ROLE_REPO_SERVER, ROLE_REDIS, ROLE_SERVER, ROLE_SHOP, ROLE_NOBODY } Role;
+typedef enum { ROLE_CONTROLLER, ROLE_REPO_SERVER, ROLE_REDIS, ROLE_SERVER, ROLE_SHOP, ROLE_NOBODY } SimRole;
 
 typedef struct {
     int apps, clusters, replicas;
@@ -21,11 +21,11 @@ typedef struct {
     double hold;        // then seconds until the next step
     StageChange change; // its replicas are NONE to keep the count
     bool restart;
-    Role fail, mend;
+    SimRole fail, mend;
     const char *storm;            // a glob of clusters
     const char *commit, *refresh; // globs of apps
     double load;                  // or NAN
-} Step;
+} ScenarioStep;
 
 typedef struct {
     const char *title;

@@ -24,7 +24,7 @@ static void hand_out_work(WorkQueue *queue)
 {
     World *world = queue->controller->pod->object.world;
     while (queue->waiting.length && (int)queue->running.length < queue->workers) {
-        Work *work = g_queue_pop_head_link(&queue->waiting)->data;
+        WorkItem *work = g_queue_pop_head_link(&queue->waiting)->data;
         g_hash_table_remove(queue->queued, work->app);
         g_queue_push_tail_link(&queue->running, &work->link);
         work->started_at = world->now;
@@ -41,8 +41,8 @@ static void enqueue(WorkQueue *queue, SimApp *app)
 {
     if (!g_hash_table_add(queue->queued, app))
         return;
-    Work *work = g_new(Work, 1);
-    *work = (Work){{work}, queue, app, app->object.world->now};
+    WorkItem *work = g_new(WorkItem, 1);
+    *work = (WorkItem){{work}, queue, app, app->object.world->now};
     g_queue_push_tail_link(&queue->waiting, &work->link);
     queue->adds++;
     hand_out_work(queue);
@@ -50,9 +50,9 @@ static void enqueue(WorkQueue *queue, SimApp *app)
 
 static void finish_refresh(SimController *controller, SimApp *app, double seconds)
 {
-    Tenancy *tenancy = tenancy_of(controller, app->cluster);
-    tenancy->reconciles++;
-    tenancy->reconcile_seconds += seconds;
+    KnownCluster *known = shards_known_cluster(controller, app->cluster);
+    known->reconciles++;
+    known->reconcile_seconds += seconds;
     if (rollout_ready(rollout_of(app->object.world, ROLE_REDIS)))
         controller->redis_requests += REDIS_REQUESTS_PER_REFRESH;
     else
@@ -63,12 +63,12 @@ static void finish_refresh(SimController *controller, SimApp *app, double second
 
 static void finish_work(void *context)
 {
-    g_autofree Work *work = context;
+    g_autofree WorkItem *work = context;
     WorkQueue *queue = work->queue;
     const double seconds = work->app->object.world->now - work->started_at;
     g_queue_unlink(&queue->running, &work->link);
     observe(&queue->work, seconds, 1);
-    if (tenancy_of(queue->controller, work->app->cluster)->owned) {
+    if (shards_known_cluster(queue->controller, work->app->cluster)->owned) {
         if (is_refresh(queue))
             finish_refresh(queue->controller, work->app, seconds);
         else
@@ -79,8 +79,9 @@ static void finish_work(void *context)
 
 static SimController *owner_in(const SimPod *pod, const SimApp *app)
 {
-    return pod && pod->controller && tenancy_of(pod->controller, app->cluster)->owned ? pod->controller
-                                                                                      : NULL;
+    return pod && pod->controller && shards_known_cluster(pod->controller, app->cluster)->owned
+               ? pod->controller
+               : NULL;
 }
 
 static void wake(SimApp *app, int storm_events)
@@ -88,7 +89,7 @@ static void wake(SimApp *app, int storm_events)
     EACH (const SimPod, pod, rollout_of(app->object.world, ROLE_CONTROLLER)->pods) {
         SimController *controller = owner_in(pod, app);
         if (controller) {
-            tenancy_of(controller, app->cluster)->storm_events += storm_events;
+            shards_known_cluster(controller, app->cluster)->storm_events += storm_events;
             enqueue(&controller->queues[QUEUE_REFRESH], app);
         }
     }
@@ -117,7 +118,8 @@ static void invent_past(SimController *controller, const SimCluster *cluster, do
 {
     const double now = controller->pod->object.world->now, usual_seconds[QUEUE_COUNT] = {0.38, 1e-4};
     const double count = floor(cluster->apps->len * (now - since) / RESYNC_SECONDS);
-    *tenancy_of(controller, cluster) = (Tenancy){true, since, count, count * usual_seconds[QUEUE_REFRESH]};
+    *shards_known_cluster(controller, cluster) =
+        (KnownCluster){true, since, count, count * usual_seconds[QUEUE_REFRESH]};
     controller->redis_requests += count * REDIS_REQUESTS_PER_REFRESH;
     controller->pod->object.world->cache_hits += floor(1.94 * count);
     controller->pod->object.world->cache_misses += floor(0.06 * count);
@@ -131,13 +133,13 @@ static void invent_past(SimController *controller, const SimCluster *cluster, do
 static void set_owned(SimController *controller, const SimCluster *cluster, bool owned)
 {
     const World *world = controller->pod->object.world;
-    Tenancy *tenancy = tenancy_of(controller, cluster);
-    const bool gained = owned && !tenancy->owned;
-    tenancy->owned = owned;
+    KnownCluster *known = shards_known_cluster(controller, cluster);
+    const bool gained = owned && !known->owned;
+    known->owned = owned;
     if (gained && controller->pod->started_at < world->born_at && !world->ticks) {
         invent_past(controller, cluster, controller->pod->started_at);
     } else if (gained) {
-        tenancy->owned_since = world->now;
+        known->owned_since = world->now;
         EACH (SimApp, app, cluster->apps)
             enqueue(&controller->queues[QUEUE_REFRESH], app);
     }
@@ -153,7 +155,7 @@ static void distribute(SimController *controller)
     const World *world = controller->pod->object.world;
     g_autoptr(Arena) scratch = arena_new(0);
     GPtrArray *clusters = arena_list(scratch);
-    g_array_set_size(controller->tenancies, world->clusters->len);
+    g_array_set_size(controller->known_clusters, world->clusters->len);
     EACH (SimCluster, cluster, world->clusters) {
         if (cluster->removed)
             set_owned(controller, cluster, false);
@@ -185,7 +187,7 @@ static int take_slot(SimPod *pod)
     if ((int)world->slots->len > replicas)
         g_ptr_array_set_size(world->slots, 0);
     g_ptr_array_set_size(world->slots, replicas);
-    object_touch(world->shard_map);
+    world_touch(world->shard_map);
     guint slot;
     if (!g_ptr_array_find(world->slots, pod, &slot) && !g_ptr_array_find(world->slots, NULL, &slot))
         return NONE;
@@ -195,7 +197,7 @@ static int take_slot(SimPod *pod)
 
 void shards_tick(World *world)
 {
-    const Deployable *owner = rollout_of(world, ROLE_CONTROLLER);
+    const SimWorkload *owner = rollout_of(world, ROLE_CONTROLLER);
     if (!world->dynamic ||
         !(world_every(world, HEARTBEAT_SECONDS) || (int)world->slots->len > owner->replicas))
         return;
@@ -220,7 +222,7 @@ void shards_start(SimPod *pod)
         .shard_count = count,
         .algorithm = world->algorithm,
         .shard = world->dynamic ? take_slot(pod) : sharding_pod_shard(count, (int)pod->ordinal),
-        .tenancies = g_array_new(FALSE, TRUE, sizeof(Tenancy)),
+        .known_clusters = g_array_new(FALSE, TRUE, sizeof(KnownCluster)),
         .queues = {{controller, world->status_workers, .queued = g_hash_table_new(NULL, NULL)},
                    {controller, world->operation_workers, .queued = g_hash_table_new(NULL, NULL)}},
     };
@@ -230,8 +232,8 @@ void shards_start(SimPod *pod)
 static void drop_work(World *world, GQueue *list)
 {
     while (list->length) {
-        Work *work = g_queue_pop_head_link(list)->data;
-        agenda_cancel(world->agenda, work->end);
+        WorkItem *work = g_queue_pop_head_link(list)->data;
+        timer_queue_cancel(world->timers, work->end);
         g_free(work);
     }
 }
@@ -245,13 +247,13 @@ void shards_stop(SimPod *pod)
         return;
     if (g_ptr_array_find(world->slots, pod, &slot)) {
         world->slots->pdata[slot] = NULL;
-        object_touch(world->shard_map);
+        world_touch(world->shard_map);
     }
     for (QueueIndex index = 0; index < QUEUE_COUNT; index++) {
         drop_work(world, &controller->queues[index].waiting);
         drop_work(world, &controller->queues[index].running);
         g_hash_table_unref(controller->queues[index].queued);
     }
-    g_array_unref(controller->tenancies);
+    g_array_unref(controller->known_clusters);
     g_free(controller);
 }

@@ -1,7 +1,7 @@
 // The application controllers: which clusters each takes for its own, and its work queues.
 #pragma once
 
-#include "backend/demo/estate.h"
+#include "backend/demo/inventory.h"
 #include "backend/demo/rollout.h"
 
 // Upstream's buckets: one for each power of ten from 1e-8 to 1000 seconds, and one for the rest.
@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     SimController *controller;
     int workers;
-    GQueue waiting, running; // of Work
+    GQueue waiting, running; // of WorkItem
     GHashTable *queued;      // the apps that wait
     double adds;
     Durations wait, work;
@@ -29,22 +29,22 @@ typedef struct {
     SimApp *app;
     double queued_at, started_at;
     Handle end;
-} Work;
+} WorkItem;
 
 // What a controller knows of one cluster.
 typedef struct {
     bool owned;
     double owned_since;
     double reconciles, reconcile_seconds, storm_events;
-} Tenancy;
+} KnownCluster;
 
 struct SimController {
     SimPod *pod;
     // These two are read when the process starts, and never again.
     int shard_count;
     const Algorithm *algorithm;
-    int shard;         // NONE while no slot is free
-    GArray *tenancies; // by the cluster's index
+    int shard;              // NONE while no slot is free
+    GArray *known_clusters; // by the cluster's index
     WorkQueue queues[QUEUE_COUNT];
     double redis_requests, redis_failures;
 };
@@ -62,7 +62,7 @@ void shards_wake(SimApp *app);
 void shards_disturb(SimApp *app);
 bool shards_serve(const SimApp *app);
 
-static inline Tenancy *tenancy_of(const SimController *controller, const SimCluster *cluster)
+static inline KnownCluster *shards_known_cluster(const SimController *controller, const SimCluster *cluster)
 {
-    return &g_array_index(controller->tenancies, Tenancy, cluster->index);
+    return &g_array_index(controller->known_clusters, KnownCluster, cluster->index);
 }

@@ -1,11 +1,11 @@
 #include "backend/demo/world.h"
 
-#include "backend/demo/elastic.h"
-#include "backend/demo/estate.h"
-#include "backend/demo/installation.h"
+#include "backend/demo/argocd.h"
+#include "backend/demo/inventory.h"
 #include "backend/demo/nodes.h"
 #include "backend/demo/rollout.h"
 #include "backend/demo/shards.h"
+#include "backend/demo/shop.h"
 #include "util/text.h"
 
 const TypeName TYPE_NAMES[TYPE_COUNT] = {
@@ -38,9 +38,9 @@ static gboolean same_name(const void *left, const void *right)
     return text_is(a->name, b->name) && text_is(a->namespace, b->namespace);
 }
 
-static Shelf new_shelf(Arena *arena)
+static ObjectStore new_shelf(Arena *arena)
 {
-    return (Shelf){
+    return (ObjectStore){
         arena_list(arena),
         arena_own(arena, g_tree_new(compare_versions), (GDestroyNotify)g_tree_unref),
         arena_own(arena, g_hash_table_new(hash_name, same_name), (GDestroyNotify)g_hash_table_unref),
@@ -53,8 +53,8 @@ static void tick(void *context)
     world->ticks++;
     rollout_tick(world);
     shards_tick(world);
-    estate_tick(world);
-    elastic_tick(world);
+    inventory_tick(world);
+    shop_tick(world);
     nodes_tick(world);
     world_after(world, WORLD_TICK, tick, world);
 }
@@ -67,7 +67,7 @@ World *world_new(const FleetPlan *plan, uint32_t seed, double now)
     const int scale = MAX(1, (plan->apps + 500) / 1000);
     *world = (World){
         .arena = arena,
-        .agenda = arena_own(arena, agenda_new(), (GDestroyNotify)agenda_free),
+        .timers = arena_own(arena, timer_queue_new(), (GDestroyNotify)timer_queue_free),
         .dice = arena_own(arena, g_rand_new_with_seed(seed), (GDestroyNotify)g_rand_free),
 
         .now = now,
@@ -75,7 +75,7 @@ World *world_new(const FleetPlan *plan, uint32_t seed, double now)
         .version = 49000000,
         .clusters = arena_list(arena),
         .services = arena_list(arena),
-        .deployables = arena_list(arena),
+        .workloads = arena_list(arena),
         .algorithm = plan->algorithm,
         .dynamic = plan->dynamic,
         .status_workers = 10 * scale,
@@ -85,10 +85,10 @@ World *world_new(const FleetPlan *plan, uint32_t seed, double now)
         .load = 1,
     };
     for (ObjectType type = 0; type < TYPE_COUNT; type++)
-        world->shelves[type] = new_shelf(arena);
-    estate_populate(world, plan);
-    installation_create(world, plan->replicas);
-    elastic_create(world);
+        world->stores[type] = new_shelf(arena);
+    inventory_populate(world, plan);
+    argocd_create(world, plan->replicas);
+    shop_create(world);
     nodes_create(world);
     world_after(world, WORLD_TICK, tick, world);
     return world;
@@ -99,23 +99,23 @@ void world_free(World *world)
     EACH (SimPod, pod, rollout_of(world, ROLE_CONTROLLER)->pods)
         if (pod)
             shards_stop(pod);
-    EACH (SimApp, app, world->shelves[TYPE_APP].all)
+    EACH (SimApp, app, world->stores[TYPE_APP].all)
         g_free(app->operation.request);
     arena_free(world->arena);
 }
 
 void world_run_until(World *world, double time)
 {
-    for (double next; (next = agenda_next_time(world->agenda)) <= time;) {
+    for (double next; (next = timer_queue_next_time(world->timers)) <= time;) {
         world->now = next;
-        agenda_fire_next(world->agenda);
+        timer_queue_fire_next(world->timers);
     }
     world->now = fmax(world->now, time);
 }
 
 Handle world_after(World *world, double seconds, void (*fire)(void *context), void *context)
 {
-    return agenda_add(world->agenda, world->now + seconds, fire, context);
+    return timer_queue_add(world->timers, world->now + seconds, fire, context);
 }
 
 double world_between(World *world, double least, double most)
@@ -144,51 +144,51 @@ void *world_create(World *world, size_t size, Object object)
     *made = object;
     made->world = world;
     made->created_at = world->ticks ? world->now : world->now - 90 * DAY;
-    object_touch(made);
+    world_touch(made);
     made->first_version = made->version;
-    g_ptr_array_add(world->shelves[made->type].all, made);
-    g_hash_table_add(world->shelves[made->type].by_name, made);
+    g_ptr_array_add(world->stores[made->type].all, made);
+    g_hash_table_add(world->stores[made->type].by_name, made);
     return made;
 }
 
 Object *world_find(const World *world, ObjectType type, const char *namespace, const char *name)
 {
-    return g_hash_table_lookup(world->shelves[type].by_name, &(Object){type, namespace, name});
+    return g_hash_table_lookup(world->stores[type].by_name, &(Object){type, namespace, name});
 }
 
-void object_touch(Object *object)
+void world_touch(Object *object)
 {
-    GTree *by_version = object->world->shelves[object->type].by_version;
+    GTree *by_version = object->world->stores[object->type].by_version;
     g_tree_remove(by_version, GUINT_TO_POINTER(object->version));
     object->version = ++object->world->version;
     g_tree_insert(by_version, GUINT_TO_POINTER(object->version), object);
 }
 
-void object_delete(Object *object)
+void world_delete(Object *object)
 {
     object->deleted = true;
-    g_hash_table_remove(object->world->shelves[object->type].by_name, object);
-    object_touch(object);
+    g_hash_table_remove(object->world->stores[object->type].by_name, object);
+    world_touch(object);
 }
 
 // Only a pod's name is used twice. A cluster has one ID whatever the seed, so that captions stay true.
-const char *object_uid(Arena *arena, const Object *object)
+const char *world_uid(Arena *arena, const Object *object)
 {
-    return made_up_uuid(arena, object->name, object->type == TYPE_POD ? object->first_version : 1);
+    return names_uuid(arena, object->name, object->type == TYPE_POD ? object->first_version : 1);
 }
 
-void object_write(Page *page, const Object *object)
+void world_write(Emitter *out, const Object *object)
 {
     const TypeName *type = &TYPE_NAMES[object->type];
-    emit(page,
+    emit(out,
          "{'apiVersion':'%s','kind':'%s','metadata':{'name':'%s','namespace':'%s','uid':'%s',"
          "'resourceVersion':'%u','creationTimestamp':'%s'",
-         type->api_version, type->kind, object->name, object->namespace, object_uid(page->arena, object),
-         object->version, page_time(page, object->created_at));
+         type->api_version, type->kind, object->name, object->namespace, world_uid(out->arena, object),
+         object->version, emitter_time(out, object->created_at));
     if (object->labels) {
-        emit(page, ",'labels':");
-        emit_pairs(page, object->labels);
+        emit(out, ",'labels':");
+        emit_pairs(out, object->labels);
     }
-    object->write(page, object);
-    emit(page, "}");
+    object->write(out, object);
+    emit(out, "}");
 }

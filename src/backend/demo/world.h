@@ -3,16 +3,16 @@
 // It never looks at who is watching, so one seed always gives the same history.
 #pragma once
 
-#include "backend/demo/agenda.h"
+#include "backend/demo/emit.h"
 #include "backend/demo/names.h"
-#include "backend/demo/page.h"
 #include "backend/demo/scenario.h"
+#include "backend/demo/timer_queue.h"
 
 #define WORLD_TICK 0.25
 
 typedef struct World World;
 typedef struct Object Object;
-typedef struct Deployable Deployable;
+typedef struct SimWorkload SimWorkload;
 typedef struct Nodes Nodes;
 
 typedef enum {
@@ -42,7 +42,7 @@ struct Object {
     const char *namespace, *name;
     const char *labels; // "a=b,c=d", or NULL
     // Goes on inside `metadata`, closes that, and adds the other members.
-    void (*write)(Page *page, const Object *object);
+    void (*write)(Emitter *out, const Object *object);
     World *world;
     double created_at;
     guint version, first_version;
@@ -53,18 +53,18 @@ typedef struct {
     GPtrArray *all;      // oldest first
     GTree *by_version;   // what a watch has missed is the end of this
     GHashTable *by_name; // of those that exist
-} Shelf;
+} ObjectStore;
 
 struct World {
     Arena *arena;
-    Agenda *agenda;
+    TimerQueue *timers;
     GRand *dice;
     double now, born_at;
     guint ticks, version;
-    Shelf shelves[TYPE_COUNT];
+    ObjectStore stores[TYPE_COUNT];
 
     GPtrArray *clusters, *services;
-    GPtrArray *deployables; // Argo CD's come first, in the order of their roles
+    GPtrArray *workloads; // Argo CD's come first, in the order of their roles
     Nodes *nodes;
     double load; // on the shop; 1 is its usual traffic
 
@@ -93,7 +93,7 @@ bool world_every(const World *world, double seconds);
 // Makes a zeroed record of `size` bytes that starts with `object`, and publishes it.
 void *world_create(World *world, size_t size, Object object);
 Object *world_find(const World *world, ObjectType type, const char *namespace, const char *name);
-void object_touch(Object *object);
-void object_delete(Object *object);
-const char *object_uid(Arena *arena, const Object *object);
-void object_write(Page *page, const Object *object);
+void world_touch(Object *object);
+void world_delete(Object *object);
+const char *world_uid(Arena *arena, const Object *object);
+void world_write(Emitter *out, const Object *object);

@@ -1,8 +1,8 @@
 // Argo CD's own objects: workloads, Services, settings, projects and cluster Secrets.
 #pragma once
 
-#include "backend/demo/estate.h"
+#include "backend/demo/inventory.h"
 
-void installation_create(World *world, int replicas);
+void argocd_create(World *world, int replicas);
 // Gives the cluster its Secret, and so its ID.
-void installation_register(World *world, SimCluster *cluster);
+void argocd_register(World *world, SimCluster *cluster);

@@ -1,4 +1,4 @@
-#include "backend/demo/installation.h"
+#include "backend/demo/argocd.h"
 
 #include "backend/demo/rollout.h"
 #include "util/text.h"
@@ -27,18 +27,18 @@ static const struct {
     {"server", 2, 8080, {.cpu = 250, .memory = 512}},
 };
 
-static void write_cluster(Page *page, const Object *object)
+static void write_cluster(Emitter *out, const Object *object)
 {
     const SimCluster *cluster = ((const ClusterEntry *)object)->cluster;
-    emit(page, "},'type':'Opaque','data':{'name':'%s','server':'%s','config':'%s'",
-         page_base64(page, cluster->name), page_base64(page, cluster->server),
-         page_base64(page, "{\"bearerToken\":\"demo-secret-token\"}"));
+    emit(out, "},'type':'Opaque','data':{'name':'%s','server':'%s','config':'%s'",
+         emitter_base64(out, cluster->name), emitter_base64(out, cluster->server),
+         emitter_base64(out, "{\"bearerToken\":\"demo-secret-token\"}"));
     if (cluster->pin != NONE)
-        emit(page, ",'shard':'%s'", page_base64(page, arena_printf(page->arena, "%d", cluster->pin)));
-    emit(page, "}");
+        emit(out, ",'shard':'%s'", emitter_base64(out, arena_printf(out->arena, "%d", cluster->pin)));
+    emit(out, "}");
 }
 
-void installation_register(World *world, SimCluster *cluster)
+void argocd_register(World *world, SimCluster *cluster)
 {
     ClusterEntry *entry = world_create(world, sizeof(ClusterEntry),
                                        (Object){TYPE_SECRET, HOME_NAMESPACE,
@@ -46,73 +46,74 @@ void installation_register(World *world, SimCluster *cluster)
                                                 "argocd.argoproj.io/secret-type=cluster", write_cluster});
     entry->cluster = cluster;
     cluster->secret = &entry->object;
-    cluster->id = object_uid(world->arena, cluster->secret);
+    cluster->id = world_uid(world->arena, cluster->secret);
 }
 
-static void write_redis_secret(Page *page, const Object *object UNUSED)
+static void write_redis_secret(Emitter *out, const Object *object UNUSED)
 {
-    emit(page, "},'type':'Opaque','data':{'auth':'%s'}", page_base64(page, "demo-secret-redis"));
+    emit(out, "},'type':'Opaque','data':{'auth':'%s'}", emitter_base64(out, "demo-secret-redis"));
 }
 
-static void write_settings(Page *page, const Object *object)
+static void write_settings(Emitter *out, const Object *object)
 {
     const SimCluster *home = object->world->clusters->pdata[0];
-    emit(page, "},'data':{'url':'https://argocd.example.com','cluster.inClusterEnabled':'%s'}",
+    emit(out, "},'data':{'url':'https://argocd.example.com','cluster.inClusterEnabled':'%s'}",
          home->removed ? "false" : "true");
 }
 
-static void write_parameters(Page *page, const Object *object)
+static void write_parameters(Emitter *out, const Object *object)
 {
     const World *world = object->world;
-    emit(page,
+    emit(out,
          ",'managedFields':[{'manager':'kubectl','operation':'Update','time':'%s'}]},"
          "'data':{'application.namespaces':'" GUEST_NAMESPACE "','controller.sharding.algorithm':'%s',"
          "'controller.status.processors':'%d','controller.operation.processors':'%d'}",
-         page_time(page, world->settings_edited_at), world->algorithm->name, world->status_workers,
+         emitter_time(out, world->settings_edited_at), world->algorithm->name, world->status_workers,
          world->operation_workers);
 }
 
-static void write_shard_map(Page *page, const Object *object)
+static void write_shard_map(Emitter *out, const Object *object)
 {
-    Page map = page_new(page->arena);
+    Emitter map = emitter_new(out->arena);
     emit(&map, "[");
     EACH (const SimPod, holder, object->world->slots)
         emit_next(&map, "{'ShardNumber':%u,'ControllerName':'%s','HeartbeatTime':%s}", holder_index,
                   holder ? holder->object.name : "",
-                  holder ? arena_printf(page->arena, "\"%s\"", page_time(page, object->world->now)) : "null");
+                  holder ? arena_printf(out->arena, "\"%s\"", emitter_time(out, object->world->now))
+                         : "null");
     emit(&map, "]");
-    emit(page, "},'data':{'shardControllerMapping':");
-    emit_string(page, map.text->str);
-    emit(page, "}");
+    emit(out, "},'data':{'shardControllerMapping':");
+    emit_string(out, map.text->str);
+    emit(out, "}");
 }
 
-static void write_service(Page *page, const Object *object)
+static void write_service(Emitter *out, const Object *object)
 {
     const int port = ((const ServiceEntry *)object)->port;
-    emit(page,
+    emit(out,
          "},'spec':{'type':'ClusterIP','clusterIP':'10.96.0.%d','ports':[{'port':%d,'targetPort':%d,"
          "'protocol':'TCP'}],'selector':{'app.kubernetes.io/name':'%s'}}",
          port % 200, port, port, object->name);
 }
 
-static void write_project(Page *page, const Object *object)
+static void write_project(Emitter *out, const Object *object)
 {
-    emit(page, "},'spec':{'sourceRepos':['https://git.example.com/*'],'sourceNamespaces':['" GUEST_NAMESPACE
-               "'],'destinations':[{'server':'*','namespace':'*'}]");
-    if (text_is(object->name, team_of_service(SERVICE_FROZEN)))
-        emit(page,
+    emit(out, "},'spec':{'sourceRepos':['https://git.example.com/*'],'sourceNamespaces':['" GUEST_NAMESPACE
+              "'],'destinations':[{'server':'*','namespace':'*'}]");
+    if (text_is(object->name, names_team(SERVICE_FROZEN)))
+        emit(out,
              ",'syncWindows':[{'kind':'deny','schedule':'0 0 * * *','duration':'24h','timeZone':'UTC',"
              "'applications':['%s-prod-*'],'description':'change freeze'}]",
-             name_of_service(page->arena, SERVICE_FROZEN));
-    emit(page, "}");
+             names_service(out->arena, SERVICE_FROZEN));
+    emit(out, "}");
 }
 
-static Object *add(World *world, ObjectType type, const char *name, void (*write)(Page *, const Object *))
+static Object *add(World *world, ObjectType type, const char *name, void (*write)(Emitter *, const Object *))
 {
     return world_create(world, sizeof(Object), (Object){type, HOME_NAMESPACE, name, PART_OF, write});
 }
 
-static void add_component(World *world, Role role, int controllers)
+static void add_component(World *world, SimRole role, int controllers)
 {
     const char *component = COMPONENTS[role].component;
     const char *name = arena_printf(world->arena, "argocd-%s", component);
@@ -123,7 +124,7 @@ static void add_component(World *world, Role role, int controllers)
     PodTemplate template = COMPONENTS[role].template;
     template.shard_count = controllers;
     // Room for the larger caches of a larger fleet.
-    template.memory *= 1 + (int)world->shelves[TYPE_APP].all->len / 5000;
+    template.memory *= 1 + (int)world->stores[TYPE_APP].all->len / 5000;
     rollout_create(world, object, role, role == ROLE_CONTROLLER ? controllers : COMPONENTS[role].replicas,
                    template);
     if (role == ROLE_CONTROLLER)
@@ -134,7 +135,7 @@ static void add_component(World *world, Role role, int controllers)
     service->port = COMPONENTS[role].port;
 }
 
-void installation_create(World *world, int replicas)
+void argocd_create(World *world, int replicas)
 {
     world->settings = add(world, TYPE_CONFIGMAP, "argocd-cm", write_settings);
     world->parameters = add(world, TYPE_CONFIGMAP, "argocd-cmd-params-cm", write_parameters);
@@ -144,6 +145,6 @@ void installation_create(World *world, int replicas)
     add(world, TYPE_PROJECT, "default", write_project);
     for (int team = 0; team < TEAM_COUNT; team++)
         add(world, TYPE_PROJECT, TEAMS[team], write_project);
-    for (Role role = 0; role < G_N_ELEMENTS(COMPONENTS); role++)
+    for (SimRole role = 0; role < G_N_ELEMENTS(COMPONENTS); role++)
         add_component(world, role, replicas);
 }

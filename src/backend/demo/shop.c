@@ -1,4 +1,4 @@
-#include "backend/demo/elastic.h"
+#include "backend/demo/shop.h"
 
 #include "backend/demo/pod_json.h"
 
@@ -26,7 +26,7 @@ static const HpaPlan HPAS[] = {
 typedef struct {
     Object object;
     const HpaPlan *plan;
-    Deployable *target;
+    SimWorkload *target;
     int current, value;
     int proposals[PROPOSALS_KEPT]; // the newest first
     double scaled_at, limit_changed_at;
@@ -35,64 +35,64 @@ typedef struct {
 
 typedef struct {
     Object object;
-    Deployable *target;
+    SimWorkload *target;
     double usual_cpu, cpu, memory; // it recommends the last two
     double fitted_at;
 } SimVpa;
 
-static void write_target(Page *page, const char *field, const Deployable *target)
+static void write_target(Emitter *out, const char *field, const SimWorkload *target)
 {
-    emit(page, "},'spec':{'%s':{'apiVersion':'apps/v1','kind':'%s','name':'%s'}", field,
+    emit(out, "},'spec':{'%s':{'apiVersion':'apps/v1','kind':'%s','name':'%s'}", field,
          TYPE_NAMES[target->object.type].kind, target->object.name);
 }
 
-static void write_metric(Page *page, const HpaPlan *plan, bool is_target, int value)
+static void write_metric(Emitter *out, const HpaPlan *plan, bool is_target, int value)
 {
     if (plan->queue)
-        emit(page, "{'type':'External','external':{'metric':{'name':'%s'},'%s':{%s'averageValue':'%d'}}}",
+        emit(out, "{'type':'External','external':{'metric':{'name':'%s'},'%s':{%s'averageValue':'%d'}}}",
              plan->queue, is_target ? "target" : "current", is_target ? "\"type\":\"AverageValue\"," : "",
              value);
     else
-        emit(page, "{'type':'Resource','resource':{'name':'cpu','%s':{%s'averageUtilization':%d}}}",
+        emit(out, "{'type':'Resource','resource':{'name':'cpu','%s':{%s'averageUtilization':%d}}}",
              is_target ? "target" : "current", is_target ? "\"type\":\"Utilization\"," : "", value);
 }
 
-static void write_condition(Page *page, const char *type, bool holds, const char *reason, double since)
+static void write_condition(Emitter *out, const char *type, bool holds, const char *reason, double since)
 {
-    emit_next(page, "{'type':'%s','status':'%s','reason':'%s','lastTransitionTime':'%s'}", type,
-              holds ? "True" : "False", reason, page_time(page, since));
+    emit_next(out, "{'type':'%s','status':'%s','reason':'%s','lastTransitionTime':'%s'}", type,
+              holds ? "True" : "False", reason, emitter_time(out, since));
 }
 
-static void write_hpa(Page *page, const Object *object)
+static void write_hpa(Emitter *out, const Object *object)
 {
     const SimHpa *hpa = (const SimHpa *)object;
     const int desired = hpa->target->replicas;
-    write_target(page, "scaleTargetRef", hpa->target);
-    emit(page,
+    write_target(out, "scaleTargetRef", hpa->target);
+    emit(out,
          ",'minReplicas':%d,'maxReplicas':%d,'behavior':{'scaleUp':{'stabilizationWindowSeconds':0,"
          "'selectPolicy':'Max','policies':[{'type':'Percent','value':50,'periodSeconds':%d}]},"
          "'scaleDown':{'stabilizationWindowSeconds':%d,'selectPolicy':'Max','policies':[{'type':'Percent',"
          "'value':100,'periodSeconds':%d}]}},'metrics':[",
          hpa->plan->min, hpa->plan->max, SYNC_SECONDS, DOWN_WINDOW, SYNC_SECONDS);
-    write_metric(page, hpa->plan, true, hpa->plan->target);
-    emit(page,
+    write_metric(out, hpa->plan, true, hpa->plan->target);
+    emit(out,
          "]},'status':{'currentReplicas':%d,'desiredReplicas':%d,'lastScaleTime':'%s','currentMetrics':[",
-         hpa->current, desired, page_time(page, hpa->scaled_at));
-    write_metric(page, hpa->plan, false, hpa->value);
-    emit(page, "],'conditions':[");
-    write_condition(page, "AbleToScale", true,
+         hpa->current, desired, emitter_time(out, hpa->scaled_at));
+    write_metric(out, hpa->plan, false, hpa->value);
+    emit(out, "],'conditions':[");
+    write_condition(out, "AbleToScale", true,
                     desired != hpa->current                                 ? "SucceededRescale"
                     : MAX(hpa->proposals[0], hpa->plan->min) < hpa->current ? "ScaleDownStabilized"
                                                                             : "ReadyForNewScale",
                     object->created_at);
-    write_condition(page, "ScalingActive", true, "ValidMetricFound", object->created_at);
-    write_condition(page, "ScalingLimited", hpa->limit, hpa->limit ? hpa->limit : "DesiredWithinRange",
+    write_condition(out, "ScalingActive", true, "ValidMetricFound", object->created_at);
+    write_condition(out, "ScalingLimited", hpa->limit, hpa->limit ? hpa->limit : "DesiredWithinRange",
                     hpa->limit_changed_at);
-    emit(page, "]}");
+    emit(out, "]}");
 }
 
 // Traffic rises and falls a little by itself.
-static double traffic(const World *world, Role role)
+static double traffic(const World *world, SimRole role)
 {
     const double wave = 0.22 * sin((world->now - world->born_at) * 2 * G_PI / (4 * MINUTE));
     return wave + (role == ROLE_SHOP ? world->load : 1);
@@ -135,26 +135,26 @@ static void sync_hpa(SimHpa *hpa)
         hpa->scaled_at = hpa->object.world->now;
         rollout_scale(hpa->target, desired);
     }
-    object_touch(&hpa->object);
+    world_touch(&hpa->object);
 }
 
-static void write_amounts(Page *page, const SimVpa *vpa, const char *field, double factor)
+static void write_amounts(Emitter *out, const SimVpa *vpa, const char *field, double factor)
 {
-    emit(page, ",'%s':{'cpu':'%.0fm','memory':'%.0fMi'}", field, vpa->cpu * factor, vpa->memory * factor);
+    emit(out, ",'%s':{'cpu':'%.0fm','memory':'%.0fMi'}", field, vpa->cpu * factor, vpa->memory * factor);
 }
 
-static void write_vpa(Page *page, const Object *object)
+static void write_vpa(Emitter *out, const Object *object)
 {
     const SimVpa *vpa = (const SimVpa *)object;
-    write_target(page, "targetRef", vpa->target);
-    emit(page,
+    write_target(out, "targetRef", vpa->target);
+    emit(out,
          ",'updatePolicy':{'updateMode':'%s'}},'status':{'conditions':[{'type':'RecommendationProvided',"
          "'status':'True'}],'recommendation':{'containerRecommendations':[{'containerName':'%s'",
          vpa->target->role == ROLE_SHOP ? "Recreate" : "Off", pod_json_container(vpa->target));
-    write_amounts(page, vpa, "lowerBound", LOWER_BOUND);
-    write_amounts(page, vpa, "target", 1);
-    write_amounts(page, vpa, "upperBound", UPPER_BOUND);
-    emit(page, "}]}}");
+    write_amounts(out, vpa, "lowerBound", LOWER_BOUND);
+    write_amounts(out, vpa, "target", 1);
+    write_amounts(out, vpa, "upperBound", UPPER_BOUND);
+    emit(out, "}]}}");
 }
 
 static void sync_vpa(SimVpa *vpa)
@@ -171,10 +171,10 @@ static void sync_vpa(SimVpa *vpa)
         requests->memory = (int)lround(vpa->memory);
         rollout_restart(vpa->target);
     }
-    object_touch(&vpa->object);
+    world_touch(&vpa->object);
 }
 
-static Deployable *add_to_shop(World *world, const char *name, int replicas, int cpu)
+static SimWorkload *add_to_shop(World *world, const char *name, int replicas, int cpu)
 {
     const Object object = {TYPE_DEPLOYMENT, "shop", name, arena_printf(world->arena, "app=%s", name)};
     return rollout_create(world, object, ROLE_SHOP, replicas, (PodTemplate){.cpu = cpu, .memory = 512});
@@ -182,8 +182,8 @@ static Deployable *add_to_shop(World *world, const char *name, int replicas, int
 
 static void add_hpa(World *world, const HpaPlan *plan)
 {
-    Deployable *target = plan->name ? add_to_shop(world, plan->name, (int)ceil(plan->usual_pods), plan->cpu)
-                                    : rollout_of(world, ROLE_REPO_SERVER);
+    SimWorkload *target = plan->name ? add_to_shop(world, plan->name, (int)ceil(plan->usual_pods), plan->cpu)
+                                     : rollout_of(world, ROLE_REPO_SERVER);
     Object object = {TYPE_HPA, target->object.namespace, target->object.name, NULL, write_hpa};
     if (plan->queue) {
         object.name = arena_printf(world->arena, "keda-hpa-%s", plan->name);
@@ -196,7 +196,7 @@ static void add_hpa(World *world, const HpaPlan *plan)
     sync_hpa(hpa);
 }
 
-static void add_vpa(World *world, Deployable *target)
+static void add_vpa(World *world, SimWorkload *target)
 {
     SimVpa *vpa =
         world_create(world, sizeof(SimVpa),
@@ -206,7 +206,7 @@ static void add_vpa(World *world, Deployable *target)
     vpa->memory = target->template.memory * 0.75;
 }
 
-void elastic_create(World *world)
+void shop_create(World *world)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(HPAS); i++)
         add_hpa(world, &HPAS[i]);
@@ -214,12 +214,12 @@ void elastic_create(World *world)
     add_vpa(world, add_to_shop(world, "recommender", 3, 400));
 }
 
-void elastic_tick(World *world)
+void shop_tick(World *world)
 {
     if (!world_every(world, SYNC_SECONDS))
         return;
-    EACH (SimHpa, hpa, world->shelves[TYPE_HPA].all)
+    EACH (SimHpa, hpa, world->stores[TYPE_HPA].all)
         sync_hpa(hpa);
-    EACH (SimVpa, vpa, world->shelves[TYPE_VPA].all)
+    EACH (SimVpa, vpa, world->stores[TYPE_VPA].all)
         sync_vpa(vpa);
 }

@@ -1,36 +1,36 @@
-#include "backend/demo/estate.h"
+#include "backend/demo/inventory.h"
 
 #include "backend/demo/app_json.h"
-#include "backend/demo/installation.h"
+#include "backend/demo/argocd.h"
 #include "backend/demo/reconcile.h"
 #include "backend/demo/shards.h"
 #include "util/text.h"
 
 enum { GUEST_SERVICE = 9, SHOWCASE_CLUSTER = 1, MIGRATION_SECONDS = 13 * MINUTE };
 
-const char *service_revision(Arena *arena, const SimService *service, int commit)
+const char *inventory_revision(Arena *arena, const SimService *service, int commit)
 {
-    return made_up_hex(arena, service->repo, (uint64_t)commit, 40);
+    return names_hex(arena, service->repo, (uint64_t)commit, 40);
 }
 
-const char *shared_revision(Arena *arena)
+const char *inventory_shared_revision(Arena *arena)
 {
-    return made_up_hex(arena, SHARED_REPO, 0, 40);
+    return names_hex(arena, SHARED_REPO, 0, 40);
 }
 
-const char *app_sync_status(const SimApp *app)
+const char *inventory_sync_status(const SimApp *app)
 {
     const bool differs = app->compared != app->releases[0].commit || app->seen_drift || app->has_leftover;
     return app->fault ? "Unknown" : differs ? "OutOfSync" : "Synced";
 }
 
-const char *app_health_status(const SimApp *app)
+const char *inventory_health_status(const SimApp *app)
 {
     static const char *const NAMES[] = {"Healthy", "Progressing", "Degraded"};
     return NAMES[app->health];
 }
 
-bool app_is_frozen(const SimApp *app)
+bool inventory_is_frozen(const SimApp *app)
 {
     return app->service->index == SERVICE_FROZEN && g_str_has_prefix(app->cluster->name, "prod-");
 }
@@ -40,8 +40,8 @@ static SimService *ensure_service(World *world, int index)
     for (int next; (next = (int)world->services->len) <= index;) {
         SimService *service = ARENA_NEW(world->arena, SimService, 1);
         *service = (SimService){
-            .name = name_of_service(world->arena, next),
-            .team = team_of_service(next),
+            .name = names_service(world->arena, next),
+            .team = names_team(next),
             .index = next,
             .head = 20 + next * 7 % 60,
             .has_secret = next % 3 == 0,
@@ -64,21 +64,21 @@ static void invent_past(World *world, SimApp *app, int behind)
     for (int i = 0; i < REVISIONS_KEPT; i++) {
         const int commit = app->service->head - behind - i;
         at -= world_between(world, HOUR, 2 * DAY);
-        app->releases[i] = (Release){commit, commit - 10, at, app->automated};
+        app->releases[i] = (SimRelease){commit, commit - 10, at, app->automated};
     }
-    const Release *live = &app->releases[0];
-    app->operation = (Operation){PHASE_SUCCEEDED,
-                                 live->commit,
-                                 .automated = app->automated,
-                                 .message = SYNCED_MESSAGE,
-                                 .started_at = live->at - 3,
-                                 .finished_at = live->at};
+    const SimRelease *live = &app->releases[0];
+    app->operation = (SimOperation){PHASE_SUCCEEDED,
+                                    live->commit,
+                                    .automated = app->automated,
+                                    .message = SYNCED_MESSAGE,
+                                    .started_at = live->at - 3,
+                                    .finished_at = live->at};
     app->compared = app->service->head;
     app->health_changed_at = live->at + 12;
     app->reconciled_at = world->now - world_between(world, 0, RESYNC_SECONDS);
-    app->manifests[0] = (Cached){world->now - world_between(world, MINUTE, 4 * HOUR), app->compared};
+    app->manifests[0] = (SimCacheEntry){world->now - world_between(world, MINUTE, 4 * HOUR), app->compared};
     if (behind || world_chance(world, 0.2))
-        app->manifests[1] = (Cached){world->now - 5 * HOUR, app->compared - MAX(behind, 1)};
+        app->manifests[1] = (SimCacheEntry){world->now - 5 * HOUR, app->compared - MAX(behind, 1)};
     app->policies.written_at = app->manifests[0].written_at;
     app->resources.written_at = app->tree.written_at = world->now - world_between(world, 0, 10 * MINUTE);
 }
@@ -111,8 +111,8 @@ static void set_up_showcase(World *world, SimApp *app)
         make_crash(app);
     if (showcase == SERVICE_MIGRATING)
         app->operation =
-            (Operation){PHASE_RUNNING, app->compared, .automated = true, .started_at = world->now,
-                        .hook_ends_at = world->now + MIGRATION_SECONDS};
+            (SimOperation){PHASE_RUNNING, app->compared, .automated = true, .started_at = world->now,
+                           .hook_ends_at = world->now + MIGRATION_SECONDS};
 }
 
 static void add_app(World *world, SimCluster *cluster, SimService *service)
@@ -135,7 +135,7 @@ static void add_app(World *world, SimCluster *cluster, SimService *service)
         set_up_showcase(world, app);
         return;
     }
-    app->automated = app->self_heal = !app_is_frozen(app) && world_chance(world, 0.95);
+    app->automated = app->self_heal = !inventory_is_frozen(app) && world_chance(world, 0.95);
     invent_past(world, app, !app->automated && world_chance(world, 0.1));
     if (world_chance(world, 0.002))
         make_crash(app);
@@ -144,13 +144,12 @@ static void add_app(World *world, SimCluster *cluster, SimService *service)
 static SimCluster *add_cluster(World *world)
 {
     SimCluster *cluster = ARENA_NEW(world->arena, SimCluster, 1);
-    const char *name = name_of_cluster(world->arena, (int)world->clusters->len);
-    *cluster =
-        (SimCluster){name,        server_of_cluster(world->arena, name), "", .index = world->clusters->len,
-                     .pin = NONE, .apps = arena_list(world->arena)};
+    const char *name = names_cluster(world->arena, (int)world->clusters->len);
+    *cluster = (SimCluster){name,        names_server(world->arena, name), "", .index = world->clusters->len,
+                            .pin = NONE, .apps = arena_list(world->arena)};
     g_ptr_array_add(world->clusters, cluster);
     if (cluster->index)
-        installation_register(world, cluster);
+        argocd_register(world, cluster);
     return cluster;
 }
 
@@ -163,19 +162,19 @@ static void fill_cluster(World *world, SimCluster *cluster, int apps)
     cluster->resources = (int)(world_between(world, 400, 900) + apps * world_between(world, 25, 70));
 }
 
-void estate_populate(World *world, const FleetPlan *plan)
+void inventory_populate(World *world, const FleetPlan *plan)
 {
     double size_left = 0;
     for (int i = 0; i < plan->clusters; i++) {
         add_cluster(world);
-        size_left += size_of_cluster(i);
+        size_left += names_cluster_size(i);
     }
     const int showcase = MIN(plan->apps, SHOWCASE_COUNT);
     int apps_left = plan->apps - showcase;
     for (int i = 0; i < plan->clusters; i++) {
-        const int share = (int)lround(apps_left * size_of_cluster(i) / size_left);
+        const int share = (int)lround(apps_left * names_cluster_size(i) / size_left);
         apps_left -= share;
-        size_left -= size_of_cluster(i);
+        size_left -= names_cluster_size(i);
         fill_cluster(world, world->clusters->pdata[i], share + (i == SHOWCASE_CLUSTER ? showcase : 0));
     }
     const SimCluster *stage = world->clusters->pdata[SHOWCASE_CLUSTER];
@@ -183,7 +182,7 @@ void estate_populate(World *world, const FleetPlan *plan)
         break_rendering(world, stage->apps->pdata[SERVICE_BROKEN]);
 }
 
-SimCluster *estate_cluster(const World *world, const char *server)
+SimCluster *inventory_cluster(const World *world, const char *server)
 {
     EACH (SimCluster, cluster, world->clusters)
         if (!cluster->removed && text_is(cluster->server, server))
@@ -191,31 +190,31 @@ SimCluster *estate_cluster(const World *world, const char *server)
     return NULL;
 }
 
-void estate_add_cluster(World *world, int apps)
+void inventory_add_cluster(World *world, int apps)
 {
     fill_cluster(world, add_cluster(world), apps);
 }
 
 // Its apps go with it, as those of an ApplicationSet do.
-void estate_remove_cluster(World *world, SimCluster *cluster)
+void inventory_remove_cluster(World *world, SimCluster *cluster)
 {
     cluster->removed = true;
     EACH (SimApp, app, cluster->apps)
-        object_delete(&app->object);
+        world_delete(&app->object);
     if (cluster->secret)
-        object_delete(cluster->secret);
-    object_touch(world->settings);
+        world_delete(cluster->secret);
+    world_touch(world->settings);
 }
 
-void estate_pin(World *world, SimCluster *cluster, int shard)
+void inventory_pin(World *world, SimCluster *cluster, int shard)
 {
     if (cluster->pin == shard)
         return;
     cluster->pin = shard;
     if (cluster->secret)
-        object_touch(cluster->secret);
+        world_touch(cluster->secret);
     else
-        installation_register(world, cluster);
+        argocd_register(world, cluster);
 }
 
 static void push_commit(SimService *service)
@@ -225,7 +224,7 @@ static void push_commit(SimService *service)
         shards_wake(app);
 }
 
-void estate_commit(World *world, const char *glob)
+void inventory_commit(World *world, const char *glob)
 {
     EACH (SimService, service, world->services) {
         bool matches = false;
@@ -240,7 +239,7 @@ void estate_commit(World *world, const char *glob)
 static void resync(World *world)
 {
     const guint round = (guint)(RESYNC_SECONDS / WORLD_TICK), stride = 37;
-    const GPtrArray *apps = world->shelves[TYPE_APP].all;
+    const GPtrArray *apps = world->stores[TYPE_APP].all;
     for (guint i = world->ticks % round * stride % round; i < apps->len; i += round)
         shards_wake(apps->pdata[i]);
 }
@@ -249,9 +248,9 @@ static void resync(World *world)
 static void meddle(SimService *service)
 {
     EACH (SimApp, app, service->apps) {
-        if (!app->automated && !app_is_frozen(app) && !app_is_operating(app) && !app->object.deleted &&
-            text_is(app_sync_status(app), "OutOfSync"))
-            reconcile_request_sync(app, (Operation){.commit = app->compared});
+        if (!app->automated && !inventory_is_frozen(app) && !inventory_is_operating(app) &&
+            !app->object.deleted && text_is(inventory_sync_status(app), "OutOfSync"))
+            reconcile_request_sync(app, (SimOperation){.commit = app->compared});
         if (app->self_heal && !service->has_autoscaler && world_chance(app->object.world, 0.002)) {
             app->drifted = true;
             shards_wake(app);
@@ -278,7 +277,7 @@ static void blow_storms(World *world)
                     shards_disturb(app);
 }
 
-void estate_tick(World *world)
+void inventory_tick(World *world)
 {
     SimService *service = world_pick(world, world->services);
     resync(world);

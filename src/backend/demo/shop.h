@@ -3,5 +3,5 @@
 
 #include "backend/demo/rollout.h"
 
-void elastic_create(World *world);
-void elastic_tick(World *world);
+void shop_create(World *world);
+void shop_tick(World *world);

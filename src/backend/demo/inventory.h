@@ -32,34 +32,34 @@ typedef enum {
     PHASE_SUCCEEDED,
     PHASE_FAILED,
     PHASE_ERROR,
-} Phase;
+} SimPhase;
 
 typedef struct {
-    Phase phase;
+    SimPhase phase;
     int commit; // NONE if the request names one that Git does not have
     bool prune, dry_run, automated;
     char *request;       // as a user sent it, else NULL
     const char *message; // NULL while it waits for its hook
     double started_at, finished_at;
     double hook_ends_at; // 0 until the hook has started
-} Operation;
+} SimOperation;
 
 typedef struct {
     int commit, id;
     double at;
     bool automated;
-} Release;
+} SimRelease;
 
 // A Redis key. It exists if it was written after Redis started, and has not expired.
 typedef struct {
     double written_at;
     int commit; // of rendered manifests
     int size;   // 0 until somebody asks
-} Cached;
+} SimCacheEntry;
 
-typedef enum { HEALTH_HEALTHY, HEALTH_PROGRESSING, HEALTH_DEGRADED } Health;
-typedef enum { REFRESH_NONE, REFRESH_NORMAL, REFRESH_HARD } Refresh;
-typedef enum { FAULT_NONE, FAULT_RENDERING, FAULT_CACHED, FAULT_NO_REPO_SERVER } Fault;
+typedef enum { HEALTH_HEALTHY, HEALTH_PROGRESSING, HEALTH_DEGRADED } SimHealth;
+typedef enum { REFRESH_NONE, REFRESH_NORMAL, REFRESH_HARD } SimRefresh;
+typedef enum { FAULT_NONE, FAULT_RENDERING, FAULT_CACHED, FAULT_NO_REPO_SERVER } SimFault;
 
 typedef struct {
     Object object;
@@ -75,38 +75,38 @@ typedef struct {
     // What its status says.
     int compared;
     bool seen_drift;
-    Health health;
-    Fault fault;
-    Refresh refresh;
+    SimHealth health;
+    SimFault fault;
+    SimRefresh refresh;
     double reconciled_at, health_changed_at, fault_since;
-    Operation operation;
-    Release releases[REVISIONS_KEPT]; // the live one first
+    SimOperation operation;
+    SimRelease releases[REVISIONS_KEPT]; // the live one first
 
-    Cached manifests[REVISIONS_KEPT]; // the newest first
-    Cached policies, resources, tree;
+    SimCacheEntry manifests[REVISIONS_KEPT]; // the newest first
+    SimCacheEntry policies, resources, tree;
     int failures;
     double first_failure_at;
 } SimApp;
 
-void estate_populate(World *world, const FleetPlan *plan);
+void inventory_populate(World *world, const FleetPlan *plan);
 // Commits, drift, webhooks, storms and the periodic resync.
-void estate_tick(World *world);
+void inventory_tick(World *world);
 
-SimCluster *estate_cluster(const World *world, const char *server);
-void estate_add_cluster(World *world, int apps);
-void estate_remove_cluster(World *world, SimCluster *cluster);
-void estate_pin(World *world, SimCluster *cluster, int shard);
+SimCluster *inventory_cluster(const World *world, const char *server);
+void inventory_add_cluster(World *world, int apps);
+void inventory_remove_cluster(World *world, SimCluster *cluster);
+void inventory_pin(World *world, SimCluster *cluster, int shard);
 // Pushes a commit to the repository of each app whose name matches.
-void estate_commit(World *world, const char *glob);
+void inventory_commit(World *world, const char *glob);
 
-const char *service_revision(Arena *arena, const SimService *service, int commit);
-const char *shared_revision(Arena *arena);
-const char *app_sync_status(const SimApp *app);
-const char *app_health_status(const SimApp *app);
+const char *inventory_revision(Arena *arena, const SimService *service, int commit);
+const char *inventory_shared_revision(Arena *arena);
+const char *inventory_sync_status(const SimApp *app);
+const char *inventory_health_status(const SimApp *app);
 // Whether its project's deny window covers it.
-bool app_is_frozen(const SimApp *app);
+bool inventory_is_frozen(const SimApp *app);
 
-static inline bool app_is_operating(const SimApp *app)
+static inline bool inventory_is_operating(const SimApp *app)
 {
     return app->operation.phase < PHASE_SUCCEEDED;
 }

@@ -1,0 +1,158 @@
+#include "backend/demo/app_resources.h"
+
+#include "util/text.h"
+
+const char *app_resources_image(Arena *arena, const SimService *service, int commit)
+{
+    return arena_printf(arena, "registry.example.com/%s/%s:%d.%d.%d", service->team, service->name,
+                        1 + service->index % 4, commit / 10, commit % 10);
+}
+
+// Every commit has a new image, and every second one a new setting.
+static int timeout_at(int commit)
+{
+    return 200 + commit / 2 % 8 * 50;
+}
+
+static void write_config(Emitter *out, const ManifestInputs *inputs)
+{
+    emit(out, "'data':{'CLUSTER':'%s','LOG_LEVEL':'info','UPSTREAM_TIMEOUT':'%dms'}",
+         inputs->app->cluster->name, timeout_at(inputs->commit));
+}
+
+static void write_old_flags(Emitter *out, const ManifestInputs *inputs UNUSED)
+{
+    emit(out, "'data':{'ONE_CLICK_ORDER':'false'}");
+}
+
+static void write_secret(Emitter *out, const ManifestInputs *inputs)
+{
+    emit(out, "'data':{'password':'%s'},'type':'Opaque'",
+         inputs->masked ? "++++++++" : emitter_base64(out, "demo-secret-password"));
+}
+
+static void write_service(Emitter *out, const ManifestInputs *inputs)
+{
+    emit(out, "'spec':{'ports':[{'name':'http','port':80,'targetPort':8080}],'selector':{'app':'%s'}}",
+         inputs->app->service->name);
+}
+
+static void write_deployment(Emitter *out, const ManifestInputs *inputs)
+{
+    const SimService *service = inputs->app->service;
+    emit(out, "'spec':{%s",
+         service->has_autoscaler ? ""
+         : inputs->drifted       ? "\"replicas\":5,"
+                                 : "\"replicas\":2,");
+    emit(out,
+         "'selector':{'matchLabels':{'app':'%s'}},'template':{'metadata':{'labels':{'app':'%s'}},"
+         "'spec':{'containers':[{'envFrom':[{'configMapRef':{'name':'%s-config'}}],'image':'%s',"
+         "'name':'app','ports':[{'containerPort':8080}],"
+         "'resources':{'requests':{'cpu':'250m','memory':'256Mi'}}}]}}}",
+         service->name, service->name, service->name,
+         app_resources_image(out->arena, service, inputs->commit));
+}
+
+static void write_autoscaler(Emitter *out, const ManifestInputs *inputs)
+{
+    emit(out,
+         "'spec':{'maxReplicas':10,'minReplicas':2,'scaleTargetRef':{'apiVersion':'apps/v1',"
+         "'kind':'Deployment','name':'%s'}}",
+         inputs->app->service->name);
+}
+
+static void write_migration(Emitter *out, const ManifestInputs *inputs)
+{
+    emit(out,
+         "'spec':{'template':{'spec':{'containers':[{'args':['migrate'],'image':'%s','name':'migrate'}],"
+         "'restartPolicy':'Never'}}}",
+         app_resources_image(out->arena, inputs->app->service, inputs->commit));
+}
+
+static void write_policy(Emitter *out, const ManifestInputs *inputs UNUSED)
+{
+    emit(out,
+         "'spec':{'ingress':[{'from':[{'podSelector':{}}]}],'podSelector':{},'policyTypes':['Ingress']}");
+}
+
+static bool has_leftover(const SimApp *app)
+{
+    return app->has_leftover;
+}
+
+static bool has_secret(const SimApp *app)
+{
+    return app->service->has_secret;
+}
+
+static bool has_autoscaler(const SimApp *app)
+{
+    return app->service->has_autoscaler;
+}
+
+static bool has_hook(const SimApp *app)
+{
+    return app->service->has_hook;
+}
+
+static bool has_two_sources(const SimApp *app)
+{
+    return app->service->has_two_sources;
+}
+
+static bool config_differs(const SimApp *app)
+{
+    return timeout_at(app->compared) != timeout_at(app->releases[0].commit);
+}
+
+static bool deployment_differs(const SimApp *app)
+{
+    return app->compared != app->releases[0].commit || app->seen_drift;
+}
+
+static const SimResource RESOURCES[] = {
+    {"", "v1", "ConfigMap", "-config", write_config, NULL, config_differs},
+    {"", "v1", "ConfigMap", "-old-flags", write_old_flags, has_leftover, has_leftover, RESOURCE_LEFTOVER},
+    {"", "v1", "Secret", "-db", write_secret, has_secret},
+    {"", "v1", "Service", "", write_service},
+    {"apps", "v1", "Deployment", "", write_deployment, NULL, deployment_differs},
+    {"autoscaling", "v2", "HorizontalPodAutoscaler", "", write_autoscaler, has_autoscaler},
+    {"batch", "v1", "Job", "-migrate", write_migration, has_hook, NULL, RESOURCE_HOOK},
+    {"networking.k8s.io", "v1", "NetworkPolicy", "", write_policy, has_two_sources, NULL, RESOURCE_SHARED},
+};
+
+const SimResource *app_resources_next(const SimApp *app, const SimResource *resource)
+{
+    for (resource = resource ? resource + 1 : RESOURCES; resource < RESOURCES + G_N_ELEMENTS(RESOURCES);
+         resource++)
+        if (!resource->applies || resource->applies(app))
+            return resource;
+    return NULL;
+}
+
+void app_resources_emit_reference(Emitter *out, const SimApp *app, const SimResource *resource)
+{
+    emit_next(out, "{%s%s%s'version':'%s','kind':'%s','namespace':'%s','name':'%s%s'",
+              *resource->group ? "\"group\":\"" : "", resource->group, *resource->group ? "\"," : "",
+              resource->version, resource->kind, app->service->name, app->service->name, resource->suffix);
+}
+
+const char *app_resources_manifest(Arena *arena, const SimResource *resource, const ManifestInputs *inputs)
+{
+    const Object *app = &inputs->app->object;
+    const char *name = inputs->app->service->name;
+    const bool guest = !text_is(app->namespace, HOME_NAMESPACE);
+    Emitter manifest = emitter_new(arena), string = emitter_new(arena);
+    emit(&manifest,
+         "{'apiVersion':'%s%s%s','kind':'%s','metadata':{'annotations':{%s"
+         "'argocd.argoproj.io/tracking-id':'%s%s:%s/%s:%s/%s%s'},'labels':{'app':'%s'},'name':'%s%s',"
+         "'namespace':'%s'},",
+         resource->group, *resource->group ? "/" : "", resource->version, resource->kind,
+         resource->role == RESOURCE_HOOK ? "\"argocd.argoproj.io/hook\":\"PreSync\"," : "",
+         guest ? GUEST_NAMESPACE "_" : "", app->name, resource->group, resource->kind, name, name,
+         resource->suffix, name, name, resource->suffix, name);
+    resource->write(&manifest, inputs);
+    emit(&manifest, "}");
+    emit_string(&string, manifest.text->str);
+    return string.text->str;
+}
