@@ -12,9 +12,9 @@ static const double NO_LIMIT = 1e18;
 typedef struct {
     const char *line; // how its line in /proc/self/cgroup goes on after the number
     const char *root, *limit, *usage, *reclaimable;
-} Version;
+} CgroupVersion;
 
-static const Version VERSIONS[] = {
+static const CgroupVersion VERSIONS[] = {
     {.line = "::",
      .root = "/sys/fs/cgroup",
      .limit = "memory.max",
@@ -28,9 +28,9 @@ static const Version VERSIONS[] = {
 };
 
 typedef struct {
-    const Version *version;
+    const CgroupVersion *version;
     char *folder;
-} Group;
+} Cgroup;
 
 // The number after `label` in a file; NAN if there is none.
 static double read_number(const char *folder, const char *file, const char *label)
@@ -42,7 +42,7 @@ static double read_number(const char *folder, const char *file, const char *labe
 }
 
 // In a container the root is our own group, and the rest of the path may not exist.
-static void add_limited_groups(GArray *groups, const Version *version, const char *memberships)
+static void add_limited_groups(GArray *groups, const CgroupVersion *version, const char *memberships)
 {
     const char *line = strstr(memberships, version->line);
     if (!line)
@@ -53,7 +53,7 @@ static void add_limited_groups(GArray *groups, const Version *version, const cha
          end = strrchr(folder, '/')) {
         *end = '\0';
         if (read_number(folder, version->limit, "") < NO_LIMIT) {
-            const Group group = {.version = version, .folder = g_strdup(folder)};
+            const Cgroup group = {.version = version, .folder = g_strdup(folder)};
             g_array_append_val(groups, group);
         }
     }
@@ -61,7 +61,7 @@ static void add_limited_groups(GArray *groups, const Version *version, const cha
 
 static GArray *find_limited_groups(void)
 {
-    GArray *groups = g_array_new(FALSE, FALSE, sizeof(Group));
+    GArray *groups = g_array_new(FALSE, FALSE, sizeof(Cgroup));
     g_autofree char *memberships = NULL;
     if (g_file_get_contents("/proc/self/cgroup", &memberships, NULL, NULL))
         for (size_t i = 0; i < G_N_ELEMENTS(VERSIONS); i++)
@@ -69,9 +69,9 @@ static GArray *find_limited_groups(void)
     return groups;
 }
 
-static Headroom measure(const Group *group)
+static Headroom measure(const Cgroup *group)
 {
-    const Version *version = group->version;
+    const CgroupVersion *version = group->version;
     const double limit = read_number(group->folder, version->limit, "");
     const double left = limit - read_number(group->folder, version->usage, "") +
                         fmax(0, read_number(group->folder, "memory.stat", version->reclaimable));
@@ -94,7 +94,7 @@ Headroom headroom_now(void)
     groups = groups ? groups : find_limited_groups();
     latest = (Headroom){.limit = INFINITY, .left = INFINITY, .spare = INFINITY};
     for (guint i = 0; i < groups->len; i++) {
-        const Headroom headroom = measure(&g_array_index(groups, Group, i));
+        const Headroom headroom = measure(&g_array_index(groups, Cgroup, i));
         if (headroom.spare < latest.spare)
             latest = headroom;
     }

@@ -13,7 +13,7 @@ typedef struct {
     GString *out;       // NULL until something is masked
     bool quotes_secret;
     Extent variable; // the last `name`, if that is a credential's, whose `value` comes next
-} Scan;
+} Redactor;
 
 const char *redaction_note(Redaction *redaction, const char *name, const char *value)
 {
@@ -32,23 +32,23 @@ const char *redaction_note(Redaction *redaction, const char *name, const char *v
 }
 
 // Returns where the scan goes on.
-static const char *mask(Scan *scan, Extent name, Extent value)
+static const char *mask(Redactor *redactor, Extent name, Extent value)
 {
     if (value_is_harmless(value.start, extent_size(value)))
         return value.end;
     g_autofree char *name_text = g_strndup(name.start, extent_size(name));
     g_autofree char *value_text = g_strndup(value.start, extent_size(value));
-    scan->out = scan->out ? scan->out : g_string_new(NULL);
-    g_string_append_len(scan->out, scan->copied, value.start - scan->copied);
-    g_string_append(g_string_append(scan->out, "***"),
-                    redaction_note(scan->redaction, name_text, value_text));
-    return scan->copied = value.end;
+    redactor->out = redactor->out ? redactor->out : g_string_new(NULL);
+    g_string_append_len(redactor->out, redactor->copied, value.start - redactor->copied);
+    g_string_append(g_string_append(redactor->out, "***"),
+                    redaction_note(redactor->redaction, name_text, value_text));
+    return redactor->copied = value.end;
 }
 
-static const char *mask_secret(Scan *scan, Extent name, Extent value)
+static const char *mask_secret(Redactor *redactor, Extent name, Extent value)
 {
-    scan->redaction->held_secret |= !value_is_harmless(value.start, extent_size(value));
-    return mask(scan, name, value);
+    redactor->redaction->held_secret |= !value_is_harmless(value.start, extent_size(value));
+    return mask(redactor, name, value);
 }
 
 static bool is_credential(Extent name)
@@ -58,37 +58,38 @@ static bool is_credential(Extent name)
 
 // Each of the finders below returns where the scan goes on, or NULL if the word is not its own.
 
-static const char *find_login(Scan *scan, Extent scheme)
+static const char *find_login(Redactor *redactor, Extent scheme)
 {
     if (!g_str_has_prefix(scheme.end, "://"))
         return NULL;
     const bool ssh = extent_size(scheme) >= 3 && g_str_has_prefix(scheme.end - 3, "ssh");
     const Extent login = extent_of_login(scheme.end + 3, !ssh);
-    return mask_secret(scan, scheme, login);
+    return mask_secret(redactor, scheme, login);
 }
 
-static const char *find_query_value(Scan *scan, Extent name)
+static const char *find_query_value(Redactor *redactor, Extent name)
 {
-    if (name.start == scan->text || !strchr("?&", name.start[-1]) || *name.end != '=')
+    if (name.start == redactor->text || !strchr("?&", name.start[-1]) || *name.end != '=')
         return NULL;
     const bool signs = extent_is(name, "key") || extent_is(name, "sig") || extent_is(name, "auth") ||
                        extent_ends_with(name, "signature");
-    return signs || is_credential(name) ? mask_secret(scan, name, extent_until(name.end + 1, "&|\"'` \t\n"))
-                                        : NULL;
+    return signs || is_credential(name)
+               ? mask_secret(redactor, name, extent_until(name.end + 1, "&|\"'` \t\n"))
+               : NULL;
 }
 
 // Argo CD quotes Helm's whole command line in an error, and any parameter may be a password.
-static const char *find_helm_parameter(Scan *scan, Extent flag)
+static const char *find_helm_parameter(Redactor *redactor, Extent flag)
 {
     const bool sets = extent_is(flag, "--set") || extent_is(flag, "--set-string") ||
                       extent_is(flag, "--set-literal") || extent_is(flag, "--set-json");
     if (!sets || !*flag.end || !strchr(" =", *flag.end))
         return NULL;
     const Extent name = extent_until(flag.end + 1, "= \n");
-    return *name.end == '=' ? mask(scan, name, extent_of_argument(name.end + 1)) : name.end;
+    return *name.end == '=' ? mask(redactor, name, extent_of_argument(name.end + 1)) : name.end;
 }
 
-static const char *find_private_key(Scan *scan, Extent word)
+static const char *find_private_key(Redactor *redactor, Extent word)
 {
     if (!extent_is(word, "PRIVATE") || !g_str_has_prefix(word.end, " KEY"))
         return NULL;
@@ -97,46 +98,46 @@ static const char *find_private_key(Scan *scan, Extent word)
     if (!g_str_has_prefix(dashes, "-----"))
         return NULL;
     const char *body = dashes + strlen("-----"), *footer = strstr(body, "-----END");
-    mask(scan, word, (Extent){body, footer ? footer : scan->end});
-    return footer ? extent_until(footer, "\n\\\"").end : scan->end;
+    mask(redactor, word, (Extent){body, footer ? footer : redactor->end});
+    return footer ? extent_until(footer, "\n\\\"").end : redactor->end;
 }
 
 // A JSON parser's error shows the bytes around the fault.
-static const char *find_parser_context(Scan *scan, Extent dots)
+static const char *find_parser_context(Redactor *redactor, Extent dots)
 {
-    if (!scan->quotes_secret || !extent_is(dots, "...") || *dots.end != '|')
+    if (!redactor->quotes_secret || !extent_is(dots, "...") || *dots.end != '|')
         return NULL;
     const char *end = strstr(dots.end, "|...");
-    return mask_secret(scan, dots, (Extent){dots.end + 1, end && end > dots.end ? end : scan->end});
+    return mask_secret(redactor, dots, (Extent){dots.end + 1, end && end > dots.end ? end : redactor->end});
 }
 
-static const char *find_secret_data(Scan *scan, Extent name)
+static const char *find_secret_data(Redactor *redactor, Extent name)
 {
     // Annotations repeat the data, and some are secret themselves.
     const bool holds_data =
         extent_is(name, "stringData") ||
-        (scan->quotes_secret && (extent_is(name, "data") || extent_is(name, "annotations")));
-    const Extent body = holds_data ? extent_of_body(scan->text, name) : (Extent){0};
+        (redactor->quotes_secret && (extent_is(name, "data") || extent_is(name, "annotations")));
+    const Extent body = holds_data ? extent_of_body(redactor->text, name) : (Extent){0};
     if (!body.start)
         return NULL;
-    return extent_is(name, "annotations") ? mask(scan, name, body) : mask_secret(scan, name, body);
+    return extent_is(name, "annotations") ? mask(redactor, name, body) : mask_secret(redactor, name, body);
 }
 
-static const char *find_named_value(Scan *scan, Extent name)
+static const char *find_named_value(Redactor *redactor, Extent name)
 {
-    if (!extent_may_have_value(scan->text, name))
+    if (!extent_may_have_value(redactor->text, name))
         return NULL;
     if (extent_is(name, "name")) {
         const Extent variable = extent_of_name(name);
-        scan->variable = variable.start && is_credential(variable) ? variable : (Extent){0};
+        redactor->variable = variable.start && is_credential(variable) ? variable : (Extent){0};
         return NULL;
     }
-    const Extent meant = extent_is(name, "value") && scan->variable.start ? scan->variable : name;
-    const Extent value = is_credential(meant) ? extent_of_value(scan->text, name) : (Extent){0};
-    return value.start ? mask(scan, meant, value) : NULL;
+    const Extent meant = extent_is(name, "value") && redactor->variable.start ? redactor->variable : name;
+    const Extent value = is_credential(meant) ? extent_of_value(redactor->text, name) : (Extent){0};
+    return value.start ? mask(redactor, meant, value) : NULL;
 }
 
-static const char *(*const FINDERS[])(Scan *scan, Extent word) = {
+static const char *(*const FINDERS[])(Redactor *redactor, Extent word) = {
     find_login,          find_query_value, find_helm_parameter, find_private_key,
     find_parser_context, find_secret_data, find_named_value,
 };
@@ -161,18 +162,19 @@ const char *redact(Redaction *redaction, const char *text)
 {
     if (!text || (!strpbrk(text, ":=>") && !strstr(text, "--")))
         return text;
-    Scan scan = {.redaction = redaction,
-                 .text = text,
-                 .end = text + strlen(text),
-                 .copied = text,
-                 .quotes_secret = quotes_secret(text)};
-    for (Extent word = extent_next_word(text); word.start < scan.end;) {
+    Redactor redactor = {.redaction = redaction,
+                         .text = text,
+                         .end = text + strlen(text),
+                         .copied = text,
+                         .quotes_secret = quotes_secret(text)};
+    for (Extent word = extent_next_word(text); word.start < redactor.end;) {
         const char *next = NULL;
         for (size_t i = 0; !next && i < G_N_ELEMENTS(FINDERS); i++)
-            next = FINDERS[i](&scan, word);
+            next = FINDERS[i](&redactor, word);
         word = extent_next_word(next ? next : word.end);
     }
-    if (!scan.out)
+    if (!redactor.out)
         return text;
-    return arena_own(redaction->arena, g_string_free(g_string_append(scan.out, scan.copied), FALSE), g_free);
+    return arena_own(redaction->arena, g_string_free(g_string_append(redactor.out, redactor.copied), FALSE),
+                     g_free);
 }

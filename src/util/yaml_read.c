@@ -15,7 +15,7 @@ typedef struct {
     const char *text;
     bool merged;  // it came by a merge key, and so may be overridden
     bool repeats; // its key is in its map twice
-} Node;
+} YamlNode;
 
 typedef struct {
     Arena *arena;
@@ -25,7 +25,7 @@ typedef struct {
     GHashTable *anchors;
     int nodes;
     GError **error;
-} Reader;
+} YamlReader;
 
 // What an event says, kept after libyaml has freed it.
 typedef struct {
@@ -33,16 +33,16 @@ typedef struct {
     int line;
     const char *anchor, *text;
     bool plain;
-} Event;
+} YamlEvent;
 
 int yaml_line(const cJSON *node)
 {
-    return ((const Node *)node)->line;
+    return ((const YamlNode *)node)->line;
 }
 
 const char *yaml_text(const cJSON *node)
 {
-    return node ? ((const Node *)node)->text : NULL;
+    return node ? ((const YamlNode *)node)->text : NULL;
 }
 
 bool yaml_fail(GError **error, const cJSON *node, const char *format, ...)
@@ -65,7 +65,7 @@ bool yaml_check_keys(const cJSON *node, const char *const *known, GError **error
     JSON_EACH (member, node, "") {
         if (!g_strv_contains(known, member->string))
             return yaml_fail(error, member, "unknown key \"%s\"; the keys are %s", member->string, choices);
-        if (((const Node *)member)->repeats)
+        if (((const YamlNode *)member)->repeats)
             return yaml_fail(error, member, "the key \"%s\" is there twice", member->string);
     }
     return true;
@@ -78,7 +78,7 @@ bool yaml_check_version(const cJSON *root, GError **error)
            yaml_fail(error, version, "this argotop reads only version 1 of the format");
 }
 
-static size_t line_at(const Reader *reader, const char *place)
+static size_t line_at(const YamlReader *reader, const char *place)
 {
     size_t line = 1;
     for (const char *byte = reader->input; byte < place; byte++)
@@ -86,7 +86,7 @@ static size_t line_at(const Reader *reader, const char *place)
     return line;
 }
 
-static bool fail_syntax(const Reader *reader)
+static bool fail_syntax(const YamlReader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
     if (parser->error == YAML_READER_ERROR)
@@ -102,12 +102,12 @@ static bool fail_syntax(const Reader *reader)
                 tab ? " (a tab, or a value that needs quotes)" : "");
 }
 
-static bool next_event(Reader *reader, Event *event)
+static bool next_event(YamlReader *reader, YamlEvent *event)
 {
     yaml_event_t raw;
     if (!yaml_parser_parse(&reader->parser, &raw))
         return fail_syntax(reader);
-    *event = (Event){.type = raw.type, .line = (int)raw.start_mark.line + 1};
+    *event = (YamlEvent){.type = raw.type, .line = (int)raw.start_mark.line + 1};
     const yaml_char_t *anchor = NULL;
     if (raw.type == YAML_SCALAR_EVENT) {
         anchor = raw.data.scalar.anchor;
@@ -130,7 +130,7 @@ static bool spelled(const char *text, const char *a, const char *b, const char *
     return !g_ascii_strcasecmp(text, a) || !g_ascii_strcasecmp(text, b) || !g_ascii_strcasecmp(text, c);
 }
 
-static void set_scalar(Node *node, const Event *event)
+static void set_scalar(YamlNode *node, const YamlEvent *event)
 {
     if (event->plain && spelled(event->text, "", "~", "null"))
         return;
@@ -146,32 +146,32 @@ static void set_scalar(Node *node, const Event *event)
 }
 
 // The copy shares its children with the original, so an alias costs one node however big its anchor is.
-static Node *copy_node(Reader *reader, const Node *original)
+static YamlNode *copy_node(YamlReader *reader, const YamlNode *original)
 {
     if (++reader->nodes > YAML_NODE_LIMIT) {
         fail(reader->error, "line %d: more than %d values", original->line, YAML_NODE_LIMIT);
         return NULL;
     }
-    Node *node = ARENA_NEW(reader->arena, Node, 1);
+    YamlNode *node = ARENA_NEW(reader->arena, YamlNode, 1);
     *node = *original;
     node->json.next = node->json.prev = NULL;
     return node;
 }
 
-static void put_member(Node *map, GHashTable *members, Node *member)
+static void put_member(YamlNode *map, GHashTable *members, YamlNode *member)
 {
     cJSON *earlier = g_hash_table_lookup(members, member->json.string);
-    member->repeats = earlier && !((Node *)earlier)->merged;
+    member->repeats = earlier && !((YamlNode *)earlier)->merged;
     if (earlier)
         cJSON_DetachItemViaPointer(&map->json, earlier);
     cJSON_AddItemToArray(&map->json, &member->json);
     g_hash_table_insert(members, member->json.string, member);
 }
 
-static bool merge_map(Reader *reader, Node *map, GHashTable *members, const cJSON *source)
+static bool merge_map(YamlReader *reader, YamlNode *map, GHashTable *members, const cJSON *source)
 {
     JSON_EACH (member, cJSON_IsObject(source) ? source : NULL, "") {
-        Node *copy = copy_node(reader, (const Node *)member);
+        YamlNode *copy = copy_node(reader, (const YamlNode *)member);
         if (!copy)
             return false;
         copy->merged = true;
@@ -181,17 +181,17 @@ static bool merge_map(Reader *reader, Node *map, GHashTable *members, const cJSO
     return true;
 }
 
-static Node *read_node(Reader *reader, const Event *event, int depth);
+static YamlNode *read_node(YamlReader *reader, const YamlEvent *event, int depth);
 
-static bool read_map(Reader *reader, Node *map, int depth)
+static bool read_map(YamlReader *reader, YamlNode *map, int depth)
 {
     g_autoptr(GHashTable) members = g_hash_table_new(g_str_hash, g_str_equal);
-    for (Event key = {0}, event = {0}; next_event(reader, &key);) {
+    for (YamlEvent key = {0}, event = {0}; next_event(reader, &key);) {
         if (key.type == YAML_MAPPING_END_EVENT)
             return true;
         if (!key.text)
             return fail(reader->error, "line %d: a key must be plain text", key.line);
-        Node *value = next_event(reader, &event) ? read_node(reader, &event, depth + 1) : NULL;
+        YamlNode *value = next_event(reader, &event) ? read_node(reader, &event, depth + 1) : NULL;
         if (!value)
             return false;
         if (!key.plain || !text_is(key.text, "<<")) {
@@ -208,12 +208,12 @@ static bool read_map(Reader *reader, Node *map, int depth)
     return false;
 }
 
-static bool read_list(Reader *reader, Node *list, int depth)
+static bool read_list(YamlReader *reader, YamlNode *list, int depth)
 {
-    for (Event event = {0}; next_event(reader, &event);) {
+    for (YamlEvent event = {0}; next_event(reader, &event);) {
         if (event.type == YAML_SEQUENCE_END_EVENT)
             return true;
-        Node *element = read_node(reader, &event, depth + 1);
+        YamlNode *element = read_node(reader, &event, depth + 1);
         if (!element)
             return false;
         cJSON_AddItemToArray(&list->json, &element->json);
@@ -221,19 +221,19 @@ static bool read_list(Reader *reader, Node *list, int depth)
     return false;
 }
 
-static Node *read_node(Reader *reader, const Event *event, int depth)
+static YamlNode *read_node(YamlReader *reader, const YamlEvent *event, int depth)
 {
     if (depth > YAML_DEPTH_LIMIT) {
         fail(reader->error, "line %d: nested deeper than %d levels", event->line, YAML_DEPTH_LIMIT);
         return NULL;
     }
     if (event->type == YAML_ALIAS_EVENT) {
-        const Node *anchored = g_hash_table_lookup(reader->anchors, event->anchor);
+        const YamlNode *anchored = g_hash_table_lookup(reader->anchors, event->anchor);
         if (!anchored)
             fail(reader->error, "line %d: no anchor is named \"%s\"", event->line, event->anchor);
         return anchored ? copy_node(reader, anchored) : NULL;
     }
-    Node *node = copy_node(reader, &(Node){.json.type = cJSON_NULL, .line = event->line});
+    YamlNode *node = copy_node(reader, &(YamlNode){.json.type = cJSON_NULL, .line = event->line});
     if (!node)
         return NULL;
     bool complete = true;
@@ -253,15 +253,15 @@ static Node *read_node(Reader *reader, const Event *event, int depth)
 
 cJSON *yaml_parse(Arena *arena, const char *text, size_t size, GError **error)
 {
-    Reader reader = {
+    YamlReader reader = {
         .arena = arena, .input = text, .size = size, .anchors = arena_map(arena), .error = error};
     yaml_parser_initialize(&reader.parser);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, size);
-    Event event = {.type = YAML_STREAM_START_EVENT};
+    YamlEvent event = {.type = YAML_STREAM_START_EVENT};
     bool readable = true;
     while (readable && (event.type == YAML_STREAM_START_EVENT || event.type == YAML_DOCUMENT_START_EVENT))
         readable = next_event(&reader, &event);
-    Node *root = readable ? read_node(&reader, &event, 0) : NULL;
+    YamlNode *root = readable ? read_node(&reader, &event, 0) : NULL;
     // A stray line after the first node shows only when the document's end is read.
     if (root && event.type != YAML_STREAM_END_EVENT && !next_event(&reader, &event))
         root = NULL;

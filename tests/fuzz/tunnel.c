@@ -46,7 +46,7 @@ static void on_data(void *context, const char *bytes, size_t size)
 {
     Reader *reader = context;
     g_assert(!reader->done);
-    for (Span input = {bytes, size}; input.size && http_wants_more(&reader->parser);)
+    for (ByteSpan input = {bytes, size}; input.size && http_wants_more(&reader->parser);)
         http_parse(&reader->parser, &input);
 }
 

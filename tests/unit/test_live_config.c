@@ -87,8 +87,8 @@ static const char *parse(Arena *arena, const char *api_version, const char *stat
     g_string_printf(output, "{\"kind\":\"ExecCredential\",\"apiVersion\":\"%s\",\"status\":%s}", api_version,
                     status);
     g_autoptr(GError) error = NULL;
-    return credential_parse(arena, output, V1, credential, &error) ? NULL
-                                                                   : arena_strdup(arena, error->message);
+    return credentials_parse(arena, output, V1, credential, &error) ? NULL
+                                                                    : arena_strdup(arena, error->message);
 }
 
 static void plugin_output_is_checked(void **state UNUSED)

@@ -18,10 +18,10 @@ typedef struct {
 static Parsed parse_in_pieces(Arena *arena, const char *text, size_t piece_size)
 {
     Parsed parsed = {.body = arena_string(arena)};
-    for (Span rest = {text, strlen(text)}; rest.size > 0;) {
-        Span input = span_take(&rest, piece_size);
+    for (ByteSpan rest = {text, strlen(text)}; rest.size > 0;) {
+        ByteSpan input = byte_span_take(&rest, piece_size);
         while (input.size > 0 && http_wants_more(&parsed.parser)) {
-            const Span body = http_parse(&parsed.parser, &input);
+            const ByteSpan body = http_parse(&parsed.parser, &input);
             g_string_append_len(parsed.body, body.bytes, (gssize)body.size);
         }
         parsed.left_over += input.size;

@@ -32,10 +32,10 @@ typedef struct {
 // A value that may come from a file, which is then read again from time to time.
 typedef struct {
     const char *text, *file;
-} Secret;
+} CredentialSource;
 
 typedef struct {
-    Secret token, certificate, key;
+    CredentialSource token, certificate, key;
     const char *basic; // user:password in base64
     const ExecConfig *exec;
 } Identity;

@@ -23,8 +23,8 @@ struct Credentials {
     double last_refusal, pause;
 };
 
-bool credential_parse(Arena *arena, const GString *output, const char *api_version, Credential *credential,
-                      GError **error)
+bool credentials_parse(Arena *arena, const GString *output, const char *api_version, Credential *credential,
+                       GError **error)
 {
     const cJSON *root = json_parse(arena, output->str, output->len);
     if (!text_is(json_text(root, "kind"), "ExecCredential"))
@@ -81,7 +81,7 @@ static void on_plugin_done(void *context, const GString *output, const char *err
     Arena *arena = arena_new(0);
     Credential credential = {0};
     g_autoptr(GError) problem = NULL;
-    if (output && !credential_parse(arena, output, exec->api_version, &credential, &problem))
+    if (output && !credentials_parse(arena, output, exec->api_version, &credential, &problem))
         error = arena_printf(arena, "the credential plugin %s %s", (char *)exec->argv->pdata[0],
                              problem->message);
     replace(credentials, arena, credential, text_keep(arena, error));
@@ -89,7 +89,7 @@ static void on_plugin_done(void *context, const GString *output, const char *err
 }
 
 // A file that is missing or empty for a moment leaves the last value in place.
-static const char *latest(Arena *arena, const Secret *secret, const char *last)
+static const char *latest(Arena *arena, const CredentialSource *secret, const char *last)
 {
     const char *read = secret->file ? config_read_file(arena, secret->file, NULL) : NULL;
     return text_or(read, arena_strdup(arena, text_or(last, secret->text)));

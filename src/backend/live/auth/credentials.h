@@ -32,5 +32,5 @@ void credentials_withdraw(Credentials *credentials, Applicant *applicant);
 bool credentials_refused(Credentials *credentials, Applicant *applicant);
 
 // Reads what a plugin printed. The error never quotes it.
-bool credential_parse(Arena *arena, const GString *output, const char *api_version, Credential *credential,
-                      GError **error);
+bool credentials_parse(Arena *arena, const GString *output, const char *api_version, Credential *credential,
+                       GError **error);

@@ -12,21 +12,22 @@ typedef struct {
     const char *file, *kind, *name;
     const cJSON *fields;
     const char *problem;
-} Entry;
+} KubeconfigEntry;
 
 Kubeconfig kubeconfig_empty(Arena *arena)
 {
     return (Kubeconfig){arena, arena_map(arena), arena_map(arena), arena_map(arena), NULL};
 }
 
-static bool merge_list(Arena *arena, GHashTable *merged, const cJSON *root, Entry like, GError **error)
+static bool merge_list(Arena *arena, GHashTable *merged, const cJSON *root, KubeconfigEntry like,
+                       GError **error)
 {
     const char *plural = arena_printf(arena, "%ss", like.kind);
     if (json_has(root, plural) && !cJSON_IsArray(json_at(root, plural)))
         return yaml_fail(error, json_at(root, plural), "%s must be a list", plural);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     JSON_EACH (item, root, plural) {
-        Entry *entry = ARENA_NEW(arena, Entry, 1);
+        KubeconfigEntry *entry = ARENA_NEW(arena, KubeconfigEntry, 1);
         *entry = like;
         entry->name = text_or(yaml_text(json_at(item, "name")), "");
         entry->fields = json_at(item, like.kind);
@@ -49,9 +50,9 @@ static bool merge_document(Kubeconfig *into, const cJSON *root, const char *file
         return fail(error, "this is not a kubeconfig");
     if (text_is_empty(into->current_context))
         into->current_context = yaml_text(json_at(root, "current-context"));
-    return merge_list(arena, into->clusters, root, (Entry){arena, file, "cluster"}, error) &&
-           merge_list(arena, into->users, root, (Entry){arena, file, "user"}, error) &&
-           merge_list(arena, into->contexts, root, (Entry){arena, file, "context"}, error);
+    return merge_list(arena, into->clusters, root, (KubeconfigEntry){arena, file, "cluster"}, error) &&
+           merge_list(arena, into->users, root, (KubeconfigEntry){arena, file, "user"}, error) &&
+           merge_list(arena, into->contexts, root, (KubeconfigEntry){arena, file, "context"}, error);
 }
 
 bool kubeconfig_merge(Kubeconfig *kubeconfig, const char *path, GError **error)
@@ -65,7 +66,7 @@ bool kubeconfig_merge(Kubeconfig *kubeconfig, const char *path, GError **error)
     return merged;
 }
 
-G_GNUC_PRINTF(2, 3) static void complain(Entry *entry, const char *format, ...)
+G_GNUC_PRINTF(2, 3) static void complain(KubeconfigEntry *entry, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -74,14 +75,15 @@ G_GNUC_PRINTF(2, 3) static void complain(Entry *entry, const char *format, ...)
     va_end(arguments);
 }
 
-static bool check(const Entry *entry, GError **error)
+static bool check(const KubeconfigEntry *entry, GError **error)
 {
     return !entry->problem ||
            fail(error, "%s: %s \"%s\": %s", entry->file, entry->kind, entry->name, entry->problem);
 }
 
 // NULL if the field is missing or, with a complaint, of another type.
-static const cJSON *field(Entry *entry, const char *path, cJSON_bool (*is)(const cJSON *), const char *type)
+static const cJSON *field(KubeconfigEntry *entry, const char *path, cJSON_bool (*is)(const cJSON *),
+                          const char *type)
 {
     const cJSON *node = json_at(entry->fields, path);
     if (json_has(node, "") && !is(node))
@@ -95,22 +97,22 @@ static cJSON_bool is_scalar(const cJSON *node)
 }
 
 // Empty counts as missing.
-static const char *text_field(Entry *entry, const char *path)
+static const char *text_field(KubeconfigEntry *entry, const char *path)
 {
     return text_or(yaml_text(field(entry, path, is_scalar, "text")), NULL);
 }
 
-static bool flag_field(Entry *entry, const char *path)
+static bool flag_field(KubeconfigEntry *entry, const char *path)
 {
     return cJSON_IsTrue(field(entry, path, cJSON_IsBool, "true or false"));
 }
 
-static const cJSON *list_field(Entry *entry, const char *path)
+static const cJSON *list_field(KubeconfigEntry *entry, const char *path)
 {
     return field(entry, path, cJSON_IsArray, "a list");
 }
 
-static const char *beside_file(const Entry *entry, const char *path)
+static const char *beside_file(const KubeconfigEntry *entry, const char *path)
 {
     if (g_path_is_absolute(path))
         return path;
@@ -125,12 +127,12 @@ static const char *encode(Arena *arena, const char *text)
 }
 
 // Reads `name`, a file, or `name`-data, which is base64.
-static Secret pem_field(Entry *entry, const char *name)
+static CredentialSource pem_field(KubeconfigEntry *entry, const char *name)
 {
     const char *file = text_field(entry, name);
     const char *data = text_field(entry, arena_printf(entry->arena, "%s-data", name));
     g_autoptr(GError) error = NULL;
-    Secret pem = {0};
+    CredentialSource pem = {0};
     if (file && data) {
         complain(entry, "%s and %s-data exclude each other", name, name);
     } else if (file) {
@@ -148,7 +150,7 @@ static Secret pem_field(Entry *entry, const char *name)
     return pem;
 }
 
-static void read_cluster(Entry *cluster, ApiServer *server)
+static void read_cluster(KubeconfigEntry *cluster, ApiServer *server)
 {
     server->ca_pem = pem_field(cluster, "certificate-authority").text;
     server->insecure = flag_field(cluster, "insecure-skip-tls-verify");
@@ -167,7 +169,7 @@ static void read_cluster(Entry *cluster, ApiServer *server)
         complain(cluster, "%s", error->message);
 }
 
-static const char *describe_cluster(const Entry *cluster, const ApiServer *server)
+static const char *describe_cluster(const KubeconfigEntry *cluster, const ApiServer *server)
 {
     g_autoptr(cJSON) info = cJSON_CreateObject();
     static const char *const COPIED[] = {"server", "tls-server-name", "insecure-skip-tls-verify", "proxy-url",
@@ -184,7 +186,7 @@ static const char *describe_cluster(const Entry *cluster, const ApiServer *serve
     return json_print(cluster->arena, info);
 }
 
-static InteractiveMode read_mode(Entry *user, const char *api_version)
+static InteractiveMode read_mode(KubeconfigEntry *user, const char *api_version)
 {
     const char *mode = text_field(user, "exec.interactiveMode");
     if (text_is(mode, "Never"))
@@ -196,7 +198,7 @@ static InteractiveMode read_mode(Entry *user, const char *api_version)
     return INTERACTIVE_IF_AVAILABLE;
 }
 
-static ExecConfig *read_exec(Entry *user)
+static ExecConfig *read_exec(KubeconfigEntry *user)
 {
     ExecConfig *exec = ARENA_NEW(user->arena, ExecConfig, 1);
     exec->api_version = text_field(user, "exec.apiVersion");
@@ -226,9 +228,9 @@ static ExecConfig *read_exec(Entry *user)
     return exec;
 }
 
-static Secret read_token(Entry *user)
+static CredentialSource read_token(KubeconfigEntry *user)
 {
-    Secret token = {.text = text_field(user, "token")};
+    CredentialSource token = {.text = text_field(user, "token")};
     const char *file = text_field(user, "tokenFile");
     if (file) {
         g_autoptr(GError) error = NULL;
@@ -247,7 +249,7 @@ static Secret read_token(Entry *user)
     return token;
 }
 
-static void read_identity(Entry *user, const Entry *cluster, Config *config)
+static void read_identity(KubeconfigEntry *user, const KubeconfigEntry *cluster, Config *config)
 {
     Identity *identity = &config->identity;
     identity->token = read_token(user);
@@ -271,7 +273,7 @@ static void read_identity(Entry *user, const Entry *cluster, Config *config)
         identity->exec = exec;
 }
 
-static void read_impersonation(Entry *user, Impersonation *as)
+static void read_impersonation(KubeconfigEntry *user, Impersonation *as)
 {
     as->user = text_field(user, "as");
     as->uid = text_field(user, "as-uid");
@@ -281,11 +283,11 @@ static void read_impersonation(Entry *user, Impersonation *as)
 
 bool kubeconfig_read_context(const Kubeconfig *kubeconfig, Config *config, Impersonation *as, GError **error)
 {
-    Entry *context = g_hash_table_lookup(kubeconfig->contexts, config->context);
+    KubeconfigEntry *context = g_hash_table_lookup(kubeconfig->contexts, config->context);
     config->namespace = text_or(text_field(context, "namespace"), "default");
     const char *cluster_name = text_or(text_field(context, "cluster"), "");
-    Entry *cluster = g_hash_table_lookup(kubeconfig->clusters, cluster_name);
-    Entry *user = g_hash_table_lookup(kubeconfig->users, text_or(text_field(context, "user"), ""));
+    KubeconfigEntry *cluster = g_hash_table_lookup(kubeconfig->clusters, cluster_name);
+    KubeconfigEntry *user = g_hash_table_lookup(kubeconfig->users, text_or(text_field(context, "user"), ""));
     if (!cluster)
         complain(context, "no cluster is named \"%s\"", cluster_name);
     if (!check(context, error) || !cluster)

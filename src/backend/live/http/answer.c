@@ -144,7 +144,7 @@ void answer_begin(Answer *answer)
     note_progress(answer);
 }
 
-void answer_add(Answer *answer, Span body)
+void answer_add(Answer *answer, ByteSpan body)
 {
     if (answer->ended)
         return;

@@ -34,6 +34,6 @@ struct Answer {
 
 void answer_begin(Answer *answer);
 bool answer_is_full(const Answer *answer);
-void answer_add(Answer *answer, Span body);
+void answer_add(Answer *answer, ByteSpan body);
 // No more will come. `failure`, which is copied, is NULL if the body is whole.
 void answer_end(Answer *answer, const char *failure);

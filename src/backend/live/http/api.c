@@ -20,7 +20,7 @@ typedef struct {
     Sink sink;
     Applicant applicant;
     Call *fetch;
-} Request;
+} ApiCall;
 
 Api *api_new(Arena *arena, Net *net, const Config *config, const LiveOptions *options)
 {
@@ -86,14 +86,14 @@ const char *api_pod_path(Arena *arena, const PodPort *pod)
 
 static void close_request(Call *call)
 {
-    Request *request = (Request *)call;
+    ApiCall *request = (ApiCall *)call;
     credentials_withdraw(request->api->credentials, &request->applicant);
     if (request->fetch)
         request->fetch->cancel(request->fetch);
     net_free_later(request->api->net, request->arena);
 }
 
-static void finish(Request *request, const Outcome *outcome)
+static void finish(ApiCall *request, const Outcome *outcome)
 {
     close_request(&request->call);
     request->sink.done(request->sink.context, outcome);
@@ -101,13 +101,13 @@ static void finish(Request *request, const Outcome *outcome)
 
 static void on_data(void *context, const char *bytes, size_t size)
 {
-    const Request *request = context;
+    const ApiCall *request = context;
     request->sink.data(request->sink.context, bytes, size);
 }
 
 static void on_done(void *context, const Outcome *outcome)
 {
-    Request *request = context;
+    ApiCall *request = context;
     Api *api = request->api;
     request->fetch = NULL;
     if (outcome->status == 0 && !request->from_pod)
@@ -134,7 +134,7 @@ static void add_body(FetchOptions *fetch, const ApiRequest *what)
 
 static void on_credential(void *context, const Credential *credential, const char *error)
 {
-    Request *request = context;
+    ApiCall *request = context;
     Api *api = request->api;
     if (error) {
         const Outcome failure = outcome_of_failure(error);
@@ -162,11 +162,11 @@ static void on_credential(void *context, const Credential *credential, const cha
     request->fetch = fetch_start(api->net, &fetch, (Sink){on_data, on_done, request});
 }
 
-static Request *start_request(Api *api, const ApiRequest *what, Sink sink)
+static ApiCall *start_request(Api *api, const ApiRequest *what, Sink sink)
 {
-    Arena *arena = arena_new(2 * sizeof(Request));
-    Request *request = ARENA_NEW(arena, Request, 1);
-    *request = (Request){
+    Arena *arena = arena_new(2 * sizeof(ApiCall));
+    ApiCall *request = ARENA_NEW(arena, ApiCall, 1);
+    *request = (ApiCall){
         .call = {close_request},
         .api = api,
         .arena = arena,
@@ -190,7 +190,7 @@ Call *api_proxy_metrics(Api *api, const PodPort *pod, double patience, Sink sink
 {
     g_autoptr(Arena) scratch = arena_new(0);
     const char *path = arena_printf(scratch, "%s:%d/proxy/metrics", api_pod_path(scratch, pod), pod->port);
-    Request *request = start_request(api, &(ApiRequest){.path = path}, sink);
+    ApiCall *request = start_request(api, &(ApiRequest){.path = path}, sink);
     request->patience = patience;
     request->from_pod = true;
     return &request->call;

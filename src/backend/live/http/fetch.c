@@ -28,7 +28,7 @@ static size_t on_header(char *line, size_t one UNUSED, size_t size, void *contex
     Fetch *fetch = context;
     HttpHead *head = &fetch->answer.head;
     const bool had_date = head->date > 0;
-    http_head_add(head, (Span){line, size});
+    http_head_add(head, (ByteSpan){line, size});
     if (fetch->clock_offset && !had_date && head->date > 0)
         compare_clocks(fetch, head->date);
     return size;
@@ -40,7 +40,7 @@ static size_t on_body(char *bytes, size_t one UNUSED, size_t size, void *context
     fetch->paused = answer_is_full(&fetch->answer);
     if (fetch->paused)
         return CURL_WRITEFUNC_PAUSE;
-    answer_add(&fetch->answer, (Span){bytes, size});
+    answer_add(&fetch->answer, (ByteSpan){bytes, size});
     return size;
 }
 

@@ -48,7 +48,7 @@ static bool read_header(HttpHead *head, const char *name, const char *value)
     return true;
 }
 
-bool http_head_add(HttpHead *head, Span line)
+bool http_head_add(HttpHead *head, ByteSpan line)
 {
     g_autofree char *text = g_strndup(line.bytes, line.size);
     if (g_str_has_prefix(text, "HTTP/"))
@@ -61,10 +61,10 @@ bool http_head_add(HttpHead *head, Span line)
 }
 
 // Collects a line, and returns it once it is whole.
-static char *take_line(HttpParser *parser, Span *input)
+static char *take_line(HttpParser *parser, ByteSpan *input)
 {
     const char *end = memchr(input->bytes, '\n', input->size);
-    const Span part = span_take(input, end ? (size_t)(end + 1 - input->bytes) : input->size);
+    const ByteSpan part = byte_span_take(input, end ? (size_t)(end + 1 - input->bytes) : input->size);
     const size_t kept = MIN(part.size, sizeof parser->line - 1 - parser->line_size);
     memcpy(parser->line + parser->line_size, part.bytes, kept);
     parser->line_size += kept;
@@ -97,24 +97,24 @@ static HttpState after_line(HttpParser *parser, char *line)
             return HTTP_MALFORMED;
         return parser->remaining == 0 ? HTTP_COMPLETE : HTTP_IN_BODY;
     }
-    if (!http_head_add(&parser->head, (Span){line, strlen(line)}))
+    if (!http_head_add(&parser->head, (ByteSpan){line, strlen(line)}))
         return HTTP_MALFORMED;
     return *line ? HTTP_IN_HEAD : after_head(parser);
 }
 
-static Span take_body(HttpParser *parser, Span *input)
+static ByteSpan take_body(HttpParser *parser, ByteSpan *input)
 {
     parser->head_size = 0;
     if (parser->remaining < 0)
-        return span_take(input, input->size);
-    const Span piece = span_take(input, (size_t)MIN((uint64_t)parser->remaining, input->size));
+        return byte_span_take(input, input->size);
+    const ByteSpan piece = byte_span_take(input, (size_t)MIN((uint64_t)parser->remaining, input->size));
     parser->remaining -= (int64_t)piece.size;
     if (parser->remaining == 0)
         parser->state = parser->head.chunked ? HTTP_IN_CHUNK_END : HTTP_COMPLETE;
     return piece;
 }
 
-Span http_parse(HttpParser *parser, Span *input)
+ByteSpan http_parse(HttpParser *parser, ByteSpan *input)
 {
     while (input->size > 0 && http_wants_more(parser)) {
         if (parser->state == HTTP_IN_BODY)
@@ -125,7 +125,7 @@ Span http_parse(HttpParser *parser, Span *input)
         else if (line)
             parser->state = after_line(parser, line);
     }
-    return (Span){input->bytes, 0};
+    return (ByteSpan){input->bytes, 0};
 }
 
 // The first words of a text or an HTML page.

@@ -36,21 +36,21 @@ typedef struct {
 typedef struct {
     const char *bytes;
     size_t size;
-} Span;
+} ByteSpan;
 
 // Splits off the first bytes.
-static inline Span span_take(Span *span, size_t most)
+static inline ByteSpan byte_span_take(ByteSpan *span, size_t most)
 {
-    const Span taken = {span->bytes, MIN(most, span->size)};
-    *span = (Span){span->bytes + taken.size, span->size - taken.size};
+    const ByteSpan taken = {span->bytes, MIN(most, span->size)};
+    *span = (ByteSpan){span->bytes + taken.size, span->size - taken.size};
     return taken;
 }
 
 // Takes in one line of a head; a status line starts it afresh. False if that comes malformed or not first.
-bool http_head_add(HttpHead *head, Span line);
+bool http_head_add(HttpHead *head, ByteSpan line);
 
 // Consumes `input` up to the end of the next piece of body, and returns that piece, which may be empty.
-Span http_parse(HttpParser *parser, Span *input);
+ByteSpan http_parse(HttpParser *parser, ByteSpan *input);
 
 static inline bool http_wants_more(const HttpParser *parser)
 {

@@ -10,7 +10,7 @@
 // hangs.
 enum { SHORT_PATIENCE = 5 };
 
-typedef enum { DIRECT, PROXY, TUNNEL, ROUTE_COUNT } Route;
+typedef enum { DIRECT, PROXY, TUNNEL, ROUTE_COUNT } ScrapeRoute;
 // In the order in which routes are tried.
 typedef enum { WORKS, UNTRIED, FAILED, DENIED } Standing;
 
@@ -30,13 +30,13 @@ typedef struct {
     Standing *standings;
     double started;
 
-    Route route;
+    ScrapeRoute route;
     Call *attempt;
     bool spent[ROUTE_COUNT];
     bool has_delivered;
     int denials;
     Outcome first_failure; // other than a denial
-} Scrape;
+} ScrapeCall;
 
 typedef struct {
     Answer answer;
@@ -48,8 +48,8 @@ static void on_tunnelled_bytes(void *context, const char *bytes, size_t size)
 {
     TunnelledGet *get = context;
     Answer *answer = &get->answer;
-    for (Span input = {bytes, size}; input.size > 0 && http_wants_more(&get->parser);) {
-        const Span body = http_parse(&get->parser, &input);
+    for (ByteSpan input = {bytes, size}; input.size > 0 && http_wants_more(&get->parser);) {
+        const ByteSpan body = http_parse(&get->parser, &input);
         answer->head = get->parser.head;
         answer_add(answer, body);
     }
@@ -117,23 +117,23 @@ static Call *(*const GET_BY[ROUTE_COUNT])(Api *, const PodPort *, double, Sink) 
 
 static void close_scrape(Call *call)
 {
-    Scrape *scrape = (Scrape *)call;
+    ScrapeCall *scrape = (ScrapeCall *)call;
     if (scrape->attempt)
         scrape->attempt->cancel(scrape->attempt);
     net_free_later(scrape->api->net, scrape->arena);
 }
 
-static void finish(Scrape *scrape, const Outcome *outcome)
+static void finish(ScrapeCall *scrape, const Outcome *outcome)
 {
     close_scrape(&scrape->call);
     scrape->sink.done(scrape->sink.context, outcome);
 }
 
 // ROUTE_COUNT when none is left.
-static Route best_route(const Scrape *scrape)
+static ScrapeRoute best_route(const ScrapeCall *scrape)
 {
-    Route best = ROUTE_COUNT;
-    for (Route route = 0; route < ROUTE_COUNT; route++)
+    ScrapeRoute best = ROUTE_COUNT;
+    for (ScrapeRoute route = 0; route < ROUTE_COUNT; route++)
         if (!scrape->spent[route] &&
             (best == ROUTE_COUNT || scrape->standings[route] < scrape->standings[best]))
             best = route;
@@ -142,14 +142,14 @@ static Route best_route(const Scrape *scrape)
 
 static void on_data(void *context, const char *bytes, size_t size)
 {
-    Scrape *scrape = context;
+    ScrapeCall *scrape = context;
     scrape->has_delivered = true;
     scrape->sink.data(scrape->sink.context, bytes, size);
 }
 
 static void on_done(void *context, const Outcome *outcome);
 
-static void try_route(Scrape *scrape, Route route)
+static void try_route(ScrapeCall *scrape, ScrapeRoute route)
 {
     scrape->route = route;
     scrape->spent[route] = true;
@@ -160,7 +160,7 @@ static void try_route(Scrape *scrape, Route route)
     scrape->attempt = GET_BY[route](scrape->api, &scrape->pod, patience, (Sink){on_data, on_done, scrape});
 }
 
-static void give_up(Scrape *scrape)
+static void give_up(ScrapeCall *scrape)
 {
     Outcome outcome = scrape->first_failure;
     // Both ways through the API server.
@@ -178,11 +178,11 @@ static void give_up(Scrape *scrape)
 
 static void on_done(void *context, const Outcome *outcome)
 {
-    Scrape *scrape = context;
+    ScrapeCall *scrape = context;
     scrape->attempt = NULL;
     Standing *standing = &scrape->standings[scrape->route];
     if (!outcome->error || scrape->has_delivered) {
-        for (Route route = 0; route < ROUTE_COUNT; route++)
+        for (ScrapeRoute route = 0; route < ROUTE_COUNT; route++)
             if (scrape->standings[route] == WORKS)
                 scrape->standings[route] = FAILED;
         *standing = outcome->error ? FAILED : WORKS;
@@ -200,7 +200,7 @@ static void on_done(void *context, const Outcome *outcome)
             scrape->first_failure.error = arena_strdup(scrape->arena, outcome->error);
         }
     }
-    const Route next = best_route(scrape);
+    const ScrapeRoute next = best_route(scrape);
     if (next == ROUTE_COUNT)
         give_up(scrape);
     else
@@ -213,7 +213,7 @@ static Standing *standings_for(Scraper *scraper, int port)
     if (standings)
         return standings;
     standings = ARENA_NEW(scraper->arena, Standing, ROUTE_COUNT);
-    for (Route route = 0; route < ROUTE_COUNT; route++)
+    for (ScrapeRoute route = 0; route < ROUTE_COUNT; route++)
         standings[route] = UNTRIED;
     g_hash_table_insert(scraper->standings, GINT_TO_POINTER(port), standings);
     return standings;
@@ -230,9 +230,9 @@ Scraper *scraper_new(Arena *arena, Api *api)
 
 Call *scraper_start(Scraper *scraper, const PodPort *pod, Sink sink)
 {
-    Arena *arena = arena_new(2 * sizeof(Scrape));
-    Scrape *scrape = ARENA_NEW(arena, Scrape, 1);
-    *scrape = (Scrape){
+    Arena *arena = arena_new(2 * sizeof(ScrapeCall));
+    ScrapeCall *scrape = ARENA_NEW(arena, ScrapeCall, 1);
+    *scrape = (ScrapeCall){
         .call = {close_scrape},
         .api = scraper->api,
         .arena = arena,

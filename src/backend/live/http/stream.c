@@ -18,11 +18,11 @@ typedef struct {
     GString *sending, *queued;
     size_t sent;
     bool closed;
-} Connection;
+} CurlStream;
 
 static void close_connection(Stream *stream)
 {
-    Connection *connection = (Connection *)stream;
+    CurlStream *connection = (CurlStream *)stream;
     struct ev_loop *loop = net_loop(connection->net);
     connection->closed = true;
     ev_io_stop(loop, &connection->readable);
@@ -32,7 +32,7 @@ static void close_connection(Stream *stream)
     net_free_later(connection->net, connection->arena);
 }
 
-static void finish(Connection *connection, CURLcode result)
+static void finish(CurlStream *connection, CURLcode result)
 {
     Outcome outcome = {0};
     if (result)
@@ -42,7 +42,7 @@ static void finish(Connection *connection, CURLcode result)
     connection->sink.done(connection->sink.context, &outcome);
 }
 
-static void receive(Connection *connection)
+static void receive(CurlStream *connection)
 {
     const double until = ev_time() + NET_TIME_SLICE;
     do {
@@ -63,7 +63,7 @@ static void receive(Connection *connection)
 
 static void on_readable(struct ev_loop *loop UNUSED, ev_io *watcher, int events UNUSED)
 {
-    Connection *connection = watcher->data;
+    CurlStream *connection = watcher->data;
     net_soon(connection->net, &connection->resume);
 }
 
@@ -74,7 +74,7 @@ static void on_resume(struct ev_loop *loop UNUSED, ev_timer *timer, int events U
 
 static void on_writable(struct ev_loop *loop, ev_io *watcher, int events UNUSED)
 {
-    Connection *connection = watcher->data;
+    CurlStream *connection = watcher->data;
     if (connection->sent == connection->sending->len) {
         GString *spent = g_string_truncate(connection->sending, 0);
         connection->sending = connection->queued;
@@ -96,7 +96,7 @@ static void on_writable(struct ev_loop *loop, ev_io *watcher, int events UNUSED)
 
 static void write_connection(Stream *stream, const char *bytes, size_t size)
 {
-    Connection *connection = (Connection *)stream;
+    CurlStream *connection = (CurlStream *)stream;
     g_string_append_len(connection->queued, bytes, (gssize)size);
     if (ev_is_active(&connection->readable))
         ev_io_start(net_loop(connection->net), &connection->writable);
@@ -104,7 +104,7 @@ static void write_connection(Stream *stream, const char *bytes, size_t size)
 
 static void on_connected(void *context, CURLcode result)
 {
-    Connection *connection = context;
+    CurlStream *connection = context;
     curl_socket_t socket = CURL_SOCKET_BAD;
     if (!result)
         curl_easy_getinfo(connection->transfer.easy, CURLINFO_ACTIVESOCKET, &socket);
@@ -122,9 +122,9 @@ static void on_connected(void *context, CURLcode result)
 
 Stream *stream_open(Net *net, CURL *easy, const char *peer, Sink sink)
 {
-    Arena *arena = arena_new(2 * sizeof(Connection));
-    Connection *connection = ARENA_NEW(arena, Connection, 1);
-    *connection = (Connection){
+    Arena *arena = arena_new(2 * sizeof(CurlStream));
+    CurlStream *connection = ARENA_NEW(arena, CurlStream, 1);
+    *connection = (CurlStream){
         .stream = {write_connection, close_connection},
         .net = net,
         .arena = arena,

@@ -27,7 +27,7 @@ typedef struct {
     GString *early; // written before the handshake was over
 
     wslay_event_context_ptr frames; // NULL until then
-    Span input;
+    ByteSpan input;
     size_t port_bytes_seen[CHANNEL_COUNT];
 } Tunnel;
 
@@ -101,7 +101,7 @@ static ssize_t supply_input(wslay_event_context_ptr frames, uint8_t *buffer, siz
         wslay_event_set_error(frames, WSLAY_ERR_WOULDBLOCK);
         return -1;
     }
-    const Span part = span_take(&tunnel->input, room);
+    const ByteSpan part = byte_span_take(&tunnel->input, room);
     memcpy(buffer, part.bytes, part.size);
     return (ssize_t)part.size;
 }
@@ -133,9 +133,9 @@ static void on_message(wslay_event_context_ptr frames UNUSED,
     if (message->opcode != WSLAY_BINARY_FRAME || message->msg_length == 0 || message->msg[0] >= CHANNEL_COUNT)
         return;
     const int channel = message->msg[0];
-    Span payload = {(const char *)message->msg + 1, message->msg_length - 1};
+    ByteSpan payload = {(const char *)message->msg + 1, message->msg_length - 1};
     tunnel->port_bytes_seen[channel] +=
-        span_take(&payload, PORT_SIZE - tunnel->port_bytes_seen[channel]).size;
+        byte_span_take(&payload, PORT_SIZE - tunnel->port_bytes_seen[channel]).size;
     if (payload.size > 0 && channel == DATA_CHANNEL)
         tunnel->sink.data(tunnel->sink.context, payload.bytes, payload.size);
     else if (payload.size > 0)
@@ -192,7 +192,7 @@ static void receive_handshake(Tunnel *tunnel)
 {
     HttpParser *parser = &tunnel->handshake;
     while (tunnel->input.size > 0 && http_wants_more(parser)) {
-        const Span body = http_parse(parser, &tunnel->input);
+        const ByteSpan body = http_parse(parser, &tunnel->input);
         g_string_append_len(tunnel->refusal, body.bytes, (gssize)body.size);
     }
     if (http_wants_more(parser) && tunnel->refusal->len < HTTP_ERROR_BODY_LIMIT)
@@ -207,7 +207,7 @@ static void receive_handshake(Tunnel *tunnel)
 static void on_carried(void *context, const char *bytes, size_t size)
 {
     Tunnel *tunnel = context;
-    tunnel->input = (Span){bytes, size};
+    tunnel->input = (ByteSpan){bytes, size};
     if (!tunnel->frames)
         receive_handshake(tunnel);
     if (tunnel->frames)

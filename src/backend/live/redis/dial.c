@@ -80,7 +80,7 @@ static void refuse(Dial *dial, const char *cause)
 static void ask(Dial *dial, Question question, const char *const *words)
 {
     GString *bytes = arena_string(dial->arena);
-    redis_encode(bytes, &(RedisCommand){words, NULL, (int)g_strv_length((char **)words)});
+    redis_link_encode(bytes, &(RedisCommand){words, NULL, (int)g_strv_length((char **)words)});
     dial->questions[dial->asked++] = question;
     redis_link_send(dial->link, bytes->str, bytes->len, 1);
 }

@@ -25,7 +25,7 @@ struct RedisLink {
     ev_timer deadline;
 };
 
-void redis_encode(GString *out, const RedisCommand *command)
+void redis_link_encode(GString *out, const RedisCommand *command)
 {
     char *bytes = NULL;
     const gssize size =

@@ -28,4 +28,4 @@ void redis_link_send(RedisLink *link, const char *bytes, size_t size, size_t cou
 const char *redis_link_name(const RedisLink *link);
 
 // Appends the command as it goes on the wire. Without sizes, the words are C strings.
-void redis_encode(GString *out, const RedisCommand *command);
+void redis_link_encode(GString *out, const RedisCommand *command);

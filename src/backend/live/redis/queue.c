@@ -12,12 +12,12 @@ typedef struct {
     RedisDone *done; // NULL once cancelled
     void *context;
     size_t size; // on the wire
-} Command;
+} QueuedCommand;
 
 // A place in the queue.
 typedef struct {
     size_t command, byte;
-} Mark;
+} QueuePosition;
 
 struct RedisQueue {
     Api *api;
@@ -34,12 +34,12 @@ struct RedisQueue {
     GArray *commands;
     GString *bytes;
     uint64_t first_serial;
-    Mark answered, sent;
+    QueuePosition answered, sent;
 };
 
-static Command *command_at(const RedisQueue *queue, size_t index)
+static QueuedCommand *command_at(const RedisQueue *queue, size_t index)
 {
-    return &g_array_index(queue->commands, Command, index);
+    return &g_array_index(queue->commands, QueuedCommand, index);
 }
 
 static size_t unanswered(const RedisQueue *queue)
@@ -47,26 +47,26 @@ static size_t unanswered(const RedisQueue *queue)
     return queue->commands->len - queue->answered.command;
 }
 
-static void step(const RedisQueue *queue, Mark *mark)
+static void step(const RedisQueue *queue, QueuePosition *mark)
 {
     mark->byte += command_at(queue, mark->command++)->size;
 }
 
 static void forget_answered(RedisQueue *queue)
 {
-    const Mark gone = queue->answered;
+    const QueuePosition gone = queue->answered;
     if (gone.command == 0 || gone.command < unanswered(queue))
         return;
     g_array_remove_range(queue->commands, 0, (guint)gone.command);
     g_string_erase(queue->bytes, 0, (gssize)gone.byte);
     queue->first_serial += gone.command;
-    queue->sent = (Mark){queue->sent.command - gone.command, queue->sent.byte - gone.byte};
-    queue->answered = (Mark){0};
+    queue->sent = (QueuePosition){queue->sent.command - gone.command, queue->sent.byte - gone.byte};
+    queue->answered = (QueuePosition){0};
 }
 
 static void answer_next(RedisQueue *queue, const redisReply *reply, const Outcome *outcome)
 {
-    const Command command = *command_at(queue, queue->answered.command);
+    const QueuedCommand command = *command_at(queue, queue->answered.command);
     step(queue, &queue->answered);
     if (!queue->link)
         queue->sent = queue->answered;
@@ -131,8 +131,8 @@ static void on_dialled(void *context, RedisLink *link, const Outcome *failure)
 
 static void send_some(RedisQueue *queue)
 {
-    const Mark from = queue->sent;
-    Mark *to = &queue->sent;
+    const QueuePosition from = queue->sent;
+    QueuePosition *to = &queue->sent;
     while (to->command < queue->commands->len && to->byte - from.byte < SENT_PER_TURN)
         step(queue, to);
     redis_link_send(queue->link, queue->bytes->str + from.byte, to->byte - from.byte,
@@ -161,8 +161,9 @@ static void on_idle(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNU
 RedisQueue *redis_queue_new(Api *api)
 {
     RedisQueue *queue = g_new(RedisQueue, 1);
-    *queue = (RedisQueue){
-        .api = api, .commands = g_array_new(false, false, sizeof(Command)), .bytes = g_string_new(NULL)};
+    *queue = (RedisQueue){.api = api,
+                          .commands = g_array_new(false, false, sizeof(QueuedCommand)),
+                          .bytes = g_string_new(NULL)};
     net_init_timer(&queue->flush, on_flush, queue);
     net_init_timer(&queue->idle, on_idle, queue);
     return queue;
@@ -208,8 +209,8 @@ void redis_queue_aim(RedisQueue *queue, const RedisTarget *target)
 uint64_t redis_queue_add(RedisQueue *queue, const RedisCommand *command, RedisDone *done, void *context)
 {
     const size_t before = queue->bytes->len;
-    redis_encode(queue->bytes, command);
-    const Command queued = {done, context, queue->bytes->len - before};
+    redis_link_encode(queue->bytes, command);
+    const QueuedCommand queued = {done, context, queue->bytes->len - before};
     g_array_append_val(queue->commands, queued);
     net_soon(queue->api->net, &queue->flush);
     return queue->first_serial + queue->commands->len - 1;
