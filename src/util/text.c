@@ -166,6 +166,13 @@ bool text_has_lower(const char *text, const char *lower)
     return false;
 }
 
+bool text_has_control(const char *text)
+{
+    while (*text && !g_ascii_iscntrl(*text))
+        text++;
+    return *text != '\0';
+}
+
 bool text_is_namespace(const char *text)
 {
     return g_ascii_isalnum(*text) && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-")];

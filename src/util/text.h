@@ -36,6 +36,8 @@ int text_distance(const char *a, const char *b);
 
 // Whatever the case of the text's ASCII letters. `lower` is in lower case, and not empty.
 bool text_has_lower(const char *text, const char *lower);
+// An ASCII control character, such as would end a header line.
+bool text_has_control(const char *text);
 bool text_is_namespace(const char *text);
 // Argo CD's globs: * crosses slashes; ?, [a-z] and {a,b} work.
 bool text_glob(const char *pattern, const char *text);

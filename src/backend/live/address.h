@@ -1,7 +1,21 @@
 // Server URLs and proxies, understood as Go's HTTP client understands them.
 #pragma once
 
-#include "backend/live/auth/config.h"
+#include "backend/backend.h"
+#include "util/arena.h"
+
+typedef struct {
+    const char *url;       // scheme, authority and path prefix, without credentials or a last slash
+    const char *authority; // host and port as the URL has them
+    const char *prefix;    // "" or the path that every request starts with
+    const char *host;      // an IPv6 address has no brackets
+    int port;
+    bool tls;
+    const char *server_name; // for SNI and the certificate check, if it is not `host`
+    const char *proxy;       // NULL: connect directly
+    const char *ca_pem;      // NULL: the system's roots
+    bool insecure, compress;
+} ApiServer;
 
 // "host:port", with brackets around an IPv6 address.
 const char *address_join(Arena *arena, const char *host, int port);

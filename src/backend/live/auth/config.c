@@ -2,7 +2,6 @@
 
 #include "backend/live/address.h"
 #include "backend/live/auth/kubeconfig.h"
-#include "backend/live/http/http.h"
 #include "util/text.h"
 #include "util/yaml_read.h"
 
@@ -175,7 +174,7 @@ static bool impersonate(Arena *arena, const LiveOptions *options, Config *config
         return fail(error, "impersonating a group, a uid or extra fields needs a user as well: pass --as");
     add_header(arena, config, "User", user);
     EACH (const char, line, config->impersonation)
-        if (!http_is_header_safe(line))
+        if (text_has_control(line))
             return fail(error, "a name to impersonate holds a control character");
     return true;
 }

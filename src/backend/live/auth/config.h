@@ -1,23 +1,11 @@
 // Where the API server is and who we are to it, from a kubeconfig or from the pod we run in.
 #pragma once
 
-#include "backend/live/live.h"
+#include "backend/live/address.h"
+#include "backend/live/options.h"
 #include "util/json.h"
 
 enum { CREDENTIAL_FILE_LIMIT = 4 * MIB };
-
-typedef struct {
-    const char *url;       // scheme, authority and path prefix, without credentials or a last slash
-    const char *authority; // host and port as the URL has them
-    const char *prefix;    // "" or the path that every request starts with
-    const char *host;      // an IPv6 address has no brackets
-    int port;
-    bool tls;
-    const char *server_name; // for SNI and the certificate check, if it is not `host`
-    const char *proxy;       // NULL: connect directly
-    const char *ca_pem;      // NULL: the system's roots
-    bool insecure, compress;
-} ApiServer;
 
 typedef enum { INTERACTIVE_NEVER, INTERACTIVE_IF_AVAILABLE, INTERACTIVE_ALWAYS } InteractiveMode;
 

@@ -1,7 +1,6 @@
 #include "backend/live/auth/credentials.h"
 
 #include "backend/live/auth/plugin.h"
-#include "backend/live/http/http.h"
 #include "util/text.h"
 
 // Seconds.
@@ -49,7 +48,7 @@ bool credentials_parse(Arena *arena, const GString *output, const char *api_vers
 static void serve(Credentials *credentials)
 {
     const char *failure = credentials->failure;
-    if (!failure && credentials->current.token && !http_is_header_safe(credentials->current.token))
+    if (!failure && credentials->current.token && text_has_control(credentials->current.token))
         failure = "the token holds a line break or another control character";
     // Whoever applies from a callback waits for the next turn.
     for (guint count = credentials->applicants.length; count > 0 && credentials->applicants.head; count--) {

@@ -171,10 +171,3 @@ Outcome http_refusal(Arena *arena, int status, const GString *body)
         outcome.error = arena_printf(arena, "HTTP %d%s%s", status, *words ? ": " : "", words);
     return outcome;
 }
-
-bool http_is_header_safe(const char *text)
-{
-    while (*text && !g_ascii_iscntrl(*text))
-        text++;
-    return !*text;
-}

@@ -64,6 +64,3 @@ static inline bool http_is_success(int status)
 
 // Why a request was refused, from the start of the response's body. The text lives in the arena.
 Outcome http_refusal(Arena *arena, int status, const GString *body);
-
-// False if the text could end a header line or start another.
-bool http_is_header_safe(const char *text);
