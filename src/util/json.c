@@ -109,9 +109,11 @@ const char *json_member_text(const cJSON *node, const char *name)
 cJSON *json_at(const cJSON *node, const char *path)
 {
     while (node && *path) {
-        const char *end = strchrnul(path, '.');
-        node = member_sized(node, path, (size_t)(end - path));
-        path = end + (*end == '.');
+        const size_t size = strcspn(path, ".");
+        node = member_sized(node, path, size);
+        path += size;
+        if (*path == '.')
+            path++;
     }
     return (cJSON *)node;
 }

@@ -257,7 +257,8 @@ Scenario *scenario_load(Arena *arena, const char *name, GError **error)
     if (!root)
         return NULL;
     Scenario *scenario = ARENA_NEW(arena, Scenario, 1);
-    *scenario = (Scenario){text_keep(arena, basename(name)), .steps = arena_list(arena)};
+    g_autofree char *file_name = g_path_get_basename(name);
+    *scenario = (Scenario){text_keep(arena, file_name), .steps = arena_list(arena)};
     if (read_scenario(&(ScenarioReader){arena, error, arena_map(arena)}, root, scenario))
         return scenario;
     g_prefix_error(error, "%s: ", name);

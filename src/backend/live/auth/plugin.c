@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib-unix.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/wait.h>
@@ -160,7 +161,7 @@ static char **environment(const Plugin *plugin, bool interactive)
 static int open_pipe(Plugin *plugin, ev_io *pipe)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (!g_unix_open_pipe(ends, FD_CLOEXEC, NULL))
         return -1;
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
     ev_io_init(pipe, on_pipe, ends[0], EV_READ);
