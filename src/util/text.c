@@ -13,8 +13,11 @@ static bool is_plain(char byte)
 
 gunichar text_next(const char **cursor)
 {
-    if (is_plain(**cursor))
-        return (gunichar)(*(*cursor)++);
+    const char first = **cursor;
+    if (is_plain(first)) {
+        ++*cursor;
+        return (gunichar)first;
+    }
     const gunichar character = g_utf8_get_char_validated(*cursor, -1);
     if (character > 0x10FFFF) {
         ++*cursor;

@@ -94,7 +94,10 @@ double parse_time(const char *text)
 {
     struct tm fields = {0};
     const char *rest = text ? strptime(text, "%Y-%m-%d", &fields) : NULL;
-    if (!rest || (*rest != 'T' && *rest != ' ') || !(rest = strptime(rest + 1, "%H:%M:%S", &fields)))
+    if (!rest || (*rest != 'T' && *rest != ' '))
+        return NAN;
+    rest = strptime(rest + 1, "%H:%M:%S", &fields);
+    if (!rest)
         return NAN;
     const double fraction = *rest == '.' ? g_ascii_strtod(rest, NULL) : 0;
     rest += strspn(rest, ".0123456789");
@@ -155,11 +158,10 @@ const char *format_number(Arena *arena, double number)
     if (!isfinite(number))
         return "-";
     const double size = fabs(number);
-    return arena_printf(arena, "%.*f",
-                        number == floor(number) || size >= 100 ? 0
-                        : size >= 10                           ? 1
-                                                               : 2,
-                        number);
+    int decimals = 0;
+    if (number != floor(number) && size < 100)
+        decimals = size >= 10 ? 1 : 2;
+    return arena_printf(arena, "%.*f", decimals, number);
 }
 
 const char *format_ratio(Arena *arena, double ratio)

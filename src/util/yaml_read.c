@@ -148,7 +148,8 @@ static void set_scalar(YamlNode *node, const YamlEvent *event)
 // The copy shares its children with the original, so an alias costs one node however big its anchor is.
 static YamlNode *copy_node(YamlReader *reader, const YamlNode *original)
 {
-    if (++reader->nodes > YAML_NODE_LIMIT) {
+    reader->nodes++;
+    if (reader->nodes > YAML_NODE_LIMIT) {
         fail(reader->error, "line %d: more than %d values", original->line, YAML_NODE_LIMIT);
         return NULL;
     }

@@ -64,7 +64,9 @@ static ReplyProgress write_list(Emitter *out, Reply *reply)
         const Object *object = all->pdata[query->next++];
         if (object->deleted || !selects(query, object))
             continue;
-        emit(out, "%s", query->written++ ? "," : "");
+        if (query->written > 0)
+            emit(out, ",");
+        query->written++;
         world_write(out, object);
     }
     emit(out, "]}\n");
@@ -215,7 +217,8 @@ Reply *apiserver_reply(World *world, Arena *arena, const ApiRequest *request)
         return reply_refusal(arena, 405, "the demo takes no writes but patches of Applications");
     if (!query->name)
         return reply_with_many(arena, query, text_or(parameters, ""));
-    if (!(query->object = world_find(world, query->type, query->namespace, query->name)))
+    query->object = world_find(world, query->type, query->namespace, query->name);
+    if (!query->object)
         return reply_refusal(
             arena, 404,
             arena_printf(arena, "%s \"%s\" not found", TYPE_NAMES[query->type].plural, query->name));

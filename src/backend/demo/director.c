@@ -136,7 +136,10 @@ void director_step(Director *director)
         return;
     if (director->mode != DEMO_CLOCK_PINNED) {
         play_next(director);
-    } else if (!director->owed++) {
+        return;
+    }
+    director->owed++;
+    if (director->owed == 1) {
         director->next_at = director->clock.rush_until;
         catch_up(director);
     }

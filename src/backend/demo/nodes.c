@@ -40,7 +40,8 @@ static int capacity(const Nodes *nodes, bool with_upcoming)
 {
     int count = 0;
     for (const SimNodeGroup *group = nodes->groups; group < nodes->groups + GROUP_COUNT; group++)
-        count += !group->for_shop ? 0 : with_upcoming ? group->target : group->ready;
+        if (group->for_shop)
+            count += with_upcoming ? group->target : group->ready;
     return count * NODE_CPU;
 }
 
@@ -133,10 +134,12 @@ static void shrink(Nodes *nodes, int cpu, double now)
 {
     SimNodeGroup *group = cpu + 2 * NODE_CPU <= capacity(nodes, false) ? choose_group(nodes, false) : NULL;
     nodes->shrinking = group;
-    if (!group)
+    if (!group) {
         nodes->needed_at = now;
-    else if (now - nodes->needed_at > UNNEEDED_SECONDS)
-        group->target = --group->ready;
+    } else if (now - nodes->needed_at > UNNEEDED_SECONDS) {
+        group->ready--;
+        group->target = group->ready;
+    }
 }
 
 void nodes_tick(World *world)

@@ -63,8 +63,11 @@ static void render(SimApp *app)
     if (app->refresh == REFRESH_HARD || app->failures >= FAILURES_BEFORE_CACHING ||
         head != app->broken_commit)
         app->failures = 0;
-    if (head == app->broken_commit && !app->failures++)
+    if (head != app->broken_commit)
+        return;
+    if (app->failures == 0)
         app->first_failure_at = now;
+    app->failures++;
 }
 
 static SimFault fetch_manifests(SimApp *app)
@@ -78,7 +81,9 @@ static SimFault fetch_manifests(SimApp *app)
     if (missed)
         render(app);
     app->compared = app->service->head;
-    return !app->failures ? FAULT_NONE : missed ? FAULT_RENDERING : FAULT_CACHED;
+    if (!app->failures)
+        return FAULT_NONE;
+    return missed ? FAULT_RENDERING : FAULT_CACHED;
 }
 
 static void assess(SimApp *app)

@@ -139,16 +139,27 @@ static void converge(SimWorkload *workload)
     EACH (const SimPod, pod, workload->pods)
         allowance -= pod && pod->state != POD_READY && pod->state != POD_CRASHED;
 
-    for (int i = (int)workload->pods->len; i-- > wanted;)
-        if (pods[i] && pods[i]->state != POD_TERMINATING && (allowance-- > 0 || !in_order))
+    for (int i = (int)workload->pods->len - 1; i >= wanted; i--) {
+        if (!pods[i] || pods[i]->state == POD_TERMINATING)
+            continue;
+        if (allowance > 0 || !in_order)
             enter(pods[i], POD_TERMINATING);
-    for (int i = 0; i < wanted; i++)
-        if (!pods[i] && (allowance-- > 0 || !in_order))
+        allowance--;
+    }
+    for (int i = 0; i < wanted; i++) {
+        if (pods[i])
+            continue;
+        if (allowance > 0 || !in_order)
             advance(add_pod(workload, (guint)i));
-    for (int i = wanted; i-- > 0;)
-        if (pods[i] && pods[i]->template.revision != workload->template.revision &&
-            pods[i]->state != POD_TERMINATING && allowance-- > 0)
-            enter(pods[i], POD_TERMINATING);
+        allowance--;
+    }
+    for (int i = wanted - 1; i >= 0 && allowance > 0; i--) {
+        const bool outdated = pods[i] && pods[i]->template.revision != workload->template.revision;
+        if (!outdated || pods[i]->state == POD_TERMINATING)
+            continue;
+        enter(pods[i], POD_TERMINATING);
+        allowance--;
+    }
 }
 
 void rollout_tick(World *world)

@@ -29,9 +29,10 @@ static void hand_out_work(WorkQueue *queue)
         g_queue_push_tail_link(&queue->running, &work->link);
         work->started_at = world->now;
         observe(&queue->wait, world->now - work->queued_at + world_between(world, 2e-5, 4e-4), 1);
-        const double seconds = work->app->object.deleted ? 0
-                               : is_refresh(queue)       ? reconcile_begin_refresh(work->app)
-                                                         : reconcile_begin_operation(work->app);
+        double seconds = 0;
+        if (!work->app->object.deleted)
+            seconds =
+                is_refresh(queue) ? reconcile_begin_refresh(work->app) : reconcile_begin_operation(work->app);
         work->end = world_after(world, seconds, finish_work, work);
     }
 }
@@ -116,7 +117,8 @@ bool shards_serve(const SimApp *app)
 // A process that has been running for hours has counted their work.
 static void invent_past(SimController *controller, const SimCluster *cluster, double since)
 {
-    const double now = controller->pod->object.world->now, usual_seconds[QUEUE_COUNT] = {0.38, 1e-4};
+    const double now = controller->pod->object.world->now;
+    const double usual_seconds[QUEUE_COUNT] = {0.38, 1e-4};
     const double count = floor(cluster->apps->len * (now - since) / RESYNC_SECONDS);
     *shards_known_cluster(controller, cluster) =
         (KnownCluster){true, since, count, count * usual_seconds[QUEUE_REFRESH]};
@@ -216,7 +218,8 @@ void shards_start(SimPod *pod)
 {
     const World *world = pod->object.world;
     const int count = MAX(1, world->dynamic ? pod->owner->replicas : pod->template.shard_count);
-    SimController *controller = pod->controller = g_new(SimController, 1);
+    SimController *controller = g_new(SimController, 1);
+    pod->controller = controller;
     *controller = (SimController){
         .pod = pod,
         .shard_count = count,

@@ -115,7 +115,9 @@ static int propose(SimHpa *hpa)
 static void sync_hpa(SimHpa *hpa)
 {
     const HpaPlan *plan = hpa->plan;
-    const int current = hpa->current = hpa->target->replicas, proposal = propose(hpa);
+    hpa->current = hpa->target->replicas;
+    const int current = hpa->current;
+    const int proposal = propose(hpa);
     int wanted = proposal;
     for (int i = PROPOSALS_KEPT - 1; i > 0; i--) {
         hpa->proposals[i] = hpa->proposals[i - 1];
@@ -123,7 +125,8 @@ static void sync_hpa(SimHpa *hpa)
     }
     hpa->proposals[0] = proposal;
 
-    const int most = MIN(plan->max, (current * 3 + 1) / 2), desired = CLAMP(wanted, plan->min, most);
+    const int most = MIN(plan->max, (current * 3 + 1) / 2);
+    const int desired = CLAMP(wanted, plan->min, most);
     const char *limit = wanted < desired    ? "TooFewReplicas"
                         : wanted == desired ? NULL
                         : most == plan->max ? "TooManyReplicas"

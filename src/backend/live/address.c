@@ -53,7 +53,8 @@ static bool network_contains(const char *network, const Ip *ip)
 // "example.com" covers itself and its subdomains; ".example.com" and "*.example.com" only the latter.
 static bool domain_contains(const char *domain, const char *host)
 {
-    domain += g_str_has_prefix(domain, "*.");
+    if (g_str_has_prefix(domain, "*."))
+        domain++;
     if (!g_str_has_suffix(host, domain))
         return false;
     const size_t rest = strlen(host) - strlen(domain);
@@ -68,7 +69,9 @@ static bool entry_covers(char *entry, const char *host, int port)
             return false;
         *colon = '\0';
     }
-    if (!*g_strstrip(g_strdelimit(entry, "[]", ' ')))
+    g_strdelimit(entry, "[]", ' ');
+    g_strstrip(entry);
+    if (!*entry)
         return false;
     const Ip ip = parse_ip(host);
     return text_is(entry, "*") || (ip.bits ? network_contains(entry, &ip) : domain_contains(entry, host));
@@ -140,7 +143,8 @@ bool address_resolve(Arena *arena, ApiServer *server, const char *url, const cha
     const bool has_port = g_uri_get_port(uri) >= 0;
     server->tls = text_is(g_uri_get_scheme(uri), "https");
     server->host = g_uri_get_host(uri);
-    server->port = has_port ? g_uri_get_port(uri) : (server->tls ? 443 : 80);
+    const int usual_port = server->tls ? 443 : 80;
+    server->port = has_port ? g_uri_get_port(uri) : usual_port;
 
     const char *joined = address_join(arena, server->host, server->port);
     server->authority =

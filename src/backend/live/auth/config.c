@@ -20,7 +20,11 @@ const char *config_read_file(Arena *arena, const char *path, GError **error)
     char *text = g_malloc(CREDENTIAL_FILE_LIMIT + 1);
     FILE *file = fopen(path, "re");
     const size_t size = file ? fread(text, 1, CREDENTIAL_FILE_LIMIT + 1, file) : 0;
-    const int problem = !file || ferror(file) ? errno : (size > CREDENTIAL_FILE_LIMIT ? EFBIG : 0);
+    int problem = 0;
+    if (!file || ferror(file))
+        problem = errno;
+    else if (size > CREDENTIAL_FILE_LIMIT)
+        problem = EFBIG;
     if (file)
         fclose(file);
     char *kept = problem ? NULL : g_strstrip(arena_strndup(arena, text, size));

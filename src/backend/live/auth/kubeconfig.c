@@ -244,7 +244,9 @@ static CredentialSource read_token(KubeconfigEntry *user)
         complain(user, "auth-provider and exec exclude each other");
     if (provider && !text_is(provider, "oidc"))
         complain(user, "the auth-provider %s is no longer supported; use its exec plugin", provider);
-    if (provider && !token.text && !(token.text = text_field(user, "auth-provider.config.id-token")))
+    if (provider && !token.text)
+        token.text = text_field(user, "auth-provider.config.id-token");
+    if (provider && !token.text)
         complain(user, "the oidc auth-provider has no id-token; run kubectl once to get one");
     return token;
 }
@@ -254,7 +256,9 @@ static void read_identity(KubeconfigEntry *user, const KubeconfigEntry *cluster,
     Identity *identity = &config->identity;
     identity->token = read_token(user);
     identity->certificate = pem_field(user, "client-certificate");
-    if (identity->certificate.text && !(identity->key = pem_field(user, "client-key")).text)
+    if (identity->certificate.text)
+        identity->key = pem_field(user, "client-key");
+    if (identity->certificate.text && !identity->key.text)
         complain(user, "a client certificate needs client-key or client-key-data");
 
     const char *name = text_field(user, "username"), *password = text_field(user, "password");

@@ -105,7 +105,8 @@ static void hear(Plugin *plugin, const char *bytes, size_t size)
         fwrite(bytes, 1, size, stderr);
     else if (words->len == 0)
         net_set_timer(plugin->net, &plugin->timer, WORDS_SHOWN_AFTER);
-    if (g_string_append_len(words, bytes, (gssize)size)->len > WORDS_LIMIT)
+    g_string_append_len(words, bytes, (gssize)size);
+    if (words->len > WORDS_LIMIT)
         g_string_erase(words, 0, (gssize)(words->len - WORDS_LIMIT));
 }
 
@@ -221,8 +222,8 @@ static void start(Plugin *plugin)
         return;
     }
     pid_t pid = 0;
-    const int output = open_pipe(plugin, &plugin->output_pipe),
-              words = open_pipe(plugin, &plugin->words_pipe);
+    const int output = open_pipe(plugin, &plugin->output_pipe);
+    const int words = open_pipe(plugin, &plugin->words_pipe);
     const bool interactive = available && mode != INTERACTIVE_NEVER;
     const int problem = output < 0 || words < 0 ? EMFILE : spawn(plugin, &pid, interactive, output, words);
     close(output);

@@ -57,7 +57,8 @@ static void finish(Answer *answer, const char *failure)
 static void deliver(Answer *answer, const char *bytes, size_t size)
 {
     if (!http_is_success(answer->head.status)) {
-        if (g_string_append_len(answer->refusal, bytes, (gssize)size)->len >= HTTP_ERROR_BODY_LIMIT)
+        g_string_append_len(answer->refusal, bytes, (gssize)size);
+        if (answer->refusal->len >= HTTP_ERROR_BODY_LIMIT)
             finish(answer, NULL);
     } else if (size > 0) {
         answer->sink.data(answer->sink.context, bytes, size);

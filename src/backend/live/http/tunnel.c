@@ -134,8 +134,8 @@ static void on_message(wslay_event_context_ptr frames UNUSED,
         return;
     const int channel = message->msg[0];
     ByteSpan payload = {(const char *)message->msg + 1, message->msg_length - 1};
-    tunnel->port_bytes_seen[channel] +=
-        byte_span_take(&payload, PORT_SIZE - tunnel->port_bytes_seen[channel]).size;
+    const ByteSpan port = byte_span_take(&payload, PORT_SIZE - tunnel->port_bytes_seen[channel]);
+    tunnel->port_bytes_seen[channel] += port.size;
     if (payload.size > 0 && channel == DATA_CHANNEL)
         tunnel->sink.data(tunnel->sink.context, payload.bytes, payload.size);
     else if (payload.size > 0)

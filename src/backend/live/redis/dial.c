@@ -228,13 +228,21 @@ static Outcome sum_up_failures(const Dial *dial)
     return failure;
 }
 
+// The favourite, then the others in their order.
+static const RedisRoute *next_route(const Dial *dial)
+{
+    const RedisRoute *routes = dial->target->routes;
+    if (dial->tried == 0)
+        return &routes[*dial->favourite];
+    return dial->tried <= *dial->favourite ? &routes[dial->tried - 1] : &routes[dial->tried];
+}
+
 static void on_timer(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
 {
     Dial *dial = timer->data;
     if (dial->tried < dial->target->route_count) {
-        // The favourite, then the others in their order.
-        const size_t turn = dial->tried++, favourite = *dial->favourite;
-        dial->route = &dial->target->routes[turn == 0 ? favourite : turn - (turn <= favourite)];
+        dial->route = next_route(dial);
+        dial->tried++;
         connect_to(dial, dial->route);
     } else if (dial->replica && !dial->settling) {
         dial->settling = true;

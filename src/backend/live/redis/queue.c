@@ -49,7 +49,8 @@ static size_t unanswered(const RedisQueue *queue)
 
 static void step(const RedisQueue *queue, QueuePosition *mark)
 {
-    mark->byte += command_at(queue, mark->command++)->size;
+    mark->byte += command_at(queue, mark->command)->size;
+    mark->command++;
 }
 
 static void forget_answered(RedisQueue *queue)
