@@ -45,7 +45,8 @@ typedef struct {
     ErrorKind kind;     // ERROR_NONE exactly when `error` is NULL
 } Outcome;
 
-// Where an answer goes: a 2xx body in pieces as it arrives, then `done`, exactly once.
+// Where an answer goes: a 2xx body in pieces as it arrives, then `done`, exactly once. A piece lasts for the
+// call only. `context` stays the caller's, and must live until `done`, the cancel or the close.
 typedef struct {
     void (*data)(void *context, const char *bytes, size_t size);
     void (*done)(void *context, const Outcome *outcome);
@@ -148,6 +149,7 @@ typedef struct {
     const StageOps *stage; // NULL for a real cluster
 } BackendOps;
 
+// Whoever opened it frees it, with `ops->close`. Its texts last until then.
 struct Backend {
     const BackendOps *ops;
     const char *context;         // the kubeconfig context, "in-cluster" or "demo"

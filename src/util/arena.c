@@ -1,3 +1,4 @@
+// Hands out memory from growing blocks, and keeps a list of what to destroy with them.
 #include "util/arena.h"
 
 #include <stdio.h>

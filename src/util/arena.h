@@ -1,4 +1,6 @@
 // Memory that is handed out piece by piece and freed all at once.
+//
+// What a function that takes an Arena returns lives in that arena, unless it says otherwise.
 #pragma once
 
 #include "util/base.h"

@@ -1,3 +1,4 @@
+// The one GError domain.
 #include "util/base.h"
 
 bool fail(GError **error, const char *format, ...)

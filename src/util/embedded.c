@@ -1,3 +1,4 @@
+// Looks files up in the table that the build generates.
 #include "util/embedded.h"
 
 #include "util/text.h"

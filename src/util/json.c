@@ -1,3 +1,4 @@
+// Parses JSON into an arena, and finds values by dotted paths.
 #include "util/json.h"
 
 #include "util/text.h"

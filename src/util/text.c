@@ -1,3 +1,4 @@
+// Cleans, measures, quotes and matches text.
 #include "util/text.h"
 
 #include "util/redact.h"

@@ -1,3 +1,4 @@
+// Parses and formats quantities, durations and times.
 #include "util/units.h"
 
 #include "util/text.h"

@@ -1,3 +1,4 @@
+// Builds a cJSON tree from libyaml's events, within limits of size and depth.
 #include "util/yaml_read.h"
 
 #include "util/text.h"

@@ -1,3 +1,4 @@
+// Writes block-style YAML, with quotes where a scalar would be misread.
 #include "util/yaml_write.h"
 
 #include "util/text.h"

@@ -1,3 +1,4 @@
+// Writes a simulated Application as JSON, and reads the patches to it.
 #include "backend/demo/app_json.h"
 
 #include "backend/demo/app_resources.h"

@@ -1,3 +1,4 @@
+// The table of an app's resources, and the manifest of each.
 #include "backend/demo/app_resources.h"
 
 #include "util/text.h"

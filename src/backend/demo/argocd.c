@@ -1,3 +1,4 @@
+// Creates the objects of the simulated Argo CD itself, and writes them as JSON.
 #include "backend/demo/argocd.h"
 
 #include "backend/demo/rollout.h"

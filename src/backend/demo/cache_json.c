@@ -1,3 +1,4 @@
+// Writes the simulated cache values of apps, clusters and repositories.
 #include "backend/demo/cache_json.h"
 
 #include "backend/demo/app_json.h"

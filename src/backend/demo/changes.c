@@ -1,3 +1,4 @@
+// Applies scaling, pins, failures and commits to the world.
 #include "backend/demo/changes.h"
 
 #include "backend/demo/reconcile.h"

@@ -1,3 +1,4 @@
+// BackendOps for the demo: keeps the open calls, and answers them from the simulated world.
 #include "backend/demo/demo.h"
 
 #include "backend/demo/changes.h"

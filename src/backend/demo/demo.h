@@ -21,4 +21,5 @@ typedef struct {
     DemoClock clock;
 } DemoOptions;
 
+// The loop must outlive the backend, which its `close` frees.
 Backend *demo_open(struct ev_loop *loop, const DemoOptions *options, GError **error);

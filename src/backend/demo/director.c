@@ -1,3 +1,4 @@
+// Decides when each step of a scenario plays, on each kind of clock.
 #include "backend/demo/director.h"
 
 #include "backend/demo/changes.h"

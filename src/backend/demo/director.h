@@ -17,6 +17,7 @@ typedef struct {
     double paused_at; // or NAN
 } Director;
 
+// The scenario must outlive the director. Stopping frees the world and the timers.
 void director_start(Director *director, struct ev_loop *loop, const Scenario *scenario,
                     const DemoOptions *options);
 void director_stop(Director *director);

@@ -1,3 +1,4 @@
+// Formats JSON and metrics straight into a growing string.
 #include "backend/demo/emit.h"
 
 #include "util/text.h"

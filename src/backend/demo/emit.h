@@ -8,6 +8,7 @@ typedef struct {
     Arena *arena; // for whatever the writing needs
 } Emitter;
 
+// Its text, and every text that is returned below, lives in the arena.
 Emitter emitter_new(Arena *arena);
 
 // printf in which each ' of the format stands for ", so that JSON reads as JSON. Nothing is escaped.

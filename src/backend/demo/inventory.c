@@ -1,3 +1,4 @@
+// Invents the clusters, services and apps, and the everyday things that happen to them.
 #include "backend/demo/inventory.h"
 
 #include "backend/demo/app_json.h"

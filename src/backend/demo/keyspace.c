@@ -1,3 +1,4 @@
+// Answers the Redis commands that argotop sends, from the state of the apps.
 #include "backend/demo/keyspace.h"
 
 #include "backend/demo/cache_json.h"

@@ -1,3 +1,4 @@
+// Makes names and IDs from numbers, the same on every run.
 #include "backend/demo/names.h"
 
 #include "util/fnv.h"

@@ -1,3 +1,4 @@
+// Simulates the Cluster Autoscaler's decisions, and writes its status ConfigMap.
 #include "backend/demo/nodes.h"
 
 enum { NODE_CPU = 4000, SCAN_SECONDS = 5, REACTION_SECONDS = 15, BOOT_SECONDS = 25, UNNEEDED_SECONDS = 20 };

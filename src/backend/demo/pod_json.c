@@ -1,3 +1,4 @@
+// Writes simulated pods and their workloads as JSON.
 #include "backend/demo/pod_json.h"
 
 #define ARGOCD_IMAGE "quay.io/argoproj/argocd:v3.4.3"

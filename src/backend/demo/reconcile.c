@@ -1,3 +1,4 @@
+// The steps of a simulated refresh and of a simulated sync.
 #include "backend/demo/reconcile.h"
 
 #include "backend/demo/keyspace.h"

@@ -1,3 +1,4 @@
+// Moves each pod from state to state, and each workload towards its replicas and template.
 #include "backend/demo/rollout.h"
 
 #include "backend/demo/nodes.h"

@@ -1,3 +1,4 @@
+// Reads and checks a scenario's YAML.
 #include "backend/demo/scenario.h"
 
 #include "backend/demo/names.h"

@@ -1,3 +1,4 @@
+// Gives clusters to the simulated controllers, and runs their work queues.
 #include "backend/demo/shards.h"
 
 #include "backend/demo/reconcile.h"

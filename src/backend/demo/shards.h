@@ -49,6 +49,7 @@ struct SimController {
     double redis_requests, redis_failures;
 };
 
+// These make and free the pod's controller.
 void shards_start(SimPod *pod);
 void shards_stop(SimPod *pod);
 // The heartbeats of dynamic distribution.

@@ -1,3 +1,4 @@
+// Simulates the HPAs and the VPA, and writes them as JSON.
 #include "backend/demo/shop.h"
 
 #include "backend/demo/pod_json.h"

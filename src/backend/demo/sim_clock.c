@@ -1,3 +1,4 @@
+// Fires the demo's timers from libev, by the wall clock or in a rush.
 #include "backend/demo/sim_clock.h"
 
 #include "util/base.h"

@@ -1,3 +1,4 @@
+// Keeps timers sorted by time, and finds them by handle.
 #include "backend/demo/timer_queue.h"
 
 #include "util/base.h"

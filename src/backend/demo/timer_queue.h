@@ -6,6 +6,7 @@
 typedef struct TimerQueue TimerQueue;
 
 TimerQueue *timer_queue_new(void);
+// Drops the timers that are left, without calling them.
 void timer_queue_free(TimerQueue *queue);
 
 Handle timer_queue_add(TimerQueue *queue, double time, void (*fire)(void *context), void *context);

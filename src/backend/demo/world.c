@@ -1,3 +1,4 @@
+// Runs the simulation tick by tick, and keeps its objects by name and by version.
 #include "backend/demo/world.h"
 
 #include "backend/demo/argocd.h"

@@ -79,6 +79,7 @@ struct World {
     double cache_hits, cache_misses;
 };
 
+// Every object lives in the world's arena until world_free, a deleted one too.
 World *world_new(const FleetPlan *plan, uint32_t seed, double now);
 void world_free(World *world);
 void world_run_until(World *world, double time);

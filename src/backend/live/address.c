@@ -1,3 +1,4 @@
+// Parses a server's URL, and chooses its proxy by proxy-url, HTTPS_PROXY and NO_PROXY.
 #include "backend/live/address.h"
 
 #include "util/text.h"

@@ -1,3 +1,4 @@
+// BackendOps for a real cluster: gives each call a handle, and passes it to http/ or redis/.
 #include "backend/live/live.h"
 
 #include "backend/live/http/scrape.h"

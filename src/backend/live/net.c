@@ -1,3 +1,4 @@
+// Drives libcurl's multi handle from libev, and puts its failures into words.
 #include "backend/live/net.h"
 
 #include "util/text.h"

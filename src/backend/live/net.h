@@ -50,6 +50,7 @@ void net_init_timer(ev_timer *timer, void (*fire)(struct ev_loop *, ev_timer *, 
 CURL *net_easy(const char *url, double connect_timeout);
 void net_use_tls(CURL *easy, const TlsOptions *tls);
 
+// The transfer must stay where it is until net_stop.
 void net_start(Net *net, Transfer *transfer);
 // Closes the connection unless it can be used again, and frees the easy handle.
 void net_stop(Net *net, Transfer *transfer);

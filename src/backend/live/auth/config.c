@@ -1,3 +1,4 @@
+// Chooses between a kubeconfig and the pod's service account, and adds impersonation.
 #include "backend/live/auth/config.h"
 
 #include "backend/live/address.h"

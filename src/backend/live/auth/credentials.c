@@ -1,3 +1,4 @@
+// Keeps one current credential, renews it, and serves those who wait for it.
 #include "backend/live/auth/credentials.h"
 
 #include "backend/live/auth/plugin.h"

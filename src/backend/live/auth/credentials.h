@@ -21,10 +21,11 @@ typedef struct {
     bool retried;
 } Applicant;
 
+// `net` and `identity` must outlive it.
 Credentials *credentials_new(Net *net, const Identity *identity, TerminalLoan terminal);
 void credentials_free(Credentials *credentials);
 
-// The answer never comes inside this call.
+// The answer never comes inside this call. The applicant must stay where it is until then, or be withdrawn.
 void credentials_apply(Credentials *credentials, Applicant *applicant);
 // Harmless if it is not waiting.
 void credentials_withdraw(Credentials *credentials, Applicant *applicant);

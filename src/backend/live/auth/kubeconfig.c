@@ -1,3 +1,4 @@
+// Reads the clusters, users and contexts of kubeconfig files as kubectl does.
 #include "backend/live/auth/kubeconfig.h"
 
 #include "backend/live/address.h"

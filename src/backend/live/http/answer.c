@@ -1,3 +1,4 @@
+// Buffers a response's body, and inflates and delivers it from a timer.
 #include "backend/live/http/answer.h"
 
 #include "backend/outcome.h"

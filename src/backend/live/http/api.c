@@ -1,3 +1,4 @@
+// Sends a request with the current credential, and tries a renewed one after a 401.
 #include "backend/live/http/api.h"
 
 #include "backend/live/address.h"

@@ -18,9 +18,9 @@ typedef struct {
 // Lives in the arena, which must be freed before `net`.
 Api *api_new(Arena *arena, Net *net, const Config *config, const LiveOptions *options);
 
-// A handle with the server's address, proxy and TLS settings.
+// A handle with the server's address, proxy and TLS settings. The caller frees it, or hands it on.
 CURL *api_easy(const Api *api, const Credential *credential, const char *path);
-// Host, authorization and impersonation.
+// Host, authorization and impersonation. The caller frees the list, or hands it on.
 struct curl_slist *api_headers(const Api *api, const Credential *credential);
 
 Call *api_request(Api *api, const ApiRequest *request, Sink sink);

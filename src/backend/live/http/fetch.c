@@ -1,3 +1,4 @@
+// Feeds an Answer from libcurl's callbacks, and reads the server's clock from its Date header.
 #include "backend/live/http/fetch.h"
 
 #include "backend/live/http/answer.h"

@@ -1,3 +1,4 @@
+// Parses HTTP/1.1 responses as they arrive, and turns a refusal into an Outcome.
 #include "backend/live/http/http.h"
 
 #include "backend/outcome.h"

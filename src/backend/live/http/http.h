@@ -50,6 +50,7 @@ static inline ByteSpan byte_span_take(ByteSpan *span, size_t most)
 bool http_head_add(HttpHead *head, ByteSpan line);
 
 // Consumes `input` up to the end of the next piece of body, and returns that piece, which may be empty.
+// It points into the input.
 ByteSpan http_parse(HttpParser *parser, ByteSpan *input);
 
 static inline bool http_wants_more(const HttpParser *parser)

@@ -1,3 +1,4 @@
+// Tries the pod's address, pods/proxy and a port-forward, and remembers which works.
 #include "backend/live/http/scrape.h"
 
 #include "backend/live/address.h"

@@ -1,3 +1,4 @@
+// A Stream on a connection that libcurl opens, so that it shares the proxy and TLS code.
 #include "backend/live/http/stream.h"
 
 #include "backend/outcome.h"

@@ -1,3 +1,4 @@
+// The WebSocket handshake, and the channels of a port-forward on top of wslay's frames.
 #include "backend/live/http/tunnel.h"
 
 #include "backend/live/http/fetch.h"

@@ -1,3 +1,4 @@
+// On each route in turn: connect, log in, select the database and ask for the role.
 #include "backend/live/redis/dial.h"
 
 #include "backend/live/address.h"

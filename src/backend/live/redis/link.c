@@ -1,3 +1,4 @@
+// Reads Redis replies off a stream, within limits of size and time.
 #include "backend/live/redis/link.h"
 
 #include "backend/live/address.h"

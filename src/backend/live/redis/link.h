@@ -17,14 +17,14 @@ typedef struct {
     void *context;
 } RedisListener;
 
-// `connect_timeout` is for a direct route.
+// `connect_timeout` is for a direct route. The link is freed after redis_link_close or `broke`.
 RedisLink *redis_link_open(Api *api, const RedisTarget *target, const RedisRoute *route,
                            double connect_timeout, RedisListener listener);
 void redis_link_close(RedisLink *link);
 void redis_link_listen(RedisLink *link, RedisListener listener);
 // Sends `count` encoded commands.
 void redis_link_send(RedisLink *link, const char *bytes, size_t size, size_t count);
-// For messages.
+// For messages. It lasts as long as the link.
 const char *redis_link_name(const RedisLink *link);
 
 // Appends the command as it goes on the wire. Without sizes, the words are C strings.

@@ -1,3 +1,4 @@
+// Pipelines commands, dials when there is no link, and sends again what an idle link lost.
 #include "backend/live/redis/queue.h"
 
 #include "backend/live/address.h"
