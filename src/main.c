@@ -1,6 +1,4 @@
-// Wiring: options and config, a backend, a collector, and then the dashboard or a command.
-#include "backend/demo/demo.h"
-#include "backend/live/live.h"
+// Wiring: options and config, an installation, and then the dashboard or a command.
 #include "cli/guard.h"
 #include "cli/preferences.h"
 #include "cli/print.h"
@@ -27,77 +25,6 @@ static double first_known(double a, double b)
     return isnan(a) ? b : a;
 }
 
-static Backend *open_demo(const Setup *setup, GError **error)
-{
-    const Options *options = &setup->options;
-    const bool pinned = text_is(g_getenv("ARGOTOP_DEMO_CLOCK"), "pinned");
-    const DemoOptions demo = {
-        .scenario = text_or(options->demo, NULL),
-        .seed = options->seed == NONE ? 1 : (uint32_t)options->seed,
-        .apps = MAX(options->demo_apps, 0),
-        .steps = MAX(options->demo_steps, 0),
-        .clock = !setup->dashboard ? DEMO_CLOCK_RUSHED
-                 : pinned          ? DEMO_CLOCK_PINNED
-                                   : DEMO_CLOCK_REAL,
-    };
-    return demo_open(EV_DEFAULT, &demo, error);
-}
-
-static Backend *open_live(const Setup *setup, const Destination *destination, GError **error)
-{
-    const Options *options = &setup->options;
-    const LiveOptions live = {
-        .kubeconfig = options->kubeconfig,
-        .context = destination->context,
-        .as = options->as,
-        .as_groups = (const char *const *)options->as_groups->pdata,
-        .request_timeout =
-            options->request_timeout == 0 ? DAY : first_known(options->request_timeout, DEFAULT_TIMEOUT),
-        .terminal = {destination->lend_terminal, destination->reclaim_terminal, destination->terminal},
-    };
-    return live_open(EV_DEFAULT, &live, error);
-}
-
-static bool runs_as_argo(const Backend *backend)
-{
-    static const char *const COMPONENTS[] = {"application-controller",
-                                             "applicationset-controller",
-                                             "notifications-controller",
-                                             "argocd-server",
-                                             "repo-server",
-                                             "dex-server"};
-    for (size_t i = 0; backend->service_account && i < G_N_ELEMENTS(COMPONENTS); i++)
-        if (text_has(backend->service_account, COMPONENTS[i]) ||
-            text_has(g_getenv("HOSTNAME"), COMPONENTS[i]))
-            return true;
-    return false;
-}
-
-static const char *read_only_reason(const Setup *setup, const Backend *backend)
-{
-    if (setup->options.read_only)
-        return "argotop was started with --read-only";
-    EACH (const char, glob, setup->config.read_only)
-        if (text_is(glob, backend->context) || text_glob(glob, backend->context))
-            return "the config file makes this context read-only";
-    return runs_as_argo(backend) && !setup->options.write
-               ? "argotop is read-only under Argo CD's own service account, unless given --write"
-               : NULL;
-}
-
-// A printed command must reach the same cluster, whichever context is current when it is run.
-static const char *context_options(Arena *arena, const Options *options, const Backend *backend)
-{
-    GString *words = arena_string(arena);
-    if (options->kubeconfig)
-        g_string_append_printf(words, " --kubeconfig %s",
-                               text_shell_word(arena, text_keep(arena, options->kubeconfig)));
-    if (!backend->service_account || !text_is(backend->context, "in-cluster"))
-        g_string_append_printf(words, " --context %s",
-                               text_shell_word(arena, text_keep(arena, backend->context)));
-    return words->str;
-}
-
 // A command about one app need not wait for the list of all.
 static const char *only_app(const Options *options)
 {
@@ -107,26 +34,44 @@ static const char *only_app(const Options *options)
     return slash ? slash + 1 : title;
 }
 
-static Collector *open_collector(void *context, const Destination *destination, GError **error)
+static DemoOptions demo_options(const Setup *setup)
 {
-    const Setup *setup = context;
     const Options *options = &setup->options;
-    Backend *backend = options->demo ? open_demo(setup, error) : open_live(setup, destination, error);
-    if (!backend)
-        return NULL;
-    g_autoptr(Arena) scratch = arena_new(0);
-    const CollectorOptions collector = {
-        .namespace = destination->namespace,
-        .redis = destination->switched ? NULL : options->redis,
-        .redis_password = destination->switched ? NULL : text_or(g_getenv("ARGOTOP_REDIS_PASSWORD"), NULL),
-        .read_only = read_only_reason(setup, backend),
+    const bool pinned = text_is(g_getenv("ARGOTOP_DEMO_CLOCK"), "pinned");
+    return (DemoOptions){
+        .scenario = text_or(options->demo, NULL),
+        .seed = options->seed == NONE ? 1 : (uint32_t)options->seed,
+        .apps = MAX(options->demo_apps, 0),
+        .steps = MAX(options->demo_steps, 0),
+        .clock = !setup->dashboard ? DEMO_CLOCK_RUSHED
+                 : pinned          ? DEMO_CLOCK_PINNED
+                                   : DEMO_CLOCK_REAL,
+    };
+}
+
+static InstallationOptions installation_options(const Setup *setup, const DemoOptions *demo)
+{
+    const Options *options = &setup->options;
+    return (InstallationOptions){
+        .demo = options->demo ? demo : NULL,
+        .live = {.kubeconfig = options->kubeconfig,
+                 .context = options->context,
+                 .as = options->as,
+                 .as_groups = (const char *const *)options->as_groups->pdata,
+                 .request_timeout = options->request_timeout == 0
+                                        ? DAY
+                                        : first_known(options->request_timeout, DEFAULT_TIMEOUT)},
+        .namespace = options->namespace,
+        .redis = options->redis,
+        .redis_password = text_or(g_getenv("ARGOTOP_REDIS_PASSWORD"), NULL),
         .only_app = only_app(options),
-        .context_options = context_options(scratch, options, backend),
+        .read_only = options->read_only,
+        .write = options->write,
+        .read_only_globs = setup->config.read_only,
         .interval = first_known(options->interval,
                                 first_known(setup->config.interval, options->demo ? 2 : DEFAULT_INTERVAL)),
         .patience = first_known(options->duration, DEFAULT_PATIENCE),
     };
-    return collector_new(backend, &collector);
 }
 
 // Why the guard has ended the dashboard, to be said once the terminal is restored.
@@ -147,10 +92,9 @@ static void leave_command(struct ev_loop *loop UNUSED, const char *reason)
 static int run(Setup *setup, Arena *arena, GError **error)
 {
     const Options *options = &setup->options;
+    const DemoOptions demo = demo_options(setup);
     const DashboardOptions dashboard = {
-        .open = open_collector,
-        .context = setup,
-        .destination = {options->context, options->namespace},
+        .installation = installation_options(setup, &demo),
         .theme = options->theme,
         .config_theme = setup->config.theme,
         .config_theme_line = setup->config.theme_line,
@@ -165,9 +109,9 @@ static int run(Setup *setup, Arena *arena, GError **error)
             options->command->page ? options->command->page : dashboard_keys_page(&dashboard, error);
         return page ? print_page(&(View){arena, .place = {page}}, options) : EXIT_TROUBLE;
     }
-    Collector *collector = open_collector(setup, &dashboard.destination, error);
-    const int status = collector ? run_command(EV_DEFAULT, collector, options) : EXIT_TROUBLE;
-    collector_free(collector);
+    Installation *installation = installation_open(EV_DEFAULT, &dashboard.installation, error);
+    const int status = installation ? run_command(installation, options) : EXIT_TROUBLE;
+    installation_close(installation);
     return status;
 }
 

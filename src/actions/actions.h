@@ -1,7 +1,13 @@
 // The table of everything that argotop can do to an Application.
 #pragma once
 
-#include "actions/job.h"
+#include "model/batch.h"
+#include "model/source.h"
+
+typedef struct JobRun JobRun;
+typedef struct Reading Reading;
+// A step that neither ends the job nor names another step is run again, on a new reading.
+typedef void JobStep(JobRun *run, const Reading *reading);
 
 typedef enum { ACTION_REFRESH, ACTION_HARD_REFRESH, ACTION_SYNC, ACTION_TERMINATE } ActionId;
 

@@ -1,12 +1,14 @@
 // Takes each batch from its question to its end, a few jobs at a time.
 #include "actions/batches.h"
 
+#include "actions/job.h"
 #include "util/text.h"
 
-enum { STARTS_PER_SECOND = 5, MOST_AT_ONCE = 20, BATCHES_KEPT = 20, USER_ATTEMPTS = 3 };
+enum { STARTS_PER_SECOND = 5, MOST_AT_ONCE = 20, USER_ATTEMPTS = 3 };
 
 struct Batches {
     JobContext context;
+    GPtrArray *runs;  // oldest first
     const char *user; // NULL until it has been asked for
     Handle user_request;
     int user_failures;
@@ -15,75 +17,134 @@ struct Batches {
     double next_start_at;
 };
 
+static void run_unref(void *data)
+{
+    BatchRun *run = data;
+    if (--run->references == 0)
+        arena_free(run->arena);
+}
+
 Batches *batches_new(Connection *connection, double patience)
 {
     Batches *batches = g_new(Batches, 1);
-    *batches = (Batches){.context = {.connection = connection, .patience = patience}};
+    *batches = (Batches){.context = {.connection = connection, .patience = patience},
+                         .runs = g_ptr_array_new_with_free_func(run_unref)};
     return batches;
 }
 
 void batches_free(Batches *batches)
 {
+    g_ptr_array_unref(batches->runs);
     g_free((char *)batches->context.user);
     g_free(batches);
 }
 
-static void set_state(Batches *batches, Batch *batch, BatchState state)
+static void publish(Batches *batches, BatchRun *run)
 {
-    batch->state = state;
-    batches->context.connection->model->changed |= KIND(BATCH);
+    const GPtrArray *job_runs = run->state.jobs;
+    Batch *copy = RECORD_NEW(Batch, 0, NULL, run->state.record.key);
+    const Record record = copy->record;
+    Job *jobs = ARENA_NEW(record.arena, Job, job_runs->len);
+    GPtrArray *list = arena_list(record.arena);
+    for (guint i = 0; i < job_runs->len; i++) {
+        jobs[i] = ((const JobRun *)job_runs->pdata[i])->job;
+        g_ptr_array_add(list, &jobs[i]);
+    }
+    *copy = run->state;
+    copy->record = record;
+    copy->jobs = list;
+    run->references++;
+    arena_own(record.arena, run, run_unref);
+    run->changed = false;
+    connection_put(batches->context.connection, KIND_BATCH, copy);
+}
+
+static void set_state(Batches *batches, BatchRun *run, BatchState state)
+{
+    run->state.state = state;
+    publish(batches, run);
     connection_wake(batches->context.connection);
 }
 
-static void forget_oldest(Model *model)
+static BatchRun *find_run(const Batches *batches, const char *key)
 {
-    const GPtrArray *kept = model_list(model, KIND_BATCH);
-    const Batch *oldest = kept->len >= BATCHES_KEPT ? kept->pdata[0] : NULL;
-    if (oldest && oldest->state == BATCH_DONE)
-        model_remove(model, KIND_BATCH, oldest->record.key);
+    EACH (BatchRun, run, batches->runs)
+        if (text_is(run->state.record.key, key))
+            return run;
+    return NULL;
 }
 
-Batch *batches_start(Batches *batches, const Action *action, const GPtrArray *apps, bool ask_first)
+KindSet batches_needs(const Batches *batches)
 {
-    Connection *connection = batches->context.connection;
-    g_autofree char *key = g_strdup_printf("%09u", ++batches->count);
-    Batch *batch = RECORD_NEW(Batch, KIB, NULL, key);
-    Arena *arena = batch->record.arena;
+    KindSet needs = 0;
+    EACH (const BatchRun, run, batches->runs)
+        needs |= run->state.state == BATCH_DONE ? 0 : run->state.action->needs | run->state.action->wants;
+    return needs;
+}
+
+static void forget_oldest(Batches *batches)
+{
+    const BatchRun *oldest = batches->runs->len >= BATCHES_KEPT ? batches->runs->pdata[0] : NULL;
+    if (oldest && oldest->state.state == BATCH_DONE) {
+        connection_remove(batches->context.connection, KIND_BATCH, oldest->state.record.key);
+        g_ptr_array_remove_index(batches->runs, 0);
+    }
+}
+
+const char *batches_start(Batches *batches, const Action *action, const GPtrArray *apps, bool ask_first)
+{
+    Arena *arena = arena_new(KIB);
+    BatchRun *run = ARENA_NEW(arena, BatchRun, 1);
     GPtrArray *jobs = arena_list(arena);
     EACH (const char, app, apps) {
-        JobRun *run = ARENA_NEW(arena, JobRun, 1);
-        *run = (JobRun){.job.app = arena_strdup(arena, app), .context = &batches->context, .batch = batch};
-        g_ptr_array_add(jobs, run);
+        JobRun *job = ARENA_NEW(arena, JobRun, 1);
+        *job = (JobRun){.job.app = arena_strdup(arena, app), .context = &batches->context, .batch = run};
+        g_ptr_array_add(jobs, job);
     }
-    batch->action = action;
-    batch->jobs = jobs;
-    batch->started_at = connection_now(connection);
+    const char *key = arena_printf(arena, "%09u", ++batches->count);
+    *run = (BatchRun){.state = {.record.key = key,
+                                .action = action,
+                                .started_at = connection_now(batches->context.connection),
+                                .jobs = jobs},
+                      .arena = arena,
+                      .references = 1};
     // Whatever kept the server from naming the user may have passed.
     if (batches->user_is_guess && action->names_user)
         batches->user = NULL;
-    forget_oldest(connection->model);
-    model_put(connection->model, KIND_BATCH, batch);
-    set_state(batches, batch, BATCH_PROPOSED);
+    forget_oldest(batches);
+    g_ptr_array_add(batches->runs, run);
+    set_state(batches, run, BATCH_PROPOSED);
     // Preparing that only reads can go ahead of the question.
     if (!ask_first || (action->prepare && !action->proposal))
-        batches_confirm(batches, batch);
-    return batch;
+        batches_confirm(batches, key);
+    return key;
 }
 
-void batches_confirm(Batches *batches, Batch *batch)
+void batches_set_options(Batches *batches, const char *key, bool prune, bool dry_run)
 {
+    BatchRun *run = find_run(batches, key);
+    run->state.prune = prune;
+    run->state.dry_run = dry_run;
+    publish(batches, run);
+}
+
+void batches_confirm(Batches *batches, const char *key)
+{
+    BatchRun *run = find_run(batches, key);
+    const Batch *batch = &run->state;
     if (batch_asks(batch))
-        set_state(batches, batch,
+        set_state(batches, run,
                   batch->state == BATCH_PROPOSED && batch->action->prepare ? BATCH_PREPARING : BATCH_RUNNING);
 }
 
-void batches_stop(Batches *batches, Batch *batch)
+void batches_stop(Batches *batches, const char *key)
 {
-    if (batch->state == BATCH_DONE)
+    BatchRun *run = find_run(batches, key);
+    if (run->state.state == BATCH_DONE)
         return;
-    EACH (JobRun, run, batch->jobs)
-        job_stop(run);
-    set_state(batches, batch, BATCH_RUNNING);
+    EACH (JobRun, job_run, run->state.jobs)
+        job_stop(job_run);
+    set_state(batches, run, BATCH_RUNNING);
 }
 
 // A server before Kubernetes 1.28 cannot say who we are.
@@ -97,8 +158,9 @@ static void on_user(void *context, const cJSON *review, const Outcome *outcome)
     batches->user_is_guess = !user;
     g_free((char *)batches->context.user);
     batches->context.user = batches->user =
-        user ? g_strdup(user)
-             : g_strdup_printf("argotop in context %s", batches->context.connection->model->context);
+        user
+            ? g_strdup(user)
+            : g_strdup_printf("argotop in context %s", connection_peek(batches->context.connection)->context);
 }
 
 static bool knows_user(Batches *batches)
@@ -115,11 +177,12 @@ static bool knows_user(Batches *batches)
 static bool is_ready_for(Batches *batches, const Action *action)
 {
     return (!action->names_user || knows_user(batches)) &&
-           model_settled(batches->context.connection->model, action->needs);
+           snapshot_settled(connection_peek(batches->context.connection), action->needs);
 }
 
-static void update_batch(Batches *batches, Batch *batch)
+static void update_batch(Batches *batches, BatchRun *batch_run)
 {
+    const Batch *batch = &batch_run->state;
     Connection *connection = batches->context.connection;
     const JobState startable =
         batch->state == BATCH_RUNNING && batch->action->prepare ? JOB_READY : JOB_WAITING;
@@ -131,7 +194,7 @@ static void update_batch(Batches *batches, Batch *batch)
         next = !next && run->job.state == startable ? run : next;
     }
     if (!next && !active) {
-        set_state(batches, batch, batch_count(batch, JOB_READY) ? BATCH_PREPARED : BATCH_DONE);
+        set_state(batches, batch_run, batch_count(batch, JOB_READY) ? BATCH_PREPARED : BATCH_DONE);
     } else if (next && active < MOST_AT_ONCE && is_ready_for(batches, batch->action) &&
                connection_due(connection, batches->next_start_at)) {
         job_advance(next);
@@ -142,7 +205,10 @@ static void update_batch(Batches *batches, Batch *batch)
 
 void batches_update(Batches *batches)
 {
-    EACH (Batch, batch, model_list(batches->context.connection->model, KIND_BATCH))
-        if (batch->state == BATCH_PREPARING || batch->state == BATCH_RUNNING)
-            update_batch(batches, batch);
+    EACH (BatchRun, run, batches->runs) {
+        if (run->state.state == BATCH_PREPARING || run->state.state == BATCH_RUNNING)
+            update_batch(batches, run);
+        if (run->changed)
+            publish(batches, run);
+    }
 }

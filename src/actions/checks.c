@@ -10,9 +10,9 @@
 
 typedef const char *Check(const Reading *reading);
 
-const char *argocd_version(const Model *model)
+const char *argocd_version(const Snapshot *snapshot)
 {
-    const Container *controller = find_controller_spec(model);
+    const Container *controller = find_controller_spec(snapshot);
     return controller ? controller->version : NULL;
 }
 
@@ -23,21 +23,21 @@ bool operation_is_lost(const App *app)
 
 static bool is_at_home(const Reading *reading)
 {
-    return text_is(reading->app->record.namespace, reading->model->namespace);
+    return text_is(reading->app->record.namespace, reading->snapshot->namespace);
 }
 
 static const char *check_namespace(const Reading *reading)
 {
-    const Model *model = reading->model;
+    const Snapshot *snapshot = reading->snapshot;
     const Lookup lookup = {
-        .arena = reading->scratch, .model = model, .container = find_controller_spec(model)};
+        .arena = reading->scratch, .snapshot = snapshot, .container = find_controller_spec(snapshot)};
     const char *namespace = text_or(reading->app->record.namespace, "");
     const char *owner = json_text(reading->object, "status.controllerNamespace");
     if (is_at_home(reading))
         return NULL;
-    if (!text_is(text_or(owner, model->namespace), model->namespace))
+    if (!text_is(text_or(owner, snapshot->namespace), snapshot->namespace))
         return arena_printf(reading->scratch, "it belongs to the Argo CD in namespace %s", owner);
-    if (lookup.container && model_knows(model, KIND_CONFIGMAP) &&
+    if (lookup.container && snapshot_knows(snapshot, KIND_CONFIGMAP) &&
         !app_namespace_matches(setting_app_namespaces(&lookup), namespace))
         return arena_printf(reading->scratch, "namespace %s is not among application.namespaces", namespace);
     return NULL;
@@ -47,8 +47,8 @@ static const char *check_project(const Reading *reading)
 {
     const char *name = text_or(reading->app->project, "default");
     const char *namespace = text_or(reading->app->record.namespace, "");
-    const Project *project = model_get_named(reading->model, KIND_PROJECT, name);
-    if (!model_knows(reading->model, KIND_PROJECT))
+    const Project *project = snapshot_get_named(reading->snapshot, KIND_PROJECT, name);
+    if (!snapshot_knows(reading->snapshot, KIND_PROJECT))
         return NULL;
     if (!project)
         return arena_printf(reading->scratch, "there is no project %s", name);
@@ -87,19 +87,20 @@ static const char *check_operating(const Reading *reading)
 
 static const char *check_windows(const Reading *reading)
 {
-    return windows_refusal(reading->scratch, reading->model, reading->app, reading->now);
+    return windows_refusal(reading->scratch, reading->snapshot, reading->app, reading->now);
 }
 
 // Where there is no server to look at, as in a core installation, the ConfigMap still says what is wanted.
-static bool replace_is_allowed(Arena *arena, const Model *model)
+static bool replace_is_allowed(Arena *arena, const Snapshot *snapshot)
 {
-    const Workload *server = find_workload(model, COMPONENT_SERVER);
-    const Lookup lookup = {.arena = arena, .model = model, .container = server ? &server->container : NULL};
+    const Workload *server = find_workload(snapshot, COMPONENT_SERVER);
+    const Lookup lookup = {
+        .arena = arena, .snapshot = snapshot, .container = server ? &server->container : NULL};
     const Setting setting =
         setting_find(&lookup, "--sync-with-replace-allowed", "ARGOCD_SYNC_WITH_REPLACE_ALLOWED");
     if (setting.word != NONE)
         return text_is_true(setting.value);
-    const KeyValues *parameters = model_get_named(model, KIND_CONFIGMAP, "argocd-cmd-params-cm");
+    const KeyValues *parameters = snapshot_get_named(snapshot, KIND_CONFIGMAP, "argocd-cmd-params-cm");
     const char *value = text_or(setting.value, text_or(key_value(parameters, REPLACE_SETTING), "true"));
     return g_ascii_strcasecmp(value, "false") != 0;
 }
@@ -107,8 +108,8 @@ static bool replace_is_allowed(Arena *arena, const Model *model)
 static const char *check_replace(const Reading *reading)
 {
     const bool forbidden = app_has_sync_option(reading->object, "Replace=true") &&
-                           version_at_least(argocd_version(reading->model), 3, 0) &&
-                           !replace_is_allowed(reading->scratch, reading->model);
+                           version_at_least(argocd_version(reading->snapshot), 3, 0) &&
+                           !replace_is_allowed(reading->scratch, reading->snapshot);
     return forbidden ? "it has the sync option Replace=true, and " REPLACE_SETTING " is false" : NULL;
 }
 

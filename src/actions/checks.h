@@ -12,4 +12,4 @@ const char *terminate_refusal(const Reading *reading);
 // The controller works only while `.operation` is there, whatever the status says.
 bool operation_is_lost(const App *app);
 // The controller's, which stands for that of all of Argo CD; NULL if it is unknown.
-const char *argocd_version(const Model *model);
+const char *argocd_version(const Snapshot *snapshot);

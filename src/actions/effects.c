@@ -36,7 +36,8 @@ static const char *const *decode_options(Arena *arena, const cJSON *resource, co
     if (!text_has(json_text(resource, state), OPTIONS_ANNOTATION))
         return NO_OPTIONS;
     g_autoptr(Arena) scratch = arena_new(0);
-    const char *text = decode_annotation(decode_embedded(scratch, resource, state), OPTIONS_ANNOTATION);
+    const char *text =
+        decode_annotation(decode_embedded(scratch, json_text(resource, state)), OPTIONS_ANNOTATION);
     char **options = arena_own(arena, g_strsplit(text_or(text, ""), ",", -1), (GDestroyNotify)g_strfreev);
     for (char **option = options; *option; option++)
         g_strstrip(*option);

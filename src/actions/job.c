@@ -16,7 +16,7 @@ static double now(const JobRun *run)
 
 Arena *job_arena(const JobRun *run)
 {
-    return run->batch->record.arena;
+    return run->batch->arena;
 }
 
 void job_report(JobRun *run, JobState state, const char *message)
@@ -27,7 +27,8 @@ void job_report(JobRun *run, JobState state, const char *message)
     run->job.message = text_keep(job_arena(run), message);
     if (job_is_over(&run->job) || state == JOB_READY)
         run->step = NULL;
-    run->context->connection->model->changed |= KIND(BATCH);
+    run->batch->changed = true;
+    connection_wake(run->context->connection);
 }
 
 bool job_refuse_if(JobRun *run, const char *reason)
@@ -71,14 +72,14 @@ static void start_at(JobRun *run, JobStep *step)
 static void on_written(void *context, const cJSON *object UNUSED, const Outcome *outcome)
 {
     JobRun *run = context;
-    const Action *action = run->batch->action;
+    const Action *action = run->batch->state.action;
     run->request = 0;
     run->due_at = now(run) + 0.1;
     run->unconfirmed = outcome->error && (outcome->status < 400 || outcome->status >= 500);
     if (outcome->kind == ERROR_CONFLICT && ++run->conflicts <= MOST_CONFLICTS)
         start_at(run, run->job.state == JOB_PREPARING ? action->prepare : action->send);
     else if (outcome->error && !run->unconfirmed)
-        job_report(run, outcome->status == 403 ? JOB_REFUSED : JOB_FAILED, outcome->error);
+        job_report(run, outcome->kind == ERROR_FORBIDDEN ? JOB_REFUSED : JOB_FAILED, outcome->error);
 }
 
 void job_write(JobRun *run, Patch patch, JobStep *then)
@@ -112,7 +113,7 @@ static void take_step(JobRun *run, const cJSON *object, Arena *scratch)
 {
     const Reading reading = {
         .scratch = scratch,
-        .model = run->context->connection->model,
+        .snapshot = connection_peek(run->context->connection),
         .object = object,
         .app = arena_own(scratch, decode_app(&(Decoding){.object = object, .now = now(run)}), record_free),
         .now = now(run),
@@ -128,7 +129,7 @@ static void on_app(void *context, const cJSON *object, const Outcome *outcome)
     run->due_at = now(run) + CLAMP((now(run) - run->sent_at) / 5, 0.2, 3);
     if (!text_is_empty(json_text(object, "metadata.name")))
         take_step(run, object, scratch);
-    else if (!run->written || outcome->status == 404)
+    else if (!run->written || outcome->kind == ERROR_NOT_FOUND)
         job_report(run, JOB_FAILED, text_or(outcome->error, "the answer is not an Application"));
     else if (now(run) - run->heard_at > run->context->patience)
         job_report(run, JOB_FAILED,
@@ -140,7 +141,7 @@ static void on_app(void *context, const cJSON *object, const Outcome *outcome)
 
 void job_advance(JobRun *run)
 {
-    const Action *action = run->batch->action;
+    const Action *action = run->batch->state.action;
     const bool confirmed = run->job.state == JOB_READY;
     job_report(run, confirmed ? JOB_SENT : JOB_PREPARING, NULL);
     start_at(run, confirmed || !action->prepare ? action->send : action->prepare);

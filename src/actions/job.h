@@ -1,23 +1,19 @@
 // Runs the steps of any action for one app: reads it before each, writes, and starts over after a conflict.
 #pragma once
 
+#include "actions/actions.h"
 #include "actions/patches.h"
 #include "collect/connection.h"
 #include "model/argo.h"
-#include "model/batch.h"
 
 // The Application as the API server has it at this moment. All of it lasts for one step only.
-typedef struct {
+struct Reading {
     Arena *scratch;
-    const Model *model;
+    const Snapshot *snapshot;
     const cJSON *object;
     const App *app;
     double now;
-} Reading;
-
-typedef struct JobRun JobRun;
-// A step that neither ends the job nor names another step is run again, on a new reading.
-typedef void JobStep(JobRun *run, const Reading *reading);
+};
 
 typedef struct {
     Connection *connection;
@@ -25,10 +21,18 @@ typedef struct {
     double patience; // how long a controller may take to pick a request up
 } JobContext;
 
+// A batch while it changes. The model has copies of it.
+typedef struct {
+    Batch state;  // its jobs are JobRuns
+    Arena *arena; // which it lives in, and which its copies keep alive for their texts
+    int references;
+    bool changed; // since the last copy
+} BatchRun;
+
 struct JobRun {
     Job job;
     const JobContext *context;
-    Batch *batch;
+    BatchRun *batch;
     JobStep *step;   // NULL while it waits for its batch, and when it is over
     JobStep *resume; // where the action goes on after a step that it shares with others
     Handle request;

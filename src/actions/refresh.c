@@ -18,7 +18,7 @@ static bool is_awaited(JobRun *run, const App *app)
 
 static void request(JobRun *run, const Reading *reading, RefreshRequest refresh, JobStep *then)
 {
-    refresh.version = argocd_version(reading->model);
+    refresh.version = argocd_version(reading->snapshot);
     refresh.now = reading->now;
     run->reconciled_at = reading->app->reconciled_at;
     job_write(run, refresh_patch(reading->scratch, reading->object, &refresh), then);
@@ -73,7 +73,7 @@ static void follow_and_resume(JobRun *run, const Reading *reading)
         job_report(run, JOB_REFUSED,
                    arena_printf(reading->scratch,
                                 "no controller picked up the refresh that a %s needs within %s",
-                                run->batch->action->name, patience));
+                                run->batch->state.action->name, patience));
     }
 }
 

@@ -4,9 +4,7 @@
 #include "actions/effects.h"
 #include "actions/steps.h"
 #include "collect/redis/redis.h"
-#include "decode/cache.h"
 #include "decode/objects.h"
-#include "util/headroom.h"
 #include "util/text.h"
 
 #include <hiredis.h>
@@ -25,25 +23,21 @@ static void resume_with(JobRun *run, GHashTable *options, const char *error)
 static void on_resources(void *context, const redisReply *reply, const Outcome *outcome)
 {
     JobRun *run = context;
-    Detail *detail = RECORD_NEW(Detail, 0, NULL, "");
-    const redisReply *value = redis_value(detail, reply, outcome);
-    if (value)
-        decode_cache_value(detail, value->str, value->len, headroom_now().spare);
+    g_autoptr(Arena) scratch = arena_new(0);
+    const RedisValue value = redis_value(scratch, reply, outcome);
     run->request = 0;
-    resume_with(run, detail->error ? NULL : decode_resource_options(job_arena(run), detail->json),
-                detail->error);
-    record_free(detail);
+    resume_with(run, value.error ? NULL : decode_resource_options(job_arena(run), value.json), value.error);
 }
 
 // A resource's own sync options are not in the Application, only in Redis. A sync can do without them.
 static void read_options(JobRun *run, const Reading *reading)
 {
-    const Model *model = reading->model;
-    if (model_knows(model, KIND_REDIS)) {
-        const char *name = app_cache_name(reading->scratch, &reading->app->record, model->namespace);
+    const Snapshot *snapshot = reading->snapshot;
+    if (snapshot_knows(snapshot, KIND_REDIS)) {
+        const char *name = app_cache_name(reading->scratch, &reading->app->record, snapshot->namespace);
         run->request = redis_ask_value(run->context->connection, FAMILY_RESOURCES, name, on_resources, run);
-    } else if (model_settled(model, KIND(REDIS)) || reading->now - run->sent_at > REDIS_WAIT_SECONDS) {
-        resume_with(run, NULL, text_or(model->sources[KIND_REDIS].error, "Redis has not answered"));
+    } else if (snapshot_settled(snapshot, KIND(REDIS)) || reading->now - run->sent_at > REDIS_WAIT_SECONDS) {
+        resume_with(run, NULL, text_or(snapshot->sources[KIND_REDIS].error, "Redis has not answered"));
     }
 }
 
@@ -56,7 +50,8 @@ static void read_options_then(JobRun *run, const Reading *reading, JobStep *then
 
 static const GArray *effects_of(Arena *arena, const JobRun *run, const Reading *reading)
 {
-    return sync_effects(arena, reading->object, run->options, argocd_version(reading->model), reading->now);
+    return sync_effects(arena, reading->object, run->options, argocd_version(reading->snapshot),
+                        reading->now);
 }
 
 // Differs when anything that the user's yes rests on has changed.
@@ -89,7 +84,7 @@ static void offer(JobRun *run, const Reading *reading)
         return;
     run->job.effects = effects_of(job_arena(run), run, reading);
     run->job.replaces_all = app_has_sync_option(reading->object, "Replace=true");
-    run->job.may_lose_nulls = sync_may_lose_nulls(reading->object, argocd_version(reading->model));
+    run->job.may_lose_nulls = sync_may_lose_nulls(reading->object, argocd_version(reading->snapshot));
     job_hold_to(run, basis_of(run, reading));
     job_offer(run, reading->app, reading->app->revision);
 }
@@ -157,11 +152,11 @@ static void write_operation(JobRun *run, const Reading *reading)
         return;
     run->id = arena_own(job_arena(run), g_uuid_string_random(), g_free);
     const SyncRequest request = {
-        .version = argocd_version(reading->model),
+        .version = argocd_version(reading->snapshot),
         .user = run->context->user,
         .id = run->id,
-        .prune = run->batch->prune,
-        .dry_run = run->batch->dry_run,
+        .prune = run->batch->state.prune,
+        .dry_run = run->batch->state.dry_run,
     };
     job_write(run, sync_patch(reading->scratch, reading->object, &request), follow);
 }

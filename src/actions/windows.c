@@ -101,26 +101,26 @@ static bool selects(const cJSON *selector, const char *labels)
     return true;
 }
 
-static const char *consider_global_projects(Check *check, const Model *model, const Project *project)
+static const char *consider_global_projects(Check *check, const Snapshot *snapshot, const Project *project)
 {
-    const char *text = key_value(model_get_named(model, KIND_CONFIGMAP, "argocd-cm"), "globalProjects");
+    const char *text = key_value(snapshot_get_named(snapshot, KIND_CONFIGMAP, "argocd-cm"), "globalProjects");
     const cJSON *globals = text ? yaml_parse(check->arena, text, strlen(text), NULL) : NULL;
     if (text && !globals)
         return "the sync windows cannot be read: globalProjects in argocd-cm is not valid YAML";
     JSON_EACH (entry, globals, "") {
-        const Project *global = model_get_named(model, KIND_PROJECT, json_text(entry, "projectName"));
+        const Project *global = snapshot_get_named(snapshot, KIND_PROJECT, json_text(entry, "projectName"));
         if (global && global != project && selects(json_at(entry, "labelSelector"), project->labels))
             consider_project(check, global);
     }
     return NULL;
 }
 
-static const char *resolve_server(const Model *model, const App *app)
+static const char *resolve_server(const Snapshot *snapshot, const App *app)
 {
-    const Container *spec = find_controller_spec(model);
+    const Container *spec = find_controller_spec(snapshot);
     if (!spec || version_at_least(spec->version, 2, 14) || text_is_empty(app->cluster_name))
         return NULL;
-    EACH (const ClusterSecret, cluster, model_list(model, KIND_CLUSTER))
+    EACH (const ClusterSecret, cluster, snapshot_list(snapshot, KIND_CLUSTER))
         if (text_is(cluster->name, app->cluster_name))
             return cluster->server;
     return text_is(app->cluster_name, IN_CLUSTER_NAME) ? IN_CLUSTER_SERVER : NULL;
@@ -131,21 +131,21 @@ static const char *describe(Arena *arena, const SyncWindow *window)
     return arena_printf(arena, "\"%s\" for %s, %s", window->schedule, window->duration, zone_name(window));
 }
 
-const char *windows_refusal(Arena *arena, const Model *model, const App *app, double now)
+const char *windows_refusal(Arena *arena, const Snapshot *snapshot, const App *app, double now)
 {
     static const Kind NEEDED[] = {KIND_PROJECT, KIND_CONFIGMAP};
     for (size_t i = 0; i < G_N_ELEMENTS(NEEDED); i++)
-        if (!model_knows(model, NEEDED[i]))
+        if (!snapshot_knows(snapshot, NEEDED[i]))
             return arena_printf(arena, "the sync windows cannot be read: %s",
-                                text_or(model->sources[NEEDED[i]].error, "still loading"));
+                                text_or(snapshot->sources[NEEDED[i]].error, "still loading"));
     const char *name = text_or(app->project, "default");
-    const Project *project = model_get_named(model, KIND_PROJECT, name);
+    const Project *project = snapshot_get_named(snapshot, KIND_PROJECT, name);
     if (!project)
         return arena_printf(arena, "the sync windows cannot be read: there is no project %s", name);
 
-    Check check = {.arena = arena, .app = app, .resolved_server = resolve_server(model, app), .now = now};
+    Check check = {.arena = arena, .app = app, .resolved_server = resolve_server(snapshot, app), .now = now};
     consider_project(&check, project);
-    const char *failure = consider_global_projects(&check, model, project);
+    const char *failure = consider_global_projects(&check, snapshot, project);
     if (failure)
         return failure;
     if (check.unreadable)

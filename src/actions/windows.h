@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/argo.h"
-#include "model/model.h"
+#include "model/snapshot.h"
 
 // Why the app may not be synced by hand now, or NULL if it may.
-const char *windows_refusal(Arena *arena, const Model *model, const App *app, double now);
+const char *windows_refusal(Arena *arena, const Snapshot *snapshot, const App *app, double now);

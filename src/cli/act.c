@@ -35,69 +35,69 @@ static bool select_apps(Run *run, GPtrArray *keys)
 
 static bool find_apps(Run *run, GPtrArray *keys)
 {
-    const Model *model = collector_model(run->collector);
     if (!run->options->arguments->len) {
         run_gather(run, KINDS_FLEET, KIND(APP));
         return run_check_main(run, KIND(APP)) && select_apps(run, keys);
     }
     // Any source will do, to have the installation found.
     run_gather(run, KIND(STATEFULSET), KIND(STATEFULSET));
-    if (!model->namespace)
+    const char *namespace = installation_peek(run->installation)->namespace;
+    if (!namespace)
         return run_check_main(run, KIND(STATEFULSET));
     GHashTable *named = arena_map(run->arena);
     EACH (const char, name, run->options->arguments) {
-        char *key = (char *)app_key(run->arena, name, model->namespace);
+        char *key = (char *)app_key(run->arena, name, namespace);
         if (g_hash_table_add(named, key))
             g_ptr_array_add(keys, key);
     }
     return true;
 }
 
-// --yes has answered already, but the log should show to what.
-static void confirm(Run *run, Batch *batch, const View *view)
-{
-    if (batch->state == BATCH_PREPARED) {
-        Doc *question = doc_new(view->arena);
-        write_question(view, question, batch);
-        print_doc_to_stderr(question);
-    }
-    collector_confirm(run->collector, batch);
-}
-
-static void follow(Run *run, Batch *batch)
+// Returns whether every job has succeeded.
+static bool follow(Run *run, const char *key)
 {
     g_autofree char *said = NULL;
-    for (; batch->state != BATCH_DONE; run_turn(run)) {
+    for (;; installation_turn(run->installation)) {
         g_autoptr(Arena) scratch = arena_new(KIB);
-        const View view = {.arena = scratch, .model = collector_model(run->collector)};
-        if (batch_asks(batch))
-            confirm(run, batch, &view);
+        const View view = {.arena = scratch, .snapshot = installation_peek(run->installation)};
+        const Batch *batch = snapshot_get(view.snapshot, KIND_BATCH, key);
+        if (batch->state == BATCH_DONE)
+            return batch_count(batch, JOB_SUCCEEDED) == (int)batch->jobs->len;
         const char *progress = batch_progress(&view, batch).text;
         if (!text_is(progress, said) && (batch_count(batch, JOB_SENT) || batch_count(batch, JOB_PICKED_UP))) {
             complain("%s", progress);
             g_free(said);
             said = g_strdup(progress);
         }
+        // --yes has answered already, but the log should show to what.
+        if (batch->state == BATCH_PREPARED) {
+            Doc *question = doc_new(scratch);
+            write_question(&view, question, batch);
+            print_doc_to_stderr(question);
+        }
+        if (batch_asks(batch))
+            installation_confirm(run->installation, key);
     }
 }
 
 int run_action(Run *run)
 {
     const Options *options = run->options;
-    const Model *model = collector_model(run->collector);
-    if (model->read_only) {
-        complain("%s refused: %s", options->command->name, model->read_only);
+    const char *read_only = installation_peek(run->installation)->read_only;
+    if (read_only) {
+        complain("%s refused: %s", options->command->name, read_only);
         return run_give_up(run, EXIT_NOTABLE);
     }
     GPtrArray *keys = arena_list(run->arena);
     if (!find_apps(run, keys))
         return run_give_up(run, EXIT_TROUBLE);
     const Action *action = &ACTIONS[options->hard ? ACTION_HARD_REFRESH : options->command->action];
-    Batch *batch = collector_start(run->collector, action, keys, false);
-    batch->prune = options->prune;
-    batch->dry_run = options->dry_run;
-    follow(run, batch);
+    // The JSON lists these sources, so they stay beyond the request.
+    installation_subscribe(run->installation, action->needs | action->wants, NULL);
+    const char *batch = installation_request(run->installation, action, keys, false);
+    installation_set_options(run->installation, batch, options->prune, options->dry_run);
+    const bool succeeded = follow(run, batch);
     const View view = run_final_view(run, (Place){&REQUESTS_PAGE});
     print_page(&view, options);
-    return batch_count(batch, JOB_SUCCEEDED) == (int)batch->jobs->len ? 0 : EXIT_NOTABLE;
+    return succeeded ? 0 : EXIT_NOTABLE;
 }

@@ -1,3 +1,4 @@
+// One row for each command.
 #include "cli/options.h"
 #include "view/pages/pages.h"
 

@@ -1,3 +1,4 @@
+// Turns cells into JSON values, by their columns' formats.
 #include "cli/json_writer.h"
 
 #include <stdio.h>

@@ -1,6 +1,7 @@
+// One row for each option; parsing, checking and the help all come from those.
 #include "cli/options.h"
 
-#include "collect/redis/target.h"
+#include "engine/installation.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -247,7 +248,7 @@ static bool read_what_if(Options *options, GError **error)
     return true;
 }
 
-static bool check_combination(const Options *options, Arena *arena, const bool *given, GError **error)
+static bool check_combination(const Options *options, const bool *given, GError **error)
 {
     const char *name = options->command ? options->command->name : "the dashboard",
                *last_word = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
@@ -260,7 +261,7 @@ static bool check_combination(const Options *options, Arena *arena, const bool *
         return fail(error, "--output takes table or json, not \"%s\"", options->output);
     if (options->namespace && !text_is_namespace(options->namespace))
         return fail(error, "\"%s\" is not a namespace's name", options->namespace);
-    if (options->redis && !redis_address(arena, options->redis, 1).host)
+    if (options->redis && !is_redis_address(options->redis))
         return fail(error, "--redis takes HOST:PORT; a password goes in ARGOTOP_REDIS_PASSWORD");
     if (!options->demo &&
         (options->seed != NONE || options->demo_apps != NONE || options->demo_steps != NONE))
@@ -287,7 +288,7 @@ bool options_parse(Options *options, Arena *arena, int argc, char **argv, GError
         return false;
     g_ptr_array_add(options->as_groups, NULL);
     return options->help || options->version ||
-           (check_combination(options, arena, given, error) &&
+           (check_combination(options, given, error) &&
             (!options->command || check_arguments(options, error)) && read_what_if(options, error));
 }
 

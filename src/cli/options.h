@@ -2,6 +2,7 @@
 #pragma once
 
 #include "actions/actions.h"
+#include "analysis/simulation/simulation.h"
 #include "view/core/view.h"
 
 enum { EXIT_NOTABLE = STATUS_NOTABLE, EXIT_TROUBLE = STATUS_UNAVAILABLE };

@@ -1,3 +1,4 @@
+// Finds the config file, and checks each of its keys.
 #include "cli/preferences.h"
 
 #include "cli/options.h"

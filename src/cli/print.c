@@ -1,3 +1,4 @@
+// Makes a page's panels, and prints them as tables or hands them to the JSON writer.
 #include "cli/print.h"
 
 #include "cli/json_writer.h"
@@ -170,7 +171,7 @@ static void print_json(const View *view, const Content *contents)
             json_writer_table(&writer, panel->table, content->rows);
     }
     GPtrArray *sources = arena_list(view->arena);
-    if (view->model)
+    if (view->snapshot)
         SOURCES_TABLE.list(view, sources);
     json_writer_table(&writer, &SOURCES_TABLE, sources);
     json_writer_end(&writer);

@@ -1,6 +1,6 @@
+// Owns the parts that read, and calls each in its turn.
 #include "collect/collector.h"
 
-#include "actions/batches.h"
 #include "collect/details.h"
 #include "collect/follow_ups.h"
 #include "collect/metrics/scrapes.h"
@@ -8,6 +8,7 @@
 #include "collect/redis/scan.h"
 #include "collect/watch/discovery.h"
 #include "collect/watch/feeds.h"
+#include "model/model.h"
 
 // A sync goes by the windows in these, so they must not grow old.
 #define KINDS_NEVER_PAUSED (KIND(PROJECT) | KIND(CONFIGMAP))
@@ -22,7 +23,8 @@ struct Collector {
     Scan *scan;
     FollowUps *follow_ups;
     Details *details;
-    Batches *batches;
+    void (*updated)(void *context);
+    void *context;
     bool paused;
 };
 
@@ -30,7 +32,7 @@ struct Collector {
 static void update(void *context)
 {
     Collector *collector = context;
-    if (!collector->connection->model->namespace) {
+    if (!model_namespace(collector->connection->model)) {
         discovery_update(collector->discovery);
         return;
     }
@@ -44,21 +46,14 @@ static void update(void *context)
         follow_ups_update(collector->follow_ups);
     }
     details_update(collector->details);
-    batches_update(collector->batches);
+    collector->updated(collector->context);
 }
 
 Collector *collector_new(Backend *backend, const CollectorOptions *options)
 {
     Collector *collector = g_new(Collector, 1);
-    Connection *connection = connection_new(backend, update, collector);
-    Model *model = connection->model;
+    Connection *connection = connection_new(backend, &options->identity, update, collector);
     connection->interval = options->interval;
-    model->namespace = g_strdup(options->namespace);
-    model->read_only = g_strdup(options->read_only);
-    model->only_app = g_strdup(options->only_app);
-    model->simulated = backend->ops->stage;
-    g_free(model->context_options);
-    model->context_options = g_strdup(options->context_options);
     Secrets *secrets = secrets_new(connection);
     *collector = (Collector){
         .connection = connection,
@@ -73,7 +68,8 @@ Collector *collector_new(Backend *backend, const CollectorOptions *options)
         .scan = scan_new(connection),
         .follow_ups = follow_ups_new(connection),
         .details = details_new(connection),
-        .batches = batches_new(connection, options->patience),
+        .updated = options->updated,
+        .context = options->context,
     };
     connection_wake(connection);
     return collector;
@@ -83,7 +79,6 @@ void collector_free(Collector *collector)
 {
     if (!collector)
         return;
-    batches_free(collector->batches);
     details_free(collector->details);
     follow_ups_free(collector->follow_ups);
     scan_free(collector->scan);
@@ -97,22 +92,35 @@ void collector_free(Collector *collector)
     g_free(collector);
 }
 
-Model *collector_model(const Collector *collector)
+Connection *collector_connection(const Collector *collector)
 {
-    return collector->connection->model;
+    return collector->connection;
 }
 
-Backend *collector_backend(const Collector *collector)
+const Snapshot *collector_publish(Collector *collector)
 {
-    return collector->connection->backend;
+    return model_publish(collector->connection->model, connection_now(collector->connection));
 }
 
-double collector_now(const Collector *collector)
+KindSet collector_changes_since(const Collector *collector, const Snapshot *snapshot)
 {
-    return connection_now(collector->connection);
+    return model_changes_since(collector->connection->model, snapshot);
 }
 
-KindSet collector_need(Collector *collector, KindSet kinds)
+static void stop_reading(Collector *collector, KindSet kinds)
+{
+    feeds_stop(collector->feeds, kinds);
+    scrapes_stop(collector->controllers, kinds);
+    scrapes_stop(collector->repo_servers, kinds);
+    redis_stop(collector->redis, kinds);
+    scan_stop(collector->scan, kinds);
+    follow_ups_stop(collector->follow_ups, kinds);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        if (kinds_have(kinds, kind))
+            model_forget(collector->connection->model, kind);
+}
+
+void collector_need(Collector *collector, KindSet kinds)
 {
     Connection *connection = collector->connection;
     kinds |= follow_ups_prerequisites(kinds);
@@ -123,11 +131,13 @@ KindSet collector_need(Collector *collector, KindSet kinds)
     // Secrets are read only when a setting names one.
     kinds &= ~KIND(SECRET);
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        if (kinds_have(kinds, kind) && connection->model->sources[kind].state == SOURCE_UNASKED)
+        if (kinds_have(kinds, kind) && model_source(connection->model, kind)->state == SOURCE_UNASKED)
             model_report(connection->model, kind, SOURCE_LOADING, NULL);
-    if (kinds != connection->needs)
-        connection_wake(connection);
-    return connection->needs = kinds;
+    if (kinds == connection->needs)
+        return;
+    stop_reading(collector, connection->needs & ~kinds);
+    connection->needs = kinds;
+    connection_wake(connection);
 }
 
 void collector_show(Collector *collector, const GPtrArray *keys)
@@ -160,18 +170,10 @@ void collector_reload(Collector *collector)
     collector_rescrape(collector);
 }
 
-Batch *collector_start(Collector *collector, const Action *action, const GPtrArray *apps, bool ask_first)
+void collector_give_up(Collector *collector)
 {
-    collector_need(collector, collector->connection->needs | action->needs | action->wants);
-    return batches_start(collector->batches, action, apps, ask_first);
-}
-
-void collector_confirm(Collector *collector, Batch *batch)
-{
-    batches_confirm(collector->batches, batch);
-}
-
-void collector_stop(Collector *collector, Batch *batch)
-{
-    batches_stop(collector->batches, batch);
+    Model *model = collector->connection->model;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        if (model_source(model, kind)->state == SOURCE_LOADING)
+            model_report(model, kind, SOURCE_FAILED, "no answer in time");
 }

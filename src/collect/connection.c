@@ -1,5 +1,7 @@
+// The one timer, requests whose answer is a whole JSON document, and how long to back off.
 #include "collect/connection.h"
 
+#include "model/model.h"
 #include "util/text.h"
 
 enum { JSON_BODY_LIMIT = 16 * MIB, MOST_WORDS = 8, LONGEST_BACKOFF = 20, LONGEST_REST = 15 * MINUTE };
@@ -19,12 +21,13 @@ static void free_call(void *data)
     g_free(call);
 }
 
-Connection *connection_new(Backend *backend, void (*update)(void *context), void *context)
+Connection *connection_new(Backend *backend, const Snapshot *identity, void (*update)(void *context),
+                           void *context)
 {
     Connection *connection = g_new(Connection, 1);
     *connection = (Connection){
         .backend = backend,
-        .model = model_new(backend->context, backend->ops->now(backend)),
+        .model = model_new(identity),
         .update = update,
         .context = context,
         .wake_at = INFINITY,
@@ -39,6 +42,21 @@ void connection_free(Connection *connection)
     g_hash_table_unref(connection->calls);
     model_free(connection->model);
     g_free(connection);
+}
+
+const Snapshot *connection_peek(const Connection *connection)
+{
+    return model_peek(connection->model);
+}
+
+void connection_put(const Connection *connection, Kind kind, void *record)
+{
+    model_put(connection->model, kind, record, connection_now(connection));
+}
+
+void connection_remove(const Connection *connection, Kind kind, const char *key)
+{
+    model_remove(connection->model, kind, key);
 }
 
 double connection_now(const Connection *connection)
@@ -118,7 +136,8 @@ static void gather_json(void *context, const char *bytes, size_t size)
 static void refuse_write(void *context)
 {
     const JsonCall *call = context;
-    finish_json(context, &(Outcome){403, call->connection->model->read_only, .kind = ERROR_FORBIDDEN});
+    finish_json(context, &(Outcome){HTTP_FORBIDDEN, connection_peek(call->connection)->read_only,
+                                    .kind = ERROR_FORBIDDEN});
 }
 
 Handle connection_json(Connection *connection, const ApiRequest *request, JsonDone *done, void *context)
@@ -126,7 +145,7 @@ Handle connection_json(Connection *connection, const ApiRequest *request, JsonDo
     Backend *backend = connection->backend;
     JsonCall *call = g_new(JsonCall, 1);
     *call = (JsonCall){0, connection, g_string_new(NULL), done, context};
-    if (request->method != HTTP_GET && connection->model->read_only)
+    if (request->method != HTTP_GET && connection_peek(connection)->read_only)
         call->handle = backend->ops->after(backend, 0, refuse_write, call);
     else
         call->handle = backend->ops->request(backend, request, (Sink){gather_json, finish_json, call});

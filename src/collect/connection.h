@@ -5,11 +5,13 @@
 #pragma once
 
 #include "backend/backend.h"
-#include "model/model.h"
+#include "model/snapshot.h"
 #include "util/json.h"
 
 // We rest this many times as long as the other side worked for us, so that we take 5% of its time.
 enum { REST_FACTOR = 19 };
+
+typedef struct Model Model;
 
 typedef struct {
     Backend *backend;
@@ -27,9 +29,17 @@ typedef struct {
 // `body` is NULL after an error, and lasts for the call only.
 typedef void JsonDone(void *context, const cJSON *body, const Outcome *outcome);
 
-Connection *connection_new(Backend *backend, void (*update)(void *context), void *context);
+// `identity` is as for model_new.
+Connection *connection_new(Backend *backend, const Snapshot *identity, void (*update)(void *context),
+                           void *context);
 // Closes the backend, which cancels everything, and frees the model.
 void connection_free(Connection *connection);
+
+// The present state, as from model_peek: it lasts only until something is read or put.
+const Snapshot *connection_peek(const Connection *connection);
+// Hands a record, which was read just now, over to the model.
+void connection_put(const Connection *connection, Kind kind, void *record);
+void connection_remove(const Connection *connection, Kind kind, const char *key);
 
 double connection_now(const Connection *connection);
 // Has the time come? If not, there will be an update when it does.

@@ -1,9 +1,10 @@
+// Reads each open detail from the API server or from Redis, again and again.
 #include "collect/details.h"
 
 #include "collect/redis/redis.h"
-#include "decode/cache.h"
+#include "decode/details.h"
+#include "model/model.h"
 #include "util/fnv.h"
-#include "util/headroom.h"
 #include "util/text.h"
 
 #include <hiredis.h>
@@ -16,8 +17,9 @@ typedef struct {
     DetailType type;
     const char *subject; // an app's key or a Redis key
     Handle request;
-    Detail *detail; // while it is being read
-    int part, failures;
+    Detail *detail;   // while it is being read
+    GPtrArray *parts; // the JSON of a tree so far
+    int failures;
     uint64_t digest, shown_digest;
     double asked_at, due_at;
 } Opened;
@@ -85,17 +87,12 @@ static void finish(Opened *opened)
     Detail *detail = g_steal_pointer(&opened->detail);
     const double now = connection_now(connection);
     opened->failures = detail->error && !detail->missing ? opened->failures + 1 : 0;
-    if (detail->error) {
-        detail->json = NULL;
+    if (detail->error)
         opened->digest = fnv64(FNV64_START, detail->error, strlen(detail->error));
-    }
-    CacheEntry *entry = store_get(connection->model->stores[KIND_CACHE_ENTRY], opened->subject);
-    if (entry && detail->json)
-        entry->corrupt = detail->corrupt;
     if (opened->digest == opened->shown_digest)
         record_free(detail);
     else
-        model_put(connection->model, KIND_DETAIL, detail);
+        connection_put(connection, KIND_DETAIL, detail);
     opened->shown_digest = opened->digest;
     opened->request = 0;
     opened->due_at = now + fmax(connection->interval, rest_seconds(now - opened->asked_at, opened->failures));
@@ -110,7 +107,7 @@ static void on_app(void *context, const cJSON *app, const Outcome *outcome)
     detail->error = text_keep(detail->record.arena, outcome->error);
     detail->missing = state_of_failure(outcome) == SOURCE_ABSENT;
     if (text) {
-        detail->json = json_parse(detail->record.arena, text, strlen(text));
+        detail->app = decode_app_detail(detail->record.arena, app);
         opened->digest = fnv64(opened->digest, text, strlen(text));
     }
     finish(opened);
@@ -118,44 +115,59 @@ static void on_app(void *context, const cJSON *app, const Outcome *outcome)
 
 static void ask_redis(Opened *opened);
 
-static void add_tree_part(cJSON *tree, const cJSON *part)
+// The list of entries goes on showing what opening one has found out.
+static void note_corruption(const Opened *opened, bool corrupt)
 {
-    static const char *const LISTS[] = {"nodes", "orphanedNodes"};
-    for (size_t i = 0; i < G_N_ELEMENTS(LISTS); i++) {
-        cJSON *list = json_member(tree, LISTS[i]), *more = json_member(part, LISTS[i]);
-        if (!cJSON_IsArray(more))
-            continue;
-        if (!list)
-            cJSON_AddItemToArray(tree, cJSON_DetachItemViaPointer((cJSON *)part, more));
-        while (cJSON_IsArray(list) && more->child)
-            cJSON_AddItemToArray(list, cJSON_DetachItemViaPointer(more, more->child));
+    const CacheEntry *entry = model_get(opened->connection->model, KIND_CACHE_ENTRY, opened->subject);
+    if (!entry || !corrupt) {
+        connection_remove(opened->connection, KIND_CORRUPT_ENTRY, opened->subject);
+        return;
     }
+    CorruptEntry *note = RECORD_NEW(CorruptEntry, 0, NULL, opened->subject);
+    note->expires_at = entry->expires_at;
+    connection_put(opened->connection, KIND_CORRUPT_ENTRY, note);
+}
+
+// False while a tree has more parts.
+static bool take_value(Opened *opened, RedisValue value)
+{
+    Detail *detail = opened->detail;
+    Arena *arena = detail->record.arena;
+    if (opened->type == DETAIL_RESOURCES) {
+        detail->resources = decode_resource_versions(arena, value.json);
+    } else if (opened->type == DETAIL_ENTRY) {
+        detail->value = decode_entry_value(arena, cache_key_family(opened->subject), value);
+        note_corruption(opened, value.corrupt);
+    } else {
+        g_ptr_array_add(opened->parts, (cJSON *)value.json);
+        const int parts = json_int(opened->parts->pdata[0], "shardsCount", 1);
+        if (parts > MOST_TREE_PARTS)
+            detail->error = "the tree is stored in more than 1,000 parts";
+        else if ((int)opened->parts->len < parts)
+            return false;
+        else
+            detail->tree = decode_tree(arena, opened->parts);
+    }
+    return true;
 }
 
 static void on_value(void *context, const redisReply *reply, const Outcome *outcome)
 {
     Opened *opened = context;
-    Detail *detail = opened->detail;
-    cJSON *earlier_parts = (cJSON *)detail->json;
-    const redisReply *value = redis_value(detail, reply, outcome);
-    if (value) {
-        opened->digest = fnv64(opened->digest, value->str, value->len);
-        const bool unchanged = opened->digest == opened->shown_digest && opened->type != DETAIL_TREE;
-        if (!unchanged)
-            decode_cache_value(detail, value->str, value->len, headroom_now().spare);
-    }
-    if (earlier_parts && !detail->error) {
-        add_tree_part(earlier_parts, detail->json);
-        detail->json = earlier_parts;
-    }
-    const int parts =
-        opened->type == DETAIL_TREE && !detail->error ? json_int(detail->json, "shardsCount", 1) : 1;
-    if (parts > MOST_TREE_PARTS)
-        detail->error = "the tree is stored in more than 1,000 parts";
-    if (!detail->error && ++opened->part < parts)
-        ask_redis(opened);
-    else
+    const redisReply *found = redis_found(reply, outcome);
+    if (found)
+        opened->digest = fnv64(opened->digest, found->str, found->len);
+    if (found && opened->digest == opened->shown_digest && opened->type != DETAIL_TREE) {
         finish(opened);
+        return;
+    }
+    const RedisValue value = redis_value(opened->detail->record.arena, reply, outcome);
+    opened->detail->error = value.error;
+    opened->detail->missing = value.missing;
+    if (value.error || take_value(opened, value))
+        finish(opened);
+    else
+        ask_redis(opened);
 }
 
 static void ask_redis(Opened *opened)
@@ -166,22 +178,19 @@ static void ask_redis(Opened *opened)
     if (opened->type != DETAIL_ENTRY) {
         const Record app = app_names(scratch, name);
         family = opened->type == DETAIL_TREE ? FAMILY_TREE : FAMILY_RESOURCES;
-        name = app_cache_name(scratch, &app, opened->connection->model->namespace);
-        name = opened->part ? arena_printf(scratch, "%s|%d", name, opened->part) : name;
+        name = app_cache_name(scratch, &app, model_namespace(opened->connection->model));
+        name = opened->parts->len ? arena_printf(scratch, "%s|%u", name, opened->parts->len) : name;
     }
     opened->request = redis_ask_value(opened->connection, family, name, on_value, opened);
 }
 
 static const char *reason_not_to_read(const Opened *opened)
 {
-    const Source *redis = &opened->connection->model->sources[KIND_REDIS];
+    const Source *redis = model_source(opened->connection->model, KIND_REDIS);
     if (opened->type == DETAIL_ENTRY) {
-        CacheEntry *entry = decode_cache_key(opened->subject);
-        const bool is_private = entry->family->is_private;
-        record_free(entry);
         if (strlen(opened->subject) >= CACHE_KEY_LIMIT)
             return "its key is longer than 4 KiB";
-        if (is_private)
+        if (cache_key_family(opened->subject)->is_private)
             return "values of this kind may hold logins or other secrets, so argotop does not read them";
     }
     return opened->type == DETAIL_APP ? NULL : redis->error;
@@ -193,7 +202,7 @@ static void start(Opened *opened)
     opened->detail = RECORD_NEW(Detail, 256, NULL, opened->key);
     opened->asked_at = connection_now(opened->connection);
     opened->digest = FNV64_START;
-    opened->part = 0;
+    opened->parts = arena_list(opened->detail->record.arena);
     if ((opened->detail->error = arena_strdup(opened->detail->record.arena, reason_not_to_read(opened))))
         finish(opened);
     else if (opened->type == DETAIL_APP)
@@ -212,7 +221,7 @@ void details_update(Details *details)
         // A change to the app is a reason to look again, though at most once a second.
         const App *app =
             opened->type == DETAIL_ENTRY ? NULL : model_get(connection->model, KIND_APP, opened->subject);
-        const bool changed = app && app->decoded_at > opened->asked_at;
+        const bool changed = app && app->record.read_at > opened->asked_at;
         if (connection_due(connection, changed ? fmin(opened->due_at, opened->asked_at + 1) : opened->due_at))
             start(opened);
         else

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collect/connection.h"
-#include "model/cache.h"
+#include "model/detail.h"
 
 typedef struct Details Details;
 

@@ -1,9 +1,11 @@
+// One row for each kind of follow-up; a round lists what is wanted, and reads what has changed.
 #include "collect/follow_ups.h"
 
 #include "collect/redis/redis.h"
 #include "decode/cache.h"
 #include "decode/objects.h"
 #include "model/metrics.h"
+#include "model/model.h"
 #include "util/headroom.h"
 #include "util/text.h"
 
@@ -25,8 +27,7 @@ typedef struct {
     void (*list)(Round *round);
     const Family *family; // of the Redis value
     void (*decode)(void *record, const cJSON *value);
-    JsonDone *on_object;                // instead, for what the API server has
-    void (*finish)(const Round *round); // of a round; may be NULL
+    JsonDone *on_object; // instead, for what the API server has
 } FollowUpType;
 
 struct Round {
@@ -35,8 +36,8 @@ struct Round {
     Arena *arena;     // of this round
     GPtrArray *tasks; // NULL between rounds
     guint next;
-    uint32_t number;
-    int failures; // rounds in a row
+    GHashTable *wanted; // the keys of the records that stay
+    int failures;       // rounds in a row
     Handle request;
     double started_at, due_at;
     SourceState state;
@@ -46,9 +47,8 @@ struct Round {
 // Keeps the record if its stamp is the same, else has it read again.
 static void want(Round *round, const char *key, const char *stamp, const char *subject)
 {
-    FollowUp *follow_up = store_get(round->connection->model->stores[round->type->kind], key);
-    if (follow_up)
-        follow_up->record.mark = round->number;
+    const FollowUp *follow_up = model_get(round->connection->model, round->type->kind, key);
+    g_hash_table_add(round->wanted, arena_strdup(round->arena, key));
     if (follow_up && text_is(follow_up->stamp, stamp))
         return;
     Task *task = ARENA_NEW(round->arena, Task, 1);
@@ -75,33 +75,30 @@ static void finish_task(Round *round, const cJSON *value, const char *flaw, Sour
         return;
     }
     FollowUp *follow_up = record_new(round->type->record_size, 256, NULL, task->key);
-    follow_up->record.mark = round->number;
     // What is not there yet is looked for again.
     follow_up->stamp = value || flaw ? arena_strdup(follow_up->record.arena, task->stamp) : NULL;
     follow_up->flaw =
         flaw ? arena_printf(follow_up->record.arena, "%s: %s", text_keep(round->arena, task->subject), flaw)
              : NULL;
     round->type->decode(follow_up, value);
-    model_put(round->connection->model, round->type->kind, follow_up);
+    connection_put(round->connection, round->type->kind, follow_up);
 }
 
 static void on_value(void *context, const redisReply *reply, const Outcome *outcome)
 {
-    Detail *detail = RECORD_NEW(Detail, 0, NULL, "");
-    const redisReply *value = redis_value(detail, reply, outcome);
-    if (value)
-        decode_cache_value(detail, value->str, value->len, headroom_now().spare);
-    finish_task(context, detail->json, detail->missing ? NULL : detail->error, SOURCE_FAILED, outcome->error);
-    record_free(detail);
+    g_autoptr(Arena) scratch = arena_new(0);
+    const RedisValue value = redis_value(scratch, reply, outcome);
+    finish_task(context, value.json, value.missing ? NULL : value.error, SOURCE_FAILED, outcome->error);
 }
 
 static void list_failing_manifests(Round *round)
 {
-    const Model *model = round->connection->model;
+    Model *model = round->connection->model;
     GHashTable *failing = arena_map(round->arena);
     EACH (const App, app, model_list(model, KIND_APP))
         if (app->comparison_error)
-            g_hash_table_add(failing, (char *)app_cache_name(round->arena, &app->record, model->namespace));
+            g_hash_table_add(failing,
+                             (char *)app_cache_name(round->arena, &app->record, model_namespace(model)));
     if (!g_hash_table_size(failing))
         return;
     // Every write renews the time to live.
@@ -110,16 +107,6 @@ static void list_failing_manifests(Round *round)
             want(round, entry->record.key,
                  arena_printf(round->arena, "%.0f %.0f", entry->bytes, entry->expires_at / 10),
                  entry->record.key);
-}
-
-static void flag_entries(const Round *round)
-{
-    const Model *model = round->connection->model;
-    EACH (const CachedError, error, model_list(model, KIND_CACHED_ERROR)) {
-        CacheEntry *entry = store_get(model->stores[KIND_CACHE_ENTRY], error->follow_up.record.key);
-        if (entry)
-            entry->holds_error = error->message && error->follow_up.record.mark == round->number;
-    }
 }
 
 static void list_unreachable_clusters(Round *round)
@@ -149,7 +136,7 @@ static void list_cluster_values(Round *round)
 
 static void list_autoscaled_apps(Round *round)
 {
-    const Model *model = round->connection->model;
+    Model *model = round->connection->model;
     GHashTable *scaled = arena_map(round->arena);
     EACH (const Hpa, hpa, model_list(model, KIND_HPA))
         g_hash_table_add(scaled, (char *)hpa->target.name);
@@ -159,7 +146,7 @@ static void list_autoscaled_apps(Round *round)
             candidate |= g_hash_table_contains(scaled, workload->name);
         if (candidate)
             want(round, app->record.key, text_or(app->revision, ""),
-                 app_cache_name(round->arena, &app->record, model->namespace));
+                 app_cache_name(round->arena, &app->record, model_namespace(model)));
     }
 }
 
@@ -204,7 +191,7 @@ static void on_vpa_target(void *context, const cJSON *target, const Outcome *out
 
 static const FollowUpType TYPES[] = {
     {KIND_CACHED_ERROR, KIND(REDIS) | KIND(CACHE_ENTRY) | KINDS_APPS, sizeof(CachedError),
-     list_failing_manifests, NULL, decode_cached_error, .finish = flag_entries},
+     list_failing_manifests, NULL, decode_cached_error},
     {KIND_CLUSTER_INFO, KIND(REDIS) | KIND(METRICS), sizeof(ClusterInfo), list_unreachable_clusters,
      FAMILY_CLUSTER, decode_cluster_info},
     {KIND_CLUSTER_HASH, KIND(REDIS) | KIND(CACHE_ENTRY), sizeof(ClusterHash), list_cluster_values, NULL,
@@ -248,20 +235,24 @@ static void start_round(Round *round)
                      round->type,
                      round->arena,
                      arena_list(round->arena),
-                     .number = round->number + 1,
+                     .wanted = arena_map(round->arena),
                      .failures = round->failures,
                      .started_at = connection_now(round->connection),
                      .state = SOURCE_OK};
     round->type->list(round);
 }
 
+static bool is_unwanted(const Record *record, const void *context)
+{
+    const Round *round = context;
+    return !g_hash_table_contains(round->wanted, record->key);
+}
+
 static void finish_round(Round *round)
 {
     Connection *connection = round->connection;
     const double now = connection_now(connection);
-    if (round->type->finish)
-        round->type->finish(round);
-    model_sweep(connection->model, round->type->kind, 0, round->number - 1);
+    model_sweep(connection->model, round->type->kind, is_unwanted, round);
     round->failures = round->state == SOURCE_FAILED ? round->failures + 1 : 0;
     if (!round->error)
         model_confirm(connection->model, round->type->kind, now);
@@ -279,7 +270,7 @@ static void update(Round *round)
 {
     Connection *connection = round->connection;
     const FollowUpType *type = round->type;
-    const Source *redis = &connection->model->sources[KIND_REDIS];
+    const Source *redis = model_source(connection->model, KIND_REDIS);
     if (!connection_needs(connection, type->kind) || round->request ||
         !model_settled(connection->model, type->prerequisites))
         return;
@@ -308,6 +299,17 @@ void follow_ups_update(FollowUps *follow_ups)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++)
         update(&follow_ups->rounds[i]);
+}
+
+void follow_ups_stop(FollowUps *follow_ups, KindSet kinds)
+{
+    for (Round *round = follow_ups->rounds; round < follow_ups->rounds + G_N_ELEMENTS(TYPES); round++) {
+        if (!kinds_have(kinds, round->type->kind))
+            continue;
+        connection_cancel(round->connection, &round->request);
+        round->tasks = NULL;
+        round->due_at = 0;
+    }
 }
 
 void follow_ups_reload(FollowUps *follow_ups)

@@ -8,6 +8,7 @@ typedef struct FollowUps FollowUps;
 FollowUps *follow_ups_new(Connection *connection);
 void follow_ups_free(FollowUps *follow_ups);
 void follow_ups_update(FollowUps *follow_ups);
+void follow_ups_stop(FollowUps *follow_ups, KindSet kinds);
 void follow_ups_reload(FollowUps *follow_ups);
 // What has to be read before these kinds can be.
 KindSet follow_ups_prerequisites(KindSet kinds);

@@ -149,7 +149,6 @@ void *decode_app(const Decoding *decoding)
         return NULL;
     app->labels = decode_pairs(app->record.arena, json_at(object, "metadata.labels"));
     app->created_at = fmax(0, json_time(object, "metadata.creationTimestamp"));
-    app->decoded_at = decoding->now;
     app->deleting = json_has(object, "metadata.deletionTimestamp");
     app->skipped = text_is_true(decode_annotation(object, SKIP_ANNOTATION));
     app->refresh_requested = decode_annotation(object, REFRESH_ANNOTATION);

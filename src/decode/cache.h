@@ -7,6 +7,7 @@ enum { CACHE_VALUE_LIMIT = 64 * MIB, CACHE_KEY_LIMIT = 4 * KIB };
 
 // Any key gives an entry; one that is not understood is of the family "other".
 CacheEntry *decode_cache_key(const char *key);
+const Family *cache_key_family(const char *key);
 // The destination namespace in the key of a manifest entry, or NULL.
 const char *cache_entry_namespace(Arena *arena, const CacheEntry *entry);
 // The hash in the key of a manifest entry, of its source and its cluster together.
@@ -18,8 +19,16 @@ bool cache_entries_are_rivals(const CacheEntry *a, const CacheEntry *b);
 // The key under which Argo CD keeps `name` of a family, such as an app's resource tree.
 const char *cache_key(Arena *arena, const char *prefix, const Family *family, const char *name, bool gzipped);
 
-// Inflates and parses a value into the detail's arena, or sets its error. `spare` is the memory there is.
-void decode_cache_value(Detail *detail, const char *bytes, size_t size, double spare);
+// It has either JSON or an error.
+typedef struct {
+    const cJSON *json;
+    const char *error;
+    bool missing;
+    bool corrupt; // it does not match its own cacheEntryHash
+} RedisValue;
+
+// Inflates and parses a value into the arena. `spare` is how much memory there is.
+RedisValue decode_cache_value(Arena *arena, const char *bytes, size_t size, double spare);
 // The answer to INFO.
 RedisInfo *decode_redis_info(const char *text, const RedisInfo *previous, double now);
 
@@ -30,4 +39,4 @@ void decode_cluster_info(void *record, const cJSON *value);
 void decode_cluster_hash(void *record, const cJSON *value);
 void decode_replica_audit(void *record, const cJSON *resources);
 // An object that a value holds as JSON text; NULL if there is none.
-cJSON *decode_embedded(Arena *arena, const cJSON *node, const char *path);
+cJSON *decode_embedded(Arena *arena, const char *text);

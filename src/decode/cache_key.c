@@ -1,3 +1,4 @@
+// Finds a key's family, and the fields between its bars.
 #include "decode/cache.h"
 #include "util/text.h"
 
@@ -17,6 +18,12 @@ static const Family *find_family(const char *key, const char **fields)
     }
     *fields = earliest ? earliest + strlen(best->start) : key;
     return best;
+}
+
+const Family *cache_key_family(const char *key)
+{
+    const char *fields;
+    return find_family(key, &fields);
 }
 
 // The last field is the cache's version, and never what is asked for.

@@ -1,3 +1,4 @@
+// Inflates a value and checks its hash; reads INFO and the values of follow-ups.
 #include "decode/cache.h"
 #include "decode/common.h"
 #include "decode/source_hash.h"
@@ -43,39 +44,30 @@ static bool hash_matches(const char *hash, const char *text, size_t size)
     return text_is(g_strdelimit(g_strdelimit(expected, "+", '-'), "/", '_'), hash);
 }
 
-void decode_cache_value(Detail *detail, const char *bytes, size_t size, double spare)
+RedisValue decode_cache_value(Arena *arena, const char *bytes, size_t size, double spare)
 {
     const size_t limit = (size_t)CLAMP(spare / MEMORY_PER_BYTE, 0, CACHE_VALUE_LIMIT);
     g_autoptr(GString) inflated = g_string_new(NULL);
     if (size >= 2 && memcmp(bytes, "\x1f\x8b", 2) == 0) {
-        if (!inflate_value(inflated, bytes, size, limit)) {
-            detail->error = "the value is damaged: it is not whole gzip data";
-            return;
-        }
+        if (!inflate_value(inflated, bytes, size, limit))
+            return (RedisValue){.error = "the value is damaged: it is not whole gzip data"};
         bytes = inflated->str;
         size = inflated->len;
     }
-    if (size > limit) {
-        detail->error = limit == CACHE_VALUE_LIMIT
-                            ? "the value inflates to more than 64 MiB"
-                            : "the value is too large for the memory that is left in this container";
-        return;
-    }
-    if (json_has_too_many_values(bytes, size)) {
-        detail->error = "the value has more than a million JSON values";
-        return;
-    }
-    detail->json = json_parse(detail->record.arena, bytes, size);
-    const char *hash = json_text(detail->json, "cacheEntryHash");
-    if (!detail->json)
-        detail->error = "the value is damaged: it is not JSON";
-    else if (hash)
-        detail->corrupt = !hash_matches(hash, bytes, size);
+    if (size > CACHE_VALUE_LIMIT)
+        return (RedisValue){.error = "the value inflates to more than 64 MiB"};
+    if (size > limit)
+        return (RedisValue){.error = "the value is too large for the memory that is left in this container"};
+    if (json_has_too_many_values(bytes, size))
+        return (RedisValue){.error = "the value has more than a million JSON values"};
+    const cJSON *json = json_parse(arena, bytes, size);
+    const char *hash = json_text(json, "cacheEntryHash");
+    return json ? (RedisValue){.json = json, .corrupt = hash && !hash_matches(hash, bytes, size)}
+                : (RedisValue){.error = "the value is damaged: it is not JSON"};
 }
 
-cJSON *decode_embedded(Arena *arena, const cJSON *node, const char *path)
+cJSON *decode_embedded(Arena *arena, const char *text)
 {
-    const char *text = json_text(node, path);
     const size_t size = text ? strlen(text) : 0;
     if (!size || json_has_too_many_values(text, size))
         return NULL;
@@ -116,7 +108,6 @@ RedisInfo *decode_redis_info(const char *text, const RedisInfo *previous, double
     info->uptime = info_number(text, "uptime_in_seconds");
     info->good_replicas = info_number(text, "min_slaves_good_slaves");
     info->evicted_at = !previous ? NAN : info->evicted > previous->evicted ? now : previous->evicted_at;
-    info->read_at = now;
     return info;
 }
 
@@ -152,7 +143,7 @@ void decode_replica_audit(void *record, const cJSON *resources)
         if (!text_has(text, "\"replicas\"") && !text_has(text, "\"scaleTargetRef\""))
             continue;
         g_autoptr(Arena) scratch = arena_new(0);
-        const cJSON *manifest = decode_embedded(scratch, resource, "targetState");
+        const cJSON *manifest = decode_embedded(scratch, text);
         const cJSON *target = json_at(manifest, "spec.scaleTargetRef");
         const ResourceRef self = decode_resource(arena, resource);
         if (target)

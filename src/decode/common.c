@@ -1,3 +1,4 @@
+// Names, labels, selectors and references, as every kind of object has them.
 #include "decode/common.h"
 
 const Omission FIELD_OMISSIONS[] = {{"managedFields", 2}, {NULL, 0}};

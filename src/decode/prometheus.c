@@ -1,3 +1,4 @@
+// Picks the wanted series by the start of their lines, and sums each into its place.
 #include "decode/prometheus.h"
 
 #include "util/text.h"
@@ -313,6 +314,11 @@ bool metrics_reader_feed(MetricsReader *reader, const char *bytes, size_t size)
     return !reader->error;
 }
 
+static int compare_claims(const void *a, const void *b)
+{
+    return strcmp((*(const Claim *const *)a)->app, (*(const Claim *const *)b)->app);
+}
+
 Scrape *metrics_reader_finish(MetricsReader *reader, const char **error)
 {
     // Taken for an empty scrape, a proxy's page or a cut-off answer would say that the pod owns nothing.
@@ -321,5 +327,6 @@ Scrape *metrics_reader_finish(MetricsReader *reader, const char **error)
         *error = "the answer is not Prometheus metrics";
     if (!*error && reader->line->len)
         *error = "the metrics end in the middle of a line";
+    g_ptr_array_sort(reader->claims, compare_claims);
     return *error ? NULL : g_steal_pointer(&reader->scrape);
 }

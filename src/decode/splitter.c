@@ -1,3 +1,4 @@
+// Counts brackets outside strings, and copies only the bytes that will be parsed.
 #include "decode/splitter.h"
 
 #include <string.h>

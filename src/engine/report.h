@@ -1,21 +1,20 @@
-// The analyses of a model at one moment, from which pages are made.
+// The analyses of one snapshot, from which pages are made. Once it is whole, a report never changes.
 #pragma once
 
-#include "view/core/view.h"
+#include "analysis/doctor/doctor.h"
 
 typedef struct {
-    Arena *arena;
+    const Snapshot *snapshot;
     Fleet *fleet;
     Diagnosis *diagnosis;
-    guint retired; // how many retired records it is too young to point to
+    Arena *arena; // it lives there itself
+    int references;
 } Report;
 
-Report report_begin(Model *model, double now);
-// True when it is whole. The model may change between calls.
+// Takes the reference to the snapshot over. The caller owns one to the report.
+Report *report_begin(const Snapshot *snapshot);
+// True when it is whole. `previous` says how long each finding has lasted, and may be NULL.
 bool report_work(Report *report, const Report *previous, Deadline deadline);
-// Puts `next` in the place of `report`. Whatever was made from the old one is then invalid.
-void report_replace(Report *report, Report *next, Model *model);
-// All of that at once.
-void report_renew(Report *report, Model *model, double now);
 
-View report_view(const Report *report, Arena *arena, Place place, double now);
+const Report *report_ref(const Report *report);
+void report_unref(const Report *report);

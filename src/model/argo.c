@@ -1,3 +1,4 @@
+// Labels, the names of apps and resources, and the cause within an error.
 #include "model/argo.h"
 
 #include "util/text.h"
@@ -5,7 +6,7 @@
 const char *labels_find(const char *labels, const char *key, size_t key_size, size_t *size)
 {
     for (const char *pair = labels, *end; pair && *pair; pair = end + (*end == ',')) {
-        end = strchrnul(pair, ',');
+        end = pair + strcspn(pair, ",");
         if (strncmp(pair, key, key_size) == 0 && pair[key_size] == '=' && pair + key_size < end) {
             *size = (size_t)(end - pair) - key_size - 1;
             return pair + key_size + 1;
@@ -17,7 +18,7 @@ const char *labels_find(const char *labels, const char *key, size_t key_size, si
 bool labels_select(const char *selector, const char *labels)
 {
     for (const char *pair = selector, *end; pair && *pair; pair = end + (*end == ',')) {
-        end = strchrnul(pair, ',');
+        end = pair + strcspn(pair, ",");
         const size_t key_size = strcspn(pair, "=,");
         size_t size = 0;
         const char *value = labels_find(labels, pair, key_size, &size);
@@ -62,6 +63,12 @@ const char *resource_title(Arena *arena, const ResourceRef *resource)
     return arena_printf(arena, "%s %s%s%s%s%s%s", resource->kind, resource->namespace,
                         *resource->namespace ? "/" : "", resource->name, custom ? " (" : "",
                         custom ? resource->group : "", custom ? ")" : "");
+}
+
+const char *resource_id(Arena *arena, const ResourceRef *resource)
+{
+    return arena_printf(arena, "%s/%s/%s/%s", resource->group, resource->kind, resource->namespace,
+                        resource->name);
 }
 
 bool phase_is_running(const char *phase)

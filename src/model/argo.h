@@ -1,7 +1,7 @@
 // Argo CD's own objects, as far as the panes show them.
 #pragma once
 
-#include "model/store.h"
+#include "model/record.h"
 
 #define IN_CLUSTER_SERVER "https://kubernetes.default.svc"
 #define IN_CLUSTER_NAME "in-cluster"
@@ -31,7 +31,6 @@ typedef struct {
     const ResourceRef *workloads; // what an HPA of this cluster could scale
     const ResourceRef *replica_ignores;
     double created_at, reconciled_at, operation_started_at;
-    double decoded_at;
     double placed_at;    // when we saw it appear or change destination; 0 if it was there at the start
     double requested_at; // since when we have seen a refresh or a sync wait for a controller; else NAN
     double operation_changed_at; // when we last saw its phase or message change; else NAN
@@ -85,6 +84,8 @@ const char *app_title(const Record *app, const char *installation);
 const char *app_key(Arena *arena, const char *title, const char *installation);
 // "Kind namespace/name", and then the group of a kind that is not Kubernetes' own.
 const char *resource_title(Arena *arena, const ResourceRef *resource);
+// Differs between any two resources of one cluster.
+const char *resource_id(Arena *arena, const ResourceRef *resource);
 bool phase_is_running(const char *phase);
 // As text_keep, but of a long error it is a tool's command line that goes, and not the cause behind it.
 const char *error_keep(Arena *arena, const char *message);

@@ -1,7 +1,9 @@
 // A request of the user's, for one app or many, and how far each has got.
 #pragma once
 
-#include "model/store.h"
+#include "model/record.h"
+
+enum { BATCHES_KEPT = 20 };
 
 typedef struct Action Action; // a row of the table in actions/
 
@@ -59,7 +61,6 @@ typedef struct {
     const Action *action;
     BatchState state;
     bool prune, dry_run;
-    bool dismissed; // the user has seen how it ended
     double started_at;
     const GPtrArray *jobs;
 } Batch;

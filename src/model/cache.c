@@ -1,3 +1,4 @@
+// One row for each family of Redis keys.
 #include "model/cache.h"
 
 const Family FAMILIES[] = {

@@ -29,16 +29,22 @@ typedef struct {
     const char *revision;
     double bytes, expires_at;
     bool gzipped;
-    bool holds_error; // it has a CachedError with a message
-    bool corrupt;     // as found when it was last opened
 } CacheEntry;
+
+// Keyed like an entry whose value did not match its hash when it was opened.
+typedef struct {
+    Record record;
+    double expires_at; // the entry's at that time; a write renews it
+} CorruptEntry;
+
+// Two readings of one time to live differ by the time that the answers took.
+enum { EXPIRY_WOBBLE = 2 };
 
 typedef struct {
     Record record;
     const char *version, *role;
     double used_memory, rss, max_memory, hits, misses, evicted, uptime, good_replicas;
-    double evicted_at; // when we last saw `evicted` rise
-    double read_at;
+    double evicted_at;   // when we last saw `evicted` rise
     bool chosen_by_user; // with --redis, so it need not be the one that Argo CD talks to
 } RedisInfo;
 
@@ -76,22 +82,6 @@ typedef struct {
     const ResourceRef *scaled; // the targets of the app's own HPAs and ScaledObjects
     bool cached;
 } ReplicaAudit;
-
-typedef enum { DETAIL_APP, DETAIL_RESOURCES, DETAIL_TREE, DETAIL_ENTRY } DetailType;
-
-// A whole object or Redis value. Its text is unfiltered: it may hold secrets and control characters.
-typedef struct {
-    Record record;
-    const cJSON *json; // NULL if it could not be had
-    const char *error;
-    bool missing;
-    bool corrupt; // it does not match its own cacheEntryHash
-} Detail;
-
-static inline const char *detail_key(Arena *arena, DetailType type, const char *subject)
-{
-    return arena_printf(arena, "%u:%s", type, subject);
-}
 
 // After this many failures in a row the repo-server replays the error, for this long.
 enum { FAILURES_BEFORE_PAUSE = 3, PAUSE_SECONDS = HOUR };

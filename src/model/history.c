@@ -1,3 +1,4 @@
+// Extends a history by copying, since the record that has the old one never changes.
 #include "model/history.h"
 
 History history_extended(Arena *arena, History old, double time, double value)

@@ -1,3 +1,4 @@
+// Carries counters from scrape to scrape, and gives rates and quantiles over the window.
 #include "model/metrics.h"
 
 #include "util/text.h"
@@ -35,6 +36,11 @@ void scrape_inherit(Scrape *scrape, const Scrape *previous)
         queue->depths = history_extended(scrape->record.arena, old ? old->depths : (History){0},
                                          scrape->asked_at, queue->depth);
     }
+}
+
+bool scrape_is_failing(const Snapshot *snapshot, const Scrape *scrape)
+{
+    return snapshot_get(snapshot, KIND_FAILED_SCRAPE, scrape->record.key);
 }
 
 const Queue *scrape_queue(const Scrape *scrape, const char *name)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/history.h"
-#include "model/store.h"
+#include "model/snapshot.h"
 
 #define REFRESH_QUEUE "app_reconciliation_queue"
 #define OPERATION_QUEUE "app_operation_processing_queue"
@@ -58,9 +58,9 @@ typedef struct {
     const char *pod_uid;
     double asked_at; // what it says was true at some moment after this
     double process_started_at, memory;
-    double mark_times[2]; // NAN without an earlier scrape of the same process
-    bool failing;         // a later scrape failed
-    const GPtrArray *claims, *queues, *clusters, *events, *repos;
+    double mark_times[2];    // NAN without an earlier scrape of the same process
+    const GPtrArray *claims; // by app
+    const GPtrArray *queues, *clusters, *events, *repos;
     Counter redis_requests, redis_failures;
     Histogram render_wait;
     GHashTable *counters; // every Counter above, by a name that is the same in the next scrape
@@ -69,6 +69,8 @@ typedef struct {
 // Carries windows and histories over from the pod's previous scrape, which may be NULL.
 void scrape_inherit(Scrape *scrape, const Scrape *previous);
 
+// Has a later scrape of its pod failed?
+bool scrape_is_failing(const Snapshot *snapshot, const Scrape *scrape);
 const Queue *scrape_queue(const Scrape *scrape, const char *name);
 // These cover the recent window, and are NAN until there is one.
 double scrape_window(const Scrape *scrape);

@@ -1,67 +1,82 @@
+// Changes records, publishes snapshots, and frees a record when the last snapshot that has it is gone.
+//
+// Counting references record by record would cost each snapshot a pass over all of them. Instead the records
+// that leave between two snapshots are put together, and each snapshot keeps all such groups after it alive.
 #include "model/model.h"
 
 #include "util/text.h"
 
-static const struct {
-    const char *name;
-    bool optional;
-} KINDS[KIND_COUNT] = {
-    [KIND_APP] = {"applications"},
-    [KIND_FOREIGN_APP] = {"applications in other namespaces", .optional = true},
-    [KIND_CLUSTER] = {"cluster secrets"},
-    [KIND_PROJECT] = {"projects"},
-    [KIND_POD] = {"pods"},
-    [KIND_STATEFULSET] = {"statefulsets"},
-    [KIND_DEPLOYMENT] = {"deployments"},
-    [KIND_SERVICE] = {"services"},
-    [KIND_CONFIGMAP] = {"configmaps"},
-    [KIND_SECRET] = {"redis credentials"},
-    [KIND_METRICS] = {"metrics"},
-    [KIND_REPO_METRICS] = {"repo-server metrics"},
-    [KIND_REDIS] = {"redis"},
-    [KIND_CACHE_ENTRY] = {"cache keys"},
-    [KIND_CACHED_ERROR] = {"cached errors"},
-    [KIND_CLUSTER_INFO] = {"cluster info"},
-    [KIND_CLUSTER_HASH] = {"cluster apis"},
-    [KIND_REPLICA_AUDIT] = {"autoscaled manifests"},
-    [KIND_HPA] = {"hpas"},
-    [KIND_VPA] = {"vpas", .optional = true},
-    [KIND_VPA_PODS] = {"vpa pods"},
-    [KIND_NODE_SCALER] = {"cluster autoscaler", .optional = true},
-    [KIND_NODE_POOL] = {"karpenter", .optional = true},
-    [KIND_PENDING_POD] = {"pending pods"},
-    [KIND_SCALE_UP_EVENT] = {"scale-up events"},
-    [KIND_DETAIL] = {"details"},
-    [KIND_CACHE_USAGE] = {"cache usage"},
-    [KIND_BATCH] = {"requests"},
+typedef struct Departures {
+    int references; // of the snapshot that was published before them, of the group before them, of the model
+    GPtrArray *records;
+    struct Departures *later;
+} Departures;
+
+typedef struct {
+    Snapshot snapshot;
+    int references;
+    Arena *arena; // it lives there itself, with its texts and its references to the lists
+    Departures *departures;
+} Published;
+
+struct Model {
+    Snapshot present; // its lists are brought up to date by model_peek
+    Arena *arena;     // of the texts that say which installation it is
+    Store *stores[KIND_COUNT];
+    uint64_t changed_at[KIND_COUNT];
+    uint64_t published; // the serial of the last snapshot
+    Departures *departures;
 };
 
-const char *kind_name(Kind kind)
+static Departures *departures_new(int references)
 {
-    return KINDS[kind].name;
+    Departures *departures = g_new(Departures, 1);
+    *departures =
+        (Departures){.references = references, .records = g_ptr_array_new_with_free_func(record_free)};
+    return departures;
 }
 
-const char *source_state_name(SourceState state)
+static void departures_unref(Departures *departures)
 {
-    static const char *const NAMES[] = {
-        [SOURCE_UNASKED] = "unasked", [SOURCE_LOADING] = "loading", [SOURCE_OK] = "ok",
-        [SOURCE_STALE] = "stale",     [SOURCE_DENIED] = "denied",   [SOURCE_ABSENT] = "absent",
-        [SOURCE_FAILED] = "failed",
-    };
-    return NAMES[state];
+    while (departures && --departures->references == 0) {
+        Departures *later = departures->later;
+        g_ptr_array_unref(departures->records);
+        g_free(departures);
+        departures = later;
+    }
 }
 
-Model *model_new(const char *context, double now)
+static void retire(void *context, Record *record)
 {
-    Model *model = g_new0(Model, 1);
-    model->retired = g_ptr_array_new_with_free_func(record_free);
-    model->installations = g_ptr_array_new_with_free_func(g_free);
-    model->context = g_strdup(context);
-    model->context_options = g_strdup("");
-    model->watching_since = now;
+    Model *model = context;
+    if (record->serial > model->published)
+        record_free(record);
+    else
+        g_ptr_array_add(model->departures->records, record);
+}
+
+static Snapshot with_own_texts(Arena *arena, Snapshot snapshot)
+{
+    const char **texts[] = {&snapshot.context, &snapshot.context_options, &snapshot.namespace,
+                            &snapshot.read_only, &snapshot.only_app};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = arena_strdup(arena, *texts[i]);
+    GPtrArray *installations = arena_list(arena);
+    for (guint i = 0; snapshot.installations && i < snapshot.installations->len; i++)
+        g_ptr_array_add(installations, arena_strdup(arena, snapshot.installations->pdata[i]));
+    snapshot.installations = installations;
+    return snapshot;
+}
+
+Model *model_new(const Snapshot *identity)
+{
+    Arena *arena = arena_new(sizeof(Model) + KIB);
+    Model *model = ARENA_NEW(arena, Model, 1);
+    *model =
+        (Model){.present = with_own_texts(arena, *identity), .arena = arena, .departures = departures_new(1)};
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        model->stores[kind] = store_new(model->retired);
-        model->sources[kind].read_at = NAN;
+        model->stores[kind] = store_new(retire, model);
+        model->present.sources[kind] = (Source){.read_at = NAN};
     }
     return model;
 }
@@ -70,41 +85,53 @@ void model_free(Model *model)
 {
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         store_free(model->stores[kind]);
-        g_free(model->sources[kind].error);
+        g_free((char *)model->present.sources[kind].error);
     }
-    g_ptr_array_unref(model->retired);
-    g_ptr_array_unref(model->installations);
-    g_free(model->context);
-    g_free(model->context_options);
-    g_free(model->namespace);
-    g_free(model->read_only);
-    g_free(model->only_app);
-    g_free(model);
+    departures_unref(model->departures);
+    arena_free(model->arena);
 }
 
-void model_put(Model *model, Kind kind, void *record)
+const Snapshot *model_peek(Model *model)
 {
-    store_put(model->stores[kind], record);
-    model->changed |= 1U << kind;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        model_list(model, kind);
+    return &model->present;
 }
 
-void model_remove(Model *model, Kind kind, const char *key)
+const Snapshot *model_publish(Model *model, double now)
 {
-    store_remove(model->stores[kind], key);
-    model->changed |= 1U << kind;
+    Arena *arena = arena_new(sizeof(Published) + 2 * KIB);
+    Published *published = ARENA_NEW(arena, Published, 1);
+    *published = (Published){.snapshot = with_own_texts(arena, *model_peek(model)),
+                             .references = 1,
+                             .arena = arena,
+                             .departures = departures_new(3)};
+    Snapshot *snapshot = &published->snapshot;
+    snapshot->taken_at = now;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        snapshot->sources[kind].error = arena_strdup(arena, snapshot->sources[kind].error);
+        arena_own(arena, g_ptr_array_ref(store_list(model->stores[kind])), (GDestroyNotify)g_ptr_array_unref);
+    }
+    Departures *earlier = model->departures;
+    model->departures = earlier->later = published->departures;
+    model->published = snapshot->serial;
+    departures_unref(earlier);
+    return snapshot;
 }
 
-void model_sweep(Model *model, Kind kind, uint32_t lowest_mark, uint32_t highest_mark)
+const Snapshot *snapshot_ref(const Snapshot *snapshot)
 {
-    const guint retired = model->retired->len;
-    store_sweep(model->stores[kind], lowest_mark, highest_mark);
-    if (model->retired->len != retired)
-        model->changed |= 1U << kind;
+    ((Published *)snapshot)->references++;
+    return snapshot;
 }
 
-void model_release(Model *model, guint count)
+void snapshot_unref(const Snapshot *snapshot)
 {
-    g_ptr_array_remove_range(model->retired, 0, count);
+    Published *published = (Published *)snapshot;
+    if (!published || --published->references > 0)
+        return;
+    departures_unref(published->departures);
+    arena_free(published->arena);
 }
 
 const void *model_get(const Model *model, Kind kind, const char *key)
@@ -112,68 +139,127 @@ const void *model_get(const Model *model, Kind kind, const char *key)
     return store_get(model->stores[kind], key);
 }
 
-const void *model_get_named(const Model *model, Kind kind, const char *name)
+const GPtrArray *model_list(Model *model, Kind kind)
 {
-    if (!name || !model->namespace)
-        return NULL;
-    char key[2 * TEXT_LIMIT + sizeof "/"];
-    if (strlen(model->namespace) + strlen(name) + sizeof "/" > sizeof key)
-        return NULL;
-    stpcpy(stpcpy(stpcpy(key, model->namespace), "/"), name);
-    return model_get(model, kind, key);
+    return model->present.records[kind] = store_list(model->stores[kind]);
 }
 
-const GPtrArray *model_list(const Model *model, Kind kind)
+const void *model_only(Model *model, Kind kind)
 {
-    return store_list(model->stores[kind]);
+    model_list(model, kind);
+    return snapshot_only(&model->present, kind);
 }
 
-guint model_place(const Model *model, Kind kind, const char *key)
+const Source *model_source(const Model *model, Kind kind)
 {
-    return store_place(model->stores[kind], key);
+    return &model->present.sources[kind];
 }
 
-const void *model_only(const Model *model, Kind kind)
+const char *model_namespace(const Model *model)
 {
-    const GPtrArray *records = model_list(model, kind);
-    return records->len ? records->pdata[0] : NULL;
-}
-
-void model_report(Model *model, Kind kind, SourceState state, const char *error)
-{
-    Source *source = &model->sources[kind];
-    if (state == SOURCE_FAILED && model_has(model, kind))
-        state = SOURCE_STALE;
-    g_autoptr(Arena) scratch = arena_new(0);
-    error = text_keep(scratch, error);
-    if (source->state == state && text_is(source->error, error))
-        return;
-    source->state = state;
-    g_free(source->error);
-    source->error = g_strdup(error);
-    model->changed |= 1U << kind;
-}
-
-void model_confirm(Model *model, Kind kind, double time)
-{
-    model->sources[kind].read_at = time;
+    return model->present.namespace;
 }
 
 bool model_has(const Model *model, Kind kind)
 {
-    return !isnan(model->sources[kind].read_at);
-}
-
-bool model_knows(const Model *model, Kind kind)
-{
-    const SourceState state = model->sources[kind].state;
-    return state == SOURCE_OK || (state == SOURCE_ABSENT && KINDS[kind].optional);
+    return snapshot_has(&model->present, kind);
 }
 
 bool model_settled(const Model *model, KindSet kinds)
 {
+    return snapshot_settled(&model->present, kinds);
+}
+
+uint64_t model_serial(const Model *model)
+{
+    return model->present.serial;
+}
+
+KindSet model_changes_since(const Model *model, const Snapshot *snapshot)
+{
+    KindSet changes = 0;
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        if (kinds_have(kinds, kind) && model->sources[kind].state <= SOURCE_LOADING)
-            return false;
+        changes |= model->changed_at[kind] > snapshot->serial ? kind_alone(kind) : 0;
+    return changes;
+}
+
+static uint64_t note_change(Model *model, Kind kind)
+{
+    return model->changed_at[kind] = ++model->present.serial;
+}
+
+void model_put(Model *model, Kind kind, void *record, double read_at)
+{
+    Record *head = record;
+    head->read_at = read_at;
+    head->serial = note_change(model, kind);
+    store_put(model->stores[kind], head);
+}
+
+void model_remove(Model *model, Kind kind, const char *key)
+{
+    if (store_remove(model->stores[kind], key))
+        note_change(model, kind);
+}
+
+static bool is_any(const Record *record UNUSED, const void *context UNUSED)
+{
     return true;
+}
+
+void model_sweep(Model *model, Kind kind, RecordTest *goes, const void *context)
+{
+    if (store_sweep(model->stores[kind], goes ? goes : is_any, context))
+        note_change(model, kind);
+}
+
+void model_forget(Model *model, Kind kind)
+{
+    model_sweep(model, kind, NULL, NULL);
+    model_confirm(model, kind, NAN);
+    model_report(model, kind, SOURCE_UNASKED, NULL);
+}
+
+static void set_source(Model *model, Kind kind, SourceState state, const char *error, bool partial)
+{
+    Source *source = &model->present.sources[kind];
+    g_autoptr(Arena) scratch = arena_new(0);
+    error = text_keep(scratch, error);
+    if (source->state == state && text_is(source->error, error))
+        return;
+    g_free((char *)source->error);
+    *source =
+        (Source){.state = state, .error = g_strdup(error), .partial = partial, .read_at = source->read_at};
+    note_change(model, kind);
+}
+
+void model_report(Model *model, Kind kind, SourceState state, const char *error)
+{
+    const bool stale = state == SOURCE_FAILED && model_has(model, kind);
+    set_source(model, kind, stale ? SOURCE_STALE : state, error, false);
+}
+
+void model_report_part(Model *model, Kind kind, const char *error)
+{
+    set_source(model, kind, SOURCE_DENIED, error, true);
+}
+
+void model_confirm(Model *model, Kind kind, double time)
+{
+    model->present.sources[kind].read_at = time;
+}
+
+void model_set_namespace(Model *model, const char *namespace)
+{
+    model->present.namespace = arena_strdup(model->arena, namespace);
+    note_change(model, KIND_APP);
+}
+
+void model_add_installation(Model *model, const char *namespace)
+{
+    GPtrArray *installations = (GPtrArray *)model->present.installations;
+    if (g_ptr_array_find_with_equal_func(installations, namespace, g_str_equal, NULL))
+        return;
+    g_ptr_array_add(installations, arena_strdup(model->arena, namespace));
+    g_ptr_array_sort(installations, text_compare_items);
 }

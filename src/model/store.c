@@ -1,173 +1,129 @@
+// Changes gather in a hash table, and are merged into a new list when someone asks for one.
 #include "model/store.h"
 
 #include "util/text.h"
 
 #include <stdlib.h>
 
+// Sorting this many takes about a millisecond, so no merge holds a key up.
+enum { MOST_CHANGES = 1024 };
+
 struct Store {
-    GHashTable *by_key;
-    GPtrArray *records; // a sorted head, then newcomers; a removal leaves a hole
-    guint sorted;
-    guint numbered; // up to here every record's slot is right
-    bool has_holes;
-    GPtrArray *retired;
+    GPtrArray *sorted;
+    GHashTable *changes; // the new record by its key, or NULL where the listed one goes
+    Retire *retire;
+    void *context;
 };
 
-void *record_new(size_t size, size_t extra, const char *namespace, const char *name)
-{
-    Arena *arena = arena_new(size + extra);
-    Record *record = arena_alloc(arena, size);
-    record->arena = arena;
-    if (text_is_empty(namespace)) {
-        record->key = record->name = arena_strdup(arena, name);
-        return record;
-    }
-    char *key = arena_alloc(arena, strlen(namespace) + strlen(name) + sizeof "/");
-    char *key_name = stpcpy(stpcpy(key, namespace), "/");
-    stpcpy(key_name, name);
-    record->key = key;
-    record->name = key_name;
-    record->namespace = arena_strdup(arena, namespace);
-    return record;
-}
-
-void record_free(void *record)
-{
-    if (record)
-        arena_free(((Record *)record)->arena);
-}
-
-Store *store_new(GPtrArray *retired)
+Store *store_new(Retire *retire, void *context)
 {
     Store *store = g_new(Store, 1);
-    *store = (Store){g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new(), .retired = retired};
+    *store = (Store){.sorted = g_ptr_array_new(),
+                     .changes = g_hash_table_new(g_str_hash, g_str_equal),
+                     .retire = retire,
+                     .context = context};
     return store;
 }
 
 void store_free(Store *store)
 {
-    EACH (Record, record, store->records)
-        record_free(record);
-    g_ptr_array_unref(store->records);
-    g_hash_table_unref(store->by_key);
+    const GPtrArray *records = store_list(store);
+    EACH (Record, record, records)
+        store->retire(store->context, record);
+    g_ptr_array_unref(store->sorted);
+    g_hash_table_unref(store->changes);
     g_free(store);
 }
 
-void *store_get(const Store *store, const char *key)
+const void *store_get(const Store *store, const char *key)
 {
-    return key ? g_hash_table_lookup(store->by_key, key) : NULL;
+    void *changed = NULL;
+    return key && g_hash_table_lookup_extended(store->changes, key, NULL, &changed)
+               ? changed
+               : records_find(store->sorted, key);
 }
 
-static void renumber(Store *store)
+// `key` belongs to `record`, or else to the listed record, so that it lasts until the merge.
+static void change(Store *store, const char *key, Record *record)
 {
-    for (; store->numbered < store->records->len; store->numbered++)
-        if (store->records->pdata[store->numbered])
-            ((Record *)store->records->pdata[store->numbered])->slot = store->numbered;
+    Record *unlisted = g_hash_table_lookup(store->changes, key);
+    g_hash_table_replace(store->changes, (char *)key, record);
+    if (unlisted)
+        store->retire(store->context, unlisted);
+    if (g_hash_table_size(store->changes) >= MOST_CHANGES)
+        store_list(store);
 }
 
-void store_put(Store *store, void *record)
+void store_put(Store *store, Record *record)
 {
-    Record *fresh = record, *old = store_get(store, fresh->key);
-    g_hash_table_replace(store->by_key, (char *)fresh->key, fresh);
-    if (old) {
-        renumber(store);
-        store->records->pdata[fresh->slot = old->slot] = fresh;
-        g_ptr_array_add(store->retired, old);
-    } else {
-        g_ptr_array_add(store->records, fresh);
+    change(store, record->key, record);
+}
+
+bool store_remove(Store *store, const char *key)
+{
+    Record *present = (Record *)store_get(store, key);
+    const Record *listed = records_find(store->sorted, key);
+    if (present && listed) {
+        change(store, listed->key, NULL);
+    } else if (present) {
+        g_hash_table_remove(store->changes, key);
+        store->retire(store->context, present);
     }
+    return present;
 }
 
-void store_remove(Store *store, const char *key)
+static void replace_list(Store *store, GPtrArray *list)
 {
-    Record *old = store_get(store, key);
-    if (!old)
-        return;
-    g_hash_table_remove(store->by_key, key);
-    renumber(store);
-    store->records->pdata[old->slot] = NULL;
-    store->has_holes = true;
-    g_ptr_array_add(store->retired, old);
+    g_ptr_array_unref(store->sorted);
+    store->sorted = list;
 }
 
-void store_sweep(Store *store, uint32_t lowest_mark, uint32_t highest_mark)
-{
-    EACH (const Record, record, store->records)
-        if (record && record->mark >= lowest_mark && record->mark <= highest_mark)
-            store_remove(store, record->key);
-}
-
-static int compare_keys(const void *a, const void *b)
-{
-    return strcmp((*(Record *const *)a)->key, (*(Record *const *)b)->key);
-}
-
-static void close_holes(Store *store)
-{
-    guint kept = 0, sorted = 0;
-    for (guint i = 0; i < store->records->len; i++) {
-        void *record = store->records->pdata[i];
-        store->numbered = record ? store->numbered : MIN(store->numbered, kept);
-        sorted += record && i < store->sorted;
-        store->records->pdata[kept] = record;
-        kept += record != NULL;
-    }
-    g_ptr_array_set_size(store->records, (int)kept);
-    store->sorted = sorted;
-    store->has_holes = false;
-}
-
-static guint place_among(void *const *records, guint count, void *const *record)
-{
-    guint low = count && compare_keys(&records[count - 1], record) < 0 ? count : 0;
-    while (low < count) {
-        const guint middle = low + (count - low) / 2;
-        if (compare_keys(&records[middle], record) < 0)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
-// From the back, and without looking at the records that it moves, so that it costs little more than what is
-// new.
-static void merge_newcomers(Store *store)
-{
-    void **records = store->records->pdata;
-    guint old = store->sorted, added = store->records->len - old;
-    void **newcomers = g_memdup2(records + old, added * sizeof *records);
-    qsort(newcomers, added, sizeof *newcomers, compare_keys);
-    for (; added; added--) {
-        const guint place = place_among(records, old, &newcomers[added - 1]);
-        memmove(records + place + added, records + place, (old - place) * sizeof *records);
-        records[place + added - 1] = newcomers[added - 1];
-        old = place;
-    }
-    g_free(newcomers);
-    store->sorted = store->records->len;
-    store->numbered = MIN(store->numbered, old);
-}
-
-const GPtrArray *store_list(Store *store)
-{
-    if (store->has_holes)
-        close_holes(store);
-    if (store->sorted < store->records->len)
-        merge_newcomers(store);
-    return store->records;
-}
-
-const GPtrArray *store_list_numbered(Store *store)
-{
-    store_list(store);
-    renumber(store);
-    return store->records;
-}
-
-guint store_place(Store *store, const char *key)
+bool store_sweep(Store *store, RecordTest *goes, const void *context)
 {
     const GPtrArray *records = store_list(store);
-    void *sought = &(Record){.key = key};
-    return place_among(records->pdata, records->len, &sought);
+    GPtrArray *kept = g_ptr_array_sized_new(records->len);
+    EACH (Record, record, records) {
+        if (goes(record, context))
+            store->retire(store->context, record);
+        else
+            g_ptr_array_add(kept, record);
+    }
+    const bool swept = kept->len < records->len;
+    replace_list(store, kept);
+    return swept;
+}
+
+static void copy_run(GPtrArray *to, const GPtrArray *from, guint start, guint end)
+{
+    if (end > start)
+        memcpy(to->pdata + to->len, from->pdata + start, (end - start) * sizeof(void *));
+    to->len += end - start;
+}
+
+GPtrArray *store_list(Store *store)
+{
+    const GPtrArray *old = store->sorted;
+    if (!g_hash_table_size(store->changes))
+        return store->sorted;
+    guint count, copied = 0;
+    g_autofree char **keys = (char **)g_hash_table_get_keys_as_array(store->changes, &count);
+    qsort(keys, count, sizeof *keys, text_compare_items);
+    GPtrArray *merged = g_ptr_array_sized_new(old->len + count);
+    g_autoptr(GPtrArray) replaced = g_ptr_array_new();
+    for (guint i = 0; i < count; i++) {
+        const guint place = records_place(old, copied, keys[i]);
+        copy_run(merged, old, copied, place);
+        copied = place;
+        if (place < old->len && text_is(((const Record *)old->pdata[place])->key, keys[i]))
+            g_ptr_array_add(replaced, old->pdata[copied++]);
+        Record *fresh = g_hash_table_lookup(store->changes, keys[i]);
+        if (fresh)
+            g_ptr_array_add(merged, fresh);
+    }
+    copy_run(merged, old, copied, old->len);
+    g_hash_table_remove_all(store->changes);
+    EACH (Record, record, replaced)
+        store->retire(store->context, record);
+    replace_list(store, merged);
+    return merged;
 }

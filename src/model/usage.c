@@ -1,3 +1,4 @@
+// Sums the entries by family and by app.
 #include "model/usage.h"
 
 CacheUsage *cache_usage_new(void)

@@ -14,8 +14,8 @@ static const char *entry_key(OpenPage *page)
 static const char *single_app(Ui *ui)
 {
     OpenPage *page = ui_page(ui);
-    const CacheEntry *entry = model_get(ui_model(ui), KIND_CACHE_ENTRY, entry_key(page));
-    const App *app = entry ? entry_app(ui_model(ui), entry) : NULL;
+    const CacheEntry *entry = snapshot_get(ui_snapshot(ui), KIND_CACHE_ENTRY, entry_key(page));
+    const App *app = entry ? entry_app(ui_snapshot(ui), entry) : NULL;
     if (page->place.page->about_app)
         return page->place.subject;
     return app                                   ? app->record.key
@@ -66,8 +66,8 @@ static void request(Ui *ui, const Action *action)
     // The row may move when its status changes, and the cursor should go with it.
     open_page_move(ui_page(ui), 0);
     // A single mark may be out of sight, so only the app under the cursor is refreshed without a question.
-    collector_start(ui->session.collector, action, keys,
-                    keys->len > 1 || !text_is(keys->pdata[0], single_app(ui)));
+    installation_request(ui->session.installation, action, keys,
+                         keys->len > 1 || !text_is(keys->pdata[0], single_app(ui)));
 }
 
 void refresh_apps(Ui *ui)
@@ -92,7 +92,8 @@ void terminate_apps(Ui *ui)
 
 bool on_running_batch(Ui *ui)
 {
-    EACH (const Batch, batch, model_list(ui_model(ui), KIND_BATCH))
+    const GPtrArray *batches = ui_batches(ui);
+    EACH (const Batch, batch, batches)
         if (batch_count(batch, JOB_WAITING) || batch_count(batch, JOB_READY) ||
             batch_count(batch, JOB_PREPARING))
             return true;
@@ -101,8 +102,9 @@ bool on_running_batch(Ui *ui)
 
 void stop_requests(Ui *ui)
 {
-    EACH (Batch, batch, model_list(ui_model(ui), KIND_BATCH))
-        collector_stop(ui->session.collector, batch);
+    // Each stop replaces its batch's record, and leaves the others in their places.
+    for (guint i = 0; i < ui_batches(ui)->len; i++)
+        installation_stop(ui->session.installation, ((const Batch *)ui_batches(ui)->pdata[i])->record.key);
 }
 
 static void open_about_app(Ui *ui, const Page *page)
@@ -119,7 +121,7 @@ static const char *marked_entry(Ui *ui, const char *except)
     void *key;
     g_hash_table_iter_init(&marks, ui->session.marks);
     while (g_hash_table_iter_next(&marks, &key, NULL))
-        if (!text_is(key, except) && model_get(ui_model(ui), KIND_CACHE_ENTRY, key))
+        if (!text_is(key, except) && snapshot_get(ui_snapshot(ui), KIND_CACHE_ENTRY, key))
             return key;
     return NULL;
 }
@@ -127,7 +129,7 @@ static const char *marked_entry(Ui *ui, const char *except)
 void show_diff(Ui *ui)
 {
     OpenPage *page = ui_page(ui);
-    const CacheEntry *entry = model_get(ui_model(ui), KIND_CACHE_ENTRY, entry_key(page));
+    const CacheEntry *entry = snapshot_get(ui_snapshot(ui), KIND_CACHE_ENTRY, entry_key(page));
     const bool manifests = entry && entry->family == FAMILY_MANIFESTS;
     const char *subject = manifests ? compare_subject(open_page_view(page), entry->record.key,
                                                       marked_entry(ui, entry->record.key))

@@ -1,3 +1,4 @@
+// One row for each key.
 #include "tui/keys.h"
 
 // Of two that share a key, the first that applies gets it. Hints are offered in this order.

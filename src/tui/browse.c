@@ -77,7 +77,6 @@ void go_back(Ui *ui)
 void open_row(Ui *ui)
 {
     OpenPage *page = ui_page(ui);
-    ui->session.load = NAN;
     open_page_move(page, 0);
     ui_open(ui, table_open(open_page_view(page), open_page_frame(page)->panel->table, open_page_row(page)));
 }
@@ -235,9 +234,10 @@ static const char *text_to_copy(OpenPage *page)
         return page->place.page->copy(open_page_view(page));
     if (!table)
         return doc_text(open_page_view(page)->arena, frame->doc);
-    return open_page_row(page)
-               ? (table->copy ? table->copy : table->id)(open_page_view(page), open_page_row(page))
-               : NULL;
+    const void *row = open_page_row(page);
+    if (!row)
+        return NULL;
+    return table->copy ? table->copy(open_page_view(page), row) : table->id(open_page_view(page), row);
 }
 
 void copy_row(Ui *ui)
@@ -252,16 +252,16 @@ void copy_row(Ui *ui)
 
 void reload(Ui *ui)
 {
-    collector_pause(ui->session.collector, ui->session.paused = false);
-    collector_reload(ui->session.collector);
+    installation_pause(ui->session.installation, ui->session.paused = false);
+    installation_reload(ui->session.installation);
     ui_say(ui, ROLE_PLAIN, "Reading everything again.");
 }
 
 void toggle_pause(Ui *ui)
 {
-    Backend *backend = collector_backend(ui->session.collector);
+    Backend *backend = installation_backend(ui->session.installation);
     if (on_demo(ui))
         ui_stage(ui)->toggle_pause(backend);
     else
-        collector_pause(ui->session.collector, ui->session.paused ^= true);
+        installation_pause(ui->session.installation, ui->session.paused ^= true);
 }

@@ -1,3 +1,4 @@
+// Puts characters and frames on the curses screen.
 #include "tui/canvas.h"
 
 #include "tui/theme.h"

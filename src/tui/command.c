@@ -13,39 +13,46 @@ static const char *find_context(const Backend *backend, const char *part, GPtrAr
     return *part && candidates->len == 1 ? candidates->pdata[0] : NULL;
 }
 
+// What the command line said of Redis was about its own installation.
+static InstallationOptions elsewhere(const Ui *ui, const char *context, const char *namespace)
+{
+    InstallationOptions options = ui->options->installation;
+    options.live.context = context;
+    options.namespace = namespace;
+    options.redis = options.redis_password = NULL;
+    return options;
+}
+
 static bool switch_context(Ui *ui, Arena *arena, const char *name, GError **error)
 {
     GPtrArray *candidates = arena_list(arena);
     const char *context =
-        arena_strdup(arena, find_context(collector_backend(ui->session.collector), name, candidates));
+        arena_strdup(arena, find_context(installation_backend(ui->session.installation), name, candidates));
     if (!context && candidates->len)
         ui_say(ui, ROLE_PLAIN, "Contexts: %s", text_join(arena, candidates, 20));
     if (!context)
         return candidates->len || fail(error, "there is no context \"%s\"", name);
-    return ui_connect(ui, (Destination){context, NULL, .switched = true}, error);
+    return ui_connect(ui, elsewhere(ui, context, NULL), error);
 }
 
 static bool switch_namespace(Ui *ui, Arena *arena, const char *name, GError **error)
 {
-    const Model *model = ui_model(ui);
+    const Snapshot *snapshot = ui_snapshot(ui);
     if (!*name) {
         ui_say(ui, ROLE_PLAIN, "Installations: %s",
-               model->installations->len ? text_join(arena, model->installations, 20)
-                                         : text_or(model->namespace, "none found"));
+               snapshot->installations->len ? text_join(arena, snapshot->installations, 20)
+                                            : text_or(snapshot->namespace, "none found"));
         return true;
     }
     if (!text_is_namespace(name))
         return fail(error, "\"%s\" is not a namespace's name", name);
-    const bool in_cluster =
-        collector_backend(ui->session.collector)->service_account && text_is(model->context, "in-cluster");
+    const bool in_cluster = installation_backend(ui->session.installation)->service_account &&
+                            text_is(snapshot->context, "in-cluster");
+    InstallationOptions options =
+        elsewhere(ui, in_cluster ? NULL : arena_strdup(arena, snapshot->context), name);
     // Given a namespace, the new connection does not look for the others.
-    g_autoptr(GPtrArray) known = g_ptr_array_ref(model->installations);
-    const char *context = in_cluster ? NULL : arena_strdup(arena, model->context);
-    if (!ui_connect(ui, (Destination){context, name, .switched = true}, error))
-        return false;
-    EACH (const char, namespace, known)
-        g_ptr_array_add(ui_model(ui)->installations, g_strdup(namespace));
-    return true;
+    options.installations = snapshot->installations;
+    return ui_connect(ui, options, error);
 }
 
 static bool switch_theme(Ui *ui, Arena *arena UNUSED, const char *name, GError **error)

@@ -1,3 +1,4 @@
+// Lists, filters and writes a page's panels, a slice at a time.
 #include "tui/content.h"
 
 int screen_panels(const Page *page, const Panel **panels)
@@ -19,7 +20,7 @@ PageContent *content_new(View view)
     if (page->details)
         page->details(&content->view, content->details);
     EACH (const char, key, content->details)
-        g_ptr_array_add(content->details_had, (void *)model_get(view.model, KIND_DETAIL, key));
+        g_ptr_array_add(content->details_had, (void *)snapshot_get(view.snapshot, KIND_DETAIL, key));
     if (page->prepare)
         page->prepare(&content->view);
     return content;
@@ -51,7 +52,7 @@ void content_list_next(PageContent *content, const Arrangement *arrangements)
 bool content_is_current(const PageContent *content)
 {
     for (guint i = 0; i < content->details->len; i++)
-        if (model_get(content->view.model, KIND_DETAIL, content->details->pdata[i]) !=
+        if (snapshot_get(content->view.snapshot, KIND_DETAIL, content->details->pdata[i]) !=
             content->details_had->pdata[i])
             return false;
     return true;
@@ -60,7 +61,7 @@ bool content_is_current(const PageContent *content)
 // A text goes on from a place in its detail, so not once that has been replaced.
 static bool has_work(const PageContent *content, const PanelContent *part)
 {
-    return part->listing ? part->listing->work != NULL : part->doc->resume && content_is_current(content);
+    return part->listing ? part->listing->work != NULL : part->doc->unfinished && content_is_current(content);
 }
 
 bool content_is_complete(const PageContent *content)

@@ -25,7 +25,7 @@ void content_list_next(PageContent *content, const Arrangement *arrangements);
 // Lists what is left, then filters, sorts and writes on. True when all is done.
 bool content_work(PageContent *content, const Arrangement *arrangements, Deadline deadline);
 bool content_is_complete(const PageContent *content);
-// Are its details still the model's?
+// Are its details still the snapshot's?
 bool content_is_current(const PageContent *content);
 
 // The panels that the screen shows of a page; returns how many.

@@ -1,22 +1,13 @@
 // The interactive screen.
 #pragma once
 
-#include "collect/collector.h"
+#include "engine/installation.h"
+#include "util/json.h"
 #include "view/core/view.h"
 
 typedef struct {
-    const char *context, *namespace; // NULL for the default
-    bool switched;                   // it is not the one that the command line was about
-    void (*lend_terminal)(void *terminal);
-    void (*reclaim_terminal)(void *terminal);
-    void *terminal;
-} Destination;
-
-typedef struct {
-    Collector *(*open)(void *context, const Destination *destination, GError **error);
-    void *context;
-    Destination destination;
-    const char *theme; // from the command line
+    InstallationOptions installation; // the first that is shown
+    const char *theme;                // from the command line
     const char *config_path, *config_theme;
     int config_theme_line;
     const cJSON *keys;

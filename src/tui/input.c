@@ -16,6 +16,8 @@ static void edit_prompt(Ui *ui, const Input *input)
     const Prompt prompt = ui->prompt;
     if (key >= ' ' && key < FUNCTION_KEY && typed->len + 4 <= FILTER_SIZE_LIMIT)
         g_string_append_unichar(typed, (gunichar)key);
+    else if (key >= ' ' && key < FUNCTION_KEY)
+        ui_say(ui, ROLE_WARNING, "No more than %d bytes can be typed here.", FILTER_SIZE_LIMIT);
     else if (input->type == INPUT_PASTE)
         return;
     else if (key == CONTROL('H') && typed->len)
@@ -35,26 +37,27 @@ static void edit_prompt(Ui *ui, const Input *input)
 }
 
 // Only a y that was typed by itself, and not held down or doubled, is a yes.
-static void answer_question(Ui *ui, Batch *batch, const Input *input)
+static void answer_question(Ui *ui, const Batch *batch, const Input *input)
 {
     Session *session = &ui->session;
     const int key = input->key, page = terminal_size(ui->terminal).height / 2;
     const bool has_options = batch_offers_options(batch) && input->alone;
     if (key == 'y' && input->alone && ev_time() - ui->yes_at > KEY_REPEAT_SECONDS) {
-        collector_confirm(session->collector, batch);
+        installation_confirm(session->installation, session->asked);
     } else if (key == '\r' || key == KEY_ESCAPE || key == 'n' || key == 'N' || key == 'q' ||
                key == CONTROL('C')) {
-        collector_stop(session->collector, batch);
+        installation_stop(session->installation, session->asked);
     } else {
-        batch->prune ^= has_options && key == 'p';
-        batch->dry_run ^= has_options && key == 'd';
+        if (has_options)
+            installation_set_options(session->installation, session->asked, batch->prune != (key == 'p'),
+                                     batch->dry_run != (key == 'd'));
         session->question_top +=
             (key == 'j' || key == FUNCTION_KEY + KEY_DOWN) - (key == 'k' || key == FUNCTION_KEY + KEY_UP) +
             page * ((key == FUNCTION_KEY + KEY_NPAGE) - (key == FUNCTION_KEY + KEY_PPAGE));
         return;
     }
     session->question_top = 0;
-    session->asked = NULL;
+    g_clear_pointer(&session->asked, g_free);
 }
 
 static void point(Ui *ui, const Input *input)
@@ -84,8 +87,12 @@ static void point(Ui *ui, const Input *input)
 static void dismiss_news(Ui *ui)
 {
     g_clear_pointer(&ui->message, g_free);
-    EACH (Batch, batch, model_list(ui_model(ui), KIND_BATCH))
-        batch->dismissed |= batch->state == BATCH_DONE;
+    const GPtrArray *batches = ui_batches(ui);
+    const Batch *newest = batches->len ? batches->pdata[batches->len - 1] : NULL;
+    if (newest && newest->state == BATCH_DONE) {
+        g_free(ui->session.dismissed);
+        ui->session.dismissed = g_strdup(newest->record.key);
+    }
 }
 
 void input_handle(void *context, const Input *input)
@@ -105,8 +112,9 @@ void input_handle(void *context, const Input *input)
     } else if (input->type == INPUT_PASTE) {
         ui_say(ui, ROLE_DIM, "Pasted text counts only after / or :");
     } else if (session->asked) {
-        if (input->type == INPUT_KEY && session->asked->state == session->asked_state)
-            answer_question(ui, (Batch *)session->asked, input);
+        const Batch *batch = ui_asked_batch(ui);
+        if (input->type == INPUT_KEY && batch && batch->state == session->asked_state)
+            answer_question(ui, batch, input);
     } else if (input->type == INPUT_KEY) {
         keys_press(ui, input->key);
     } else if (!ui->prompt) {

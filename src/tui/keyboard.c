@@ -1,3 +1,4 @@
+// Decodes escape sequences and UTF-8, whatever pieces they come in.
 #include "tui/keyboard.h"
 
 #include "util/text.h"

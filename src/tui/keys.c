@@ -145,7 +145,7 @@ bool keys_configure(const cJSON *bindings, GError **error)
 
 bool binding_is_offered(Ui *ui, const Binding *binding)
 {
-    return (!binding->applies || binding->applies(ui)) && !(binding->writes && ui_model(ui)->read_only);
+    return (!binding->applies || binding->applies(ui)) && !(binding->writes && ui_snapshot(ui)->read_only);
 }
 
 const Binding *binding_for(KeyAction *action)
@@ -177,14 +177,14 @@ void keys_press(Ui *ui, int key)
         if (binding_is_offered(ui, binding))
             binding->run(ui);
         else
-            ui_say(ui, ROLE_WARNING, "Refused: %s.", ui_model(ui)->read_only);
+            ui_say(ui, ROLE_WARNING, "Refused: %s.", ui_snapshot(ui)->read_only);
         return;
     }
 }
 
 static Role role_of(const View *view, const Binding *binding, Role role)
 {
-    return binding->writes && view->model && view->model->read_only ? ROLE_DIM : role;
+    return binding->writes && view->snapshot && view->snapshot->read_only ? ROLE_DIM : role;
 }
 
 static Cell binding_keys(const View *view, const void *row)

@@ -1,3 +1,4 @@
+// Shares the room among panels, and a panel's width among its columns.
 #include "tui/layout.h"
 
 enum {

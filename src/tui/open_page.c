@@ -1,3 +1,4 @@
+// Keeps cursors and filters in place while a page's content is replaced.
 #include "tui/open_page.h"
 
 #include "tui/canvas.h"

@@ -84,8 +84,8 @@ static Doc *notice_of(const View *view, const Frame *frame)
     const Table *table = frame->panel->table;
     const Span notice = source_notice(view, table->sources);
     Doc *doc = doc_new(view->arena);
-    if (notice.text &&
-        (notice.role != ROLE_DIM || !frame->listing->all->len || !model_settled(view->model, table->sources)))
+    if (notice.text && (notice.role != ROLE_DIM || !frame->listing->all->len ||
+                        !snapshot_settled(view->snapshot, table->sources)))
         doc_line(doc, notice.role, "%s%s", role_mark(notice.role), notice.text);
     if (frame->listing->error)
         doc_line(doc, ROLE_BAD, "%s", frame->listing->error);

@@ -37,7 +37,7 @@ static int paint_headline(const View *view, int screen_height)
 
 static int paint_caption(const Ui *ui, const View *view, Rect room)
 {
-    const StageState stage = ui_stage(ui)->state(collector_backend(ui->session.collector));
+    const StageState stage = ui_stage(ui)->state(installation_backend(ui->session.installation));
     if (!stage.step_count)
         return 0;
     Doc *doc = doc_new(view->arena);
@@ -102,7 +102,7 @@ static void write_hints(Ui *ui, Doc *doc, int room)
 
 static void write_status(Ui *ui, const View *view, Doc *doc, int room)
 {
-    const Batch *asked = ui->session.asked;
+    const Batch *asked = ui_asked_batch(ui);
     if (ui->prompt) {
         const char *typed = ui->typed->str;
         while (*typed && text_width(typed) > room - 3)
@@ -126,9 +126,9 @@ static void write_status(Ui *ui, const View *view, Doc *doc, int room)
 // The last message, or else how the newest request is going; on a line of its own, as it may be long.
 static int paint_news(const Ui *ui, const View *view, Rect room)
 {
-    const GPtrArray *batches = model_list(view->model, KIND_BATCH);
+    const GPtrArray *batches = ui_batches(ui);
     const Batch *batch = batches->len ? batches->pdata[batches->len - 1] : NULL;
-    const bool current = batch && !batch_asks(batch) && !batch->dismissed;
+    const bool current = batch && !batch_asks(batch) && !text_is(batch->record.key, ui->session.dismissed);
     const Span news = ui->message ? (Span){ui->message_role, ui->message}
                       : current   ? batch_progress(view, batch)
                                   : (Span){0};
@@ -150,11 +150,10 @@ void screen_update(Ui *ui)
     g_autoptr(Arena) scratch = arena_new(8 * KIB);
     Session *session = &ui->session;
     const Rect screen = terminal_size(ui->terminal);
-    View view = report_view(&session->report, scratch, ui_page(ui)->place, collector_now(session->collector));
+    View view =
+        view_of_report(session->report, scratch, ui_page(ui)->place, installation_now(session->installation));
     view.width = screen.width;
-    // A question never comes up under fingers that are typing.
-    session->asked = ui->prompt ? NULL : ui_asking_batch(ui);
-    session->asked_state = session->asked ? session->asked->state : BATCH_DONE;
+    ui_choose_question(ui);
 
     canvas_begin();
     top_bar_paint(ui, &view);
@@ -165,7 +164,7 @@ void screen_update(Ui *ui)
     room.height -= caption_rows;
     room.height -= paint_news(ui, &view, room);
     if (session->asked)
-        paint_question(ui, &view, session->asked, room);
+        paint_question(ui, &view, ui_asked_batch(ui), room);
     else
         open_page_paint(ui_page(ui), room, view.now, session->marks);
     Doc *lights = doc_new(scratch), *status = doc_new(scratch);

@@ -3,9 +3,9 @@
 
 enum { MOST_OPENED = 32 };
 
-Model *ui_model(const Ui *ui)
+const Snapshot *ui_snapshot(const Ui *ui)
 {
-    return collector_model(ui->session.collector);
+    return ui->session.report->snapshot;
 }
 
 OpenPage *ui_page(const Ui *ui)
@@ -17,18 +17,31 @@ OpenPage *ui_page(const Ui *ui)
 
 const StageOps *ui_stage(const Ui *ui)
 {
-    return collector_backend(ui->session.collector)->ops->stage;
+    return installation_backend(ui->session.installation)->ops->stage;
 }
 
-const Batch *ui_asking_batch(const Ui *ui)
+const GPtrArray *ui_batches(const Ui *ui)
 {
-    // A question that is being read is never replaced by another.
-    if (ui->session.asked && batch_asks(ui->session.asked))
-        return ui->session.asked;
-    EACH (Batch, batch, model_list(ui_model(ui), KIND_BATCH))
-        if (batch_asks(batch))
-            return batch;
-    return NULL;
+    return snapshot_list(installation_peek(ui->session.installation), KIND_BATCH);
+}
+
+const Batch *ui_asked_batch(const Ui *ui)
+{
+    return records_find(ui_batches(ui), ui->session.asked);
+}
+
+void ui_choose_question(Ui *ui)
+{
+    Session *session = &ui->session;
+    // A question that is being read is never replaced by another, and none comes up under typing fingers.
+    const Batch *asked = ui_asked_batch(ui);
+    const GPtrArray *batches = ui_batches(ui);
+    for (guint i = 0; (!asked || !batch_asks(asked)) && i < batches->len; i++)
+        asked = batches->pdata[i];
+    const bool asks = asked && batch_asks(asked) && !ui->prompt;
+    g_free(session->asked);
+    session->asked = asks ? g_strdup(asked->record.key) : NULL;
+    session->asked_state = asks ? asked->state : BATCH_DONE;
 }
 
 void ui_say(Ui *ui, Role role, const char *format, ...)
@@ -44,38 +57,38 @@ void ui_say(Ui *ui, Role role, const char *format, ...)
 static View view_of(const Ui *ui, const Report *report)
 {
     const Session *session = &ui->session;
-    View view = report_view(report, NULL, ui_page(ui)->place, collector_now(session->collector));
+    View view = view_of_report(report, NULL, ui_page(ui)->place, installation_now(session->installation));
     view.width = terminal_size(ui->terminal).width;
-    view.what_if = session->what_if;
-    view.written_plan = session->written_plan;
-    view.load = session->load;
     return view;
 }
 
-static void declare_needs(Ui *ui)
+// The new subscription comes first, so that what both need is not dropped in between.
+static void subscribe_for_page(Ui *ui)
 {
     const OpenPage *page = ui_page(ui);
-    collector_need(ui->session.collector, KINDS_DOCTOR | KINDS_SYNC | page->place.page->needs);
-    collector_show(ui->session.collector, page->shown->details);
+    Subscription *old = ui->session.page_needs;
+    ui->session.page_needs =
+        installation_subscribe(ui->session.installation, page->place.page->needs, page->shown->details);
+    subscription_end(old);
     ui->dirty = true;
 }
 
 void ui_rebuild(Ui *ui)
 {
-    open_page_build(ui_page(ui), view_of(ui, &ui->session.report));
-    declare_needs(ui);
+    open_page_build(ui_page(ui), view_of(ui, ui->session.report));
+    subscribe_for_page(ui);
 }
 
-bool ui_renew(Ui *ui, Deadline deadline)
+// The top line and the page change together, once the page is whole.
+static bool take_report(void *context, const Report *report, Deadline deadline)
 {
-    Session *session = &ui->session;
-    if (!session->next_report.arena)
-        session->next_report = report_begin(ui_model(ui), collector_now(session->collector));
-    if (!report_work(&session->next_report, &session->report, deadline) || deadline_passed(deadline) ||
-        !open_page_renew(ui_page(ui), view_of(ui, &session->next_report), deadline))
+    Ui *ui = context;
+    if (!content_is_complete(ui_page(ui)->shown) ||
+        !open_page_renew(ui_page(ui), view_of(ui, report), deadline))
         return false;
-    report_replace(&session->report, &session->next_report, ui_model(ui));
-    declare_needs(ui);
+    report_unref(ui->session.report);
+    ui->session.report = report_ref(report);
+    subscribe_for_page(ui);
     return true;
 }
 
@@ -114,42 +127,44 @@ void ui_show_pane(Ui *ui, int pane)
 void ui_disconnect(Ui *ui)
 {
     Session *session = &ui->session;
-    if (!session->collector)
+    if (!session->installation)
         return;
     for (int pane = 0; pane < PANE_COUNT; pane++)
         open_page_free(session->panes[pane]);
     g_ptr_array_unref(session->opened);
     g_hash_table_unref(session->marks);
-    arena_free(session->what_if_arena);
-    arena_free(session->report.arena);
-    arena_free(session->next_report.arena);
-    collector_free(session->collector);
+    arena_free(session->simulation_arena);
+    g_free(session->asked);
+    g_free(session->dismissed);
+    report_unref(session->report);
+    installation_close(session->installation);
     *session = (Session){.pane = session->pane};
 }
 
-bool ui_connect(Ui *ui, Destination destination, GError **error)
+bool ui_connect(Ui *ui, InstallationOptions options, GError **error)
 {
-    destination.lend_terminal = terminal_lend;
-    destination.reclaim_terminal = terminal_reclaim;
-    destination.terminal = ui->terminal;
-    Collector *collector = ui->options->open(ui->options->context, &destination, error);
-    if (!collector)
+    options.live.terminal.lend = terminal_lend;
+    options.live.terminal.reclaim = terminal_reclaim;
+    options.live.terminal.context = ui->terminal;
+    Installation *installation = installation_open(EV_DEFAULT, &options, error);
+    if (!installation)
         return false;
     ui_disconnect(ui);
     Session *session = &ui->session;
     *session = (Session){
-        .collector = collector,
+        .installation = installation,
         .pane = session->pane,
         .opened = g_ptr_array_new_with_free_func((GDestroyNotify)open_page_free),
         .marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .what_if_arena = arena_new(256),
-        .what_if = WHAT_IF_NOTHING,
-        .load = NAN,
+        .simulation_arena = arena_new(256),
+        .simulation.what_if = WHAT_IF_NOTHING,
     };
     for (int pane = 0; pane < PANE_COUNT; pane++)
         session->panes[pane] = open_page_new((Place){PANES[pane]});
-    collector_need(collector, KINDS_DOCTOR);
-    report_renew(&session->report, collector_model(collector), collector_now(collector));
+    // The top line is on every page, and a sync should find its windows read.
+    installation_subscribe(installation, KINDS_DOCTOR | KINDS_SYNC, NULL);
+    session->report = report_ref(installation_report(installation));
+    installation_follow(installation, take_report, ui);
     ui_rebuild(ui);
     return true;
 }

@@ -46,11 +46,11 @@ bool on_removable(Ui *ui)
 static WhatIf *what_if(Ui *ui)
 {
     if (!on_simulation(ui)) {
-        arena_reset(ui->session.what_if_arena);
-        ui->session.what_if = WHAT_IF_NOTHING;
+        arena_reset(ui->session.simulation_arena);
+        ui->session.simulation.what_if = WHAT_IF_NOTHING;
     }
-    ui->session.written_plan = NULL;
-    return &ui->session.what_if;
+    ui->session.simulation.written_plan = NULL;
+    return &ui->session.simulation.what_if;
 }
 
 static void show_simulation(Ui *ui)
@@ -58,21 +58,21 @@ static void show_simulation(Ui *ui)
     if (on_simulation(ui))
         ui_rebuild(ui);
     else
-        ui_open(ui, (Place){&SIMULATION_PAGE});
+        ui_open(ui, (Place){.page = &SIMULATION_PAGE, .choices = &ui->session.simulation});
 }
 
 static void shift_load(Ui *ui, int direction)
 {
     const bool open = page_of(ui) == &HPA_PAGE;
-    const double load = open && !isnan(ui->session.load) ? ui->session.load : 1;
+    const double load = open && ui_page(ui)->place.choices ? ui->session.hpa.load : 1;
     int index = 0;
     while (LOADS[index] < load)
         index++;
-    ui->session.load = LOADS[CLAMP(index + direction, 0, (int)G_N_ELEMENTS(LOADS) - 1)];
-    if (open)
-        ui_rebuild(ui);
-    else
+    ui->session.hpa.load = LOADS[CLAMP(index + direction, 0, (int)G_N_ELEMENTS(LOADS) - 1)];
+    if (!open)
         ui_open(ui, row_place(ui));
+    ui_page(ui)->place.choices = &ui->session.hpa;
+    ui_rebuild(ui);
 }
 
 static void shift(Ui *ui, int direction)
@@ -84,7 +84,7 @@ static void shift(Ui *ui, int direction)
     WhatIf *change = what_if(ui);
     const int replicas = change->replicas != NONE
                              ? change->replicas
-                             : CLAMP(ui->session.report.fleet->replicas, 1, MOST_REPLICAS);
+                             : CLAMP(ui->session.report->fleet->replicas, 1, MOST_REPLICAS);
     change->replicas = CLAMP(replicas + direction, 1, MOST_REPLICAS);
     change->added_pin = change->added_pin < change->replicas ? change->added_pin : NONE;
     show_simulation(ui);
@@ -103,7 +103,7 @@ void simulate_fewer(Ui *ui)
 void simulate_algorithm(Ui *ui)
 {
     WhatIf *change = what_if(ui);
-    const Algorithm *now = change->algorithm ? change->algorithm : ui->session.report.fleet->algorithm;
+    const Algorithm *now = change->algorithm ? change->algorithm : ui->session.report->fleet->algorithm;
     change->algorithm = &ALGORITHMS[now ? (now - ALGORITHMS + 1) % ALGORITHM_COUNT : 0];
     show_simulation(ui);
 }
@@ -119,8 +119,8 @@ void simulate_balance(Ui *ui)
 
 void simulate_new_cluster(Ui *ui)
 {
-    const Fleet *fleet = ui->session.report.fleet;
-    const Simulation *simulation = open_page_view(ui_page(ui))->simulation;
+    const Fleet *fleet = ui->session.report->fleet;
+    const Simulation *simulation = simulation_of(open_page_view(ui_page(ui)));
     WhatIf *change = what_if(ui);
     if (change->added_apps == NONE) {
         change->added_apps = (int)MAX(1, fleet->apps->len / MAX(1, fleet->clusters->len));
@@ -140,13 +140,13 @@ void simulate_loss(Ui *ui)
 {
     const bool cluster = open_page_row_kind(ui_page(ui)) == ROW_CLUSTER;
     const char *id = row_place(ui).subject;
-    if (!cluster && !model_get_named(ui_model(ui), KIND_POD, id)) {
+    if (!cluster && !snapshot_get_named(ui_snapshot(ui), KIND_POD, id)) {
         ui_say(ui, ROLE_DIM, "That shard has no pod yet.");
         return;
     }
     WhatIf *change = what_if(ui);
     const char **lost = cluster ? &change->removed : &change->failed_pod;
-    *lost = text_is(*lost, id) ? NULL : arena_strdup(ui->session.what_if_arena, id);
+    *lost = text_is(*lost, id) ? NULL : arena_strdup(ui->session.simulation_arena, id);
     open_page_move(ui_page(ui), 0);
     show_simulation(ui);
 }
@@ -181,16 +181,17 @@ static void save_plan(Ui *ui, const char *plan)
 void write_plan_file(Ui *ui)
 {
     const View *view = open_page_view(ui_page(ui));
-    if (!view->simulation) {
+    if (!simulation_of(view)) {
         ui_say(ui, ROLE_WARNING, "No plan was saved: %s.", view->error);
         return;
     }
     Session *session = &ui->session;
-    session->written_plan = arena_strdup(session->what_if_arena, plan_text(view->arena, view->simulation));
+    session->simulation.written_plan =
+        arena_strdup(session->simulation_arena, plan_text(view->arena, simulation_of(view)));
     if (!ui_stage(ui))
-        save_plan(ui, session->written_plan);
+        save_plan(ui, session->simulation.written_plan);
     if (page_of(ui) == &PLAN_PAGE)
         ui_rebuild(ui);
     else
-        ui_open(ui, (Place){&PLAN_PAGE});
+        ui_open(ui, (Place){.page = &PLAN_PAGE, .choices = &session->simulation});
 }

@@ -3,33 +3,33 @@
 
 bool on_demo(Ui *ui)
 {
-    return ui_stage(ui) && ui_stage(ui)->state(collector_backend(ui->session.collector)).step_count;
+    return ui_stage(ui) && ui_stage(ui)->state(installation_backend(ui->session.installation)).step_count;
 }
 
 bool on_demo_simulation(Ui *ui)
 {
-    return ui_stage(ui) && open_page_view(ui_page(ui))->simulation;
+    return ui_stage(ui) && simulation_of(open_page_view(ui_page(ui)));
 }
 
 void demo_step(Ui *ui)
 {
-    ui_stage(ui)->step(collector_backend(ui->session.collector));
+    ui_stage(ui)->step(installation_backend(ui->session.installation));
 }
 
 static void apply(Ui *ui, bool scale_only)
 {
     const View *view = open_page_view(ui_page(ui));
-    const WhatIf *change = &view->simulation->change;
-    StagePin *pins = ARENA_NEW(view->arena, StagePin, view->simulation->repinned);
+    const WhatIf *change = &simulation_of(view)->change;
+    StagePin *pins = ARENA_NEW(view->arena, StagePin, simulation_of(view)->repinned);
     size_t pin_count = 0;
-    EACH (const Move, move, view->simulation->moves)
+    EACH (const Move, move, simulation_of(view)->moves)
         if (move->repinned)
             pins[pin_count++] = (StagePin){move->cluster->server, move->pin};
     const StageChange stage = {
         change->replicas,  change->algorithm->name,    scale_only,         pins,
         pin_count,         change->added_apps != NONE, change->added_apps, change->removed,
         change->failed_pod};
-    ui_stage(ui)->apply(collector_backend(ui->session.collector), &stage);
+    ui_stage(ui)->apply(installation_backend(ui->session.installation), &stage);
     ui_show_pane(ui, PANE_SHARDS);
     ui_say(ui, ROLE_SIMULATED,
            scale_only ? "The demo ran a bare kubectl scale." : "The demo is carrying the plan out.");

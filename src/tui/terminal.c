@@ -1,3 +1,4 @@
+// Starts curses, and restores the terminal on exit, on a signal and for a plugin.
 #include "tui/terminal.h"
 
 #include "tui/canvas.h"

@@ -1,3 +1,4 @@
+// Reads a theme's YAML, and turns it into colour pairs.
 #include "tui/theme.h"
 
 #include "util/embedded.h"

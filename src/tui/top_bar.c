@@ -22,20 +22,20 @@ static Doc *write_tabs(const Ui *ui, Arena *arena, Tabs tabs)
 // What tells one cluster from another is never left out for the sake of the tabs.
 static Doc *write_identity(const Ui *ui, const View *view, bool brief)
 {
-    const Model *model = view->model;
+    const Snapshot *snapshot = view->snapshot;
     Doc *doc = doc_new(view->arena);
     doc_put(doc, ROLE_TITLE, brief ? "" : " argotop ");
     doc_put(doc, ROLE_BADGE, ui_stage(ui) ? " DEMO " : "");
     doc_put(doc, ROLE_BADGE, ui->session.paused ? " PAUSED " : "");
-    doc_put(doc, ROLE_WARNING, model->read_only ? " read-only" : "");
+    doc_put(doc, ROLE_WARNING, snapshot->read_only ? " read-only" : "");
     // Of a long name, such as an ARN, it is the end that tells.
-    const char *end = strrchr(model->context, '/');
+    const char *end = strrchr(snapshot->context, '/');
     doc_add(doc, ROLE_ACCENT, " %s",
-            end && end[1] && text_width(model->context) > view->width / 4 ? end + 1 : model->context);
-    if (model->namespace)
-        doc_add(doc, ROLE_PLAIN, " · %s", model->namespace);
-    if (model->installations->len > 1)
-        doc_add(doc, ROLE_WARNING, " (1 of %u, :ns)", model->installations->len);
+            end && end[1] && text_width(snapshot->context) > view->width / 4 ? end + 1 : snapshot->context);
+    if (snapshot->namespace)
+        doc_add(doc, ROLE_PLAIN, " · %s", snapshot->namespace);
+    if (snapshot->installations->len > 1)
+        doc_add(doc, ROLE_WARNING, " (1 of %u, :ns)", snapshot->installations->len);
     if (view->fleet->version && !brief)
         doc_add(doc, ROLE_DIM, " · %s", view->fleet->version);
     doc_end(doc, NONE);

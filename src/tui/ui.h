@@ -1,7 +1,6 @@
 // The dashboard's state, shared by the files that draw it and those that answer keys.
 #pragma once
 
-#include "engine/report.h"
 #include "tui/dashboard.h"
 #include "tui/open_page.h"
 #include "tui/terminal.h"
@@ -12,19 +11,20 @@ typedef enum { PROMPT_NONE, PROMPT_FILTER, PROMPT_COMMAND } Prompt;
 
 // What belongs to one context and namespace, and goes with it.
 typedef struct {
-    Collector *collector;
-    Report report, next_report;
+    Installation *installation;
+    const Report *report;     // that the screen is made from
+    Subscription *page_needs; // of the page on top
     OpenPage *panes[PANE_COUNT];
     int pane;
-    GPtrArray *opened; // the pages above the pane
-    GHashTable *marks; // the ids of marked rows
-    Arena *what_if_arena;
-    WhatIf what_if;
-    const char *written_plan; // in what_if_arena
-    double load;
+    GPtrArray *opened;       // the pages above the pane
+    GHashTable *marks;       // the ids of marked rows
+    Arena *simulation_arena; // of the texts in its choices
+    SimulationChoices simulation;
+    HpaChoices hpa;
     bool paused;
-    const Batch *asked; // whose question is on the screen
+    char *asked; // the key of the batch whose question is on the screen
     BatchState asked_state;
+    char *dismissed; // the key of the newest batch whose end the user has seen
     int question_top;
 } Session;
 
@@ -44,25 +44,26 @@ typedef struct {
     ev_prepare before_wait;
     ev_timer tick, work;
     bool dirty;
-    double renewed_at, renewal_cost;
 } Ui;
 
-Model *ui_model(const Ui *ui);
+const Snapshot *ui_snapshot(const Ui *ui);
 OpenPage *ui_page(const Ui *ui);
 // Makes the top page again from the present report.
 void ui_rebuild(Ui *ui);
-// Works on the next report, and on the top page's content of it. True when that is on the screen.
-bool ui_renew(Ui *ui, Deadline deadline);
 void ui_open(Ui *ui, Place place);
 void ui_back(Ui *ui);
 void ui_show_pane(Ui *ui, int pane);
 void ui_say(Ui *ui, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
 // On failure the old session stays.
-bool ui_connect(Ui *ui, Destination destination, GError **error);
+bool ui_connect(Ui *ui, InstallationOptions options, GError **error);
 void ui_disconnect(Ui *ui);
 const StageOps *ui_stage(const Ui *ui);
-// The batch that waits for a yes or a no, or NULL.
-const Batch *ui_asking_batch(const Ui *ui);
+// The user's requests as they are now, which may be newer than the report. They last until the next call.
+const GPtrArray *ui_batches(const Ui *ui);
+// The one whose question is on the screen, or NULL.
+const Batch *ui_asked_batch(const Ui *ui);
+// Picks the question to show, if a batch waits for a yes or a no.
+void ui_choose_question(Ui *ui);
 
 // Paints, if anything has changed.
 void screen_update(Ui *ui);

@@ -140,6 +140,16 @@ GHashTable *arena_map(Arena *arena)
     return arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
 }
 
+GPtrArray *arena_list_at(Arena *arena, GHashTable *map, const char *key)
+{
+    GPtrArray *list = g_hash_table_lookup(map, key);
+    if (!list) {
+        list = arena_list(arena);
+        g_hash_table_insert(map, (char *)key, list);
+    }
+    return list;
+}
+
 static void free_string(void *string)
 {
     g_string_free(string, TRUE);

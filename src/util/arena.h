@@ -31,6 +31,8 @@ GPtrArray *arena_list_of(Arena *arena, const void *only);
 GArray *arena_array(Arena *arena, size_t element_size);
 // Keyed by text, which it does not copy.
 GHashTable *arena_map(Arena *arena);
+// The list that such a map has for the key; a new one the first time.
+GPtrArray *arena_list_at(Arena *arena, GHashTable *map, const char *key);
 GString *arena_string(Arena *arena);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arena, arena_free)

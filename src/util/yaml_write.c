@@ -98,3 +98,11 @@ void yaml_write(GString *out, const cJSON *node)
     yaml_emitter_flush(&emitter);
     yaml_emitter_delete(&emitter);
 }
+
+const char *yaml_of(Arena *arena, const cJSON *node)
+{
+    GString *yaml = arena_string(arena);
+    if (node)
+        yaml_write(yaml, node);
+    return yaml->str;
+}

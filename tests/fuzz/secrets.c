@@ -1,5 +1,5 @@
 // Redaction of any text, and masking of any manifest.
-#include "analysis/manifests/manifests.h"
+#include "util/yaml_write.h"
 #include "analysis/manifests/masking.h"
 #include "fuzz.h"
 
@@ -11,6 +11,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     cJSON *before = json_parse_exact(arena, text, strlen(text)),
           *after = json_parse(arena, text, strlen(text));
     masking_apply_to_versions(&(Masking){.redaction.arena = arena}, before, after);
-    manifest_yaml(arena, after);
+    yaml_of(arena, after);
     return 0;
 }

@@ -100,12 +100,12 @@ void set_cluster(const char *name, const char *key, const char *value)
 void set_redis_info(const char *lines)
 {
     const char *text = arena_printf(scratch, "\n%s\nrole:master\nused_memory:1000\nevicted_keys:0\n", lines);
-    model_put(model, KIND_REDIS, decode_redis_info(text, model_only(model, KIND_REDIS), now));
+    model_put(model, KIND_REDIS, decode_redis_info(text, model_only(model, KIND_REDIS), now), now);
 }
 
 void put_cache_key(const char *key)
 {
-    model_put(model, KIND_CACHE_ENTRY, decode_cache_key(key));
+    model_put(model, KIND_CACHE_ENTRY, decode_cache_key(key), now);
 }
 
 void put_follow_up(Kind kind, const char *key, size_t size, void (*decode)(void *, const cJSON *),
@@ -113,7 +113,7 @@ void put_follow_up(Kind kind, const char *key, size_t size, void (*decode)(void 
 {
     void *record = record_new(size, 0, NULL, key);
     decode(record, value);
-    model_put(model, kind, record);
+    model_put(model, kind, record, now);
 }
 
 void set_oom_killed(const char *pod, const char *container, double age, int restarts)
@@ -210,14 +210,14 @@ static const char *export(const Exporter *pod, const Totals *total)
 
 static double scraped_at(const char *pod)
 {
-    const Scrape *latest = model_get_named(model, KIND_METRICS, pod);
+    const Scrape *latest = snapshot_get_named(model_peek(model), KIND_METRICS, pod);
     return latest ? latest->asked_at : NAN;
 }
 
 static void scrape_all(void)
 {
     for (int i = 0; i < (int)G_N_ELEMENTS(pods); i++) {
-        const Pod *pod = model_get_named(model, KIND_POD, pod_name(i));
+        const Pod *pod = snapshot_get_named(model_peek(model), KIND_POD, pod_name(i));
         if (!pod || !pods[i].clusters)
             drop(KIND_METRICS, pod_name(i));
         else if (model_has(model, KIND_METRICS) && scraped_at(pod_name(i)) != now)
@@ -234,8 +234,8 @@ const Diagnosis *look(void)
     EACH (const CacheEntry, entry, model_list(model, KIND_CACHE_ENTRY))
         cache_usage_add(usage, entry);
     cache_usage_finish(usage);
-    model_put(model, KIND_CACHE_USAGE, usage);
-    Fleet *fleet = fleet_begin(scratch, model, now);
+    model_put(model, KIND_CACHE_USAGE, usage, now);
+    Fleet *fleet = fleet_begin(scratch, snapshot());
     fleet_work(scratch, fleet, NO_DEADLINE);
     Diagnosis *diagnosis = diagnosis_begin(scratch, fleet);
     diagnosis_work(diagnosis, last, NO_DEADLINE);

@@ -30,8 +30,10 @@ int model_setup(void **state UNUSED)
     now = parse_time("2026-03-10T09:16:00Z"); // just after the samples were written
     scratch = arena_new(0);
     objects = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)cJSON_Delete);
-    model = model_new("test", now);
-    model->namespace = g_strdup("argocd");
+    model = model_new(&(Snapshot){.context = "test",
+                                  .context_options = " --context prod",
+                                  .namespace = "argocd",
+                                  .watching_since = now});
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         model_report(model, kind, SOURCE_OK, NULL);
         model_confirm(model, kind, now);
@@ -45,6 +47,11 @@ int model_teardown(void **state UNUSED)
     model_free(model);
     arena_free(scratch);
     return 0;
+}
+
+const Snapshot *snapshot(void)
+{
+    return arena_own(scratch, (Snapshot *)model_publish(model, now), (GDestroyNotify)snapshot_unref);
 }
 
 static cJSON *parse_quoted(char *text)
@@ -85,10 +92,11 @@ static const void *merge(Kind kind, const char *name, const cJSON *change)
                               (int)(slash - key), key, slash + 1, ago(DAY)));
     }
     json_merge_patch(object, change);
-    void *record =
-        DECODERS[kind](&(Decoding){object, model_get(model, kind, key), now, now == model->watching_since});
+    void *record = DECODERS[kind](
+        &(Decoding){object, model_get(model, kind, key), now, now == model_peek(model)->watching_since});
     assert_non_null(record);
-    model_put(model, kind, record);
+    model_put(model, kind, record, now);
+    snapshot();
     return record;
 }
 
@@ -118,13 +126,14 @@ const Scrape *scrape(Kind kind, const char *pod, const char *uid, const char *te
     result->pod_uid = uid;
     result->asked_at = now;
     scrape_inherit(result, model_get(model, kind, result->record.key));
-    model_put(model, kind, result);
+    model_put(model, kind, result, now);
+    snapshot();
     return result;
 }
 
 void deny(Kind kind)
 {
-    model_sweep(model, kind, 0, UINT32_MAX);
+    model_sweep(model, kind, NULL, NULL);
     model_confirm(model, kind, NAN);
     model_report(model, kind, SOURCE_DENIED, "forbidden");
 }

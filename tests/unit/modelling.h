@@ -21,6 +21,8 @@ int model_setup(void **state);
 int model_teardown(void **state);
 #define MODEL_TEST(test) cmocka_unit_test_setup_teardown(test, model_setup, model_teardown)
 
+// Of the model as it is now. Like the records that the functions below return, it lasts for the test.
+const Snapshot *snapshot(void);
 cJSON *json(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // Creates the object, or merges into it as `kubectl patch --type merge` does. Returns its record.
 const void *patch(Kind kind, const char *name, const char *format, ...) G_GNUC_PRINTF(3, 4);

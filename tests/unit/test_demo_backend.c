@@ -217,15 +217,15 @@ static void on_length(void *context, const redisReply *reply, const Outcome *out
 static void on_value(void *context, const redisReply *reply, const Outcome *outcome UNUSED)
 {
     Walk *walk = context;
-    Detail *detail = RECORD_NEW(Detail, 0, NULL, "");
+    g_autoptr(Arena) scratch = arena_new(0);
     assert_int_equal(reply->element[0]->type, REDIS_REPLY_STRING);
     assert_int_equal(reply->element[0]->len, walk->length);
-    decode_cache_value(detail, reply->element[0]->str, reply->element[0]->len, INFINITY);
-    assert_null(detail->error);
-    assert_false(detail->corrupt);
-    JSON_EACH (manifest, detail->json, "manifestResponse.manifests")
-        assert_non_null(json_text(decode_embedded(detail->record.arena, manifest, ""), "metadata.name"));
-    record_free(detail);
+    const RedisValue value =
+        decode_cache_value(scratch, reply->element[0]->str, reply->element[0]->len, INFINITY);
+    assert_null(value.error);
+    assert_false(value.corrupt);
+    JSON_EACH (manifest, value.json, "manifestResponse.manifests")
+        assert_non_null(json_text(decode_embedded(scratch, json_text(manifest, "")), "metadata.name"));
     walk->values++;
 }
 

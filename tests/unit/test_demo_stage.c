@@ -1,8 +1,6 @@
 // The presenter's controls, as the collector sees their effects. Expected ownership is what real
 // controllers do after the same change.
-#include "analysis/fleet/fleet.h"
-#include "backend/demo/demo.h"
-#include "collect/collector.h"
+#include "engine/installation.h"
 #include "util/text.h"
 
 #include <ev.h>
@@ -18,15 +16,15 @@ typedef struct {
     Arena *arena;
     struct ev_loop *loop;
     Backend *backend;
-    Collector *collector;
+    Installation *installation;
 } Show;
 
 static const Fleet *settle(const Show *show)
 {
     ev_run(show->loop, 0);
-    Fleet *fleet = fleet_begin(show->arena, collector_model(show->collector), collector_now(show->collector));
-    fleet_work(show->arena, fleet, NO_DEADLINE);
-    return fleet;
+    const Report *report = report_ref(installation_report(show->installation));
+    arena_own(show->arena, (Report *)report, (GDestroyNotify)report_unref);
+    return report->fleet;
 }
 
 static int count_apps(const Fleet *fleet, Ownership state)
@@ -42,17 +40,18 @@ static Show *open_show(void **state, const char *scenario, DemoClock clock)
     Arena *arena = arena_new(0);
     Show *show = *state = ARENA_NEW(arena, Show, 1);
     *show = (Show){arena, ev_loop_new(0)};
-    show->backend = demo_open(show->loop, &(DemoOptions){scenario, 1, APPS, 0, clock}, NULL);
-    show->collector = collector_new(
-        show->backend, &(CollectorOptions){.context_options = "", .interval = 5, .patience = MINUTE});
-    collector_need(show->collector, KINDS_ALL);
+    const DemoOptions demo = {.scenario = scenario, .seed = 1, .apps = APPS, .clock = clock};
+    show->installation =
+        installation_open(show->loop, &(InstallationOptions){.demo = &demo, .interval = 5}, NULL);
+    show->backend = installation_backend(show->installation);
+    installation_subscribe(show->installation, KINDS_ALL, NULL);
     return show;
 }
 
 static int close_show(void **state)
 {
     const Show *show = *state;
-    collector_free(show->collector);
+    installation_close(show->installation);
     ev_loop_destroy(show->loop);
     arena_free(show->arena);
     return 0;
@@ -78,10 +77,10 @@ static void every_source_answers_and_there_is_history(void **state)
 {
     const Fleet *fleet = settle(open_show(state, NULL, DEMO_CLOCK_PINNED));
     for (Kind kind = 0; kind < KIND_DETAIL; kind++)
-        assert_int_equal(fleet->model->sources[kind].state,
+        assert_int_equal(fleet->snapshot->sources[kind].state,
                          kind == KIND_NODE_POOL ? SOURCE_ABSENT : SOURCE_OK);
     assert_int_equal(count_apps(fleet, OWNERSHIP_OK), APPS);
-    assert_int_equal(fleet->now - fleet->model->watching_since, 5 * MINUTE);
+    assert_int_equal(fleet->now - fleet->snapshot->watching_since, 5 * MINUTE);
     assert_true(controller(fleet, "-0")->reconcile_load > 0);
 }
 
@@ -116,7 +115,7 @@ static void pins_and_clusters_change_without_a_restart(void **state)
                                                    .add_cluster = true, .added_apps = 20});
     assert_int_equal(fleet_cluster(fleet, PROD_EU_1)->owners->controller->shard, pin.shard);
     assert_int_equal(count_apps(fleet, OWNERSHIP_OK), APPS + 20);
-    assert_true(controller(fleet, "-0")->pod->started_at < fleet->model->watching_since);
+    assert_true(controller(fleet, "-0")->pod->started_at < fleet->snapshot->watching_since);
 
     fleet = apply(show, (StageChange){3, .remove_server = PROD_EU_1});
     assert_null(fleet_cluster(fleet, PROD_EU_1));
@@ -143,7 +142,7 @@ static void steps_on_a_pinned_clock_wait_for_each_other(void **state)
     stage->step(show->backend);
     const Fleet *fleet = settle(show);
     assert_int_equal(stage->state(show->backend).step, 2);
-    assert_int_equal(fleet->now - fleet->model->watching_since, 5 * MINUTE + 15 + 25);
+    assert_int_equal(fleet->now - fleet->snapshot->watching_since, 5 * MINUTE + 15 + 25);
     assert_true(count_apps(fleet, OWNERSHIP_UNOWNED) > 0);
     for (int i = 0; i < 20; i++)
         stage->step(show->backend);
@@ -153,7 +152,7 @@ static void steps_on_a_pinned_clock_wait_for_each_other(void **state)
 
 static void run_until(const Show *show, double time)
 {
-    while (collector_now(show->collector) < time)
+    while (installation_now(show->installation) < time)
         ev_run(show->loop, EVRUN_ONCE);
 }
 
@@ -161,13 +160,13 @@ static void on_a_real_clock_steps_play_unless_paused(void **state)
 {
     const Show *show = open_show(state, "scale-down", DEMO_CLOCK_REAL);
     const StageOps *stage = show->backend->ops->stage;
-    run_until(show, collector_now(show->collector) + 5 * MINUTE + 0.6);
+    run_until(show, installation_now(show->installation) + 5 * MINUTE + 0.6);
     assert_int_equal(stage->state(show->backend).step, 1);
 
     close_show(state);
     show = open_show(state, "scale-down", DEMO_CLOCK_REAL);
     stage->toggle_pause(show->backend);
-    run_until(show, collector_now(show->collector) + 5 * MINUTE + 0.6);
+    run_until(show, installation_now(show->installation) + 5 * MINUTE + 0.6);
     assert_true(stage->state(show->backend).paused);
     assert_int_equal(stage->state(show->backend).step, 0);
     stage->step(show->backend);

@@ -80,7 +80,8 @@ static void a_sync_is_stuck_after_fifteen_minutes_on_one_step(void **state UNUSE
     assert_verdict("operation-stuck", "passed");
     pass(20);
     assert_verdict("operation-stuck", "warning");
-    assert_string_equal(finding("operation-stuck")->command, "argotop -n argocd terminate a1 --yes");
+    assert_string_equal(finding("operation-stuck")->command,
+                        "argotop --context prod -n argocd terminate a1 --yes");
     put_operation("Running", 2 * HOUR, "waiting for hook migrate");
     assert_verdict("operation-stuck", "critical");
     put_operation("Running", 2 * HOUR, "waiting for wave 2");

@@ -28,7 +28,7 @@ static void a_pod_older_than_the_password_is_named(void **state UNUSED)
 {
     KeyValues *secret = RECORD_NEW(KeyValues, 0, "argocd", REDIS);
     decode_secret(secret, json("{'metadata':{'creationTimestamp':'%s'}}", ago(MINUTE)));
-    model_put(model, KIND_SECRET, secret);
+    model_put(model, KIND_SECRET, secret, now);
     pods[0].redis_failures = 10;
     pass(10);
     assert_evidence("redis-failing", "started before the password last changed");

@@ -39,7 +39,7 @@ static void unowned_apps_are_suspected_and_then_certain(void **state UNUSED)
     pass(10);
     assert_verdict("cluster-unowned", "critical");
     assert_string_equal(finding("cluster-unowned")->command,
-                        "kubectl -n argocd rollout restart statefulset/" CONTROLLER);
+                        "kubectl --context prod -n argocd rollout restart statefulset/" CONTROLLER);
     pods[1].clusters = "bd";
     pass(10);
     assert_verdict("cluster-unowned", "passed");

@@ -192,7 +192,7 @@ static void a_repo_server_with_no_ready_pod_is_down(void **state UNUSED)
     assert_stories("component-down");
     assert_evidence("component-down", "a1 cannot be compared");
     assert_string_equal(finding("component-down")->command,
-                        "kubectl -n argocd scale deployment/" REPO_SERVER " --replicas 3");
+                        "kubectl --context prod -n argocd scale deployment/" REPO_SERVER " --replicas 3");
 }
 
 static void a_cause_keeps_to_its_own_component(void **state UNUSED)

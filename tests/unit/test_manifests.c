@@ -1,5 +1,5 @@
 #include "analysis/manifests/diff.h"
-#include "analysis/manifests/manifests.h"
+#include "util/yaml_write.h"
 #include "check.h"
 #include "decode/cache.h"
 #include "decode/source_hash.h"
@@ -57,7 +57,7 @@ TEST(a_source_hashes_as_in_the_keys_of_the_repo_server)
 TEST(yaml_keeps_types_and_digits)
 {
     assert_string_equal(
-        manifest_yaml(
+        yaml_of(
             arena,
             parse("{'a': 9007199254740993, 'b': [1.5, true, null, 'on', '10', {}], 'c': 1000000000000000}")),
         "a: 9007199254740993\nb:\n- 1.5\n- true\n- null\n- \"on\"\n- \"10\"\n- {}\nc: 1000000000000000\n");

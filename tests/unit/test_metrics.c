@@ -75,8 +75,8 @@ static void the_repo_server_is_read(void **state UNUSED)
     const Scrape *read = scrape(KIND_REPO_METRICS, "repo", "a", sample("repo-server-metrics-3.4.3.txt"));
     assert_string_equal(((const RepoMetrics *)read->repos->pdata[0])->repo, "https://git.lab.test/apps.git");
     assert_near(read->redis_requests.total, 82);
-    assert_near(repo_server_pending(model, &(Pod){.record.key = "argocd/repo"}), 0);
-    assert_true(isnan(repo_server_pending(model, &(Pod){.record.key = "argocd/unscraped"})));
+    assert_near(repo_server_pending(snapshot(), &(Pod){.record.key = "argocd/repo"}), 0);
+    assert_true(isnan(repo_server_pending(snapshot(), &(Pod){.record.key = "argocd/unscraped"})));
 }
 
 // How many apps the text claims when it arrives in pieces; NONE if it is refused.

@@ -2,7 +2,7 @@
 #include "analysis/simulation/plan.h"
 #include "installation.h"
 
-#define KUBECTL "kubectl -n argocd "
+#define KUBECTL "kubectl --context prod -n argocd "
 #define WORKLOAD "statefulset/" CONTROLLER
 #define TWO_SHARDS "{'name':'" REPLICAS_VARIABLE "','value':'2'}"
 #define FROM(variable, kind, object, key)                                                                    \
@@ -25,7 +25,7 @@ typedef struct {
 // Double quotes read as single ones.
 static Plan plan_for(int replicas, const char *algorithm, bool balance)
 {
-    Fleet *fleet = fleet_begin(scratch, model, now);
+    Fleet *fleet = fleet_begin(scratch, snapshot());
     fleet_work(scratch, fleet, NO_DEADLINE);
     WhatIf change = WHAT_IF_NOTHING;
     change.replicas = replicas;
@@ -116,8 +116,6 @@ static void helm_gets_shard_zero_as_text(void **state UNUSED)
 
 static void a_command_inside_a_fix_names_the_context_too(void **state UNUSED)
 {
-    g_free(model->context_options);
-    model->context_options = g_strdup(" --context prod");
     set_replicas(3, 2);
     assert_has(finding("replicas-env-mismatch")->fix,
                "argotop --context prod -n argocd simulate --replicas 3 --plan");

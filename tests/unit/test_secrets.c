@@ -1,4 +1,4 @@
-#include "analysis/manifests/manifests.h"
+#include "util/yaml_write.h"
 #include "analysis/manifests/masking.h"
 #include "check.h"
 #include "model/argo.h"
@@ -113,7 +113,7 @@ TEST(a_manifest_that_holds_a_secret_is_masked_and_known_to)
         Masking masking = masking_with((const char *[]){"example.com/listed", NULL});
         cJSON *object = parse(HOLDERS[i]);
         masking_apply(&masking, object);
-        if (!masking.redaction.held_secret || strstr(manifest_yaml(arena, object), "PLANTED"))
+        if (!masking.redaction.held_secret || strstr(yaml_of(arena, object), "PLANTED"))
             fail_msg("%s", HOLDERS[i]);
     }
 }
@@ -132,7 +132,7 @@ TEST(a_value_that_git_has_in_the_open_is_masked_and_is_no_secret_to_leave_out)
         Masking masking = masking_with(NO_ANNOTATIONS);
         cJSON *object = parse(HOLDERS[i]);
         masking_apply(&masking, object);
-        const char *yaml = manifest_yaml(arena, object);
+        const char *yaml = yaml_of(arena, object);
         if (masking.redaction.held_secret || strstr(yaml, "PLANTED") || !strstr(yaml, "KEPT"))
             fail_msg("%s", yaml);
     }
@@ -161,7 +161,7 @@ TEST(without_argocd_cm_any_annotation_of_a_secret_may_be_sensitive)
     Masking masking = masking_with(NULL);
     cJSON *object = parse("{'kind': 'Secret', 'metadata': {'annotations': {'a': 'PLANTED'}}}");
     masking_apply(&masking, object);
-    assert_null(strstr(manifest_yaml(arena, object), "PLANTED"));
+    assert_null(strstr(yaml_of(arena, object), "PLANTED"));
 }
 
 TEST(a_mask_says_when_it_hides_a_change)
@@ -170,10 +170,10 @@ TEST(a_mask_says_when_it_hides_a_change)
     cJSON *before = parse("{'password': 'a', 'token': 'b', 'url': 'amqp://me:c@queue'}"),
           *after = parse("{'password': 'x', 'token': 'b', 'url': 'amqp://me:y@queue'}");
     masking_apply_to_versions(&masking, before, after);
-    assert_string_equal(manifest_yaml(arena, before),
+    assert_string_equal(yaml_of(arena, before),
                         "password: \"++++++++\"\ntoken: \"++++++++\"\nurl: amqp://***@queue\n");
     assert_string_equal(
-        manifest_yaml(arena, after),
+        yaml_of(arena, after),
         "password: ++++++++ (changed)\ntoken: \"++++++++\"\nurl: amqp://***(changed)@queue\n");
 }
 

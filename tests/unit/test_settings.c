@@ -9,7 +9,7 @@ static Lookup controller(const char *version, const char *env)
               "{'metadata':{'labels':{'app':'application-controller'},'annotations':{'shards':'4'}},"
               "'spec':{'containers':[{'image':'argocd:%s','env':[%s]}]}}",
               version, env);
-    return (Lookup){.arena = scratch, .model = model, .container = &pod->container};
+    return (Lookup){.arena = scratch, .snapshot = model_peek(model), .container = &pod->container};
 }
 
 static void a_period_is_read_as_that_release_reads_it(void **state UNUSED)
@@ -64,7 +64,7 @@ static void use_redis(const char *variable, const char *address)
 
 static bool counts(const char *name, const char *labels)
 {
-    return is_argo_redis(model, patch(KIND_POD, name, "{'metadata':{'labels':{%s}}}", labels));
+    return is_argo_redis(snapshot(), patch(KIND_POD, name, "{'metadata':{'labels':{%s}}}", labels));
 }
 
 static void argo_cds_redis_is_the_one_behind_its_address(void **state UNUSED)

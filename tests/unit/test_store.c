@@ -4,41 +4,102 @@
 
 enum { NAMES = 60 };
 
-// Against a plain array, under random puts, removals, sweeps and listings.
-TEST(the_store_stays_sorted_and_whole)
+typedef struct {
+    const Snapshot *snapshot;
+    int values[NAMES]; // 0 for a name that it lacks
+} Moment;
+
+typedef struct {
+    Record record;
+    int value;
+} Number;
+
+static const char *key_of(int which)
+{
+    return arena_printf(arena, "ns/%04d", which);
+}
+
+static void assert_holds(const Snapshot *snapshot, const int *values)
+{
+    const GPtrArray *list = snapshot_list(snapshot, KIND_APP);
+    guint place = 0;
+    for (int i = 0; i < NAMES; i++) {
+        const Number *number = snapshot_get(snapshot, KIND_APP, key_of(i));
+        assert_int_equal(number ? number->value : 0, values[i]);
+        assert_int_equal(records_place(list, place / 2, key_of(i)), place);
+        if (number)
+            assert_ptr_equal(list->pdata[place++], number);
+    }
+    assert_int_equal(place, list->len);
+}
+
+static bool is_below(const Record *record, const void *limit)
+{
+    return ((const Number *)record)->value < *(const int *)limit;
+}
+
+// Against plain arrays, under random puts, removals and sweeps, with snapshots that are let go in any order.
+TEST(a_snapshot_stays_sorted_and_as_it_was)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
-    Model *model = model_new("test", 0);
-    const Record *expected[NAMES] = {0};
-    for (uint32_t step = 1; step < 20000; step++) {
+    Model *model = model_new(&(Snapshot){0});
+    Moment present = {0}, held[4] = {0};
+    for (int step = 1; step < 20000; step++) {
         const int which = g_rand_int_range(random, 0, NAMES), choice = g_rand_int_range(random, 0, 100);
-        const char *name = arena_printf(arena, "%02d", which);
         if (choice < 60) {
-            Record *record = record_new(sizeof *record, 0, "ns", name);
-            record->mark = step;
-            model_put(model, KIND_APP, record);
-            expected[which] = record;
+            Number *number = RECORD_NEW(Number, 0, NULL, key_of(which));
+            number->value = present.values[which] = step;
+            model_put(model, KIND_APP, number, step);
         } else if (choice < 85) {
-            model_remove(model, KIND_APP, arena_printf(arena, "ns/%s", name));
-            expected[which] = NULL;
+            model_remove(model, KIND_APP, key_of(which));
+            present.values[which] = 0;
         } else if (choice < 87) {
-            model_sweep(model, KIND_APP, 0, step - MIN(step, 50));
+            model_sweep(model, KIND_APP, is_below, &(int){step - 50});
             for (int i = 0; i < NAMES; i++)
-                expected[i] = expected[i] && expected[i]->mark + 50 > step ? expected[i]
-                              : step < 50                                  ? expected[i]
-                                                                           : NULL;
+                present.values[i] = present.values[i] < step - 50 ? 0 : present.values[i];
+        } else if (choice < 92) {
+            assert_holds(model_peek(model), present.values);
         } else {
-            const GPtrArray *list = (choice % 2 ? store_list_numbered : store_list)(model->stores[KIND_APP]);
-            guint slot = 0;
-            for (int i = 0; i < NAMES; i++) {
-                assert_ptr_equal(model_get(model, KIND_APP, arena_printf(arena, "ns/%02d", i)), expected[i]);
-                assert_true(!expected[i] || ((choice % 2 == 0 || expected[i]->slot == slot) &&
-                                             list->pdata[slot++] == expected[i]));
-            }
-            assert_int_equal(slot, list->len);
-            model_release(model, model->retired->len);
+            Moment *moment = &held[choice % G_N_ELEMENTS(held)];
+            if (moment->snapshot)
+                assert_holds(moment->snapshot, moment->values);
+            snapshot_unref(moment->snapshot);
+            present.snapshot = model_publish(model, step);
+            *moment = present;
         }
+        const Number *number = model_get(model, KIND_APP, key_of(which));
+        assert_int_equal(number ? number->record.read_at : 0, present.values[which]);
     }
+    model_free(model);
+    for (size_t i = 0; i < G_N_ELEMENTS(held); i++) {
+        assert_holds(held[i].snapshot, held[i].values);
+        snapshot_unref(held[i].snapshot);
+    }
+}
+
+static void note_freed(void *freed)
+{
+    *(bool *)freed = true;
+}
+
+TEST(snapshots_share_what_has_not_changed_and_the_last_one_frees_a_record)
+{
+    Model *model = model_new(&(Snapshot){0});
+    Record *app = RECORD_NEW(Record, 0, "ns", "app");
+    bool freed = false;
+    arena_own(app->arena, &freed, note_freed);
+    model_put(model, KIND_APP, app, 0);
+    const Snapshot *first = model_publish(model, 0);
+    model_put(model, KIND_POD, RECORD_NEW(Record, 0, "ns", "pod"), 0);
+    const Snapshot *second = model_publish(model, 0);
+    assert_ptr_equal(snapshot_list(first, KIND_APP), snapshot_list(second, KIND_APP));
+    assert_true(model_changes_since(model, first) == KIND(POD));
+    model_remove(model, KIND_APP, "ns/app");
+    snapshot_unref(model_publish(model, 0));
+    snapshot_unref(second);
+    assert_false(freed);
+    snapshot_unref(first);
+    assert_true(freed);
     model_free(model);
 }
 
@@ -75,7 +136,9 @@ TEST(a_list_gives_the_same_apps_wherever_it_is_cut)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {CASE(the_store_stays_sorted_and_whole),
-                                       CASE(a_list_gives_the_same_apps_wherever_it_is_cut)};
+    const struct CMUnitTest tests[] = {
+        CASE(a_snapshot_stays_sorted_and_as_it_was),
+        CASE(snapshots_share_what_has_not_changed_and_the_last_one_frees_a_record),
+        CASE(a_list_gives_the_same_apps_wherever_it_is_cut)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

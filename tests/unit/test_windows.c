@@ -2,6 +2,7 @@
 #include "actions/windows.h"
 #include "check.h"
 #include "decode/objects.h"
+#include "model/model.h"
 #include "util/units.h"
 
 // A Saturday.
@@ -44,14 +45,14 @@ TEST(what_argo_cd_rejects_is_no_schedule)
 
 static void put(Model *model, Kind kind, Decoder *decode, const char *json)
 {
-    model_put(model, kind, decode(&(Decoding){parse(json)}));
+    model_put(model, kind, decode(&(Decoding){parse(json)}), 0);
     model_report(model, kind, SOURCE_OK, NULL);
 }
 
 static const char *refusal(const char *windows, const char *global_windows)
 {
-    Model *model = arena_own(arena, model_new("test", 0), (GDestroyNotify)model_free);
-    model->namespace = g_strdup("argocd");
+    Model *model =
+        arena_own(arena, model_new(&(Snapshot){.namespace = "argocd"}), (GDestroyNotify)model_free);
     const char *form = "{'metadata': {'namespace': 'argocd', 'name': '%s', 'labels': {'tier': 'prod'}}, "
                        "'spec': {'syncWindows': [%s]}}";
     put(model, KIND_PROJECT, decode_project, arena_printf(arena, form, "shop", windows));
@@ -64,7 +65,7 @@ static const char *refusal(const char *windows, const char *global_windows)
                      .project = "shop",
                      .server = "https://eu.example.com/k8s",
                      .target_namespace = "front"};
-    return windows_refusal(arena, model, &app, parse_time(NOON));
+    return windows_refusal(arena, model_peek(model), &app, parse_time(NOON));
 }
 
 #define NOW "'schedule': '0 11 * * *', 'duration': '2h'"

@@ -34,7 +34,8 @@ static bool is_stale(const Exam *exam, const FleetApp *app)
 
 void check_reconcile_stale(Exam *exam)
 {
-    const bool period_known = find_controller_spec(exam->model) && model_has(exam->model, KIND_CONFIGMAP);
+    const bool period_known =
+        find_controller_spec(exam->snapshot) && snapshot_has(exam->snapshot, KIND_CONFIGMAP);
     if (!period_known) {
         exam_doubt(exam, "the resync period is not known");
         // It may be hours. Only where most apps are fresh can the rest be said to lag.
@@ -101,7 +102,7 @@ static bool is_stuck(const Exam *exam, const FleetApp *row)
         return false;
     return exam->now - app->operation_started_at > STUCK_SECONDS ||
            (text_is(app->phase, "Terminating") &&
-            exam->now - fmax(app->operation_changed_at, exam->model->watching_since) > 5 * MINUTE);
+            exam->now - fmax(app->operation_changed_at, exam->snapshot->watching_since) > 5 * MINUTE);
 }
 
 static bool is_terminating(const Exam *exam UNUSED, const FleetApp *app)
@@ -111,7 +112,7 @@ static bool is_terminating(const Exam *exam UNUSED, const FleetApp *app)
 
 void check_operation_stuck(Exam *exam)
 {
-    if (exam->now - exam->model->watching_since < 5 * MINUTE && exam_apps(exam, is_terminating)->len)
+    if (exam->now - exam->snapshot->watching_since < 5 * MINUTE && exam_apps(exam, is_terminating)->len)
         exam_doubt(exam, "needs 5m of watching the operations that are terminating now");
     const GPtrArray *groups = exam_groups(exam, is_stuck);
     EACH (const AppGroup, group, groups) {
@@ -132,12 +133,12 @@ void check_operation_stuck(Exam *exam)
 static GHashTable *index_replayed_errors(const Exam *exam)
 {
     GHashTable *by_app = arena_map(exam->arena);
-    EACH (CachedError, error, model_list(exam->model, KIND_CACHED_ERROR)) {
+    EACH (CachedError, error, snapshot_list(exam->snapshot, KIND_CACHED_ERROR)) {
         if (!error->message || error->failures < FAILURES_BEFORE_PAUSE ||
             exam->now - error->first_failure_at > PAUSE_SECONDS)
             continue;
-        const CacheEntry *entry = model_get(exam->model, KIND_CACHE_ENTRY, error->follow_up.record.key);
-        const App *app = entry ? entry_app(exam->model, entry) : NULL;
+        const CacheEntry *entry = snapshot_get(exam->snapshot, KIND_CACHE_ENTRY, error->follow_up.record.key);
+        const App *app = entry ? entry_app(exam->snapshot, entry) : NULL;
         // While it fails, an app's status may name a branch instead of a commit.
         if (app && (strlen(text_or(app->revision, "")) < COMMIT_DIGITS ||
                     revisions_include(app->revision, entry->revision)))
@@ -185,7 +186,7 @@ static bool has_healed(const Exam *exam, const FleetApp *app)
 
 void check_selfheal_loop(Exam *exam)
 {
-    if (exam->now - exam->model->watching_since < HEAL_WINDOW && exam_apps(exam, has_healed)->len)
+    if (exam->now - exam->snapshot->watching_since < HEAL_WINDOW && exam_apps(exam, has_healed)->len)
         exam_doubt(exam, "needs 15m of watching the apps that have healed themselves lately");
     const GPtrArray *groups = exam_groups(exam, heals_in_a_loop);
     EACH (const AppGroup, group, groups) {

@@ -8,10 +8,11 @@ const char *severity_name(Severity severity)
 }
 
 // Old records say nothing about now. The metrics of some pods, or the objects of one namespace, do.
-static bool has_enough(const Model *model, Kind kind)
+static bool has_enough(const Snapshot *snapshot, Kind kind)
 {
-    return model_knows(model, kind) ||
-           (model_has(model, kind) && (kind == KIND_METRICS || model->sources[kind].state == SOURCE_DENIED));
+    return snapshot_knows(snapshot, kind) ||
+           (snapshot_has(snapshot, kind) &&
+            (kind == KIND_METRICS || snapshot->sources[kind].state == SOURCE_DENIED));
 }
 
 static void examine(Exam *exam, const Diagnosis *previous, GHashTable *seen)
@@ -19,7 +20,7 @@ static void examine(Exam *exam, const Diagnosis *previous, GHashTable *seen)
     bool can_run = true;
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         if (kinds_have(exam->rule->needs, kind) && exam_lacks(exam, kind))
-            can_run &= has_enough(exam->model, kind);
+            can_run &= has_enough(exam->snapshot, kind);
     if (can_run)
         exam->rule->check(exam);
 
@@ -167,7 +168,7 @@ Diagnosis *diagnosis_begin(Arena *arena, const Fleet *fleet)
     *diagnosis = (Diagnosis){arena_list(arena), arena_list(arena), .seen = arena_map(arena),
                              .exams = ARENA_NEW(arena, Exam, RULE_COUNT)};
     for (size_t i = 0; i < RULE_COUNT; i++)
-        diagnosis->exams[i] = (Exam){arena, fleet->model, fleet, fleet->now, &RULES[i], arena_list(arena)};
+        diagnosis->exams[i] = (Exam){arena, fleet->snapshot, fleet, fleet->now, &RULES[i], arena_list(arena)};
     return diagnosis;
 }
 
@@ -187,10 +188,12 @@ static void tell_stories(Diagnosis *diagnosis)
 
 bool diagnosis_work(Diagnosis *diagnosis, const Diagnosis *previous, Deadline deadline)
 {
-    while (diagnosis->examined < RULE_COUNT && !deadline_passed(deadline)) {
+    while (diagnosis->examined < RULE_COUNT) {
         examine(&diagnosis->exams[diagnosis->examined], previous, diagnosis->seen);
         if (++diagnosis->examined == RULE_COUNT)
             tell_stories(diagnosis);
+        if (deadline_passed(deadline))
+            break;
     }
     return diagnosis->examined == RULE_COUNT;
 }

@@ -1,3 +1,4 @@
+// Reporting findings and doubts, and picking the apps that a rule is about.
 #include "analysis/doctor/exam.h"
 
 enum { MOST_GROUPS = 12 };
@@ -27,10 +28,10 @@ void exam_doubt(Exam *exam, const char *reason)
 
 bool exam_lacks(Exam *exam, Kind kind)
 {
-    if (model_knows(exam->model, kind))
+    if (snapshot_knows(exam->snapshot, kind))
         return false;
     exam_doubt(exam, arena_printf(exam->arena, "%s: %s", kind_name(kind),
-                                  text_or(exam->model->sources[kind].error, "still being read")));
+                                  text_or(exam->snapshot->sources[kind].error, "still being read")));
     return true;
 }
 
@@ -51,8 +52,8 @@ const char *exam_age(const Exam *exam, double time)
 
 const char *exam_argotop(const Exam *exam)
 {
-    return arena_printf(exam->arena, "argotop%s -n %s", exam->model->context_options,
-                        text_shell_word(exam->arena, text_or(exam->model->namespace, "argocd")));
+    return arena_printf(exam->arena, "argotop%s -n %s", exam->snapshot->context_options,
+                        text_shell_word(exam->arena, text_or(exam->snapshot->namespace, "argocd")));
 }
 
 const char *exam_pod_name(const Controller *controller)
@@ -62,7 +63,7 @@ const char *exam_pod_name(const Controller *controller)
 
 const char *exam_app_title(const Exam *exam, const FleetApp *app)
 {
-    return app_title(&app->app->record, exam->model->namespace);
+    return app_title(&app->app->record, exam->snapshot->namespace);
 }
 
 GPtrArray *exam_apps(const Exam *exam, AppTest *test)

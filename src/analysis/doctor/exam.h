@@ -8,7 +8,7 @@
 
 struct Exam {
     Arena *arena;
-    const Model *model;
+    const Snapshot *snapshot;
     const Fleet *fleet;
     double now;
     const Rule *rule;

@@ -8,7 +8,7 @@ enum { FAILURES_THAT_COUNT = 10, RECENT_RECONCILE = 30 * MINUTE, RECENT_RESTART 
 
 static bool predates_password(const Exam *exam, const Pod *pod)
 {
-    EACH (const KeyValues, secret, model_list(exam->model, KIND_SECRET))
+    EACH (const KeyValues, secret, snapshot_list(exam->snapshot, KIND_SECRET))
         if (pod && secret->edited_at > pod->started_at)
             return true;
     return false;
@@ -16,7 +16,8 @@ static bool predates_password(const Exam *exam, const Pod *pod)
 
 static void check_redis_client(Exam *exam, const Scrape *scrape)
 {
-    if (scrape->failing || scrape->redis_failures.total == 0 || exam_lacks_rates(exam, scrape, 0))
+    if (scrape_is_failing(exam->snapshot, scrape) || scrape->redis_failures.total == 0 ||
+        exam_lacks_rates(exam, scrape, 0))
         return;
     const double failures = scrape_increase(scrape, &scrape->redis_failures),
                  requests = scrape_increase(scrape, &scrape->redis_requests);
@@ -24,7 +25,7 @@ static void check_redis_client(Exam *exam, const Scrape *scrape)
         exam_lacks_rates(exam, scrape, WINDOW_STEP);
         return;
     }
-    const Pod *pod = model_get(exam->model, KIND_POD, scrape->record.key);
+    const Pod *pod = snapshot_get(exam->snapshot, KIND_POD, scrape->record.key);
     if (pod && pod->component == COMPONENT_REPO_SERVER &&
         !release_at_least(pod->container.version, 3, 5, 1)) {
         exam_doubt(exam, "up to Argo CD 3.5.0 the repo-server counts harmless misses as failures");
@@ -45,13 +46,13 @@ static void check_redis_client(Exam *exam, const Scrape *scrape)
 void check_redis_failing(Exam *exam)
 {
     for (Kind kind = KIND_METRICS; kind <= KIND_REPO_METRICS; kind++)
-        EACH (const Scrape, scrape, model_list(exam->model, kind))
+        EACH (const Scrape, scrape, snapshot_list(exam->snapshot, kind))
             check_redis_client(exam, scrape);
 }
 
 void check_redis_master(Exam *exam)
 {
-    const RedisInfo *info = model_only(exam->model, KIND_REDIS);
+    const RedisInfo *info = snapshot_only(exam->snapshot, KIND_REDIS);
     if (!info->role)
         exam_doubt(exam, "Redis does not answer INFO");
     const bool replica = text_is(info->role, "slave");
@@ -71,7 +72,7 @@ void check_redis_master(Exam *exam)
 static bool should_be_cached(const Exam *exam, const FleetApp *app)
 {
     // The controller writes the tree after the status, and the scan may have begun in between.
-    const double scanned_at = exam->model->sources[KIND_CACHE_ENTRY].read_at;
+    const double scanned_at = exam->snapshot->sources[KIND_CACHE_ENTRY].read_at;
     return (app->state == OWNERSHIP_OK || app->state == OWNERSHIP_UNKNOWN) && !app->bad_destination &&
            app->app->created_at < scanned_at - 10 && app->app->reconciled_at < scanned_at &&
            exam->now - app->app->reconciled_at < RECENT_RECONCILE;
@@ -80,19 +81,19 @@ static bool should_be_cached(const Exam *exam, const FleetApp *app)
 void check_cache_lost(Exam *exam)
 {
     const GPtrArray *expected = exam_apps(exam, should_be_cached);
-    const CacheUsage *usage = model_only(exam->model, KIND_CACHE_USAGE);
+    const CacheUsage *usage = snapshot_only(exam->snapshot, KIND_CACHE_USAGE);
     if (!expected->len && exam->fleet->apps->len)
         exam_doubt(exam, "no app has been reconciled lately");
     GPtrArray *missing = arena_list(exam->arena);
     EACH (FleetApp, app, expected) {
         const Usage *cached = g_hash_table_lookup(
-            usage->by_app, app_cache_name(exam->arena, &app->app->record, exam->model->namespace));
+            usage->by_app, app_cache_name(exam->arena, &app->app->record, exam->snapshot->namespace));
         if (!cached || !cached->has_tree)
             g_ptr_array_add(missing, app);
     }
     if (missing->len * 5 <= expected->len)
         return;
-    const RedisInfo *info = model_only(exam->model, KIND_REDIS);
+    const RedisInfo *info = snapshot_only(exam->snapshot, KIND_REDIS);
     const char *why = info && info->uptime < RECENT_RESTART
                           ? arena_printf(exam->arena, "; Redis restarted %s ago",
                                          format_duration(exam->arena, info->uptime))
@@ -102,14 +103,14 @@ void check_cache_lost(Exam *exam)
                     missing->len, expected->len, why);
     finding->apps = missing;
     finding->fix = "Wait, or restart the controllers one at a time. Flushing Redis does not help.";
-    finding->command = plan_restart(exam->arena, exam->model, exam->fleet->workload);
+    finding->command = plan_restart(exam->arena, exam->snapshot, exam->fleet->workload);
 }
 
 static const char *find_pressure(const Exam *exam, const RedisInfo *info, bool *killed)
 {
     Arena *arena = exam->arena;
-    EACH (const Pod, pod, model_list(exam->model, KIND_POD)) {
-        if (!is_argo_redis(exam->model, pod))
+    EACH (const Pod, pod, snapshot_list(exam->snapshot, KIND_POD)) {
+        if (!is_argo_redis(exam->snapshot, pod))
             continue;
         if ((*killed = exam->now - pod->oom_killed_at < HOUR))
             return arena_printf(arena, "%s ran out of memory %s ago", pod->record.name,
@@ -129,16 +130,16 @@ static const char *find_pressure(const Exam *exam, const RedisInfo *info, bool *
 
 void check_redis_memory(Exam *exam)
 {
-    const RedisInfo *info = model_only(exam->model, KIND_REDIS);
+    const RedisInfo *info = snapshot_only(exam->snapshot, KIND_REDIS);
     if (isnan(info->used_memory))
         exam_doubt(exam, "Redis does not answer INFO");
-    if (info->evicted > 0 && exam->now - exam->model->watching_since < MINUTE)
+    if (info->evicted > 0 && exam->now - exam->snapshot->watching_since < MINUTE)
         exam_doubt(exam, "needs 1m of watching to tell old evictions from new ones");
     bool killed = false;
     const char *pressure = find_pressure(exam, info, &killed);
     if (!pressure)
         return;
-    const CacheUsage *usage = model_only(exam->model, KIND_CACHE_USAGE);
+    const CacheUsage *usage = snapshot_only(exam->snapshot, KIND_CACHE_USAGE);
     const Usage *largest = usage && usage->families->len ? usage->families->pdata[0] : NULL;
     const char *holder = !largest ? ""
                                   : arena_printf(exam->arena, "; %s keys hold %s, the largest %s",
@@ -149,19 +150,19 @@ void check_redis_memory(Exam *exam)
         "ARGOCD_APPLICATION_TREE_SHARD_SIZE splits big trees.";
 }
 
-static bool has_both_key_forms(const Model *model)
+static bool has_both_key_forms(const Snapshot *snapshot)
 {
-    const CacheUsage *usage = model_only(model, KIND_CACHE_USAGE);
+    const CacheUsage *usage = snapshot_only(snapshot, KIND_CACHE_USAGE);
     return usage->plain_keys && usage->gzipped_keys;
 }
 
 void check_compression(Exam *exam)
 {
     const Pod *users[2] = {NULL, NULL}, *before_edit = NULL, *after_edit = NULL;
-    EACH (const Pod, pod, model_list(exam->model, KIND_POD)) {
+    EACH (const Pod, pod, snapshot_list(exam->snapshot, KIND_POD)) {
         if (pod->component == COMPONENT_OTHER || pod->component == COMPONENT_REDIS || pod->terminating)
             continue;
-        const Lookup lookup = {exam->arena, exam->model, &pod->container};
+        const Lookup lookup = {exam->arena, exam->snapshot, &pod->container};
         users[text_is(setting_compression(&lookup), "gzip")] = pod;
         *(setting_find(&lookup, NULL, "REDIS_COMPRESSION").edited_at > pod->started_at ? &before_edit
                                                                                        : &after_edit) = pod;
@@ -171,7 +172,7 @@ void check_compression(Exam *exam)
         finding = exam_report(exam, SEVERITY_WARNING, "redis", "%s uses gzip, and %s no compression",
                               users[1]->record.name, users[0]->record.name);
     } else if (before_edit && after_edit && !exam_lacks(exam, KIND_CACHE_ENTRY) &&
-               has_both_key_forms(exam->model)) {
+               has_both_key_forms(exam->snapshot)) {
         finding = exam_report(
             exam, SEVERITY_WARNING, "redis",
             "there are keys with and without .gz, and %s started before its settings last changed",

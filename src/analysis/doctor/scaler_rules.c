@@ -17,7 +17,7 @@ static bool is_listed(const ResourceRef *list, const ResourceRef *resource)
 static bool has_local_hpa(const Exam *exam, const App *app, const ResourceRef *workload)
 {
     if (is_listed(app->workloads, workload))
-        EACH (const Hpa, hpa, model_list(exam->model, KIND_HPA))
+        EACH (const Hpa, hpa, snapshot_list(exam->snapshot, KIND_HPA))
             if (same_resource(&hpa->target, workload))
                 return true;
     return false;
@@ -36,7 +36,7 @@ static bool any_rule_covers(const ResourceRef *rules, const ResourceRef *workloa
 
 static bool ignores_replicas(const Exam *exam, const App *app, const ResourceRef *workload)
 {
-    const KeyValues *settings = model_get_named(exam->model, KIND_CONFIGMAP, "argocd-cm");
+    const KeyValues *settings = snapshot_get_named(exam->snapshot, KIND_CONFIGMAP, "argocd-cm");
     return any_rule_covers(app->replica_ignores, workload) ||
            (settings && any_rule_covers(settings->replica_ignores, workload));
 }
@@ -72,7 +72,7 @@ void check_replicas_fight(Exam *exam)
     exam_lacks(exam, KIND_HPA);
     if (exam_lacks(exam, KIND_CONFIGMAP))
         return;
-    EACH (const ReplicaAudit, audit, model_list(exam->model, KIND_REPLICA_AUDIT)) {
+    EACH (const ReplicaAudit, audit, snapshot_list(exam->snapshot, KIND_REPLICA_AUDIT)) {
         const FleetApp *app = fleet_app(exam->fleet, audit->follow_up.record.key);
         if (!audit->cached)
             exam_doubt(exam, "the manifests of an autoscaled app are not in the cache");
@@ -92,7 +92,7 @@ void check_scaler_on_controller(Exam *exam)
 {
     const Workload *controller = exam->fleet->workload;
     exam_lacks(exam, KIND_VPA);
-    EACH (const Hpa, hpa, model_list(exam->model, KIND_HPA)) {
+    EACH (const Hpa, hpa, snapshot_list(exam->snapshot, KIND_HPA)) {
         if (hpa->min == hpa->max || !targets(&hpa->target, controller))
             continue;
         Finding *finding =
@@ -102,10 +102,10 @@ void check_scaler_on_controller(Exam *exam)
         finding->fix = "Use a fixed count, or a scaler that also changes " REPLICAS_VARIABLE
                        " and restarts the pods. Dynamic distribution does not make an HPA safe.";
         finding->command =
-            arena_printf(exam->arena, "%s delete hpa %s", plan_kubectl(exam->arena, exam->model),
+            arena_printf(exam->arena, "%s delete hpa %s", plan_kubectl(exam->arena, exam->snapshot),
                          text_shell_word(exam->arena, hpa->record.name));
     }
-    EACH (const Vpa, vpa, model_list(exam->model, KIND_VPA))
+    EACH (const Vpa, vpa, snapshot_list(exam->snapshot, KIND_VPA))
         if (vpa_mode_evicts(vpa) && targets(&vpa->target, controller))
             exam_report(exam, SEVERITY_INFO, arena_printf(exam->arena, "vpa %s", vpa->record.key),
                         "the VPA %s may evict controller pods, in mode %s", vpa->record.name, vpa->mode)
@@ -133,10 +133,10 @@ static void check_pair(Exam *exam, const Hpa *hpa, const Vpa *vpa)
 void check_hpa_vpa_conflict(Exam *exam)
 {
     GHashTable *by_target = arena_map(exam->arena);
-    EACH (Vpa, vpa, model_list(exam->model, KIND_VPA))
+    EACH (Vpa, vpa, snapshot_list(exam->snapshot, KIND_VPA))
         if (!text_is(vpa->mode, "Off"))
             g_hash_table_insert(by_target, (char *)resource_title(exam->arena, &vpa->target), vpa);
-    EACH (const Hpa, hpa, model_list(exam->model, KIND_HPA)) {
+    EACH (const Hpa, hpa, snapshot_list(exam->snapshot, KIND_HPA)) {
         const Vpa *vpa = g_hash_table_size(by_target)
                              ? g_hash_table_lookup(by_target, resource_title(exam->arena, &hpa->target))
                              : NULL;
@@ -156,7 +156,7 @@ static Finding *report_group(Exam *exam, const NodeGroup *group, const char *tro
 // `growing` says that nodes for the waiting pods are on their way.
 static void check_group(Exam *exam, const NodeGroup *group, bool growing)
 {
-    const guint waiting = model_list(exam->model, KIND_PENDING_POD)->len;
+    const guint waiting = snapshot_list(exam->snapshot, KIND_PENDING_POD)->len;
     const bool full = (group->at_limit || group->cramped) && group->max != 0;
     if (text_is(group->scale_up, "Backoff")) {
         report_group(exam, group, "is backing off after a failed scale-up");
@@ -173,11 +173,11 @@ static void check_group(Exam *exam, const NodeGroup *group, bool growing)
 
 void check_node_groups(Exam *exam)
 {
-    const GPtrArray *scalers = model_list(exam->model, KIND_NODE_SCALER),
-                    *pools = model_list(exam->model, KIND_NODE_POOL);
+    const GPtrArray *scalers = snapshot_list(exam->snapshot, KIND_NODE_SCALER),
+                    *pools = snapshot_list(exam->snapshot, KIND_NODE_POOL);
     const bool lacks_scalers = exam_lacks(exam, KIND_NODE_SCALER),
                lacks_pools = exam_lacks(exam, KIND_NODE_POOL);
-    if (!scalers->len && !pools->len && model_list(exam->model, KIND_PENDING_POD)->len)
+    if (!scalers->len && !pools->len && snapshot_list(exam->snapshot, KIND_PENDING_POD)->len)
         exam_doubt(exam, "pods are unschedulable, and no node autoscaler publishes its status");
     EACH (const NodeScaler, scaler, scalers) {
         if (lacks_scalers)
@@ -219,18 +219,18 @@ static void check_blocked_hpa(Exam *exam, const Hpa *hpa)
 void check_autoscaling_blocked(Exam *exam)
 {
     exam_lacks(exam, KIND_HPA);
-    const Workload *repo_server = find_workload(exam->model, COMPONENT_REPO_SERVER),
-                   *server = find_workload(exam->model, COMPONENT_SERVER);
-    EACH (const Hpa, hpa, model_list(exam->model, KIND_HPA))
+    const Workload *repo_server = find_workload(exam->snapshot, COMPONENT_REPO_SERVER),
+                   *server = find_workload(exam->snapshot, COMPONENT_SERVER);
+    EACH (const Hpa, hpa, snapshot_list(exam->snapshot, KIND_HPA))
         if (targets(&hpa->target, repo_server) || targets(&hpa->target, server))
             check_blocked_hpa(exam, hpa);
-    EACH (const Pod, pod, model_list(exam->model, KIND_POD)) {
-        const bool ours = pod->component == COMPONENT_REDIS ? is_argo_redis(exam->model, pod)
+    EACH (const Pod, pod, snapshot_list(exam->snapshot, KIND_POD)) {
+        const bool ours = pod->component == COMPONENT_REDIS ? is_argo_redis(exam->snapshot, pod)
                                                             : pod->component != COMPONENT_OTHER;
         if (!ours || !pod->unschedulable || !(exam->now - pod->unschedulable_since > BLOCKED_POD_SECONDS))
             continue;
         const char *why = pod->unschedulable;
-        EACH (const PodEvent, event, model_list(exam->model, KIND_SCALE_UP_EVENT))
+        EACH (const PodEvent, event, snapshot_list(exam->snapshot, KIND_SCALE_UP_EVENT))
             why = text_is(event->pod, pod->record.name) ? text_or(event->message, why) : why;
         exam_report(exam, SEVERITY_WARNING, pod->record.name, "%s has been unschedulable for %s: %s",
                     pod->record.name, exam_age(exam, pod->unschedulable_since), why)

@@ -24,7 +24,7 @@ static bool has_bad_destination(const Exam *exam UNUSED, const FleetApp *app)
 
 static const char *restart_all(const Exam *exam)
 {
-    return plan_restart(exam->arena, exam->model, exam->fleet->workload);
+    return plan_restart(exam->arena, exam->snapshot, exam->fleet->workload);
 }
 
 static const char *has_or_have(const GPtrArray *apps)
@@ -130,7 +130,7 @@ static void advise_scaling_back(const Exam *exam, Finding *finding, int divisor)
                                 "Or reshard: %s simulate --replicas %d --plan",
                                 divisor, exam_argotop(exam), MAX(workload->replicas, 1));
     finding->command =
-        arena_printf(exam->arena, "%s scale %s --replicas %d", plan_kubectl(exam->arena, exam->model),
+        arena_printf(exam->arena, "%s scale %s --replicas %d", plan_kubectl(exam->arena, exam->snapshot),
                      plan_workload(exam->arena, workload), divisor);
 }
 
@@ -249,15 +249,15 @@ void check_shard_down(Exam *exam)
         finding->fix = "Restore the pod: no other takes its clusters over.";
         finding->command =
             shard->pod
-                ? arena_printf(exam->arena, "%s describe pod %s", plan_kubectl(exam->arena, exam->model),
+                ? arena_printf(exam->arena, "%s describe pod %s", plan_kubectl(exam->arena, exam->snapshot),
                                text_shell_word(exam->arena, shard->pod->record.name))
-                : arena_printf(exam->arena, "%s get events", plan_kubectl(exam->arena, exam->model));
+                : arena_printf(exam->arena, "%s get events", plan_kubectl(exam->arena, exam->snapshot));
     }
 }
 
 void check_duplicate_server(Exam *exam)
 {
-    EACH (const ClusterSecret, secret, model_list(exam->model, KIND_CLUSTER)) {
+    EACH (const ClusterSecret, secret, snapshot_list(exam->snapshot, KIND_CLUSTER)) {
         const Cluster *cluster = fleet_cluster(exam->fleet, secret->server);
         if (exam->fleet->replicas == 1 || secret->broken || !cluster || !cluster->secret ||
             cluster->secret == secret)
@@ -292,7 +292,7 @@ void check_invalid_pin(Exam *exam)
             cluster->name, "%s is pinned to \"%s\", which %s", cluster->name, secret->pin_text, effect);
         finding->apps = exam_apps_of_cluster(exam, cluster);
         finding->fix = "Correct the pin, or remove it.";
-        finding->command = plan_pin(exam->arena, exam->model, secret, NULL);
+        finding->command = plan_pin(exam->arena, exam->snapshot, secret, NULL);
     }
 }
 

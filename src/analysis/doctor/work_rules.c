@@ -50,8 +50,9 @@ static void check_wedged_queue(Exam *exam, QueueFlow flow, const char *subject)
     finding->apps = exam_apps_of_shard(exam, controller);
     finding->fix = "If one repository is involved, restart the repo-server. Else capture the pod's "
                    "goroutines and restart it.";
-    finding->command = arena_printf(exam->arena, "%s delete pod %s", plan_kubectl(exam->arena, exam->model),
-                                    text_shell_word(exam->arena, controller->pod->record.name));
+    finding->command =
+        arena_printf(exam->arena, "%s delete pod %s", plan_kubectl(exam->arena, exam->snapshot),
+                     text_shell_word(exam->arena, controller->pod->record.name));
 }
 
 void check_worker_wedged(Exam *exam)
@@ -149,7 +150,7 @@ void check_cluster_unreachable(Exam *exam)
             exam_doubt(exam, "a pod has not yet reported the status of all its clusters");
         if (!metrics || !(metrics->connected == 0 || metrics->cache_age < 0))
             continue;
-        const ClusterInfo *info = model_get(exam->model, KIND_CLUSTER_INFO, cluster->server);
+        const ClusterInfo *info = snapshot_get(exam->snapshot, KIND_CLUSTER_INFO, cluster->server);
         const bool failed = info && text_is(info->status, "Failed");
         const bool down = failed || metrics->connected == 0;
         Finding *finding =
@@ -199,8 +200,8 @@ static void check_deadlines(Exam *exam)
 void check_repo_backlog(Exam *exam)
 {
     exam_lacks(exam, KIND_REPO_METRICS);
-    EACH (const Scrape, scrape, model_list(exam->model, KIND_REPO_METRICS)) {
-        if (scrape->failing)
+    EACH (const Scrape, scrape, snapshot_list(exam->snapshot, KIND_REPO_METRICS)) {
+        if (scrape_is_failing(exam->snapshot, scrape))
             continue;
         const double wait = scrape_quantile(scrape, &scrape->render_wait, 0.95);
         if (wait > SLOW_RENDER_WAIT)
@@ -221,11 +222,11 @@ void check_repo_backlog(Exam *exam)
 
 void check_oom(Exam *exam)
 {
-    EACH (const Pod, pod, model_list(exam->model, KIND_POD)) {
+    EACH (const Pod, pod, snapshot_list(exam->snapshot, KIND_POD)) {
         if (pod->component != COMPONENT_CONTROLLER && pod->component != COMPONENT_REPO_SERVER)
             continue;
         const Kind kind = pod->component == COMPONENT_CONTROLLER ? KIND_METRICS : KIND_REPO_METRICS;
-        const Scrape *scrape = model_get(exam->model, kind, pod->record.key);
+        const Scrape *scrape = snapshot_get(exam->snapshot, kind, pod->record.key);
         const double limit = pod->container.memory_limit;
         Finding *finding = NULL;
         if (exam->now - pod->oom_killed_at < HOUR)
@@ -233,7 +234,7 @@ void check_oom(Exam *exam)
                                   pod->record.name, "%s ran out of memory %s ago, and has had %s",
                                   pod->record.name, exam_age(exam, pod->oom_killed_at),
                                   text_count(exam->arena, pod->restarts, "restart"));
-        else if (scrape && !scrape->failing && scrape->memory > 0.9 * limit)
+        else if (scrape && !scrape_is_failing(exam->snapshot, scrape) && scrape->memory > 0.9 * limit)
             finding = exam_report(exam, SEVERITY_WARNING, pod->record.name, "%s uses %s of its limit of %s",
                                   pod->record.name, format_bytes(exam->arena, scrape->memory),
                                   format_bytes(exam->arena, limit));
@@ -257,7 +258,7 @@ static void check_component(Exam *exam, const Workload *workload, const char *na
     if (!workload || workload->ready > 0)
         return;
     bool starting = false;
-    EACH (const Pod, pod, model_list(exam->model, KIND_POD))
+    EACH (const Pod, pod, snapshot_list(exam->snapshot, KIND_POD))
         starting |= labels_select(workload->pod_labels, pod->labels) && !pod->restarts &&
                     exam->now - pod->created_at < MINUTE && !pod->terminating;
     const GPtrArray *failing = exam_apps(exam, cannot_compare);
@@ -270,7 +271,7 @@ static void check_component(Exam *exam, const Workload *workload, const char *na
     finding->explains_all = true;
     finding->component = workload->component;
     finding->fix = "Restore the workload, then refresh the apps in error: they stay Unknown until then.";
-    const char *kubectl = plan_kubectl(exam->arena, exam->model),
+    const char *kubectl = plan_kubectl(exam->arena, exam->snapshot),
                *target = plan_workload(exam->arena, workload);
     finding->command = workload->replicas ? arena_printf(exam->arena, "%s describe %s", kubectl, target)
                                           : arena_printf(exam->arena, "%s scale %s --replicas %d", kubectl,
@@ -279,10 +280,10 @@ static void check_component(Exam *exam, const Workload *workload, const char *na
 
 void check_component_down(Exam *exam)
 {
-    const Workload *repo_server = find_workload(exam->model, COMPONENT_REPO_SERVER);
+    const Workload *repo_server = find_workload(exam->snapshot, COMPONENT_REPO_SERVER);
     if (!repo_server)
         exam_doubt(exam, "the repo-server's workload was not found");
     check_component(exam, repo_server, "the repo-server");
-    if (!model_knows(exam->model, KIND_REDIS))
-        check_component(exam, find_argo_redis(exam->model), "Redis");
+    if (!snapshot_knows(exam->snapshot, KIND_REDIS))
+        check_component(exam, find_argo_redis(exam->snapshot), "Redis");
 }

@@ -1,14 +1,13 @@
+// Runs the steps that make a fleet, and answers questions about the result.
 #include "analysis/fleet/steps.h"
 #include "util/text.h"
 
-#include <stdlib.h>
-
-Fleet *fleet_begin(Arena *arena, const Model *model, double now)
+Fleet *fleet_begin(Arena *arena, const Snapshot *snapshot)
 {
     Fleet *fleet = ARENA_NEW(arena, Fleet, 1);
     *fleet = (Fleet){
-        .model = model,
-        .now = now,
+        .snapshot = snapshot,
+        .now = snapshot->taken_at,
         .controllers = arena_list(arena),
         .shards = arena_list(arena),
         .clusters = arena_list(arena),
@@ -16,12 +15,10 @@ Fleet *fleet_begin(Arena *arena, const Model *model, double now)
         .apps = arena_list(arena),
         .slots = arena_list(arena),
     };
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        fleet->had |= (KindSet)model_has(model, kind) << kind;
-    const SourceState foreign = model->sources[KIND_FOREIGN_APP].state;
+    const SourceState foreign = snapshot->sources[KIND_FOREIGN_APP].state;
     fleet->has_all_apps =
-        !model->only_app && fleet->had & KIND(APP) &&
-        (foreign == SOURCE_UNASKED || foreign == SOURCE_STALE || model_knows(model, KIND_FOREIGN_APP));
+        !snapshot->only_app && snapshot_has(snapshot, KIND_APP) &&
+        (foreign == SOURCE_UNASKED || foreign == SOURCE_STALE || snapshot_knows(snapshot, KIND_FOREIGN_APP));
     fleet_find_controllers(arena, fleet);
     fleet_find_clusters(arena, fleet);
     return fleet;
@@ -30,7 +27,7 @@ Fleet *fleet_begin(Arena *arena, const Model *model, double now)
 bool fleet_work(Arena *arena, Fleet *fleet, Deadline deadline)
 {
     const guint pods = fleet->controllers->len;
-    for (; fleet->steps_done <= pods && !deadline_passed(deadline); fleet->steps_done++) {
+    while (fleet->steps_done <= pods) {
         // Backwards, so that each list of owners comes out in the pods' order.
         if (fleet->steps_done < pods) {
             fleet_observe(arena, fleet, fleet->controllers->pdata[pods - 1 - fleet->steps_done]);
@@ -40,8 +37,11 @@ bool fleet_work(Arena *arena, Fleet *fleet, Deadline deadline)
             fleet_judge_clusters(fleet);
             fleet->rolling = fleet_is_rolling(fleet);
         }
+        fleet->steps_done++;
+        if (deadline_passed(deadline))
+            return false;
     }
-    return fleet->steps_done > pods;
+    return true;
 }
 
 const char *ownership_name(Ownership state)
@@ -54,17 +54,11 @@ const char *ownership_name(Ownership state)
     return NAMES[state];
 }
 
-static int compare_app_key(const void *key, const void *app)
-{
-    return strcmp(key, (*(const FleetApp *const *)app)->app->record.key);
-}
-
 const FleetApp *fleet_app(const Fleet *fleet, const char *key)
 {
-    const GPtrArray *apps = fleet->apps;
-    FleetApp **found =
-        key && apps->len ? bsearch(key, apps->pdata, apps->len, sizeof *found, compare_app_key) : NULL;
-    return found ? *found : NULL;
+    const guint place = records_place(snapshot_list(fleet->snapshot, KIND_APP), 0, text_or(key, ""));
+    const FleetApp *row = place < fleet->apps->len ? fleet->apps->pdata[place] : NULL;
+    return row && text_is(row->app->record.key, key) ? row : NULL;
 }
 
 const Cluster *fleet_cluster(const Fleet *fleet, const char *server)
@@ -151,7 +145,7 @@ bool app_is_stale(const Fleet *fleet, const FleetApp *app)
     if (app->state == OWNERSHIP_SKIPPED)
         return false;
     // While the list itself is old, an app ages only up to the moment when we last heard of it.
-    const Source *source = &fleet->model->sources[KIND_APP];
+    const Source *source = &fleet->snapshot->sources[KIND_APP];
     const double now = source->state == SOURCE_OK ? fleet->now : fmin(fleet->now, source->read_at);
     if (isnan(app->app->reconciled_at))
         return now - app->app->created_at > 5 * MINUTE;

@@ -78,9 +78,8 @@ typedef struct {
 } Slot;
 
 typedef struct {
-    const Model *model;
+    const Snapshot *snapshot;
     double now;
-    KindSet had;       // what had been read when it was begun
     bool has_all_apps; // of other namespaces too
     const Workload *workload;
     const char *version;
@@ -104,8 +103,8 @@ typedef struct {
     guint steps_done;
 } Fleet;
 
-// The fleet points into the arena, and to the model's records as they are now.
-Fleet *fleet_begin(Arena *arena, const Model *model, double now);
+// The fleet points into the arena, and into the snapshot, which must outlive it.
+Fleet *fleet_begin(Arena *arena, const Snapshot *snapshot);
 // True when it is whole.
 bool fleet_work(Arena *arena, Fleet *fleet, Deadline deadline);
 

@@ -1,3 +1,4 @@
+// A queue's rates, waits and time to drain, from one scrape and its window.
 #include "analysis/fleet/flow.h"
 
 #include "util/text.h"
@@ -82,10 +83,10 @@ bool queue_is_saturated(QueueFlow flow)
     return flow.queue->depth > MAX(flow.workers, 0) && (flow.mean_wait > 30 || flow.busy > 0.85);
 }
 
-double repo_server_pending(const Model *model, const Pod *pod)
+double repo_server_pending(const Snapshot *snapshot, const Pod *pod)
 {
-    const Scrape *scrape = model_get(model, KIND_REPO_METRICS, pod->record.key);
-    if (!scrape || scrape->failing)
+    const Scrape *scrape = snapshot_get(snapshot, KIND_REPO_METRICS, pod->record.key);
+    if (!scrape || scrape_is_failing(snapshot, scrape))
         return NAN;
     double pending = 0;
     EACH (const RepoMetrics, repo, scrape->repos)

@@ -21,4 +21,4 @@ const char *queue_flow_id(Arena *arena, const QueueFlow *flow);
 // Right now, that is: more items than workers, and long waits or hardly an idle worker.
 bool queue_is_saturated(QueueFlow flow);
 // Requests that wait in a repo-server; NAN without a current scrape.
-double repo_server_pending(const Model *model, const Pod *pod);
+double repo_server_pending(const Snapshot *snapshot, const Pod *pod);

@@ -7,14 +7,14 @@ enum { STARTUP_SECONDS = 2 * MINUTE, STUCK_ROLLOUT_SECONDS = 10 * MINUTE };
 
 static void read_slots(Arena *arena, Fleet *fleet)
 {
-    const char *text =
-        key_value(model_get_named(fleet->model, KIND_CONFIGMAP, SHARD_CONFIGMAP), "shardControllerMapping");
+    const char *text = key_value(snapshot_get_named(fleet->snapshot, KIND_CONFIGMAP, SHARD_CONFIGMAP),
+                                 "shardControllerMapping");
     JSON_EACH (entry, text ? json_parse(arena, text, strlen(text)) : NULL, "") {
         Slot *slot = ARENA_NEW(arena, Slot, 1);
         slot->shard = json_int(entry, "ShardNumber", 0);
         slot->holder = text_or(json_keep(arena, entry, "ControllerName"), NULL);
         slot->heartbeat_at = json_time(entry, "HeartbeatTime");
-        slot->holder_exists = model_get_named(fleet->model, KIND_POD, slot->holder);
+        slot->holder_exists = snapshot_get_named(fleet->snapshot, KIND_POD, slot->holder);
         g_ptr_array_add(fleet->slots, slot);
     }
 }
@@ -45,14 +45,14 @@ static void assign_shard(const Fleet *fleet, Controller *controller)
 
 static Controller *new_controller(Arena *arena, const Fleet *fleet, const Pod *pod)
 {
-    const Scrape *scrape = model_get(fleet->model, KIND_METRICS, pod->record.key);
+    const Scrape *scrape = snapshot_get(fleet->snapshot, KIND_METRICS, pod->record.key);
     Controller *controller = ARENA_NEW(arena, Controller, 1);
     controller->pod = pod;
     controller->scrape = scrape && text_is(scrape->pod_uid, pod->uid) ? scrape : NULL;
-    controller->settings = controller_settings(&(Lookup){arena, fleet->model, &pod->container});
+    controller->settings = controller_settings(&(Lookup){arena, fleet->snapshot, &pod->container});
     controller->heartbeat_at = NAN;
     // A controller serves metrics before it has listed the apps, and would seem to own none.
-    controller->observed = controller->scrape && !scrape->failing &&
+    controller->observed = controller->scrape && !scrape_is_failing(fleet->snapshot, scrape) &&
                            !(pod->started_at > scrape->asked_at + 2) && (scrape->claims->len || pod->ready);
     assign_shard(fleet, controller);
     return controller;
@@ -82,14 +82,14 @@ bool fleet_is_rolling(const Fleet *fleet)
 
 void fleet_find_controllers(Arena *arena, Fleet *fleet)
 {
-    const Container *spec = find_controller_spec(fleet->model);
-    fleet->workload = find_workload(fleet->model, COMPONENT_CONTROLLER);
+    const Container *spec = find_controller_spec(fleet->snapshot);
+    fleet->workload = find_workload(fleet->snapshot, COMPONENT_CONTROLLER);
     fleet->version = spec ? spec->version : NULL;
-    fleet->settings = controller_settings(&(Lookup){arena, fleet->model, spec});
+    fleet->settings = controller_settings(&(Lookup){arena, fleet->snapshot, spec});
     if (fleet->settings.dynamic)
         read_slots(arena, fleet);
-    fleet->observed = model_has(fleet->model, KIND_POD);
-    EACH (const Pod, pod, model_list(fleet->model, KIND_POD)) {
+    fleet->observed = snapshot_has(fleet->snapshot, KIND_POD);
+    EACH (const Pod, pod, snapshot_list(fleet->snapshot, KIND_POD)) {
         if (pod->component != COMPONENT_CONTROLLER)
             continue;
         Controller *controller = new_controller(arena, fleet, pod);
@@ -127,12 +127,12 @@ static int compare_ids(const void *left, const void *right)
 
 static void add_described_clusters(Arena *arena, Fleet *fleet)
 {
-    const char *enabled =
-        key_value(model_get_named(fleet->model, KIND_CONFIGMAP, "argocd-cm"), "cluster.inClusterEnabled");
+    const char *enabled = key_value(snapshot_get_named(fleet->snapshot, KIND_CONFIGMAP, "argocd-cm"),
+                                    "cluster.inClusterEnabled");
     const bool in_cluster = !text_is(enabled, "false");
     if (in_cluster)
         fleet_ensure_cluster(arena, fleet, IN_CLUSTER_SERVER, IN_CLUSTER_NAME);
-    EACH (const ClusterSecret, secret, model_list(fleet->model, KIND_CLUSTER)) {
+    EACH (const ClusterSecret, secret, snapshot_list(fleet->snapshot, KIND_CLUSTER)) {
         if (secret->broken || (!in_cluster && text_is(secret->server, IN_CLUSTER_SERVER)))
             continue;
         Cluster *cluster = fleet_ensure_cluster(arena, fleet, secret->server, secret->name);
@@ -174,7 +174,7 @@ static const char *trim_server(Arena *arena, const char *server)
 static void find_destination(Arena *arena, Fleet *fleet, GHashTable *by_name, FleetApp *row)
 {
     const App *app = row->app;
-    const bool described = model_has(fleet->model, KIND_CLUSTER);
+    const bool described = snapshot_has(fleet->snapshot, KIND_CLUSTER);
     const bool by_url = !text_is_empty(app->server), named = !text_is_empty(app->cluster_name);
     if (by_url && !named) {
         const char *server = trim_server(arena, app->server);
@@ -189,10 +189,10 @@ static void find_destination(Arena *arena, Fleet *fleet, GHashTable *by_name, Fl
 void fleet_find_clusters(Arena *arena, Fleet *fleet)
 {
     add_described_clusters(arena, fleet);
-    if (!model_has(fleet->model, KIND_CLUSTER))
+    if (!snapshot_has(fleet->snapshot, KIND_CLUSTER))
         add_observed_clusters(arena, fleet);
 
-    const GPtrArray *apps = store_list_numbered(fleet->model->stores[KIND_APP]);
+    const GPtrArray *apps = snapshot_list(fleet->snapshot, KIND_APP);
     FleetApp *rows = ARENA_NEW(arena, FleetApp, apps->len);
     GHashTable *by_name = index_names(arena, fleet);
     // Argo CD weighs a cluster by distinct app names, and names repeat only across namespaces.

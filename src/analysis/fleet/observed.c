@@ -19,22 +19,16 @@ static bool is_newer_than(const App *app, double scraped_at)
     return MAX(app->placed_at, app->created_at) > scraped_at - INFORMER_LAG;
 }
 
-// The app's slot is its index here too, unless the model has changed since the fleet was begun.
-static FleetApp *find_row(const Fleet *fleet, const char *key)
-{
-    const App *app = model_get(fleet->model, KIND_APP, key);
-    FleetApp *row = app && app->record.slot < fleet->apps->len ? fleet->apps->pdata[app->record.slot] : NULL;
-    if (row && row->app == app)
-        return row;
-    return app || fleet->model->changed & KIND(APP) ? (FleetApp *)fleet_app(fleet, key) : NULL;
-}
-
 static void take_claims(Arena *arena, Fleet *fleet, Controller *controller)
 {
     const Scrape *scrape = controller->scrape;
+    // The claims, the apps and the fleet's rows are in one order.
+    const GPtrArray *apps = snapshot_list(fleet->snapshot, KIND_APP);
+    guint place = 0;
     EACH (const Claim, claim, scrape->claims) {
-        FleetApp *row = find_row(fleet, claim->app);
-        if (!row)
+        place = records_place(apps, place, claim->app);
+        FleetApp *row = place < apps->len ? fleet->apps->pdata[place] : NULL;
+        if (!row || !text_is(row->app->record.key, claim->app))
             continue;
         const App *app = row->app;
         if (!row->cluster && !row->bad_destination && claim->cluster)

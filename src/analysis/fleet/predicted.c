@@ -104,8 +104,8 @@ static void add_shard_rows(Arena *arena, Fleet *fleet)
         if (controller->shard >= 0 && controller->shard < count)
             served[controller->shard] = true;
     }
-    const bool holders_known = kinds_have(fleet->had, KIND_POD) &&
-                               (!fleet->settings.dynamic || kinds_have(fleet->had, KIND_CONFIGMAP));
+    const bool holders_known = snapshot_has(fleet->snapshot, KIND_POD) &&
+                               (!fleet->settings.dynamic || snapshot_has(fleet->snapshot, KIND_CONFIGMAP));
     for (int shard = 0; shard < count && holders_known; shard++) {
         if (served[shard])
             continue;
@@ -157,7 +157,7 @@ static void choose_settings(Fleet *fleet)
     else
         fleet->replicas = newest ? newest->replicas : configured ? MAX(1, settings->replicas) : NONE;
 
-    if (!kinds_have(fleet->had, KIND_CLUSTER))
+    if (!snapshot_has(fleet->snapshot, KIND_CLUSTER))
         fleet->unpredictable = "the cluster Secrets have not been read";
     else if (!fleet->algorithm || fleet->replicas == NONE)
         fleet->unpredictable = "the controller's settings have not been read";
@@ -173,7 +173,7 @@ void fleet_predict(Arena *arena, Fleet *fleet)
     fleet->inputs = ARENA_NEW(arena, ShardInput, fleet->clusters->len);
     for (guint i = 0; i < fleet->clusters->len; i++)
         fleet->inputs[i] = ((const Cluster *)fleet->clusters->pdata[i])->input;
-    if (kinds_have(fleet->had, KIND_CLUSTER) && kinds_have(fleet->had, KIND_APP))
+    if (snapshot_has(fleet->snapshot, KIND_CLUSTER) && snapshot_has(fleet->snapshot, KIND_APP))
         EACH (Controller, controller, fleet->controllers)
             infer_settings(&predictor, controller);
     share_inferred_algorithm(&predictor);

@@ -22,19 +22,19 @@ const char *redis_server(const Lookup *controller)
 }
 
 // Is the host "name", or "name.namespace" with or without the cluster's domain?
-static bool is_local(const Model *model, const char *host)
+static bool is_local(const Snapshot *snapshot, const char *host)
 {
     const char *dot = strchr(host, '.');
-    if (!dot || !g_str_has_prefix(dot + 1, model->namespace))
+    if (!dot || !g_str_has_prefix(dot + 1, snapshot->namespace))
         return !dot;
-    const char *domain = dot + 1 + strlen(model->namespace);
+    const char *domain = dot + 1 + strlen(snapshot->namespace);
     return !*domain || g_str_has_prefix(domain, ".svc");
 }
 
-const Service *find_service(const Model *model, const char *host)
+const Service *find_service(const Snapshot *snapshot, const char *host)
 {
-    g_autofree char *name = is_local(model, host) ? g_strndup(host, strcspn(host, ".")) : NULL;
-    EACH (const Service, service, model_list(model, KIND_SERVICE))
+    g_autofree char *name = is_local(snapshot, host) ? g_strndup(host, strcspn(host, ".")) : NULL;
+    EACH (const Service, service, snapshot_list(snapshot, KIND_SERVICE))
         if (text_is(name, service->record.name) || text_is(host, service->cluster_ip))
             return service;
     return NULL;
@@ -56,31 +56,32 @@ static bool is_named_after(const Candidate *redis, const char *name)
 
 static bool leads_to(const Lookup *controller, const char *address, const Candidate *redis)
 {
-    const Model *model = controller->model;
+    const Snapshot *snapshot = controller->snapshot;
     const char *host = arena_strndup(controller->arena, address, strcspn(address, ":"));
     const char *dot = strchr(host, '.');
-    const Service *service = find_service(model, host);
+    const Service *service = find_service(snapshot, host);
     // A pod's own name stands before that of its headless Service.
     if (!service && dot)
-        service = find_service(model, dot + 1);
+        service = find_service(snapshot, dot + 1);
     if (service) {
         const char *name = service->record.name;
         const bool selects_it_directly = service->selector && !name[stem_size(name)];
         return !service->external_name && (labels_select(service->selector, redis->labels) ||
                                            (!selects_it_directly && is_named_after(redis, name)));
     }
-    if (!is_local(model, host))
+    if (!is_local(snapshot, host))
         return text_is(host, redis->ip);
     // With the Services or the address out of sight, names and labels are all there is to go by.
-    const bool in_sight = model_has(model, KIND_SERVICE) && !text_is(address, DEFAULT_SERVER);
+    const bool in_sight = snapshot_has(snapshot, KIND_SERVICE) && !text_is(address, DEFAULT_SERVER);
     return !in_sight && (is_named_after(redis, arena_strndup(controller->arena, host, strcspn(host, "."))) ||
                          labels_select("app.kubernetes.io/part-of=argocd", redis->labels));
 }
 
-static bool is_used(const Model *model, Candidate redis)
+static bool is_used(const Snapshot *snapshot, Candidate redis)
 {
     g_autoptr(Arena) scratch = arena_new(KIB);
-    const Lookup controller = {.arena = scratch, .model = model, .container = find_controller_spec(model)};
+    const Lookup controller = {
+        .arena = scratch, .snapshot = snapshot, .container = find_controller_spec(snapshot)};
     const GPtrArray *sentinels = redis_sentinels(&controller);
     EACH (const char, address, sentinels)
         if (leads_to(&controller, address, &redis))
@@ -88,19 +89,19 @@ static bool is_used(const Model *model, Candidate redis)
     return !sentinels->len && leads_to(&controller, redis_server(&controller), &redis);
 }
 
-bool is_argo_redis(const Model *model, const Pod *pod)
+bool is_argo_redis(const Snapshot *snapshot, const Pod *pod)
 {
     return pod->component == COMPONENT_REDIS &&
-           is_used(model, (Candidate){.name = pod->record.name, .labels = pod->labels, .ip = pod->ip});
+           is_used(snapshot, (Candidate){.name = pod->record.name, .labels = pod->labels, .ip = pod->ip});
 }
 
-const Workload *find_argo_redis(const Model *model)
+const Workload *find_argo_redis(const Snapshot *snapshot)
 {
     const Workload *found = NULL;
     for (Kind kind = KIND_STATEFULSET; kind <= KIND_DEPLOYMENT; kind++)
-        EACH (const Workload, workload, model_list(model, kind))
+        EACH (const Workload, workload, snapshot_list(snapshot, kind))
             if (workload->component == COMPONENT_REDIS && (!found || workload->replicas > found->replicas) &&
-                is_used(model, (Candidate){.name = workload->record.name, .labels = workload->pod_labels}))
+                is_used(snapshot, (Candidate){.name = workload->record.name, .labels = workload->pod_labels}))
                 found = workload;
     return found;
 }

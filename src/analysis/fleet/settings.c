@@ -1,3 +1,4 @@
+// Resolves flags and variables, and reads the controller's own from them.
 #include "analysis/fleet/settings.h"
 
 #include "util/text.h"
@@ -7,14 +8,14 @@ static const char *read_key(const Lookup *lookup, Reference from, Setting *setti
 {
     const bool secret = from.origin == FROM_SECRET;
     const KeyValues *values =
-        model_get_named(lookup->model, secret ? KIND_SECRET : KIND_CONFIGMAP, from.object);
+        snapshot_get_named(lookup->snapshot, secret ? KIND_SECRET : KIND_CONFIGMAP, from.object);
     if (secret && from.object && lookup->secrets) {
         Reference *used = ARENA_NEW(lookup->arena, Reference, 1);
         *used = from;
         g_ptr_array_add(lookup->secrets, used);
     }
     const bool readable =
-        secret ? values && !values->unreadable : values || model_has(lookup->model, KIND_CONFIGMAP);
+        secret ? values && !values->unreadable : values || snapshot_has(lookup->snapshot, KIND_CONFIGMAP);
     setting->edited_at = fmax(setting->edited_at, !readable ? INFINITY : values ? values->edited_at : NAN);
     return key_value(values, from.key);
 }
@@ -263,23 +264,23 @@ bool app_namespace_matches(const GPtrArray *patterns, const char *namespace)
     return false;
 }
 
-const Workload *find_workload(const Model *model, Component component)
+const Workload *find_workload(const Snapshot *snapshot, Component component)
 {
     const Workload *found = NULL;
     for (Kind kind = KIND_STATEFULSET; kind <= KIND_DEPLOYMENT; kind++)
-        EACH (const Workload, workload, model_list(model, kind))
+        EACH (const Workload, workload, snapshot_list(snapshot, kind))
             if (workload->component == component && (!found || workload->replicas > found->replicas))
                 found = workload;
     return found;
 }
 
-const Container *find_controller_spec(const Model *model)
+const Container *find_controller_spec(const Snapshot *snapshot)
 {
     const Pod *newest = NULL;
-    EACH (const Pod, pod, model_list(model, KIND_POD))
+    EACH (const Pod, pod, snapshot_list(snapshot, KIND_POD))
         if (pod->component == COMPONENT_CONTROLLER && (!newest || pod->created_at > newest->created_at))
             newest = pod;
-    const Workload *workload = find_workload(model, COMPONENT_CONTROLLER);
+    const Workload *workload = find_workload(snapshot, COMPONENT_CONTROLLER);
     return newest ? &newest->container : workload ? &workload->container : NULL;
 }
 

@@ -3,7 +3,7 @@
 
 #include "analysis/sharding/sharding.h"
 #include "model/kube.h"
-#include "model/model.h"
+#include "model/snapshot.h"
 
 #define REPLICAS_VARIABLE "ARGOCD_CONTROLLER_REPLICAS"
 #define ALGORITHM_VARIABLE "ARGOCD_CONTROLLER_SHARDING_ALGORITHM"
@@ -11,7 +11,7 @@
 
 typedef struct {
     Arena *arena;
-    const Model *model;
+    const Snapshot *snapshot;
     const Container *container;
     GPtrArray *secrets; // collects a Reference for each Secret that is looked into; may be NULL
 } Lookup;
@@ -56,9 +56,9 @@ const GPtrArray *setting_app_namespaces(const Lookup *lookup);
 bool app_namespace_matches(const GPtrArray *patterns, const char *namespace);
 
 // The workload that runs a component; of two, as with the dynamic overlay, the one that has replicas.
-const Workload *find_workload(const Model *model, Component component);
+const Workload *find_workload(const Snapshot *snapshot, Component component);
 // The spec of the newest controller pod, else the workload's template; NULL if neither is known.
-const Container *find_controller_spec(const Model *model);
+const Container *find_controller_spec(const Snapshot *snapshot);
 // An unknown version counts as new.
 bool version_at_least(const char *version, int major, int minor);
 bool release_at_least(const char *version, int major, int minor, int patch);

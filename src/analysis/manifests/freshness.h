@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/cache.h"
-#include "model/model.h"
+#include "model/snapshot.h"
 
 typedef enum {
     FRESHNESS_CACHED_ERROR,
@@ -16,7 +16,10 @@ typedef enum {
     FRESHNESS_NOT_MANIFESTS,
 } Freshness;
 
-const App *entry_app(const Model *model, const CacheEntry *entry);
-Freshness entry_freshness(const Model *model, const CacheEntry *entry);
+const App *entry_app(const Snapshot *snapshot, const CacheEntry *entry);
+bool entry_holds_error(const Snapshot *snapshot, const CacheEntry *entry);
+// As found when it was last opened.
+bool entry_is_corrupt(const Snapshot *snapshot, const CacheEntry *entry);
+Freshness entry_freshness(const Snapshot *snapshot, const CacheEntry *entry);
 // Is `revision` one of those in the comma-separated list?
 bool revisions_include(const char *revisions, const char *revision);

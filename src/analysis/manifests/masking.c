@@ -1,11 +1,11 @@
 // Walks a manifest, and carries down what the place of a value says about it.
 #include "analysis/manifests/masking.h"
 
-#include "analysis/manifests/manifests.h"
 #include "model/kube.h"
 #include "util/credential_names.h"
 #include "util/text.h"
 #include "util/yaml_read.h"
+#include "util/yaml_write.h"
 
 typedef enum {
     AMONG_PLAIN,
@@ -23,13 +23,13 @@ typedef struct {
 
 static void mask_node(Masking *masking, cJSON *node, Position position);
 
-Masking masking_new(Arena *arena, const Model *model)
+Masking masking_new(Arena *arena, const Snapshot *snapshot)
 {
     Masking masking = {.redaction.arena = arena};
-    if (!model_has(model, KIND_CONFIGMAP))
+    if (!snapshot_has(snapshot, KIND_CONFIGMAP))
         return masking;
-    const char *list =
-        key_value(model_get_named(model, KIND_CONFIGMAP, "argocd-cm"), "resource.sensitive.mask.annotations");
+    const char *list = key_value(snapshot_get_named(snapshot, KIND_CONFIGMAP, "argocd-cm"),
+                                 "resource.sensitive.mask.annotations");
     GPtrArray *names = arena_list(arena);
     for (char *rest = arena_strdup(arena, list); rest;)
         g_ptr_array_add(names, g_strstrip(strsep(&rest, ",")));
@@ -151,7 +151,7 @@ static bool mask_values_text(Masking *masking, cJSON *text, Position position)
     if (!cJSON_IsObject(values))
         return false;
     mask_node(masking, values, position);
-    text->valuestring = (char *)manifest_yaml(arena, values);
+    text->valuestring = (char *)yaml_of(arena, values);
     return true;
 }
 

@@ -1,3 +1,4 @@
+// The VPA updater's rules for an eviction.
 #include "analysis/scalers/vpa.h"
 
 #include "util/text.h"

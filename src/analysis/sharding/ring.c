@@ -1,3 +1,4 @@
+// The ring's points, and the walk from one to the next.
 #include "analysis/sharding/ring.h"
 
 #include "util/base.h"

@@ -1,3 +1,4 @@
+// Each algorithm's placement, and its explanation.
 #include "analysis/sharding/sharding.h"
 
 #include "analysis/sharding/ring.h"

@@ -1,3 +1,4 @@
+// Follows each pod's old settings through a change of the pod count alone.
 #include "analysis/simulation/bare_scale.h"
 
 static void count_owners(BareScale *result, const Cluster *cluster, int owners)

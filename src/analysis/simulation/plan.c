@@ -1,3 +1,4 @@
+// Writes the plan: risks, commands, Helm values and the way back.
 #include "analysis/simulation/plan.h"
 
 #include "analysis/simulation/plan_commands.h"
@@ -69,7 +70,7 @@ static void write_commands(const Writer *writer, const char *prefix, bool undo)
         const int pin = undo ? move->cluster->input.pin : move->pin;
         if (move->repinned)
             add_line(writer, prefix,
-                     plan_pin(arena, fleet->model, move->cluster->secret,
+                     plan_pin(arena, fleet->snapshot, move->cluster->secret,
                               pin == NONE ? NULL : arena_printf(arena, "%d", pin)));
     }
     const Edit edit = undo ? edit_back(writer) : edit_forward(writer);
@@ -85,14 +86,14 @@ static void write_commands(const Writer *writer, const char *prefix, bool undo)
         for (int pod = 0; pod < (undo ? fleet_pod_count(fleet) : change->replicas); pod++)
             add_line(writer, prefix,
                      arena_printf(arena, "%s delete pod --ignore-not-found %s-%d",
-                                  plan_kubectl(arena, fleet->model),
+                                  plan_kubectl(arena, fleet->snapshot),
                                   text_shell_word(arena, fleet->workload->record.name), pod));
         return;
     }
     if (!edit.rolls)
-        add_line(writer, prefix, plan_restart(arena, fleet->model, fleet->workload));
+        add_line(writer, prefix, plan_restart(arena, fleet->snapshot, fleet->workload));
     add_line(writer, prefix,
-             arena_printf(arena, "%s rollout status %s", plan_kubectl(arena, fleet->model),
+             arena_printf(arena, "%s rollout status %s", plan_kubectl(arena, fleet->snapshot),
                           plan_workload(arena, fleet->workload)));
 }
 
@@ -212,7 +213,7 @@ const char *plan_text(Arena *arena, const Simulation *simulation)
     g_string_append_printf(writer.out,
                            "#!/bin/sh\n# Resharding plan for context %s, namespace %s\n# %s with %d -> %s "
                            "with %d; %s and %s move\n",
-                           text_keep(arena, fleet->model->context), fleet->model->namespace,
+                           text_keep(arena, fleet->snapshot->context), fleet->snapshot->namespace,
                            fleet->algorithm->name, fleet->replicas, change->algorithm->name, change->replicas,
                            text_count(arena, simulation->moved.clusters, "cluster"),
                            text_count(arena, simulation->moved.apps, "app"));

@@ -4,10 +4,10 @@
 #include "util/json.h"
 #include "util/text.h"
 
-const char *plan_kubectl(Arena *arena, const Model *model)
+const char *plan_kubectl(Arena *arena, const Snapshot *snapshot)
 {
-    return arena_printf(arena, "kubectl%s -n %s", model->context_options,
-                        text_shell_word(arena, text_or(model->namespace, "argocd")));
+    return arena_printf(arena, "kubectl%s -n %s", snapshot->context_options,
+                        text_shell_word(arena, text_or(snapshot->namespace, "argocd")));
 }
 
 const char *plan_workload(Arena *arena, const Workload *workload)
@@ -18,36 +18,36 @@ const char *plan_workload(Arena *arena, const Workload *workload)
     return text_shell_word(arena, arena_printf(arena, "%s/%s", kind, workload->record.name));
 }
 
-const char *plan_restart(Arena *arena, const Model *model, const Workload *workload)
+const char *plan_restart(Arena *arena, const Snapshot *snapshot, const Workload *workload)
 {
-    return arena_printf(arena, "%s rollout restart %s", plan_kubectl(arena, model),
+    return arena_printf(arena, "%s rollout restart %s", plan_kubectl(arena, snapshot),
                         plan_workload(arena, workload));
 }
 
 // NULL removes the key.
-static const char *set_key(Arena *arena, const Model *model, Reference where, const char *value)
+static const char *set_key(Arena *arena, const Snapshot *snapshot, Reference where, const char *value)
 {
     const bool secret = where.origin == FROM_SECRET;
     g_autoptr(cJSON) patch = cJSON_CreateObject();
     cJSON_AddItemToObject(json_ensure(patch, secret && value ? "stringData" : "data"), text_or(where.key, ""),
                           value ? cJSON_CreateString(value) : cJSON_CreateNull());
-    return arena_printf(arena, "%s patch %s %s --type merge -p %s", plan_kubectl(arena, model),
+    return arena_printf(arena, "%s patch %s %s --type merge -p %s", plan_kubectl(arena, snapshot),
                         secret ? "secret" : "configmap", text_shell_word(arena, text_or(where.object, "")),
                         text_shell_word(arena, json_print(arena, patch)));
 }
 
-const char *plan_pin(Arena *arena, const Model *model, const ClusterSecret *secret, const char *pin)
+const char *plan_pin(Arena *arena, const Snapshot *snapshot, const ClusterSecret *secret, const char *pin)
 {
-    return set_key(arena, model,
+    return set_key(arena, snapshot,
                    (Reference){.origin = FROM_SECRET, .object = secret->record.name, .key = "shard"}, pin);
 }
 
 Lookup plan_lookup(Arena *arena, const Fleet *fleet)
 {
     return (Lookup){.arena = arena,
-                    .model = fleet->model,
-                    .container =
-                        fleet->workload ? &fleet->workload->container : find_controller_spec(fleet->model)};
+                    .snapshot = fleet->snapshot,
+                    .container = fleet->workload ? &fleet->workload->container
+                                                 : find_controller_spec(fleet->snapshot)};
 }
 
 typedef struct {
@@ -66,7 +66,7 @@ static void add_command(const Editor *editor, const char *command)
 static void patch_workload(const Editor *editor, const char *options, const cJSON *patch)
 {
     Arena *arena = editor->arena;
-    add_command(editor, arena_printf(arena, "%s patch %s %s %s", plan_kubectl(arena, editor->fleet->model),
+    add_command(editor, arena_printf(arena, "%s patch %s %s %s", plan_kubectl(arena, editor->fleet->snapshot),
                                      plan_workload(arena, editor->fleet->workload), options,
                                      text_shell_word(arena, json_print(arena, patch))));
 }
@@ -74,18 +74,19 @@ static void patch_workload(const Editor *editor, const char *options, const cJSO
 static void assign_in_object(const Editor *editor, Reference where, const char *value)
 {
     Arena *arena = editor->arena;
-    const Model *model = editor->fleet->model;
+    const Snapshot *snapshot = editor->fleet->snapshot;
     const bool secret = where.origin == FROM_SECRET;
-    const KeyValues *values = model_get_named(model, secret ? KIND_SECRET : KIND_CONFIGMAP, where.object);
+    const KeyValues *values =
+        snapshot_get_named(snapshot, secret ? KIND_SECRET : KIND_CONFIGMAP, where.object);
     // An optional reference may name an object that nobody has made.
     if (value && where.optional && (!values || isnan(values->edited_at))) {
-        const char *kubectl = plan_kubectl(arena, model),
+        const char *kubectl = plan_kubectl(arena, snapshot),
                    *name = text_shell_word(arena, text_or(where.object, ""));
         add_command(editor, arena_printf(arena, "%s get %s %s >/dev/null 2>&1 || %s create %s %s", kubectl,
                                          secret ? "secret" : "configmap", name, kubectl,
                                          secret ? "secret generic" : "configmap", name));
     }
-    add_command(editor, set_key(arena, model, where, value));
+    add_command(editor, set_key(arena, snapshot, where, value));
 }
 
 // A merge patch can change neither one word of a list, nor one of two variables of the same name.
@@ -192,6 +193,6 @@ const char *plan_resize(Arena *arena, const Fleet *fleet, int replicas)
     EACH (const char, command, edit.commands)
         g_string_append_printf(line, "%s%s", line->len ? " && " : "", command);
     if (!edit.rolls)
-        g_string_append_printf(line, " && %s", plan_restart(arena, fleet->model, fleet->workload));
+        g_string_append_printf(line, " && %s", plan_restart(arena, fleet->snapshot, fleet->workload));
     return line->str;
 }

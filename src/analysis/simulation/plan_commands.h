@@ -3,12 +3,12 @@
 
 #include "analysis/fleet/fleet.h"
 
-const char *plan_kubectl(Arena *arena, const Model *model);
+const char *plan_kubectl(Arena *arena, const Snapshot *snapshot);
 // "statefulset/name".
 const char *plan_workload(Arena *arena, const Workload *workload);
-const char *plan_restart(Arena *arena, const Model *model, const Workload *workload);
+const char *plan_restart(Arena *arena, const Snapshot *snapshot, const Workload *workload);
 // NULL removes the pin.
-const char *plan_pin(Arena *arena, const Model *model, const ClusterSecret *secret, const char *pin);
+const char *plan_pin(Arena *arena, const Snapshot *snapshot, const ClusterSecret *secret, const char *pin);
 
 // The settings that the controller's next pod will start with.
 Lookup plan_lookup(Arena *arena, const Fleet *fleet);

@@ -1,3 +1,4 @@
+// Places the clusters anew, and adds up what moves.
 #include "analysis/simulation/simulation.h"
 
 #include "analysis/sharding/balance.h"
@@ -229,7 +230,7 @@ static bool check_change(Simulation *simulation, GError **error)
 {
     const Fleet *fleet = simulation->fleet;
     WhatIf *change = &simulation->change;
-    if (fleet->unpredictable || !model_has(fleet->model, KIND_APP))
+    if (fleet->unpredictable || !snapshot_has(fleet->snapshot, KIND_APP))
         return fail(error, "nothing to simulate from: %s",
                     text_or(fleet->unpredictable, "the apps have not been read"));
     change->replicas = change->replicas == NONE ? fleet->replicas : change->replicas;

@@ -1,7 +1,9 @@
+// Keeps a target for each pod, paces its scrapes, and sums up how they went.
 #include "collect/metrics/scrapes.h"
 
 #include "analysis/fleet/settings.h"
 #include "decode/prometheus.h"
+#include "model/model.h"
 #include "util/text.h"
 
 // Reading metrics is most of what an idle dashboard does, so all pods together get this much each second.
@@ -64,7 +66,8 @@ static void keep_scrape(Target *target, Scrape *scrape, double now)
     scrape->pod_uid = arena_strdup(scrape->record.arena, target->uid);
     scrape->asked_at = target->asked_at;
     scrape_inherit(scrape, model_get(model, scrapes->kind, target->key));
-    model_put(model, scrapes->kind, scrape);
+    connection_put(scrapes->connection, scrapes->kind, scrape);
+    model_remove(model, KIND_FAILED_SCRAPE, target->key);
     model_confirm(model, scrapes->kind, now);
 
     // One slow answer may be our own start-up; two in a row are the pod.
@@ -88,9 +91,7 @@ static void on_done(void *context, const Outcome *outcome)
     if (scrape) {
         keep_scrape(target, scrape, now);
     } else {
-        Scrape *old = store_get(connection->model->stores[target->scrapes->kind], target->key);
-        if (old)
-            old->failing = true;
+        connection_put(connection, KIND_FAILED_SCRAPE, RECORD_NEW(Record, 0, NULL, target->key));
         target->due_at = now + backoff_seconds(++target->failures, outcome->retry_after);
     }
     target->answered = true;
@@ -99,7 +100,6 @@ static void on_done(void *context, const Outcome *outcome)
                                                                  : SOURCE_FAILED;
     g_free(target->error);
     target->error = g_strdup(error);
-    connection->model->changed |= 1U << target->scrapes->kind;
     end_request(target);
     connection_wake(connection);
 }
@@ -121,8 +121,8 @@ static void start_scrape(Target *target, const Pod *pod)
         return;
     }
     g_autoptr(Arena) scratch = arena_new(256);
-    const int port =
-        setting_metrics_port(&(Lookup){scratch, connection->model, &pod->container}, pod->component);
+    const int port = setting_metrics_port(&(Lookup){scratch, connection_peek(connection), &pod->container},
+                                          pod->component);
     target->asked_at = connection_now(connection);
     target->size = 0;
     target->reader = metrics_reader_new(&pod->record);
@@ -149,8 +149,10 @@ static Target *target_for(Scrapes *scrapes, const Pod *pod)
 static gboolean is_gone(void *key, void *value, void *context UNUSED)
 {
     Target *target = value;
-    if (!target->seen)
-        model_remove(target->scrapes->connection->model, target->scrapes->kind, key);
+    if (!target->seen) {
+        connection_remove(target->scrapes->connection, target->scrapes->kind, key);
+        connection_remove(target->scrapes->connection, KIND_FAILED_SCRAPE, key);
+    }
     const bool gone = !target->seen;
     target->seen = false;
     return gone;
@@ -159,9 +161,9 @@ static gboolean is_gone(void *key, void *value, void *context UNUSED)
 static void report(const Scrapes *scrapes, const Target *failing, int failing_count, bool waiting)
 {
     Model *model = scrapes->connection->model;
-    const Source *pods = &model->sources[KIND_POD];
+    const Source *pods = model_source(model, KIND_POD);
     g_autoptr(Arena) scratch = arena_new(256);
-    if (waiting && model->sources[scrapes->kind].state == SOURCE_LOADING)
+    if (waiting && model_source(model, scrapes->kind)->state == SOURCE_LOADING)
         return;
     if (!model_has(model, KIND_POD))
         model_report(model, scrapes->kind, pods->state, pods->error);
@@ -169,7 +171,7 @@ static void report(const Scrapes *scrapes, const Target *failing, int failing_co
         model_report(model, scrapes->kind, SOURCE_ABSENT,
                      arena_printf(scratch, "there is no %s pod in namespace %s",
                                   scrapes->component == COMPONENT_CONTROLLER ? "controller" : "repo-server",
-                                  model->namespace));
+                                  model_namespace(model)));
     else if (failing)
         model_report(
             model, scrapes->kind, failing->state,
@@ -202,6 +204,13 @@ void scrapes_update(Scrapes *scrapes)
     report(scrapes, failing, failing_count, waiting);
 }
 
+void scrapes_stop(Scrapes *scrapes, KindSet kinds)
+{
+    // No pod has been seen since the last update, so all count as gone.
+    if (kinds_have(kinds, scrapes->kind))
+        g_hash_table_foreach_remove(scrapes->targets, is_gone, NULL);
+}
+
 static void make_due(void *key UNUSED, void *value, void *context UNUSED)
 {
     Target *target = value;
@@ -212,6 +221,6 @@ static void make_due(void *key UNUSED, void *value, void *context UNUSED)
 void scrapes_reload(Scrapes *scrapes)
 {
     g_hash_table_foreach(scrapes->targets, make_due, NULL);
-    if (scrapes->connection->model->sources[scrapes->kind].state == SOURCE_OK)
+    if (model_source(scrapes->connection->model, scrapes->kind)->state == SOURCE_OK)
         model_report(scrapes->connection->model, scrapes->kind, SOURCE_LOADING, NULL);
 }

@@ -1,7 +1,10 @@
+// Aims the backend at Redis once its Secrets are read, and asks for INFO and for values.
 #include "collect/redis/redis.h"
 
 #include "analysis/fleet/redis_address.h"
 #include "decode/cache.h"
+#include "model/model.h"
+#include "util/headroom.h"
 #include "util/text.h"
 
 #include <hiredis.h>
@@ -33,7 +36,7 @@ static void report_failure(Redis *redis, const Outcome *outcome)
 {
     Model *model = redis->connection->model;
     const bool credentials = outcome->kind == ERROR_LOGIN;
-    const char *unread = credentials ? model->sources[KIND_SECRET].error : NULL;
+    const char *unread = credentials ? model_source(model, KIND_SECRET)->error : NULL;
     g_autofree char *message =
         unread ? g_strdup_printf("Redis wants a password, and %s; grant that, or set ARGOTOP_REDIS_PASSWORD",
                                  unread)
@@ -42,7 +45,7 @@ static void report_failure(Redis *redis, const Outcome *outcome)
     model_report(model, KIND_REDIS, denied ? SOURCE_DENIED : SOURCE_FAILED, message);
     redis->due_at = connection_now(redis->connection) + backoff_seconds(++redis->failures, 0);
     // The password may have been changed, and a Secret that could not be read may be readable now.
-    if (credentials || model->sources[KIND_SECRET].error)
+    if (credentials || model_source(model, KIND_SECRET)->error)
         secrets_expire(redis->secrets);
 }
 
@@ -56,14 +59,14 @@ static void on_info(void *context, const redisReply *reply, const Outcome *outco
     connection_wake(connection);
     // An ACL or a provider may withhold INFO and still let the keys be read.
     const bool withheld = reply && (outcome->kind == ERROR_FORBIDDEN || outcome->kind == ERROR_UNSUPPORTED);
-    if (outcome->error && !withheld) {
+    if (!reply || (outcome->error && !withheld)) {
         report_failure(redis, outcome);
         return;
     }
     RedisInfo *info = decode_redis_info(reply->type == REDIS_REPLY_STRING ? reply->str : "",
                                         model_only(model, KIND_REDIS), now);
     info->chosen_by_user = redis->hints.address != NULL;
-    model_put(model, KIND_REDIS, info);
+    connection_put(connection, KIND_REDIS, info);
     model_confirm(model, KIND_REDIS, now);
     model_report(model, KIND_REDIS, SOURCE_OK, NULL);
     redis->failures = 0;
@@ -82,9 +85,10 @@ static void report_no_route(Redis *redis, const Lookup *lookup)
             arena_printf(
                 lookup->arena,
                 "no running pod in namespace %s is behind %s; --redis HOST:PORT names another way there",
-                model->namespace, address));
+                model_namespace(model), address));
     else
-        model_report(model, KIND_REDIS, model->sources[KIND_POD].state, model->sources[KIND_POD].error);
+        model_report(model, KIND_REDIS, model_source(model, KIND_POD)->state,
+                     model_source(model, KIND_POD)->error);
     g_clear_pointer(&redis->aimed_at, g_free);
 }
 
@@ -96,9 +100,10 @@ void redis_update(Redis *redis)
         !model_settled(model, KINDS_SETTINGS | KIND(SERVICE)))
         return;
     g_autoptr(Arena) scratch = arena_new(4 * KIB);
-    const Lookup lookup = {scratch, model, find_controller_spec(model), arena_list(scratch)};
+    const Snapshot *present = model_peek(model);
+    const Lookup lookup = {scratch, present, find_controller_spec(present), arena_list(scratch)};
     redis->hints.elsewhere =
-        redis->hints.in_pod && !text_is(connection->backend->namespace, model->namespace);
+        redis->hints.in_pod && !text_is(connection->backend->namespace, model_namespace(model));
     const RedisTarget target = redis_target(&lookup, &redis->hints);
     if (!target.route_count) {
         report_no_route(redis, &lookup);
@@ -122,6 +127,14 @@ void redis_update(Redis *redis)
     redis->request = connection_redis(connection, (const char *[]){"INFO", NULL}, on_info, redis);
 }
 
+void redis_stop(Redis *redis, KindSet kinds)
+{
+    if (!kinds_have(kinds, KIND_REDIS))
+        return;
+    connection_cancel(redis->connection, &redis->request);
+    redis->due_at = 0;
+}
+
 void redis_reload(Redis *redis)
 {
     redis->due_at = 0;
@@ -133,7 +146,8 @@ Handle redis_ask_value(Connection *connection, const Family *family, const char 
     if (!family)
         return connection_redis(connection, (const char *[]){"MGET", name, NULL}, done, context);
     g_autoptr(Arena) scratch = arena_new(512);
-    const Lookup lookup = {scratch, connection->model, find_controller_spec(connection->model)};
+    const Snapshot *present = connection_peek(connection);
+    const Lookup lookup = {scratch, present, find_controller_spec(present)};
     const char *prefix = setting_find(&lookup, NULL, "ARGOCD_REDIS_KEY_PREFIX").value;
     const bool gzipped = text_is(setting_compression(&lookup), "gzip");
     const char *words[] = {"MGET", cache_key(scratch, prefix, family, name, gzipped),
@@ -141,14 +155,19 @@ Handle redis_ask_value(Connection *connection, const Family *family, const char 
     return connection_redis(connection, words, done, context);
 }
 
-const redisReply *redis_value(Detail *detail, const redisReply *reply, const Outcome *outcome)
+const redisReply *redis_found(const redisReply *reply, const Outcome *outcome)
 {
-    if ((detail->error = text_keep(detail->record.arena, outcome->error)))
-        return NULL;
-    for (size_t i = 0; reply->type == REDIS_REPLY_ARRAY && i < reply->elements; i++)
+    for (size_t i = 0; !outcome->error && reply->type == REDIS_REPLY_ARRAY && i < reply->elements; i++)
         if (reply->element[i]->type == REDIS_REPLY_STRING)
             return reply->element[i];
-    detail->error = "it is not in the cache";
-    detail->missing = true;
     return NULL;
+}
+
+RedisValue redis_value(Arena *arena, const redisReply *reply, const Outcome *outcome)
+{
+    const redisReply *found = redis_found(reply, outcome);
+    if (found)
+        return decode_cache_value(arena, found->str, found->len, headroom_now().spare);
+    return outcome->error ? (RedisValue){.error = text_keep(arena, outcome->error)}
+                          : (RedisValue){.error = "it is not in the cache", .missing = true};
 }

@@ -4,7 +4,7 @@
 #include "collect/connection.h"
 #include "collect/redis/target.h"
 #include "collect/watch/secrets.h"
-#include "model/cache.h"
+#include "decode/cache.h"
 
 typedef struct Redis Redis;
 
@@ -12,10 +12,13 @@ typedef struct Redis Redis;
 Redis *redis_new(Connection *connection, Secrets *secrets, RedisHints hints);
 void redis_free(Redis *redis);
 void redis_update(Redis *redis);
+// If its kind is among those.
+void redis_stop(Redis *redis, KindSet kinds);
 void redis_reload(Redis *redis);
 
 // Asks for `name` of a family, in both its gzipped and its plain form; or, with no family, for that key.
 Handle redis_ask_value(Connection *connection, const Family *family, const char *name, RedisDone *done,
                        void *context);
-// The bytes in the answer to redis_ask_value; else NULL, with the detail's error set.
-const struct redisReply *redis_value(Detail *detail, const struct redisReply *reply, const Outcome *outcome);
+// The answer to that: its bytes, or NULL; and those decoded into the arena.
+const struct redisReply *redis_found(const struct redisReply *reply, const Outcome *outcome);
+RedisValue redis_value(Arena *arena, const struct redisReply *reply, const Outcome *outcome);

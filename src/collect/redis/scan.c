@@ -1,7 +1,9 @@
+// A scan puts the keys that are new or changed, and at its end drops those that it did not meet.
 #include "collect/redis/scan.h"
 
 #include "collect/redis/redis.h"
 #include "decode/cache.h"
+#include "model/model.h"
 #include "model/usage.h"
 #include "util/headroom.h"
 #include "util/text.h"
@@ -18,8 +20,10 @@ struct Scan {
     GQueue keys;  // whose size and time to live have been asked for, oldest first
     double bytes; // of the oldest
     bool walking;
-    CacheUsage *usage; // of this round
-    uint32_t round;
+    CacheUsage *usage;     // of this round
+    uint64_t began;        // the model's serial then
+    GHashTable *unchanged; // the entries that this round has found as they were
+    bool abandoned;        // its answers are still coming, and nobody wants them
     int seen, failures;
     char *error;
     bool forbidden; // that is the kind of the error
@@ -31,6 +35,7 @@ Scan *scan_new(Connection *connection)
 {
     Scan *scan = g_new0(Scan, 1);
     scan->connection = connection;
+    scan->unchanged = g_hash_table_new(NULL, NULL);
     return scan;
 }
 
@@ -39,6 +44,7 @@ void scan_free(Scan *scan)
     g_queue_clear_full(&scan->keys, g_free);
     g_free(scan->error);
     record_free(scan->usage);
+    g_hash_table_unref(scan->unchanged);
     g_free(scan);
 }
 
@@ -55,20 +61,28 @@ static void note_outcome(Scan *scan, const Outcome *outcome)
     note_error(scan, outcome->error);
 }
 
+static bool is_unseen(const Record *entry, const void *context)
+{
+    const Scan *scan = context;
+    return entry->serial <= scan->began && !g_hash_table_contains(scan->unchanged, entry);
+}
+
 static void finish_if_done(Scan *scan)
 {
     if (scan->walking || scan->keys.length)
         return;
     Model *model = scan->connection->model;
     const double now = connection_now(scan->connection);
-    if (scan->error) {
+    if (scan->abandoned) {
+        scan->due_at = 0;
+    } else if (scan->error) {
         model_report(model, KIND_CACHE_ENTRY, scan->forbidden ? SOURCE_DENIED : SOURCE_FAILED, scan->error);
         scan->due_at = now + fmax(backoff_seconds(++scan->failures, 0),
                                   fmin((double)scan->seen / KEYS_PER_SECOND, LONGEST_REST));
     } else {
-        model_sweep(model, KIND_CACHE_ENTRY, 0, scan->round - 1);
+        model_sweep(model, KIND_CACHE_ENTRY, is_unseen, scan);
         cache_usage_finish(scan->usage);
-        model_put(model, KIND_CACHE_USAGE, g_steal_pointer(&scan->usage));
+        connection_put(scan->connection, KIND_CACHE_USAGE, g_steal_pointer(&scan->usage));
         model_confirm(model, KIND_CACHE_ENTRY, scan->started_at);
         model_report(model, KIND_CACHE_ENTRY, SOURCE_OK, NULL);
         const double rest =
@@ -76,7 +90,7 @@ static void finish_if_done(Scan *scan)
         scan->due_at = now + fmax(scan->connection->interval, fmin(rest, LONGEST_REST));
         scan->failures = 0;
     }
-    model->changed |= KIND(CACHE_ENTRY);
+    g_hash_table_remove_all(scan->unchanged);
     connection_wake(scan->connection);
 }
 
@@ -87,31 +101,44 @@ static void on_length(void *context, const redisReply *reply, const Outcome *out
     scan->bytes = !outcome->error && reply->type == REDIS_REPLY_INTEGER ? (double)reply->integer : NAN;
 }
 
+static bool is_as_before(const CacheEntry *entry, double bytes, double expires_at)
+{
+    const bool same_size = entry->bytes == bytes || (isnan(entry->bytes) && isnan(bytes));
+    return same_size &&
+           (entry->expires_at == expires_at || fabs(entry->expires_at - expires_at) <= EXPIRY_WOBBLE);
+}
+
+static void take_entry(Scan *scan, const char *key, double expires_at)
+{
+    const CacheEntry *known = model_get(scan->connection->model, KIND_CACHE_ENTRY, key);
+    // SCAN may give a key twice.
+    if (known && !is_unseen(&known->record, scan))
+        return;
+    if (known && is_as_before(known, scan->bytes, expires_at)) {
+        g_hash_table_add(scan->unchanged, (CacheEntry *)known);
+        cache_usage_add(scan->usage, known);
+        return;
+    }
+    CacheEntry *entry = decode_cache_key(key);
+    entry->bytes = scan->bytes;
+    entry->expires_at = expires_at;
+    cache_usage_add(scan->usage, entry);
+    connection_put(scan->connection, KIND_CACHE_ENTRY, entry);
+}
+
 static void on_time_to_live(void *context, const redisReply *reply, const Outcome *outcome)
 {
     enum { FOREVER = -1, GONE = -2 };
     Scan *scan = context;
-    Model *model = scan->connection->model;
     g_autofree char *key = g_queue_pop_head(&scan->keys);
     const double milliseconds =
         !outcome->error && reply->type == REDIS_REPLY_INTEGER ? (double)reply->integer : NAN;
     if (!reply)
         note_outcome(scan, outcome);
-    if (reply && milliseconds != GONE) {
-        CacheEntry *entry = store_get(model->stores[KIND_CACHE_ENTRY], key);
-        if (!entry)
-            model_put(model, KIND_CACHE_ENTRY, entry = decode_cache_key(key));
-        const double expires_at =
-            milliseconds == FOREVER ? INFINITY : connection_now(scan->connection) + milliseconds / 1000;
-        // Every write renews the time to live.
-        entry->corrupt &= !(expires_at > entry->expires_at + 2);
-        entry->bytes = scan->bytes;
-        entry->expires_at = expires_at;
-        // SCAN may give a key twice.
-        if (entry->record.mark != scan->round)
-            cache_usage_add(scan->usage, entry);
-        entry->record.mark = scan->round;
-    }
+    if (reply && milliseconds != GONE && !scan->abandoned)
+        take_entry(scan, key,
+                   milliseconds == FOREVER ? INFINITY
+                                           : connection_now(scan->connection) + milliseconds / 1000);
     finish_if_done(scan);
 }
 
@@ -140,8 +167,6 @@ static void on_keys(void *context, const redisReply *reply, const Outcome *outco
 {
     Scan *scan = context;
     scan->walking = false;
-    // Keys come in no order, and sorting them in a batch at a time keeps that from piling up.
-    model_list(scan->connection->model, KIND_CACHE_ENTRY);
     note_outcome(scan, outcome);
     if (!scan->error && (reply->type != REDIS_REPLY_ARRAY || reply->elements != 2 ||
                          reply->element[0]->type != REDIS_REPLY_STRING))
@@ -150,7 +175,7 @@ static void on_keys(void *context, const redisReply *reply, const Outcome *outco
         note_error(scan, "Redis holds more than two million keys");
     if (!scan->error && headroom_now().pressure)
         note_error(scan, "not all were read, to spare the memory of the container that argotop runs in");
-    if (!scan->error) {
+    if (!scan->error && !scan->abandoned) {
         const redisReply *keys = reply->element[1];
         for (size_t i = 0; i < keys->elements; i++)
             if (keys->element[i]->type == REDIS_REPLY_STRING)
@@ -165,7 +190,7 @@ void scan_update(Scan *scan)
 {
     Connection *connection = scan->connection;
     Model *model = connection->model;
-    const Source *redis = &model->sources[KIND_REDIS];
+    const Source *redis = model_source(model, KIND_REDIS);
     if (!connection_needs(connection, KIND_CACHE_ENTRY) || scan->walking || scan->keys.length)
         return;
     if (redis->state != SOURCE_OK) {
@@ -180,11 +205,21 @@ void scan_update(Scan *scan)
     g_clear_pointer(&scan->error, g_free);
     record_free(scan->usage);
     scan->usage = cache_usage_new();
-    scan->round++;
+    scan->began = model_serial(model);
+    scan->abandoned = false;
     scan->seen = 0;
     scan->uptime = info->uptime;
     scan->started_at = connection_now(connection);
     ask_for_keys(scan, "0");
+}
+
+void scan_stop(Scan *scan, KindSet kinds)
+{
+    if (!kinds_have(kinds, KIND_CACHE_ENTRY))
+        return;
+    scan->abandoned = true;
+    scan->due_at = 0;
+    model_sweep(scan->connection->model, KIND_CACHE_USAGE, NULL, NULL);
 }
 
 void scan_reload(Scan *scan)

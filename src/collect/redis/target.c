@@ -1,3 +1,4 @@
+// Turns the controller's settings into routes to Redis, direct or through a port-forward.
 #include "collect/redis/target.h"
 
 #include "analysis/fleet/redis_address.h"
@@ -46,12 +47,12 @@ static bool is_cluster_name(const char *host)
     return !strpbrk(host, ".:") || g_str_has_suffix(host, ".svc") || strstr(host, ".svc.");
 }
 
-static void add_tunnels(GArray *routes, const Model *model, RedisRoute address, const Service *service)
+static void add_tunnels(GArray *routes, const Snapshot *snapshot, RedisRoute address, const Service *service)
 {
-    const bool services_unknown = !model_has(model, KIND_SERVICE) && is_cluster_name(address.host);
-    EACH (const Pod, pod, model_list(model, KIND_POD)) {
+    const bool services_unknown = !snapshot_has(snapshot, KIND_SERVICE) && is_cluster_name(address.host);
+    EACH (const Pod, pod, snapshot_list(snapshot, KIND_POD)) {
         const bool behind =
-            is_behind(pod, service, address.host) || (services_unknown && is_argo_redis(model, pod));
+            is_behind(pod, service, address.host) || (services_unknown && is_argo_redis(snapshot, pod));
         if (!behind || !pod->ip || pod->terminating)
             continue;
         // A Sentinel would name an address inside the cluster, so its own pod's Redis is asked for its role.
@@ -63,13 +64,14 @@ static void add_tunnels(GArray *routes, const Model *model, RedisRoute address, 
     }
 }
 
-static void add_routes(GArray *direct, GArray *tunnels, const Model *model, RedisRoute address, bool in_pod)
+static void add_routes(GArray *direct, GArray *tunnels, const Snapshot *snapshot, RedisRoute address,
+                       bool in_pod)
 {
     if (!address.host)
         return;
-    const Service *service = find_service(model, address.host);
+    const Service *service = find_service(snapshot, address.host);
     const guint before = tunnels->len;
-    add_tunnels(tunnels, model, address, service);
+    add_tunnels(tunnels, snapshot, address, service);
     if (service && service->external_name)
         address.host = service->external_name;
     // Outside the cluster its names mean nothing, or something else: the password must not go there.
@@ -93,14 +95,14 @@ static const GArray *find_routes(const Lookup *lookup, const RedisHints *hints)
     EACH (const char, text, sentinels) {
         RedisRoute address = redis_address(arena, text, SENTINEL_PORT);
         address.sentinel = true;
-        add_routes(direct, tunnels, lookup->model, address, hints->in_pod);
+        add_routes(direct, tunnels, lookup->snapshot, address, hints->in_pod);
     }
     if (!sentinels->len) {
         RedisRoute address = redis_address(arena, redis_server(lookup), REDIS_PORT);
         if (hints->elsewhere && address.host && !strpbrk(address.host, ".:") &&
             !text_is(address.host, "localhost"))
-            address.host = arena_printf(arena, "%s.%s.svc", address.host, lookup->model->namespace);
-        add_routes(direct, tunnels, lookup->model, address, hints->in_pod);
+            address.host = arena_printf(arena, "%s.%s.svc", address.host, lookup->snapshot->namespace);
+        add_routes(direct, tunnels, lookup->snapshot, address, hints->in_pod);
     }
     return g_array_append_vals(direct, tunnels->data, tunnels->len);
 }

@@ -11,7 +11,7 @@ typedef struct {
     bool elsewhere; // that pod is in another namespace than the controller
 } RedisHints;
 
-// There are no routes when Redis cannot be found. The result points into the lookup's arena and the model.
+// There are no routes when Redis cannot be found. The result points into the lookup's arena and the snapshot.
 RedisTarget redis_target(const Lookup *lookup, const RedisHints *hints);
 // Differs whenever a connection to one target would not do for the other.
 const char *redis_target_summary(Arena *arena, const RedisTarget *target);

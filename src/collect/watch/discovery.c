@@ -2,6 +2,7 @@
 // workloads may still read Applications, so the usual namespaces are tried for those next.
 #include "collect/watch/discovery.h"
 
+#include "model/model.h"
 #include "util/text.h"
 
 #define CONTROLLERS "?labelSelector=app.kubernetes.io%2Fcomponent%3Dapplication-controller&resourceVersion=0"
@@ -38,7 +39,7 @@ static void give_up(Discovery *discovery)
     const char *searched = arena_printf(discovery->arena,
                                         "found no Argo CD in context %s: no application controller in any "
                                         "namespace, and no Applications; name its namespace with -n",
-                                        connection->model->context);
+                                        connection_peek(connection)->context);
     const bool absent = !discovery->failure.error || state_of_failure(&discovery->failure) == SOURCE_ABSENT;
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         if (connection_needs(connection, kind) &&
@@ -53,15 +54,15 @@ static void give_up(Discovery *discovery)
 static void settle_on(Discovery *discovery, const char *namespace)
 {
     Model *model = discovery->connection->model;
-    model->namespace = g_strdup(namespace);
+    model_set_namespace(model, namespace);
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        if (model->sources[kind].state != SOURCE_UNASKED)
+        if (model_source(model, kind)->state != SOURCE_UNASKED)
             model_report(model, kind, SOURCE_LOADING, NULL);
 }
 
 static bool is_refusal(const Outcome *outcome)
 {
-    return outcome->status == 403 || state_of_failure(outcome) == SOURCE_ABSENT;
+    return outcome->kind == ERROR_FORBIDDEN || state_of_failure(outcome) == SOURCE_ABSENT;
 }
 
 // Keeps the failure that says most: a server that is down, else the first refusal.
@@ -119,11 +120,10 @@ static void on_apps(void *context, const cJSON *list, const Outcome *outcome)
         try_next_guess(discovery);
 }
 
-static const char *choose_installation(const Discovery *discovery, GPtrArray *found)
+static const char *choose_installation(const Discovery *discovery, const GPtrArray *found)
 {
-    g_ptr_array_sort(found, text_compare_items);
     EACH (const char, guess, discovery->guesses)
-        if (guess && g_ptr_array_find_with_equal_func(found, guess, g_str_equal, NULL))
+        if (guess && g_ptr_array_find_with_equal_func((GPtrArray *)found, guess, g_str_equal, NULL))
             return guess;
     return found->pdata[0];
 }
@@ -131,17 +131,17 @@ static const char *choose_installation(const Discovery *discovery, GPtrArray *fo
 static void on_workloads(void *context, const cJSON *list, const Outcome *outcome)
 {
     Discovery *discovery = context;
-    GPtrArray *found = discovery->connection->model->installations;
-    discovery->workloads_denied |= outcome->status == 403;
-    if (outcome->status != 403)
+    discovery->workloads_denied |= outcome->kind == ERROR_FORBIDDEN;
+    if (outcome->kind != ERROR_FORBIDDEN)
         note_failure(discovery, outcome);
     JSON_EACH (workload, list, "items") {
         const char *namespace = json_keep(discovery->arena, workload, "metadata.namespace");
-        if (namespace && !g_ptr_array_find_with_equal_func(found, namespace, g_str_equal, NULL))
-            g_ptr_array_add(found, g_strdup(namespace));
+        if (namespace)
+            model_add_installation(discovery->connection->model, namespace);
     }
     if (--discovery->open_requests)
         return;
+    const GPtrArray *found = connection_peek(discovery->connection)->installations;
     if (found->len)
         settle_on(discovery, choose_installation(discovery, found));
     else

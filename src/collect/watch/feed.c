@@ -1,17 +1,18 @@
+// List, watch, back off; and one feed for each namespace where the whole cluster is denied.
 #include "collect/watch/feed.h"
 
 #include "backend/outcome.h"
+#include "model/model.h"
 #include "util/text.h"
 
-// A record's mark is the feed's number above the number of the list that last saw it.
-enum { LIST_BITS = 18, SIBLING_BITS = 9, MOST_FALLBACKS = 500 };
+enum { MOST_FALLBACKS = 500 };
 enum { SHORTEST_WATCH_SECONDS = 1, PROBE_WATCH_SECONDS = 2 };
 
 struct Feed {
     Connection *connection;
     const FeedSpec *spec;
     FeedScope scope;
-    uint32_t first_mark, mark;
+    uint64_t list_began; // the model's serial then
     GPtrArray *children; // the fallbacks, while they are in use
 
     char *version;
@@ -29,21 +30,17 @@ struct Feed {
     double read_at;
 };
 
-static Feed *new_feed(Connection *connection, const FeedSpec *spec, FeedScope scope, guint sibling)
-{
-    Feed *feed = g_new(Feed, 1);
-    const uint32_t mark = ((uint32_t)spec->source << SIBLING_BITS | sibling) << LIST_BITS;
-    *feed = (Feed){connection,    spec,
-                   scope,         mark,
-                   mark,          g_ptr_array_new_with_free_func((GDestroyNotify)feed_free),
-                   g_strdup("0"), .state = SOURCE_LOADING,
-                   .read_at = NAN};
-    return feed;
-}
-
 Feed *feed_new(Connection *connection, const FeedSpec *spec, FeedScope scope)
 {
-    return new_feed(connection, spec, scope, 0);
+    Feed *feed = g_new(Feed, 1);
+    *feed = (Feed){.connection = connection,
+                   .spec = spec,
+                   .scope = scope,
+                   .children = g_ptr_array_new_with_free_func((GDestroyNotify)feed_free),
+                   .version = g_strdup("0"),
+                   .state = SOURCE_LOADING,
+                   .read_at = NAN};
+    return feed;
 }
 
 static void end_request(Feed *feed)
@@ -52,9 +49,24 @@ static void end_request(Feed *feed)
     splitter_free(g_steal_pointer(&feed->splitter));
 }
 
-static void drop_records(Feed *feed, uint32_t highest_mark)
+// Several feeds may fill one store, each for its own namespaces.
+static bool is_own(const Record *record, const void *context)
 {
-    model_sweep(feed->connection->model, feed->spec->store, feed->first_mark, highest_mark);
+    const Feed *feed = context;
+    if (feed->scope.namespace)
+        return text_is(record->namespace, feed->scope.namespace);
+    return !feed->scope.except || !text_is(record->namespace, feed->scope.except);
+}
+
+static bool was_not_listed(const Record *record, const void *context)
+{
+    const Feed *feed = context;
+    return record->serial <= feed->list_began && is_own(record, feed);
+}
+
+static void drop_records(Feed *feed, RecordTest *goes)
+{
+    model_sweep(feed->connection->model, feed->spec->store, goes, feed);
 }
 
 void feed_free(Feed *feed)
@@ -62,7 +74,6 @@ void feed_free(Feed *feed)
     if (!feed)
         return;
     end_request(feed);
-    drop_records(feed, feed->mark);
     g_ptr_array_unref(feed->children);
     g_free(feed->version);
     g_free(feed->error);
@@ -97,8 +108,7 @@ static void take_object(Feed *feed, const cJSON *object, bool deleted)
         !deleted && placed && (!feed->scope.accept || feed->scope.accept(feed->scope.context, object));
     Record *record = wanted ? feed->spec->decode(&decoding) : NULL;
     if (record) {
-        record->mark = feed->mark;
-        model_put(model, feed->spec->store, record);
+        connection_put(feed->connection, feed->spec->store, record);
     } else if (decoding.previous) {
         model_remove(model, feed->spec->store, key);
     }
@@ -136,12 +146,11 @@ static void use_fallbacks(Feed *feed)
 {
     if (feed->children->len || !feed->scope.fallbacks)
         return;
-    drop_records(feed, feed->mark);
+    drop_records(feed, is_own);
     EACH (const char, namespace, feed->scope.fallbacks) {
         const FeedScope scope = {namespace, .accept = feed->scope.accept, .context = feed->scope.context};
         if (feed->children->len < MOST_FALLBACKS)
-            g_ptr_array_add(feed->children,
-                            new_feed(feed->connection, feed->spec, scope, feed->children->len + 1));
+            g_ptr_array_add(feed->children, feed_new(feed->connection, feed->spec, scope));
     }
 }
 
@@ -164,8 +173,8 @@ static void handle_failure(Feed *feed, const Outcome *outcome)
     set_text(&feed->error,
              feed->state == SOURCE_ABSENT && feed->spec->absent ? feed->spec->absent : outcome->error);
     if (feed->state == SOURCE_ABSENT)
-        drop_records(feed, feed->mark);
-    if (outcome->status == 403 && !was_watch)
+        drop_records(feed, is_own);
+    if (outcome->kind == ERROR_FORBIDDEN && !was_watch)
         use_fallbacks(feed);
 }
 
@@ -177,7 +186,7 @@ static const char *finish_list(Feed *feed)
         return "the answer is not a whole Kubernetes list";
     set_text(&feed->version, version);
     feed->listed = feed->ever_listed = true;
-    drop_records(feed, feed->mark - 1);
+    drop_records(feed, was_not_listed);
     g_ptr_array_set_size(feed->children, 0);
     return NULL;
 }
@@ -240,7 +249,7 @@ static void start_request(Feed *feed)
         g_string_assign(arena_string(scratch),
                         api_path(scratch, spec->api, feed->scope.namespace, spec->plural, NULL)),
         '?');
-    const char *only_app = spec->store == KIND_APP ? feed->connection->model->only_app : NULL;
+    const char *only_app = spec->store == KIND_APP ? connection_peek(feed->connection)->only_app : NULL;
     if (only_app)
         g_string_append_printf(path, "fieldSelector=metadata.name%%3D%s&",
                                text_url_escape(scratch, only_app));
@@ -256,7 +265,7 @@ static void start_request(Feed *feed)
         feed->due_at = feed->started_at + seconds + CLAMP(seconds, 4, 10);
         feed->splitter = splitter_new(SPLIT_WATCH, spec->omissions, take_event, feed);
     } else {
-        feed->mark++;
+        feed->list_began = model_serial(feed->connection->model);
         feed->splitter = splitter_new(SPLIT_LIST, spec->omissions, take_item, feed);
     }
     feed->request =
@@ -287,16 +296,16 @@ static void report(const Feed *feed)
     model_confirm(model, source, read_at);
     g_autoptr(Arena) scratch = arena_new(0);
     if (feed->children->len && feed->children->len < feed->scope.fallbacks->len) {
-        model_report(
-            model, source, SOURCE_DENIED,
+        model_report_part(
+            model, source,
             arena_printf(scratch,
                          "only those in the first %u of %u namespaces are shown, which is as many as "
                          "argotop reads one by one: %s",
                          feed->children->len, feed->scope.fallbacks->len, feed->error));
     } else if (feed->children->len && worst->state == SOURCE_OK && !feed->scope.fallbacks_suffice) {
-        model_report(model, source, SOURCE_DENIED,
-                     arena_printf(scratch, "only those in %s are shown: %s",
-                                  text_join(scratch, feed->scope.fallbacks, 3), feed->error));
+        model_report_part(model, source,
+                          arena_printf(scratch, "only those in %s are shown: %s",
+                                       text_join(scratch, feed->scope.fallbacks, 3), feed->error));
     } else if (worst->state == SOURCE_OK && feed->spec->absent_when_empty && !model_only(model, source)) {
         model_report(model, source, SOURCE_ABSENT, feed->spec->absent);
     } else {
@@ -310,6 +319,13 @@ void feed_update(Feed *feed)
     EACH (Feed, child, feed->children)
         keep_going(child);
     report(feed);
+}
+
+void feed_withdraw(Feed *feed)
+{
+    if (feed)
+        drop_records(feed, is_own);
+    feed_free(feed);
 }
 
 void feed_pause(Feed *feed)

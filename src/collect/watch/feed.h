@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     const char *namespace; // NULL for the whole cluster
+    const char *except;    // a namespace that the whole cluster does not include; may be NULL
     // Where to look instead while the whole cluster is denied, and whether that is all that there is.
     const GPtrArray *fallbacks;
     bool fallbacks_suffice;
@@ -27,8 +28,9 @@ typedef struct Feed Feed;
 
 // The spec and what the scope points to must outlive the feed.
 Feed *feed_new(Connection *connection, const FeedSpec *spec, FeedScope scope);
-// Takes its records out of the model too.
 void feed_free(Feed *feed);
+// The same, and takes its records out of the model.
+void feed_withdraw(Feed *feed);
 void feed_update(Feed *feed);
 // Ends its request; the next update goes on from there.
 void feed_pause(Feed *feed);

@@ -1,7 +1,9 @@
+// One row for each watched kind.
 #include "collect/watch/feeds.h"
 
 #include "analysis/fleet/settings.h"
 #include "collect/watch/feed.h"
+#include "model/model.h"
 #include "util/text.h"
 
 typedef enum {
@@ -78,9 +80,9 @@ void feeds_free(Feeds *feeds)
 
 static FeedScope scope_for(Feeds *feeds, Where where)
 {
-    char *namespace = feeds->connection->model->namespace;
+    const char *namespace = model_namespace(feeds->connection->model);
     if (!feeds->installation->len)
-        g_ptr_array_add(feeds->installation, namespace);
+        g_ptr_array_add(feeds->installation, (char *)namespace);
     return (FeedScope){
         .namespace = where == IN_INSTALLATION ? namespace : NULL,
         .fallbacks = where == EVERYWHERE       ? feeds->installation
@@ -94,7 +96,7 @@ static FeedScope scope_for(Feeds *feeds, Where where)
 static bool is_ours(void *context, const cJSON *app)
 {
     const Feeds *feeds = context;
-    const char *installation = feeds->connection->model->namespace;
+    const char *installation = model_namespace(feeds->connection->model);
     const char *namespace = text_or(json_text(app, "metadata.namespace"), installation);
     return !text_is(namespace, installation) && app_namespace_matches(feeds->patterns, namespace) &&
            text_is(text_or(json_text(app, "status.controllerNamespace"), installation), installation);
@@ -103,7 +105,7 @@ static bool is_ours(void *context, const cJSON *app)
 static Feed *start_foreign_apps(Feeds *feeds)
 {
     Arena *arena = feeds->foreign_arena;
-    const char *installation = feeds->connection->model->namespace;
+    const char *installation = model_namespace(feeds->connection->model);
     FeedSpec *spec = ARENA_NEW(arena, FeedSpec, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(FEEDS); i++)
         if (FEEDS[i].spec.source == KIND_APP)
@@ -118,9 +120,13 @@ static Feed *start_foreign_apps(Feeds *feeds)
         if (!strpbrk(pattern, "*?[{/") && !text_is(pattern, installation))
             g_ptr_array_add(named, pattern);
     }
-    return all_named && !named->len
-               ? NULL
-               : feed_new(feeds->connection, spec, (FeedScope){NULL, named, all_named, is_ours, feeds});
+    return all_named && !named->len ? NULL
+                                    : feed_new(feeds->connection, spec,
+                                               (FeedScope){.except = installation,
+                                                           .fallbacks = named,
+                                                           .fallbacks_suffice = all_named,
+                                                           .accept = is_ours,
+                                                           .context = feeds});
 }
 
 static void follow_app_namespaces(Feeds *feeds)
@@ -128,13 +134,13 @@ static void follow_app_namespaces(Feeds *feeds)
     Model *model = feeds->connection->model;
     if (!connection_needs(feeds->connection, KIND_FOREIGN_APP) || !model_settled(model, KINDS_SETTINGS))
         return;
-    const Container *spec = find_controller_spec(model);
+    const Container *spec = find_controller_spec(model_peek(model));
     g_autoptr(Arena) scratch = arena_new(256);
-    const GPtrArray *patterns = setting_app_namespaces(&(Lookup){scratch, model, spec});
+    const GPtrArray *patterns = setting_app_namespaces(&(Lookup){scratch, model_peek(model), spec});
     if (!text_is(text_join(scratch, patterns, patterns->len), feeds->patterns_text)) {
-        feed_free(feeds->running[KIND_FOREIGN_APP]);
+        feed_withdraw(feeds->running[KIND_FOREIGN_APP]);
         arena_reset(feeds->foreign_arena);
-        feeds->patterns = setting_app_namespaces(&(Lookup){feeds->foreign_arena, model, spec});
+        feeds->patterns = setting_app_namespaces(&(Lookup){feeds->foreign_arena, model_peek(model), spec});
         feeds->patterns_text = text_join(feeds->foreign_arena, feeds->patterns, patterns->len);
         feeds->running[KIND_FOREIGN_APP] = start_foreign_apps(feeds);
     }
@@ -162,6 +168,15 @@ static void each_feed(Feeds *feeds, KindSet kinds, void (*act)(Feed *feed))
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         if (feeds->running[kind] && kinds_have(kinds, kind))
             act(feeds->running[kind]);
+}
+
+void feeds_stop(Feeds *feeds, KindSet kinds)
+{
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        if (kinds_have(kinds, kind))
+            feed_withdraw(g_steal_pointer(&feeds->running[kind]));
+    if (kinds_have(kinds, KIND_FOREIGN_APP))
+        feeds->patterns_text = NULL;
 }
 
 void feeds_pause(Feeds *feeds, KindSet kinds)

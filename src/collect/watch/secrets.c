@@ -3,6 +3,7 @@
 
 #include "analysis/fleet/settings.h"
 #include "decode/objects.h"
+#include "model/model.h"
 #include "util/text.h"
 
 enum { RETRY_SECONDS = 30 };
@@ -12,7 +13,7 @@ struct Secrets {
     Handle request;
     char *name; // of the one being read
     bool optional;
-    uint32_t round;       // a record with another mark is out of date
+    uint64_t expired;     // a Secret that is no newer than this serial is read again
     double newest_pod_at; // when the newest controller had started, as of this round
     SourceState state;    // of this round
     char *error;
@@ -35,7 +36,7 @@ void secrets_free(Secrets *secrets)
 
 void secrets_expire(Secrets *secrets)
 {
-    secrets->round++;
+    secrets->expired = model_serial(secrets->connection->model);
     secrets->state = SOURCE_OK;
     g_clear_pointer(&secrets->error, g_free);
 }
@@ -43,8 +44,9 @@ void secrets_expire(Secrets *secrets)
 static const char *first_outdated(const Secrets *secrets, const GPtrArray *references)
 {
     EACH (const Reference, reference, references) {
-        const KeyValues *secret = model_get_named(secrets->connection->model, KIND_SECRET, reference->object);
-        if (!secret || secret->record.mark != secrets->round)
+        const KeyValues *secret =
+            snapshot_get_named(connection_peek(secrets->connection), KIND_SECRET, reference->object);
+        if (!secret || secret->record.serial <= secrets->expired)
             return reference->object;
     }
     return NULL;
@@ -62,16 +64,15 @@ static void on_secret(void *context, const cJSON *object, const Outcome *outcome
     secrets->request = 0;
     connection_wake(secrets->connection);
     // One that cannot be read is kept as empty: Redis may not ask for a password at all.
-    KeyValues *secret = RECORD_NEW(KeyValues, 256, model->namespace, secrets->name);
+    KeyValues *secret = RECORD_NEW(KeyValues, 256, model_namespace(model), secrets->name);
     decode_secret(secret, object);
-    secret->record.mark = secrets->round;
     secret->unreadable = !object && !(secrets->optional && state_of_failure(outcome) == SOURCE_ABSENT);
     if (secret->unreadable && !secrets->error) {
         secrets->state = state_of_failure(outcome);
         secrets->error = g_strdup(outcome->error);
         secrets->retry_at = connection_now(secrets->connection) + RETRY_SECONDS;
     }
-    model_put(model, KIND_SECRET, secret);
+    connection_put(secrets->connection, KIND_SECRET, secret);
     // A command waits while the source is loading, so that lasts until the last setting is there.
     secrets_update(secrets);
     if (!secrets->request)
@@ -89,23 +90,23 @@ void secrets_read(Secrets *secrets, const GPtrArray *references)
     secrets->optional = true;
     EACH (const Reference, reference, references)
         secrets->optional &= reference->optional || !text_is(reference->object, name);
-    if (model->sources[KIND_SECRET].state == SOURCE_UNASKED)
+    if (model_source(model, KIND_SECRET)->state == SOURCE_UNASKED)
         model_report(model, KIND_SECRET, SOURCE_LOADING, NULL);
     g_autoptr(Arena) scratch = arena_new(256);
     const ApiRequest request = {.method = HTTP_GET,
-                                .path = api_path(scratch, CORE_API, model->namespace, "secrets", name)};
+                                .path = api_path(scratch, CORE_API, model_namespace(model), "secrets", name)};
     secrets->request = connection_json(secrets->connection, &request, on_secret, secrets);
 }
 
 void secrets_update(Secrets *secrets)
 {
-    const Model *model = secrets->connection->model;
+    Model *model = secrets->connection->model;
     if (secrets->request || !connection_needs(secrets->connection, KIND_CONFIGMAP))
         return;
     g_autoptr(Arena) scratch = arena_new(KIB);
-    const Workload *workload = find_workload(model, COMPONENT_CONTROLLER);
+    const Workload *workload = find_workload(model_peek(model), COMPONENT_CONTROLLER);
     Lookup lookup = {.arena = scratch,
-                     .model = model,
+                     .snapshot = model_peek(model),
                      .container = workload ? &workload->container : NULL,
                      .secrets = arena_list(scratch)};
     controller_settings(&lookup);

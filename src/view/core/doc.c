@@ -1,3 +1,4 @@
+// Builds lines from spans.
 #include "view/core/doc.h"
 
 #include "util/text.h"
@@ -74,6 +75,12 @@ void doc_code(Doc *doc, const char *text)
         }
         doc_end(doc, (int)MIN(indent, 20) + 2);
     }
+}
+
+const void *doc_next_item(Doc *doc, const GPtrArray *items)
+{
+    doc->unfinished = doc->items_written < items->len;
+    return doc->unfinished && !deadline_passed(doc->deadline) ? items->pdata[doc->items_written++] : NULL;
 }
 
 const Span *doc_spans(const Doc *doc, guint line, guint *count)

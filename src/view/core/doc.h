@@ -24,7 +24,8 @@ typedef struct {
     const char *caveat; // for a command to say on standard error
     // A long text is written in slices: its writer stops when time is up, and is called again.
     Deadline deadline;
-    const void *resume;
+    guint items_written;
+    bool unfinished;
 } Doc;
 
 Doc *doc_new(Arena *arena);
@@ -40,6 +41,9 @@ void doc_heading(Doc *doc, const char *title);
 void doc_field(Doc *doc, const char *label, Role role, const char *value);
 // YAML or a shell script, with its keys and comments set off.
 void doc_code(Doc *doc, const char *text);
+
+// The next of `items` to write; NULL at their end, and when time is up.
+const void *doc_next_item(Doc *doc, const GPtrArray *items);
 
 const Span *doc_spans(const Doc *doc, guint line, guint *count);
 void doc_append_line(GString *out, const Doc *doc, guint line);

@@ -1,3 +1,4 @@
+// Parses a filter's terms, and tests a row against them.
 #include "view/core/filter.h"
 
 typedef struct {

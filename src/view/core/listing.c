@@ -1,3 +1,4 @@
+// Selects rows, and sorts them with a merge sort that can stop at any step.
 #include "view/core/listing.h"
 
 enum { ROWS_BETWEEN_CLOCKS = 256 };
@@ -128,8 +129,8 @@ static void merge_step(ListingWork *work)
     if (work->left == middle || work->right == end ||
         (work->right == middle && work->left == work->start &&
          in_order(work, &keys[middle - 1], &keys[middle]))) {
-        out = mempcpy(out, &keys[work->left], (middle - work->left) * sizeof *keys);
-        memcpy(out, &keys[work->right], (end - work->right) * sizeof *keys);
+        memcpy(out, &keys[work->left], (middle - work->left) * sizeof *keys);
+        memcpy(out + (middle - work->left), &keys[work->right], (end - work->right) * sizeof *keys);
         work->left = work->start = end;
         work->right = end + work->width;
     } else {

@@ -1,3 +1,4 @@
+// Signs, their ASCII stand-ins, bars and sparklines.
 #include "view/core/style.h"
 
 enum { HISTORY_SECONDS = 5 * MINUTE, LEVELS = 8 };

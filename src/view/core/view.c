@@ -1,8 +1,17 @@
+// Cells and their formats, ranking rows, and the details that a page waits for.
 #include "view/core/view.h"
 
-#include "view/pages/pages.h"
-
 enum { MOST_RANKS = 16, LIST_ITEMS_SHOWN = 8 };
+
+View view_of_report(const Report *report, Arena *arena, Place place, double now)
+{
+    return (View){.arena = arena,
+                  .snapshot = report->snapshot,
+                  .fleet = report->fleet,
+                  .diagnosis = report->diagnosis,
+                  .now = now,
+                  .place = place};
+}
 
 Cell get_text(const View *view UNUSED, const void *row)
 {
@@ -101,12 +110,17 @@ void rows_rank(const View *view, GPtrArray *rows, int (*rank)(const View *view, 
     g_autofree void **unranked = g_memdup2(rows->pdata, rows->len * sizeof(void *));
     g_autofree uint8_t *ranks = g_malloc(rows->len);
     guint starts[MOST_RANKS + 1] = {0};
-    for (guint i = 0; i < rows->len; i++)
-        starts[(ranks[i] = (uint8_t)rank(view, unranked[i])) + 1]++;
+    for (guint i = 0; i < rows->len; i++) {
+        ranks[i] = (uint8_t)rank(view, unranked[i]);
+        starts[ranks[i] + 1]++;
+    }
     for (int i = 0; i < MOST_RANKS; i++)
         starts[i + 1] += starts[i];
-    for (guint i = 0; i < rows->len; i++)
-        rows->pdata[starts[ranks[i]]++] = unranked[i];
+    for (guint i = 0; i < rows->len; i++) {
+        guint *next = &starts[ranks[i]];
+        rows->pdata[*next] = unranked[i];
+        ++*next;
+    }
 }
 
 const void *table_find(const View *view, const Table *table, const char *id)
@@ -151,13 +165,13 @@ const Page ROW_PAGE = {"row", "Details", {{.write = write_row, .title = "Details
 
 const Detail *view_detail(const View *view, DetailType type, const char *subject)
 {
-    return model_get(view->model, KIND_DETAIL, detail_key(view->arena, type, subject));
+    return snapshot_get(view->snapshot, KIND_DETAIL, detail_key(view->arena, type, subject));
 }
 
 const Detail *need_detail(Doc *doc, const View *view, DetailType type, const char *subject)
 {
     const Detail *detail = view_detail(view, type, subject);
-    if (detail && detail->json)
+    if (detail && !detail->error)
         return detail;
     doc->status = STATUS_UNAVAILABLE;
     if (!detail)
@@ -182,8 +196,10 @@ const char *short_revisions(Arena *arena, const char *revisions)
     char *result = arena_strdup(arena, revisions), *out = result;
     for (const char *rest = revisions; rest && *rest;) {
         const size_t size = strcspn(rest, ",");
-        out = mempcpy(out, rest,
-                      size >= COMMIT_SIZE && strspn(rest, "0123456789abcdef") == size ? SHORT_SIZE : size);
+        const bool is_commit = size >= COMMIT_SIZE && strspn(rest, "0123456789abcdef") == size;
+        const size_t kept = is_commit ? SHORT_SIZE : size;
+        memcpy(out, rest, kept);
+        out += kept;
         rest += size;
         *out++ = *rest;
         rest += *rest == ',';

@@ -1,9 +1,8 @@
 // Pages, panels, tables and columns: what is shown, apart from how it is drawn or printed.
 #pragma once
 
-#include "analysis/doctor/doctor.h"
-#include "analysis/simulation/simulation.h"
-#include "model/cache.h"
+#include "engine/report.h"
+#include "model/detail.h"
 #include "util/text.h"
 #include "util/units.h"
 #include "view/core/doc.h"
@@ -17,24 +16,20 @@ typedef struct Table Table;
 typedef struct {
     const Page *page;
     const char *subject;
-    const Table *table; // in which the subject is a row
+    const Table *table;  // in which the subject is a row
+    const void *choices; // the user's, of a type that the page knows; may be NULL
 } Place;
 
 // All that a page is made from.
 typedef struct {
     Arena *arena;
-    const Model *model;
+    const Snapshot *snapshot;
     const Fleet *fleet;
     const Diagnosis *diagnosis;
     double now;
     Place place;
     int width; // of the screen; 0 for a command
-    WhatIf what_if;
-    const char *written_plan; // it stays as it is while it is carried out, so that the way back does too
-    double load;              // for an HPA's what-if
-    bool show_secrets;
     // Set by the page's `prepare`.
-    const Simulation *simulation;
     const void *facts;
     const char *error;
 } View;
@@ -162,6 +157,9 @@ static inline Cell list_cell(const GPtrArray *list, Role role)
     return (Cell){NULL, NAN, list, .role = role};
 }
 
+// The view lasts as long as the report and the arena do.
+View view_of_report(const Report *report, Arena *arena, Place place, double now);
+
 Cell column_cell(const View *view, const Column *column, const void *row);
 // For people. `width` is for bars and histories; 0 asks for the full text of a command's table.
 const char *cell_format(const View *view, const Column *column, Cell cell, int width);
@@ -175,6 +173,8 @@ void rows_add(GPtrArray *rows, const GPtrArray *from);
 // Reorders by a small rank, lowest first, and keeps the order within one.
 void rows_rank(const View *view, GPtrArray *rows, int (*rank)(const View *view, const void *row));
 const void *table_find(const View *view, const Table *table, const char *id);
+// For a row whose table opens no page: its columns, one to a line.
+extern const Page ROW_PAGE;
 Place table_open(const View *view, const Table *table, const void *row);
 // The open detail; if it is not there yet or could not be had, NULL and a line that says so.
 const Detail *need_detail(Doc *doc, const View *view, DetailType type, const char *subject);

@@ -1,16 +1,5 @@
 // One app's page, from the whole Application.
-#include "decode/objects.h"
 #include "view/pages/pages.h"
-
-static const char *field(const View *view, const cJSON *node, const char *path)
-{
-    return text_or(json_keep(view->arena, node, path), "-");
-}
-
-static const char *whole_message(const View *view, const cJSON *holder)
-{
-    return text_or(text_keep_up_to(view->arena, json_text(holder, "message"), MESSAGE_LIMIT), "-");
-}
 
 static void write_status(const View *view, Doc *doc, const FleetApp *row)
 {
@@ -43,172 +32,121 @@ static void write_status(const View *view, Doc *doc, const FleetApp *row)
     doc_field(doc, "labels", ROLE_PLAIN, text_or(text_join(arena, labels, labels->len), NULL));
 }
 
-static void write_source(Doc *doc, const char *repo, const char *content, const char *target,
-                         const char *revision)
+static void write_source(Doc *doc, const AppSource *source)
 {
-    doc_line(doc, ROLE_PLAIN, "%s · %s", repo, content);
+    doc_line(doc, ROLE_PLAIN, "%s · %s", source->repo, source->content);
     // Where Argo CD has not resolved the target, it reports the target itself.
-    doc_put(doc, ROLE_DIM, text_is(target, revision) ? "  " : arena_printf(doc->arena, "  %s → ", target));
-    doc_line(doc, ROLE_PLAIN, "%s", revision);
+    doc_put(doc, ROLE_DIM,
+            text_is(source->target, source->revision) ? "  "
+                                                      : arena_printf(doc->arena, "  %s → ", source->target));
+    doc_line(doc, ROLE_PLAIN, "%s", source->revision);
 }
 
-// Helm values and parameters are left out: they often hold secrets.
-static void write_plain_source(const View *view, Doc *doc, const cJSON *source, const char *revision)
-{
-    const char *what = json_text(source, "chart") ? "chart" : json_text(source, "path") ? "path" : "ref";
-    write_source(doc, field(view, source, "repoURL"),
-                 arena_printf(view->arena, "%s %s", what, field(view, source, what)),
-                 text_or(json_keep(view->arena, source, "targetRevision"), "HEAD"), revision);
-}
-
-// What is synced is the hydrated branch, and the app's revision is a commit of that.
-static void write_hydrated_sources(const View *view, Doc *doc, const cJSON *object)
-{
-    const cJSON *dry = json_at(object, "spec.sourceHydrator.drySource"),
-                *synced = json_at(object, "spec.sourceHydrator.syncSource"),
-                *status = json_at(object, "status.sourceHydrator");
-    write_source(doc, field(view, text_is_empty(json_text(synced, "repoURL")) ? dry : synced, "repoURL"),
-                 arena_printf(view->arena, "path %s", field(view, synced, "path")),
-                 field(view, synced, "targetBranch"), field(view, object, "status.sync.revision"));
-    doc_heading(doc, "Hydrated from");
-    write_plain_source(
-        view, doc, dry,
-        text_or(json_keep(view->arena, status, "lastSuccessfulOperation.drySHA"), "not hydrated yet"));
-    const cJSON *current = json_at(status, "currentOperation");
-    const bool failed = text_is(json_text(current, "phase"), "Failed");
-    if (current && !text_is(json_text(current, "phase"), "Hydrated"))
-        doc_line(doc, failed ? ROLE_BAD : ROLE_ACCENT, "  %s: %s", field(view, current, "phase"),
-                 whole_message(view, current));
-}
-
-static void write_sources(const View *view, Doc *doc, const cJSON *object)
+static void write_sources(Doc *doc, const AppDetail *app)
 {
     doc_heading(doc, "Sources");
-    if (json_has(object, "spec.sourceHydrator")) {
-        write_hydrated_sources(view, doc, object);
+    EACH (const AppSource, source, app->sources)
+        write_source(doc, source);
+    if (!app->dry_source)
         return;
-    }
-    const cJSON *revision = json_first(object, "status.sync.revisions");
-    JSON_EACH (source, object, "spec.sources") {
-        write_plain_source(view, doc, source, field(view, revision, ""));
-        revision = revision ? revision->next : NULL;
-    }
-    if (!json_first(object, "spec.sources"))
-        write_plain_source(view, doc, json_at(object, "spec.source"),
-                           field(view, object, "status.sync.revision"));
+    doc_heading(doc, "Hydrated from");
+    write_source(doc, app->dry_source);
+    if (app->hydration_phase)
+        doc_line(doc, text_is(app->hydration_phase, "Failed") ? ROLE_BAD : ROLE_ACCENT, "  %s: %s",
+                 app->hydration_phase, app->hydration_message);
 }
 
-static void write_conditions(const View *view, Doc *doc, const cJSON *object)
+static void write_conditions(const View *view, Doc *doc, const GPtrArray *conditions)
 {
-    if (json_first(object, "status.conditions"))
+    if (conditions->len)
         doc_heading(doc, "Conditions");
-    JSON_EACH (condition, object, "status.conditions") {
-        const char *type = field(view, condition, "type");
-        doc_add(doc, g_str_has_suffix(type, "Error") ? ROLE_BAD : ROLE_WARNING, "%s", type);
-        doc_line(doc, ROLE_PLAIN, " (%s): %s", format_age(view, json_time(condition, "lastTransitionTime")),
-                 whole_message(view, condition));
+    EACH (const Condition, condition, conditions) {
+        doc_add(doc, g_str_has_suffix(condition->type, "Error") ? ROLE_BAD : ROLE_WARNING, "%s",
+                condition->type);
+        doc_line(doc, ROLE_PLAIN, " (%s): %s", format_age(view, condition->since), condition->message);
     }
 }
 
-static const char *initiator(const View *view, const cJSON *holder)
+static void write_operation(const View *view, Doc *doc, const Operation *operation)
 {
-    return json_is_true(holder, "initiatedBy.automated") ? "auto-sync"
-                                                         : field(view, holder, "initiatedBy.username");
-}
-
-static void write_operation(const View *view, Doc *doc, const cJSON *state)
-{
-    const char *phase = json_keep(view->arena, state, "phase");
-    if (!phase)
-        return;
-    const bool running = phase_is_running(phase), fine = text_is(phase, "Succeeded");
+    const bool running = phase_is_running(operation->phase), fine = text_is(operation->phase, "Succeeded");
     doc_heading(doc, running ? "Running operation" : "Last operation");
-    doc_add(doc, running ? ROLE_ACCENT : fine ? ROLE_GOOD : ROLE_BAD, "%s", phase);
-    doc_line(
-        doc, ROLE_PLAIN, "%s · %s by %s, %s: %s",
-        json_is_true(state, "operation.sync.dryRun") ? " (dry run)" : "",
-        text_or(short_revisions(view->arena, decode_revisions(view->arena, json_at(state, "syncResult"))),
-                "-"),
-        initiator(view, json_at(state, "operation")), format_age(view, json_time(state, "startedAt")),
-        whole_message(view, state));
-    // A plain resource's hookPhase stays Running even after it has synced.
-    JSON_EACH (resource, fine ? NULL : state, "syncResult.resources") {
-        const bool waited_for =
-            running && json_has(resource, "hookType") && text_is(json_text(resource, "hookPhase"), "Running");
-        const bool failed = text_is(json_text(resource, "status"), "SyncFailed") ||
-                            text_is(json_text(resource, "hookPhase"), "Failed");
-        if (waited_for || failed)
-            doc_line(doc, failed ? ROLE_BAD : ROLE_ACCENT, "  %s %s: %s", failed ? "failed" : "waits for",
-                     decode_resource_title(view->arena, resource), whole_message(view, resource));
+    doc_add(doc, running ? ROLE_ACCENT : fine ? ROLE_GOOD : ROLE_BAD, "%s", operation->phase);
+    doc_line(doc, ROLE_PLAIN, "%s · %s by %s, %s: %s", operation->dry_run ? " (dry run)" : "",
+             text_or(short_revisions(view->arena, operation->revision), "-"), operation->initiator,
+             format_age(view, operation->started_at), operation->message);
+    EACH (const Obstacle, obstacle, operation->obstacles)
+        doc_line(doc, obstacle->failed ? ROLE_BAD : ROLE_ACCENT, "  %s %s: %s",
+                 obstacle->failed ? "failed" : "waits for", resource_title(view->arena, &obstacle->ref),
+                 obstacle->message);
+}
+
+static void write_history(const View *view, Doc *doc, const GPtrArray *history)
+{
+    if (history->len)
+        doc_heading(doc, "History");
+    for (guint i = history->len; i-- > 0;) {
+        const PastSync *sync = history->pdata[i];
+        doc_line(doc, ROLE_PLAIN, "%3s  %-9s  %9s  %s", format_number(view->arena, sync->id),
+                 text_or(short_revisions(view->arena, sync->revision), "-"),
+                 format_age(view, sync->deployed_at), sync->initiator);
     }
 }
 
-static void write_history(const View *view, Doc *doc, const cJSON *object)
+static void write_resources(const View *view, Doc *doc, const GPtrArray *resources)
 {
-    const cJSON *first = json_first(object, "status.history");
-    if (first)
-        doc_heading(doc, "History");
-    for (const cJSON *entry = first ? first->prev : NULL; entry; entry = entry == first ? NULL : entry->prev)
-        doc_line(doc, ROLE_PLAIN, "%3s  %-9s  %9s  %s", format_number(view->arena, json_number(entry, "id")),
-                 text_or(short_revisions(view->arena, decode_revisions(view->arena, entry)), "-"),
-                 format_age(view, json_time(entry, "deployedAt")), initiator(view, entry));
-}
-
-static void write_resources(const View *view, Doc *doc, const cJSON *object)
-{
-    doc_heading(doc, arena_printf(view->arena, "Resources · %d", json_count(object, "status.resources")));
-    // Without manifests, Argo CD finds none of the resources among them.
-    const bool compared = !decode_comparison_failure(view->arena, object);
+    doc_heading(doc, arena_printf(view->arena, "Resources · %u", resources->len));
     for (int synced = 0; synced <= 1; synced++) {
-        JSON_EACH (resource, object, "status.resources") {
-            const char *status = json_keep(view->arena, resource, "status"),
-                       *health = json_keep(view->arena, resource, "health.status");
-            if (text_is(status, "OutOfSync") == synced)
+        EACH (const AppResource, resource, resources) {
+            if (text_is(resource->sync, "OutOfSync") == synced)
                 continue;
-            doc_add(doc, sync_role(status), "%-10s ",
-                    json_is_true(resource, "hook") ? "hook" : text_or(status, "-"));
-            doc_put(doc, ROLE_PLAIN, decode_resource_title(view->arena, resource));
-            doc_add(doc, health_role(health), "  %s", text_or(health, ""));
-            const bool left =
-                compared && json_is_true(resource, "requiresPruning") && !json_is_true(resource, "hook");
-            doc_line(doc, ROLE_WARNING, "%s", left ? "  no longer in Git" : "");
+            doc_add(doc, sync_role(resource->sync), "%-10s ",
+                    resource->hook ? "hook" : text_or(resource->sync, "-"));
+            doc_put(doc, ROLE_PLAIN, resource_title(view->arena, &resource->ref));
+            doc_add(doc, health_role(resource->health), "  %s", text_or(resource->health, ""));
+            doc_line(doc, ROLE_WARNING, "%s", resource->left_git ? "  no longer in Git" : "");
         }
     }
 }
 
-const Detail *need_app_detail(Doc *doc, const View *view)
+// Why the Application is none of this installation's; NULL if it is one, or may be.
+static const char *why_foreign(const View *view, const AppDetail *app)
 {
-    const Model *model = view->model;
+    const Snapshot *snapshot = view->snapshot;
+    if (fleet_app(view->fleet, view->place.subject) || text_is(app->namespace, snapshot->namespace))
+        return NULL;
+    if (!text_is(text_or(app->controller_namespace, snapshot->namespace), snapshot->namespace))
+        return arena_printf(view->arena, "belongs to the Argo CD in namespace %s; give -n %s",
+                            app->controller_namespace, app->controller_namespace);
+    const Lookup lookup = {
+        .arena = view->arena, .snapshot = snapshot, .container = find_controller_spec(snapshot)};
+    if (!lookup.container || !snapshot_has(snapshot, KIND_CONFIGMAP) ||
+        app_namespace_matches(setting_app_namespaces(&lookup), app->namespace))
+        return NULL;
+    return arena_printf(
+        view->arena, "is no app of the Argo CD in namespace %s: %s is not among its application.namespaces",
+        snapshot->namespace, app->namespace);
+}
+
+const AppDetail *need_app_detail(Doc *doc, const View *view)
+{
     const Detail *detail = need_detail(doc, view, DETAIL_APP, view->place.subject);
-    if (!detail || fleet_app(view->fleet, view->place.subject))
-        return detail;
-    const char *namespace = field(view, detail->json, "metadata.namespace");
-    const char *controller = json_keep(view->arena, detail->json, "status.controllerNamespace");
-    const bool known = !text_is(namespace, model->namespace) && model_has(model, KIND_CONFIGMAP);
-    const Lookup lookup = {.arena = view->arena, .model = model, .container = find_controller_spec(model)};
-    if (!text_is(namespace, model->namespace) &&
-        !text_is(text_or(controller, model->namespace), model->namespace))
-        doc_line(doc, ROLE_BAD, "%s belongs to the Argo CD in namespace %s; give -n %s.", view->place.subject,
-                 controller, controller);
-    else if (known && lookup.container && !app_namespace_matches(setting_app_namespaces(&lookup), namespace))
-        doc_line(doc, ROLE_BAD,
-                 "%s is no app of the Argo CD in namespace %s: %s is not among its application.namespaces.",
-                 view->place.subject, model->namespace, namespace);
-    else
-        return detail;
-    doc->status = STATUS_UNAVAILABLE;
-    return NULL;
+    const char *foreign = detail ? why_foreign(view, detail->app) : NULL;
+    if (foreign) {
+        doc_line(doc, ROLE_BAD, "%s %s.", view->place.subject, foreign);
+        doc->status = STATUS_UNAVAILABLE;
+    }
+    return detail && !foreign ? detail->app : NULL;
 }
 
 // The cache is as old as the last comparison, and an app without a controller keeps it for an hour.
-const char *comparison_doubt(const View *view, const cJSON *app)
+const char *comparison_doubt(const View *view, const AppDetail *app)
 {
-    const double compared_at = json_time(app, "status.reconciledAt");
     const FleetApp *row = fleet_app(view->fleet, view->place.subject);
     const bool unowned = row && (row->state == OWNERSHIP_UNOWNED || row->state == OWNERSHIP_SKIPPED);
-    if (!unowned && !comparison_is_stale(view->fleet, compared_at, view->now))
+    if (!unowned && !comparison_is_stale(view->fleet, app->reconciled_at, view->now))
         return NULL;
-    return arena_printf(view->arena, "as compared at %s%s", format_time(view->arena, compared_at),
+    return arena_printf(view->arena, "as compared at %s%s", format_time(view->arena, app->reconciled_at),
                         unowned ? "; no controller keeps that current" : ", too long ago to trust");
 }
 
@@ -217,14 +155,15 @@ static void write_app(const View *view, Doc *doc)
     const FleetApp *row = fleet_app(view->fleet, view->place.subject);
     if (row)
         write_status(view, doc, row);
-    const Detail *detail = need_app_detail(doc, view);
-    if (!detail)
+    const AppDetail *app = need_app_detail(doc, view);
+    if (!app)
         return;
-    write_conditions(view, doc, detail->json);
-    write_sources(view, doc, detail->json);
-    write_operation(view, doc, json_at(detail->json, "status.operationState"));
-    write_resources(view, doc, detail->json);
-    write_history(view, doc, detail->json);
+    write_conditions(view, doc, app->conditions);
+    write_sources(doc, app);
+    if (app->operation)
+        write_operation(view, doc, app->operation);
+    write_resources(view, doc, app->resources);
+    write_history(view, doc, app->history);
 }
 
 static void app_details(const View *view, GPtrArray *keys)

@@ -57,7 +57,7 @@ static Role unless_frozen(const View *view, const FleetApp *app, Role role)
 
 static Cell app_name(const View *view, const void *row)
 {
-    return text_cell(app_title(&((const FleetApp *)row)->app->record, view->model->namespace), ROLE_PLAIN);
+    return text_cell(app_title(&((const FleetApp *)row)->app->record, view->snapshot->namespace), ROLE_PLAIN);
 }
 
 static Cell app_cluster(const View *view UNUSED, const void *row)

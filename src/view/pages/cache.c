@@ -33,8 +33,8 @@ Cell entry_state(const View *view, const void *row)
         [FRESHNESS_UNKNOWN] = {ROLE_DIM, NULL},
         [FRESHNESS_NOT_MANIFESTS] = {ROLE_DIM, NULL},
     };
-    const Freshness freshness = entry_freshness(view->model, row);
-    if (((const CacheEntry *)row)->corrupt)
+    const Freshness freshness = entry_freshness(view->snapshot, row);
+    if (entry_is_corrupt(view->snapshot, row))
         return text_cell("corrupt", ROLE_BAD);
     return (Cell){STATES[freshness].text, NAN, .role = STATES[freshness].role,
                   .brief = freshness == FRESHNESS_NOT_MANIFESTS ? "" : NULL};
@@ -51,15 +51,17 @@ static const Column ENTRY_COLUMNS[] = {
     {0},
 };
 
-static int rank_entry(const View *view UNUSED, const void *row)
+static int rank_entry(const View *view, const void *row)
 {
     const CacheEntry *entry = row;
-    return entry->corrupt || entry->holds_error ? 0 : entry->family == FAMILY_MANIFESTS ? 1 : 2;
+    if (entry->family != FAMILY_MANIFESTS)
+        return 2;
+    return entry_is_corrupt(view->snapshot, entry) || entry_holds_error(view->snapshot, entry) ? 0 : 1;
 }
 
 static void list_entries(const View *view, GPtrArray *rows)
 {
-    rows_add(rows, model_list(view->model, KIND_CACHE_ENTRY));
+    rows_add(rows, snapshot_list(view->snapshot, KIND_CACHE_ENTRY));
     rows_rank(view, rows, rank_entry);
 }
 
@@ -71,7 +73,7 @@ static const char *entry_title(const View *view UNUSED, const void *row)
 static const char *entries_caption(const View *view, const GPtrArray *rows)
 {
     return arena_printf(view->arena, "%s · scanned %s", text_count(view->arena, (int)rows->len, "key"),
-                        format_age(view, view->model->sources[KIND_CACHE_ENTRY].read_at));
+                        format_age(view, view->snapshot->sources[KIND_CACHE_ENTRY].read_at));
 }
 
 #define ENTRY_ROWS                                                                                           \
@@ -84,7 +86,7 @@ static const Table ENTRIES_TABLE = {"entries", "Entries", .list = list_entries, 
 static void list_some_entries(const View *view, GPtrArray *rows)
 {
     const bool by_family = view->place.table == &FAMILIES_TABLE;
-    EACH (CacheEntry, entry, model_list(view->model, KIND_CACHE_ENTRY))
+    EACH (CacheEntry, entry, snapshot_list(view->snapshot, KIND_CACHE_ENTRY))
         if (text_is(by_family ? entry->family->name : entry->app, view->place.subject))
             g_ptr_array_add(rows, entry);
     rows_rank(view, rows, rank_entry);
@@ -97,7 +99,7 @@ static Cell family_note(const View *view, const void *row)
 {
     const Usage *usage = row;
     int errors = 0;
-    EACH (const CachedError, error, model_list(view->model, KIND_CACHED_ERROR))
+    EACH (const CachedError, error, snapshot_list(view->snapshot, KIND_CACHED_ERROR))
         errors += error->message && usage->family == FAMILY_MANIFESTS;
     return errors ? text_cell(text_count(view->arena, errors, "cached error"), ROLE_BAD)
                   : text_cell(usage->family->meaning, ROLE_DIM);
@@ -121,13 +123,13 @@ static const Column APP_USAGE_COLUMNS[] = {
 
 static void list_families(const View *view, GPtrArray *rows)
 {
-    const CacheUsage *usage = model_only(view->model, KIND_CACHE_USAGE);
+    const CacheUsage *usage = snapshot_only(view->snapshot, KIND_CACHE_USAGE);
     rows_add(rows, usage ? usage->families : NULL);
 }
 
 static void list_app_usage(const View *view, GPtrArray *rows)
 {
-    const CacheUsage *usage = model_only(view->model, KIND_CACHE_USAGE);
+    const CacheUsage *usage = snapshot_only(view->snapshot, KIND_CACHE_USAGE);
     rows_add(rows, usage ? usage->apps : NULL);
 }
 
@@ -146,7 +148,7 @@ static const char *families_caption(const View *view, const GPtrArray *rows)
     double bytes = 0;
     EACH (const Usage, usage, rows)
         bytes += usage->bytes;
-    const double hits = hit_rate(model_only(view->model, KIND_REDIS));
+    const double hits = hit_rate(snapshot_only(view->snapshot, KIND_REDIS));
     return !rows->len
                ? NULL
                : arena_printf(view->arena, "%s%s", format_bytes(view->arena, bytes),
@@ -170,7 +172,7 @@ static const Table APP_USAGE_TABLE = {"apps",         "By app", APP_USAGE_COLUMN
 
 static void write_redis(const View *view, Doc *doc)
 {
-    const RedisInfo *info = model_only(view->model, KIND_REDIS);
+    const RedisInfo *info = snapshot_only(view->snapshot, KIND_REDIS);
     Arena *arena = view->arena;
     if (!info || !info->version)
         return;
@@ -200,7 +202,7 @@ static const Column CACHE_FACTS[] = {
 
 static void prepare(View *view)
 {
-    view->facts = model_only(view->model, KIND_REDIS);
+    view->facts = snapshot_only(view->snapshot, KIND_REDIS);
 }
 
 const Page CACHE_PAGE = {

@@ -84,7 +84,7 @@ static int rank_by_state(const View *view UNUSED, const void *row)
 static void list_clusters(const View *view, GPtrArray *rows)
 {
     // Before anything is read, the implicit cluster would be a guess.
-    if (model_has(view->model, KIND_CLUSTER) || view->fleet->apps->len)
+    if (snapshot_has(view->snapshot, KIND_CLUSTER) || view->fleet->apps->len)
         rows_add(rows, view->fleet->clusters);
     g_ptr_array_sort(rows, compare_names);
     rows_rank(view, rows, rank_by_state);
@@ -136,7 +136,7 @@ static void write_cluster(const View *view, Doc *doc)
                   : arena_printf(view->arena, "shard %d: %s", cluster->placement.shard,
                                  sharding_explain(view->arena, fleet->algorithm, fleet->replicas,
                                                   &cluster->input, &cluster->placement)));
-    const ClusterInfo *info = model_get(view->model, KIND_CLUSTER_INFO, cluster->server);
+    const ClusterInfo *info = snapshot_get(view->snapshot, KIND_CLUSTER_INFO, cluster->server);
     doc_field(doc, "connection", ROLE_BAD, info ? info->message : NULL);
 }
 

@@ -168,10 +168,10 @@ static const Table FINDING_APPS_TABLE = {.title = "Apps concerned", .list = list
 
 #define FINDING_PAGE(rows)                                                                                   \
     {                                                                                                        \
-        "finding", "Finding",                                                                                \
-            {{.write = write_finding, .title = "Finding · c copies the fix", .grows = true},                 \
-             {&(rows), .grows = true, .focused = true}},                                                     \
-            .copy = copy_shown_fix                                                                           \
+        .name = "finding", .title = "Finding",                                                               \
+        .panels = {{.write = write_finding, .title = "Finding · c copies the fix", .grows = true},           \
+                   {.table = &(rows), .grows = true, .focused = true}},                                      \
+        .copy = copy_shown_fix                                                                               \
     }
 
 static Place open_finding(const View *view, const void *row)

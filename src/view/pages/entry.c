@@ -1,7 +1,6 @@
 // One cache entry: to read, to compare with another revision, and to pipe to kubectl.
 #include "analysis/manifests/freshness.h"
 #include "analysis/manifests/manifests.h"
-#include "analysis/manifests/masking.h"
 #include "decode/cache.h"
 #include "view/pages/pages.h"
 
@@ -10,71 +9,35 @@ static CacheEntry *parse_key(const View *view, const char *key)
     return arena_own(view->arena, decode_cache_key(key), record_free);
 }
 
-static void write_cached_error(const View *view, Doc *doc, const cJSON *value)
+static void write_cached_error(const View *view, Doc *doc, const CacheValue *value)
 {
-    CachedError error = {.follow_up.record.arena = view->arena};
-    decode_cached_error(&error, value);
-    if (!error.message)
-        return;
-    const double wait = error.first_failure_at + PAUSE_SECONDS - view->now;
-    doc_field(doc, "error", ROLE_BAD, error_essence(error.message));
-    doc_field(doc, "in full", ROLE_PLAIN,
-              error_essence(error.message) == error.message
-                  ? NULL
-                  : text_keep_up_to(view->arena, json_text(value, "mostRecentError"), MESSAGE_LIMIT));
+    const char *cause = error_essence(value->error);
+    const double wait = value->first_failure_at + PAUSE_SECONDS - view->now;
+    doc_field(doc, "error", ROLE_BAD, cause);
+    doc_field(doc, "in full", ROLE_PLAIN, cause == value->error ? NULL : value->whole_error);
     doc_field(doc, "retry", ROLE_PLAIN,
-              error.failures >= FAILURES_BEFORE_PAUSE && wait > 0
+              value->failures >= FAILURES_BEFORE_PAUSE && wait > 0
                   ? arena_printf(view->arena,
                                  "at %s, in %s, after %d failures in a row; or at a hard refresh (R)",
                                  format_time(view->arena, view->now + wait),
-                                 format_duration(view->arena, wait), error.failures)
+                                 format_duration(view->arena, wait), value->failures)
                   : "at the next refresh");
 }
 
-static void write_heading(const View *view, Doc *doc, const Detail *detail)
+static void write_heading(const View *view, Doc *doc, const CacheValue *value)
 {
     const CacheEntry *entry = parse_key(view, view->place.subject);
-    const CacheEntry *listed = model_get(view->model, KIND_CACHE_ENTRY, view->place.subject);
+    const CacheEntry *listed = snapshot_get(view->snapshot, KIND_CACHE_ENTRY, view->place.subject);
     const Cell state = entry_state(view, listed ? listed : entry);
     doc_field(doc, "key", ROLE_PLAIN, entry->title);
     doc_field(doc, "state", state.role, state.text);
     doc_field(doc, "corrupt", ROLE_BAD,
-              detail->corrupt
+              value->corrupt
                   ? "the value does not match its cacheEntryHash; Argo CD will drop it and render again"
                   : NULL);
-    write_cached_error(view, doc, detail->json);
+    if (value->error)
+        write_cached_error(view, doc, value);
     doc_end(doc, 0);
-}
-
-// The states inside a managed-resources value are JSON in strings, where masking would not find them.
-static cJSON *unfolded_copy(Arena *arena, const cJSON *value)
-{
-    const char *text = json_print(arena, value);
-    cJSON *copy = json_parse_exact(arena, text, strlen(text));
-    for (cJSON *member = cJSON_IsObject(copy) ? copy->child : NULL; member; member = member->next) {
-        const cJSON *inner =
-            g_str_has_suffix(member->string, "State") ? decode_embedded(arena, member, "") : NULL;
-        if (inner) {
-            member->type = cJSON_Object;
-            member->child = inner->child;
-        }
-    }
-    return copy;
-}
-
-static void write_masked(Doc *doc, const View *view, const cJSON *item, bool is_manifest)
-{
-    g_autoptr(Arena) scratch = arena_new(0);
-    cJSON *object = is_manifest ? decode_embedded(scratch, item, "") : unfolded_copy(scratch, item);
-    Masking masking = masking_new(scratch, view->model);
-    masking_apply(&masking, object);
-    if (is_manifest)
-        doc_line(
-            doc, ROLE_TITLE, "--- # %s%s%s", object ? manifest_title(scratch, object) : "not a JSON object",
-            manifest_is_hook(object) ? ", a hook" : "", masking.redaction.held_anything ? ", masked" : "");
-    else if (item->prev)
-        doc_line(doc, ROLE_TITLE, "---");
-    doc_code(doc, manifest_yaml(scratch, object));
 }
 
 void write_entry(const View *view, Doc *doc)
@@ -82,17 +45,19 @@ void write_entry(const View *view, Doc *doc)
     const Detail *detail = need_detail(doc, view, DETAIL_ENTRY, view->place.subject);
     if (!detail)
         return;
-    const bool manifests = parse_key(view, view->place.subject)->family == FAMILY_MANIFESTS;
-    const cJSON *item = doc->resume;
-    if (!item) {
-        write_heading(view, doc, detail);
-        item = manifests                     ? json_first(detail->json, "manifestResponse.manifests")
-               : cJSON_IsArray(detail->json) ? detail->json->child
-                                             : detail->json;
+    const CacheValue *value = detail->value;
+    if (!doc->unfinished)
+        write_heading(view, doc, value);
+    for (const Manifest *manifest; (manifest = doc_next_item(doc, value->manifests));) {
+        g_autoptr(Arena) scratch = arena_new(0);
+        const ShownManifest shown = manifest_show(scratch, view->snapshot, manifest);
+        if (value->is_rendering)
+            doc_line(doc, ROLE_TITLE, "--- # %s%s%s", text_or(shown.title, "not a JSON object"),
+                     shown.hook ? ", a hook" : "", shown.masked ? ", masked" : "");
+        else if (doc->items_written > 1)
+            doc_line(doc, ROLE_TITLE, "---");
+        doc_code(doc, shown.yaml);
     }
-    for (; item && !deadline_passed(doc->deadline); item = item->next)
-        write_masked(doc, view, item, manifests);
-    doc->resume = item;
 }
 
 static void entry_details(const View *view, GPtrArray *keys)
@@ -117,16 +82,16 @@ static const char *source_of(const CacheEntry *entry)
 
 static int likeness(const View *view, const CacheEntry *entry, const CacheEntry *other)
 {
-    const Freshness freshness = entry_freshness(view->model, other);
+    const Freshness freshness = entry_freshness(view->snapshot, other);
     return 2 * text_is(source_of(entry), source_of(other)) +
            (freshness == FRESHNESS_CURRENT || freshness == FRESHNESS_NEWER);
 }
 
 const char *compare_subject(const View *view, const char *key, const char *other_key)
 {
-    const CacheEntry *entry = model_get(view->model, KIND_CACHE_ENTRY, key),
-                     *other = model_get(view->model, KIND_CACHE_ENTRY, other_key);
-    EACH (const CacheEntry, candidate, model_list(view->model, KIND_CACHE_ENTRY)) {
+    const CacheEntry *entry = snapshot_get(view->snapshot, KIND_CACHE_ENTRY, key),
+                     *other = snapshot_get(view->snapshot, KIND_CACHE_ENTRY, other_key);
+    EACH (const CacheEntry, candidate, snapshot_list(view->snapshot, KIND_CACHE_ENTRY)) {
         if (other_key || !entry || candidate->family != FAMILY_MANIFESTS ||
             !text_is(candidate->app, entry->app) || text_is(candidate->revision, entry->revision))
             continue;
@@ -143,7 +108,7 @@ const char *compare_subject(const View *view, const char *key, const char *other
 
 static const char *compared_key(const View *view, int which)
 {
-    const char *subject = view->place.subject, *newline = strchrnul(subject, '\n');
+    const char *subject = view->place.subject, *newline = subject + strcspn(subject, "\n");
     return which ? newline + (*newline != '\0')
                  : arena_strndup(view->arena, subject, (size_t)(newline - subject));
 }
@@ -151,13 +116,12 @@ static const char *compared_key(const View *view, int which)
 static GHashTable *index_manifests(Arena *arena, const Detail *detail, GPtrArray *titles, GHashTable *known)
 {
     GHashTable *by_title = arena_map(arena);
-    JSON_EACH (text, detail->json, "manifestResponse.manifests") {
-        cJSON *object = decode_embedded(arena, text, "");
-        char *title = (char *)manifest_title(arena, object);
+    EACH (Manifest, manifest, detail->value->manifests) {
+        char *title = (char *)manifest_title(arena, manifest);
         // Hooks may share a generateName, and API groups a kind.
         while (g_hash_table_contains(by_title, title))
             title = arena_printf(arena, "%s (%u)", title, g_hash_table_size(by_title));
-        g_hash_table_insert(by_title, title, object);
+        g_hash_table_insert(by_title, title, manifest);
         if (!known || !g_hash_table_contains(known, title))
             g_ptr_array_add(titles, title);
     }
@@ -173,9 +137,9 @@ static void write_comparison(const View *view, Doc *doc)
     for (int which = 0; which <= 1; which++) {
         const CacheEntry *entry = parse_key(view, compared_key(view, which));
         const Detail *detail = which ? after : before;
-        const char *flaw = detail->corrupt                              ? ", which is corrupt"
-                           : json_has(detail->json, "manifestResponse") ? ""
-                                                                        : ", which holds no manifests";
+        const char *flaw = detail->value->corrupt         ? ", which is corrupt"
+                           : detail->value->has_manifests ? ""
+                                                          : ", which holds no manifests";
         doc->status = *flaw ? STATUS_UNAVAILABLE : doc->status;
         doc_line(doc, which ? ROLE_ADDED : ROLE_REMOVED, "%s %s at %s%s", which ? "+++" : "---",
                  text_or(entry->app, entry->title), text_or(entry->revision, "-"), flaw);

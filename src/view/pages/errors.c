@@ -62,7 +62,7 @@ static Cell cause_members(const View *view, const void *row)
 {
     GPtrArray *names = arena_list(view->arena);
     EACH (const FleetApp, app, ((const Cause *)row)->apps)
-        g_ptr_array_add(names, (char *)app_title(&app->app->record, view->model->namespace));
+        g_ptr_array_add(names, (char *)app_title(&app->app->record, view->snapshot->namespace));
     return list_cell(names, ROLE_PLAIN);
 }
 

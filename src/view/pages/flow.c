@@ -80,14 +80,15 @@ static void write_repo_servers(const View *view, Doc *doc, int indent, Totals re
 {
     int pods = 0, ready = 0;
     double pending = NAN;
-    EACH (const Pod, pod, model_list(view->model, KIND_POD)) {
+    EACH (const Pod, pod, snapshot_list(view->snapshot, KIND_POD)) {
         if (pod->component != COMPONENT_REPO_SERVER)
             continue;
         pods++;
         ready += pod->ready;
-        pending = add_known(pending, repo_server_pending(view->model, pod));
+        pending = add_known(pending, repo_server_pending(view->snapshot, pod));
     }
-    const bool down = !ready && model_has(view->model, KIND_POD), slow = refresh.backed_up && pending > 10;
+    const bool down = !ready && snapshot_has(view->snapshot, KIND_POD),
+               slow = refresh.backed_up && pending > 10;
     doc_add(doc, ROLE_DIM, "%*s↕ ", indent, "");
     doc_put(doc, down || slow ? ROLE_BAD : ROLE_ACCENT, "repo-server");
     doc_add(doc, down || slow ? ROLE_BAD : ROLE_PLAIN, "  %d of %d ready%s", ready, pods,

@@ -125,7 +125,7 @@ static int rank_hpa(const View *view, const void *row)
 
 static void list_hpas(const View *view, GPtrArray *rows)
 {
-    rows_add(rows, model_list(view->model, KIND_HPA));
+    rows_add(rows, snapshot_list(view->snapshot, KIND_HPA));
     rows_rank(view, rows, rank_hpa);
     rows_keep_concerned(view, rows, record_id);
 }
@@ -162,6 +162,12 @@ static void write_arithmetic(const View *view, Doc *doc, const Hpa *hpa, double 
     }
 }
 
+static double load_of(const View *view)
+{
+    const HpaChoices *choices = view->place.choices;
+    return choices ? choices->load : NAN;
+}
+
 static void write_what_if(const View *view, Doc *doc, const Hpa *hpa)
 {
     static const char *const LIMITS[] = {
@@ -172,11 +178,11 @@ static void write_what_if(const View *view, Doc *doc, const Hpa *hpa)
         [STEP_AT_MIN] = ", its minimum",
         [STEP_RATE_LIMITED] = ", as far as one step may go",
     };
-    const Forecast forecast = hpa_forecast(hpa, view->load);
+    const Forecast forecast = hpa_forecast(hpa, load_of(view));
     doc_end(doc, 0);
     doc_add(doc, ROLE_BADGE, " SIMULATION ");
-    doc_line(doc, ROLE_SIMULATED, " load × %g · nothing is changed", view->load);
-    write_arithmetic(view, doc, hpa, view->load, ROLE_SIMULATED);
+    doc_line(doc, ROLE_SIMULATED, " load × %g · nothing is changed", load_of(view));
+    write_arithmetic(view, doc, hpa, load_of(view), ROLE_SIMULATED);
     const char *hold = forecast.hold_seconds
                            ? arena_printf(view->arena, "; up to %s from now, for its stabilization window",
                                           format_duration(view->arena, forecast.hold_seconds))
@@ -217,7 +223,7 @@ static void write_conditions(const View *view, Doc *doc, const Hpa *hpa)
 static void write_hpa(const View *view, Doc *doc)
 {
     enum { HISTORY_WIDTH = 40 };
-    const Hpa *hpa = model_get(view->model, KIND_HPA, view->place.subject);
+    const Hpa *hpa = snapshot_get(view->snapshot, KIND_HPA, view->place.subject);
     if (!hpa) {
         doc_line(doc, ROLE_BAD, "%s", view->error);
         return;
@@ -241,17 +247,17 @@ static void write_hpa(const View *view, Doc *doc)
         doc_line(doc, ROLE_PLAIN,
                  "The controller says %d, not %d: it also knows unready pods and its recent proposals.",
                  hpa->desired, estimate.next);
-    if (!isnan(view->load))
+    if (!isnan(load_of(view)))
         write_what_if(view, doc, hpa);
     write_conditions(view, doc, hpa);
 }
 
 static void prepare(View *view)
 {
-    const Hpa *hpa = model_get(view->model, KIND_HPA, view->place.subject);
+    const Hpa *hpa = snapshot_get(view->snapshot, KIND_HPA, view->place.subject);
     Forecast *forecast = ARENA_NEW(view->arena, Forecast, 1);
     if (hpa)
-        *forecast = hpa_forecast(hpa, isnan(view->load) ? 1 : view->load);
+        *forecast = hpa_forecast(hpa, isnan(load_of(view)) ? 1 : load_of(view));
     view->facts = forecast;
     view->error = hpa ? NULL : arena_printf(view->arena, "there is no HPA %s", view->place.subject);
 }

@@ -1,3 +1,4 @@
+// The Overview, and the order of the panes.
 #include "view/pages/pages.h"
 
 const Page OVERVIEW_PAGE = {

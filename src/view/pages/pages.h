@@ -1,6 +1,7 @@
 // Every page, and the tables that more than one of them shows.
 #pragma once
 
+#include "analysis/simulation/simulation.h"
 #include "view/core/view.h"
 
 typedef enum {
@@ -13,6 +14,21 @@ typedef enum {
     PANE_DOCTOR
 } Pane;
 enum { PANE_COUNT = PANE_DOCTOR + 1 };
+
+// What the user has chosen for a page, as its Place's `choices`.
+typedef struct {
+    WhatIf what_if;
+    const char *written_plan; // it stays as it is while it is carried out, so that the way back does too
+} SimulationChoices;
+
+typedef struct {
+    double load; // NAN shows no what-if
+} HpaChoices;
+
+typedef struct {
+    bool show_secrets;
+} ExportChoices;
+
 // In the order of their number keys.
 extern const Page *const PANES[PANE_COUNT];
 
@@ -21,7 +37,7 @@ extern const Page SHARD_PAGE, CLUSTER_PAGE, SIMULATION_PAGE, PLAN_PAGE;
 extern const Page APP_PAGE, DIFF_PAGE, TREE_PAGE, ERRORS_PAGE;
 extern const Page ENTRY_PAGE, COMPARE_PAGE, EXPORT_PAGE;
 extern const Page HPA_PAGE, VPA_PAGE;
-extern const Page RULES_PAGE, REQUESTS_PAGE, SOURCES_PAGE, ROW_PAGE;
+extern const Page RULES_PAGE, REQUESTS_PAGE, SOURCES_PAGE;
 
 extern const Table SHARDS_TABLE, CLUSTERS_TABLE, QUEUES_TABLE, MAIN_QUEUES_TABLE, ATTENTION_TABLE;
 extern const Table FAMILIES_TABLE, HPAS_TABLE, NODE_GROUPS_TABLE, VPAS_TABLE, SCALER_SUMMARY_TABLE,
@@ -49,6 +65,8 @@ int app_urgency(const View *view, const void *row);
 int rank_installation_first(const View *view, const void *row);
 // On the page of a finding whose subject is one of the rows, leaves that row alone in the list.
 void rows_keep_concerned(const View *view, GPtrArray *rows, const char *(*id)(const View *, const void *));
+// NULL on any other page than the simulator's two, and where the change cannot be simulated.
+const Simulation *simulation_of(const View *view);
 void write_flow(const View *view, Doc *doc);
 void write_entry(const View *view, Doc *doc);
 // The gravest finding in one line, and beside it how many more there are.
@@ -59,10 +77,10 @@ Role sync_role(const char *status);
 Role health_role(const char *status);
 Role severity_role(Severity severity);
 // As need_detail, for the page's Application, which must be one of this installation's.
-const Detail *need_app_detail(Doc *doc, const View *view);
+const AppDetail *need_app_detail(Doc *doc, const View *view);
 // Why what the cache has for that app may be out of date; NULL if there is no such reason.
-const char *comparison_doubt(const View *view, const cJSON *app);
+const char *comparison_doubt(const View *view, const AppDetail *app);
 // The subject of COMPARE_PAGE for an entry and `other`, which NULL chooses. NULL if there is none.
 const char *compare_subject(const View *view, const char *key, const char *other);
 // A unified diff of two objects, either of which may be NULL. Returns whether they differ.
-bool doc_diff(Doc *doc, const View *view, const char *title, cJSON *before, cJSON *after);
+bool doc_diff(Doc *doc, const View *view, const char *title, const Manifest *before, const Manifest *after);

@@ -129,7 +129,7 @@ static Cell repo_server_name(const View *view UNUSED, const void *row)
 
 static Cell repo_server_backlog(const View *view, const void *row)
 {
-    return number_cell(repo_server_pending(view->model, row), ROLE_PLAIN);
+    return number_cell(repo_server_pending(view->snapshot, row), ROLE_PLAIN);
 }
 
 static const Column REPO_SERVER_COLUMNS[] = {
@@ -142,7 +142,7 @@ static const Column REPO_SERVER_COLUMNS[] = {
 
 static void list_repo_servers(const View *view, GPtrArray *rows)
 {
-    EACH (Pod, pod, model_list(view->model, KIND_POD))
+    EACH (Pod, pod, snapshot_list(view->snapshot, KIND_POD))
         if (pod->component == COMPONENT_REPO_SERVER)
             g_ptr_array_add(rows, pod);
 }

@@ -20,7 +20,7 @@ static Role job_role(JobState state)
 static const char *job_title(const View *view, const Job *job)
 {
     const Record app = app_names(view->arena, job->app);
-    return app_title(&app, view->model->namespace);
+    return app_title(&app, view->snapshot->namespace);
 }
 
 static const char *verb(const View *view, const Batch *batch)
@@ -142,7 +142,7 @@ void write_question(const View *view, Doc *doc, const Batch *batch)
     else
         doc_add(doc, ROLE_TITLE, "%c%s %s", g_ascii_toupper(*verb(view, batch)), verb(view, batch) + 1, apps);
     doc_add(doc, ROLE_TITLE, " in context ");
-    doc_add(doc, ROLE_BADGE, " %s ", view->model->context);
+    doc_add(doc, ROLE_BADGE, " %s ", view->snapshot->context);
     doc_line(doc, ROLE_TITLE, "?");
     if (batch_offers_options(batch))
         write_options(view, doc, batch);
@@ -207,7 +207,7 @@ static const Column REQUEST_COLUMNS[] = {
 
 static void list_requests(const View *view, GPtrArray *rows)
 {
-    const GPtrArray *batches = model_list(view->model, KIND_BATCH);
+    const GPtrArray *batches = snapshot_list(view->snapshot, KIND_BATCH);
     for (guint i = batches->len; i-- > 0;) {
         const Batch *batch = batches->pdata[i];
         EACH (const Job, job, batch->jobs) {
@@ -225,7 +225,18 @@ static const char *request_id(const View *view, const void *row)
                         text_to_int(request->batch->record.key));
 }
 
-static const Table REQUESTS_TABLE = {"requests",    "Requests", REQUEST_COLUMNS,
-                                     list_requests, request_id, .empty = "You have asked for nothing yet."};
+static const char *requests_caption(const View *view, const GPtrArray *rows UNUSED)
+{
+    const GPtrArray *batches = snapshot_list(view->snapshot, KIND_BATCH);
+    return batches->len < BATCHES_KEPT ? NULL : arena_printf(view->arena, "the last %u", batches->len);
+}
+
+static const Table REQUESTS_TABLE = {"requests",
+                                     "Requests",
+                                     REQUEST_COLUMNS,
+                                     list_requests,
+                                     request_id,
+                                     .caption = requests_caption,
+                                     .empty = "You have asked for nothing yet."};
 
 const Page REQUESTS_PAGE = {"requests", "Requests", {{&REQUESTS_TABLE, .grows = true}}};

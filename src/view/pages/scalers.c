@@ -4,12 +4,12 @@
 
 int rank_installation_first(const View *view, const void *row)
 {
-    return !text_is(((const Record *)row)->namespace, view->model->namespace);
+    return !text_is(((const Record *)row)->namespace, view->snapshot->namespace);
 }
 
 static bool status_is_stale(const View *view)
 {
-    const NodeScaler *scaler = model_only(view->model, KIND_NODE_SCALER);
+    const NodeScaler *scaler = snapshot_only(view->snapshot, KIND_NODE_SCALER);
     return scaler && !(view->now - scaler->written_at < NODE_STATUS_STALE_SECONDS);
 }
 
@@ -64,16 +64,16 @@ static const char *group_id(const View *view UNUSED, const void *row)
 
 static void list_node_groups(const View *view, GPtrArray *rows)
 {
-    EACH (const NodeScaler, scaler, model_list(view->model, KIND_NODE_SCALER))
+    EACH (const NodeScaler, scaler, snapshot_list(view->snapshot, KIND_NODE_SCALER))
         rows_add(rows, scaler->groups);
-    EACH (NodePool, pool, model_list(view->model, KIND_NODE_POOL))
+    EACH (NodePool, pool, snapshot_list(view->snapshot, KIND_NODE_POOL))
         g_ptr_array_add(rows, &pool->group);
     rows_keep_concerned(view, rows, group_id);
 }
 
 static const char *groups_caption(const View *view, const GPtrArray *rows UNUSED)
 {
-    const NodeScaler *scaler = model_only(view->model, KIND_NODE_SCALER);
+    const NodeScaler *scaler = snapshot_only(view->snapshot, KIND_NODE_SCALER);
     if (!scaler)
         return NULL;
     return arena_printf(view->arena, "%s · status %s%s",
@@ -101,7 +101,7 @@ static const Column PENDING_COLUMNS[] = {
 
 static void list_pending(const View *view, GPtrArray *rows)
 {
-    rows_add(rows, model_list(view->model, KIND_PENDING_POD));
+    rows_add(rows, snapshot_list(view->snapshot, KIND_PENDING_POD));
     rows_rank(view, rows, rank_installation_first);
 }
 

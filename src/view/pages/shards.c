@@ -208,7 +208,7 @@ static const Table SLOTS_TABLE = {"slots", "Slots of the shard ConfigMap", SLOT_
 static void write_caveats(const View *view, Doc *doc)
 {
     const Fleet *fleet = view->fleet;
-    if (!model_settled(view->model, KINDS_FLEET))
+    if (!snapshot_settled(view->snapshot, KINDS_FLEET))
         return;
     bool any_observed = fleet->observed;
     EACH (const Controller, controller, fleet->controllers)

@@ -4,10 +4,16 @@
 
 enum { NAMES_SHOWN = 5, CLUSTERS_DRAWN = 40 };
 
+const Simulation *simulation_of(const View *view)
+{
+    return view->place.page == &SIMULATION_PAGE || view->place.page == &PLAN_PAGE ? view->facts : NULL;
+}
+
 static void prepare(View *view)
 {
     g_autoptr(GError) error = NULL;
-    view->facts = view->simulation = simulate(view->arena, view->fleet, view->what_if, &error);
+    const SimulationChoices *choices = view->place.choices;
+    view->facts = simulate(view->arena, view->fleet, choices->what_if, &error);
     view->error = error ? arena_strdup(view->arena, error->message) : NULL;
 }
 
@@ -24,9 +30,9 @@ static const char *pod_numbers(const View *view, const GPtrArray *pods)
 
 static void write_bare_scale(const View *view, Doc *doc)
 {
-    const BareScale *scale = &view->simulation->bare_scale;
+    const BareScale *scale = &simulation_of(view)->bare_scale;
     const Fleet *fleet = view->fleet;
-    if (view->simulation->change.replicas == fleet_pod_count(fleet))
+    if (simulation_of(view)->change.replicas == fleet_pod_count(fleet))
         return;
     GPtrArray *effects = arena_list(view->arena);
     if (fleet->settings.dynamic)
@@ -61,8 +67,8 @@ static const char *range(const View *view, int low, int high)
 
 static void write_new_cluster(const View *view, Doc *doc)
 {
-    const WhatIf *change = &view->simulation->change;
-    const Spread *spread = &view->simulation->spread;
+    const WhatIf *change = &simulation_of(view)->change;
+    const Spread *spread = &simulation_of(view)->spread;
     doc_add(doc, ROLE_SIMULATED, "A new cluster with %s ",
             text_count(view->arena, change->added_apps, "app"));
     if (change->added_pin != NONE)
@@ -79,7 +85,7 @@ static void write_new_cluster(const View *view, Doc *doc)
 
 static void write_pins(const View *view, Doc *doc)
 {
-    const Simulation *simulation = view->simulation;
+    const Simulation *simulation = simulation_of(view);
     const WhatIf *change = &simulation->change;
     GPtrArray *invalid = arena_list(view->arena);
     EACH (const Move, move, simulation->moves)
@@ -100,9 +106,9 @@ static void write_pins(const View *view, Doc *doc)
 
 static void write_empty_shards(const View *view, Doc *doc)
 {
-    const WhatIf *change = &view->simulation->change;
+    const WhatIf *change = &simulation_of(view)->change;
     GPtrArray *empty = arena_list(view->arena);
-    EACH (const ShardLoad, shard, view->simulation->shards)
+    EACH (const ShardLoad, shard, simulation_of(view)->shards)
         if (shard->shard < change->replicas && !shard->clusters && !shard->failed)
             g_ptr_array_add(empty, (char *)format_number(view->arena, shard->shard));
     if (empty->len && change->added_apps == NONE)
@@ -117,7 +123,7 @@ static const char *before_and_after(const View *view, const char *before, const 
 
 static void write_summary(const View *view, Doc *doc)
 {
-    const Simulation *simulation = view->simulation;
+    const Simulation *simulation = simulation_of(view);
     doc_add(doc, ROLE_BADGE, " SIMULATION ");
     if (!simulation) {
         doc_line(doc, ROLE_BAD, " %s", view->error);
@@ -156,7 +162,7 @@ static Cell load_bar(const View *view, const void *row)
 {
     const ShardLoad *shard = row;
     double most = 0;
-    EACH (const ShardLoad, other, view->simulation->shards)
+    EACH (const ShardLoad, other, simulation_of(view)->shards)
         most = fmax(most, fmax(other->load, other->load_before));
     return number_cell(most > 0 ? shard->load / most : 0, shard->failed ? ROLE_BAD : ROLE_SIMULATED);
 }
@@ -175,16 +181,16 @@ static Cell load_members(const View *view, const void *row)
 {
     const ShardLoad *shard = row;
     GString *text = arena_string(view->arena);
-    g_string_append(text, shard->failed                                       ? "down:  "
-                          : shard->shard >= view->simulation->change.replicas ? "gone:  "
-                                                                              : "");
+    g_string_append(text, shard->failed                                          ? "down:  "
+                          : shard->shard >= simulation_of(view)->change.replicas ? "gone:  "
+                                                                                 : "");
     static const struct {
         bool here, was_here;
         const char *sign;
     } GROUPS[] = {{true, false, "▶"}, {false, true, "◀"}, {true, true, ""}};
     int drawn = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(GROUPS); i++)
-        EACH (const Move, move, view->simulation->moves)
+        EACH (const Move, move, simulation_of(view)->moves)
             if ((move->to == shard->shard) == GROUPS[i].here &&
                 (move->from == shard->shard) == GROUPS[i].was_here && drawn++ < CLUSTERS_DRAWN)
                 g_string_append_printf(text, "%s%s  ", GROUPS[i].sign, move->cluster->name);
@@ -205,13 +211,13 @@ static const Column LOAD_COLUMNS[] = {
 
 static void list_loads(const View *view, GPtrArray *rows)
 {
-    rows_add(rows, view->simulation ? view->simulation->shards : NULL);
+    rows_add(rows, simulation_of(view) ? simulation_of(view)->shards : NULL);
 }
 
 static void list_remaining_loads(const View *view, GPtrArray *rows)
 {
     list_loads(view, rows);
-    g_ptr_array_set_size(rows, view->simulation ? view->simulation->change.replicas : 0);
+    g_ptr_array_set_size(rows, simulation_of(view) ? simulation_of(view)->change.replicas : 0);
 }
 
 // The pod that has the shard now, so that a key can fail it.
@@ -235,7 +241,7 @@ static const char *alternative_id(const View *view UNUSED, const void *row)
 
 static Cell alternative_name(const View *view, const void *row)
 {
-    const bool chosen = ((const Alternative *)row)->algorithm == view->simulation->change.algorithm;
+    const bool chosen = ((const Alternative *)row)->algorithm == simulation_of(view)->change.algorithm;
     return (Cell){alternative_id(view, row), NAN, .role = chosen ? ROLE_SIMULATED : ROLE_PLAIN,
                   .brief = arena_printf(view->arena, "%s%s", chosen ? "▶" : " ", alternative_id(view, row))};
 }
@@ -256,7 +262,7 @@ static const Column ALTERNATIVE_COLUMNS[] = {
 
 static void list_alternatives(const View *view, GPtrArray *rows)
 {
-    rows_add(rows, view->simulation ? view->simulation->alternatives : NULL);
+    rows_add(rows, simulation_of(view) ? simulation_of(view)->alternatives : NULL);
 }
 
 static const Table ALTERNATIVES_TABLE = {"algorithms", "Algorithms · peak is busiest ÷ mean",
@@ -302,7 +308,7 @@ static int compare_moves(const void *left, const void *right)
 
 static void list_moves(const View *view, GPtrArray *rows)
 {
-    rows_add(rows, view->simulation ? view->simulation->moves : NULL);
+    rows_add(rows, simulation_of(view) ? simulation_of(view)->moves : NULL);
     g_ptr_array_sort(rows, compare_moves);
 }
 
@@ -316,9 +322,10 @@ static const Table MOVES_TABLE = {
 
 static void write_plan(const View *view, Doc *doc)
 {
-    doc_code(doc, view->written_plan ? view->written_plan
-                  : view->simulation ? plan_text(view->arena, view->simulation)
-                                     : view->error);
+    const SimulationChoices *choices = view->place.choices;
+    doc_code(doc, choices->written_plan ? choices->written_plan
+                  : simulation_of(view) ? plan_text(view->arena, simulation_of(view))
+                                        : view->error);
 }
 
 // Unknown while it depends on a new cluster's ID.

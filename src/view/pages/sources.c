@@ -1,3 +1,4 @@
+// The notices, the lights and the table of sources.
 #include "view/pages/sources.h"
 
 #include "view/pages/pages.h"
@@ -8,42 +9,42 @@
 
 enum { ROOMY_WIDTH = 100 };
 
-bool source_is_relevant(const Model *model, Kind kind)
+bool source_is_relevant(const Snapshot *snapshot, Kind kind)
 {
-    const SourceState state = model->sources[kind].state;
+    const SourceState state = snapshot->sources[kind].state;
     return state != SOURCE_UNASKED && (kind != KIND_FOREIGN_APP || state != SOURCE_ABSENT);
 }
 
-static Role state_role(const Model *model, Kind kind)
+static Role state_role(const Snapshot *snapshot, Kind kind)
 {
-    const SourceState state = model->sources[kind].state;
+    const SourceState state = snapshot->sources[kind].state;
     if (state == SOURCE_OK)
         return ROLE_GOOD;
-    return state <= SOURCE_LOADING || model_knows(model, kind) ? ROLE_DIM
-           : model_has(model, kind)                            ? ROLE_WARNING
-                                                               : ROLE_BAD;
+    return state <= SOURCE_LOADING || snapshot_knows(snapshot, kind) ? ROLE_DIM
+           : snapshot_has(snapshot, kind)                            ? ROLE_WARNING
+                                                                     : ROLE_BAD;
 }
 
 // Some pods answer, and others do not.
 static bool is_partial(const View *view, Kind kind)
 {
     if (kind == KIND_METRICS || kind == KIND_REPO_METRICS)
-        EACH (const Scrape, scrape, model_list(view->model, kind))
-            if (!scrape->failing)
-                return view->model->sources[kind].state > SOURCE_OK;
+        EACH (const Scrape, scrape, snapshot_list(view->snapshot, kind))
+            if (!scrape_is_failing(view->snapshot, scrape))
+                return view->snapshot->sources[kind].state > SOURCE_OK;
     return false;
 }
 
 static const char *describe(const View *view, Kind kind)
 {
-    const Source *source = &view->model->sources[kind];
+    const Source *source = &view->snapshot->sources[kind];
     if (source->state == SOURCE_LOADING)
         return arena_printf(view->arena, "reading %s…", kind_name(kind));
-    if (model_knows(view->model, kind))
+    if (snapshot_knows(view->snapshot, kind))
         return arena_printf(view->arena, "%s: %s", kind_name(kind), source->error);
     if (is_partial(view, kind))
         return arena_printf(view->arena, "no %s from %s", kind_name(kind), source->error);
-    const bool old = view->now - source->read_at >= 1 && !g_str_has_prefix(source->error, "only those");
+    const bool old = view->now - source->read_at >= 1 && !source->partial;
     return arena_printf(view->arena, "%s %s%s%s: %s", kind_name(kind), source_state_name(source->state),
                         old ? ", last read " : "", old ? format_age(view, source->read_at) : "",
                         source->error);
@@ -54,8 +55,8 @@ Span source_notice(const View *view, KindSet kinds)
     // Trouble first; then what is being read, or is not installed.
     for (int calm = 0; calm <= 1; calm++) {
         for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-            const Role role = state_role(view->model, kind);
-            if (kinds_have(kinds, kind) && source_is_relevant(view->model, kind) && role != ROLE_GOOD &&
+            const Role role = state_role(view->snapshot, kind);
+            if (kinds_have(kinds, kind) && source_is_relevant(view->snapshot, kind) && role != ROLE_GOOD &&
                 (role == ROLE_DIM) == calm)
                 return (Span){role, describe(view, kind)};
         }
@@ -65,8 +66,8 @@ Span source_notice(const View *view, KindSet kinds)
 
 static void write_light(const View *view, Doc *doc, const char *name, Kind kind, const char *fine)
 {
-    const Source *source = &view->model->sources[kind];
-    const Role role = state_role(view->model, kind);
+    const Source *source = &view->snapshot->sources[kind];
+    const Role role = state_role(view->snapshot, kind);
     const char *age = format_duration(view->arena, floor(view->now - source->read_at));
     doc_add(doc, ROLE_DIM, "  %s ", name);
     if (role == ROLE_GOOD && view->width < ROOMY_WIDTH && (fine || view->now - source->read_at < 10))
@@ -87,8 +88,8 @@ void write_source_lights(const View *view, Doc *doc)
     int troubled = 0;
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         troubled += kinds_have(KINDS_ALL & ~KINDS_POLLED, kind) &&
-                    view->model->sources[kind].state > SOURCE_OK && !model_knows(view->model, kind);
-    if (troubled && model_knows(view->model, KIND_APP)) {
+                    view->snapshot->sources[kind].state > SOURCE_OK && !snapshot_knows(view->snapshot, kind);
+    if (troubled && snapshot_knows(view->snapshot, KIND_APP)) {
         doc_add(doc, ROLE_DIM, "  api ");
         doc_add(doc, ROLE_WARNING, "%s%d unread", role_mark(ROLE_WARNING), troubled);
     } else {
@@ -101,7 +102,7 @@ void write_source_lights(const View *view, Doc *doc)
 
 static Kind kind_of(const View *view, const void *row)
 {
-    return (Kind)((const Source *)row - view->model->sources);
+    return (Kind)((const Source *)row - view->snapshot->sources);
 }
 
 static const char *source_id(const View *view, const void *row)
@@ -117,7 +118,7 @@ static Cell source_name(const View *view, const void *row)
 static Cell source_state(const View *view, const void *row)
 {
     return text_cell(source_state_name(((const Source *)row)->state),
-                     state_role(view->model, kind_of(view, row)));
+                     state_role(view->snapshot, kind_of(view, row)));
 }
 
 static Cell source_error(const View *view UNUSED, const void *row)
@@ -128,8 +129,8 @@ static Cell source_error(const View *view UNUSED, const void *row)
 static void list_sources(const View *view, GPtrArray *rows)
 {
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        if (source_is_relevant(view->model, kind))
-            g_ptr_array_add(rows, (Source *)&view->model->sources[kind]);
+        if (source_is_relevant(view->snapshot, kind))
+            g_ptr_array_add(rows, (Source *)&view->snapshot->sources[kind]);
 }
 
 static const Column SOURCE_COLUMNS[] = {

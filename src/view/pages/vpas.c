@@ -4,7 +4,7 @@
 
 static const VpaPods *pods_of(const View *view, const Vpa *vpa)
 {
-    return model_get(view->model, KIND_VPA_PODS, vpa->record.key);
+    return snapshot_get(view->snapshot, KIND_VPA_PODS, vpa->record.key);
 }
 
 // "200m → 350m (250m..1)": the request, the target, and the bounds.
@@ -79,7 +79,7 @@ static const Column VPA_COLUMNS[] = {
 
 static void list_vpas(const View *view, GPtrArray *rows)
 {
-    rows_add(rows, model_list(view->model, KIND_VPA));
+    rows_add(rows, snapshot_list(view->snapshot, KIND_VPA));
     rows_rank(view, rows, rank_installation_first);
 }
 
@@ -94,7 +94,7 @@ const Table VPAS_TABLE = {"vpas",
 
 static void write_vpa(const View *view, Doc *doc)
 {
-    const Vpa *vpa = model_get(view->model, KIND_VPA, view->place.subject);
+    const Vpa *vpa = snapshot_get(view->snapshot, KIND_VPA, view->place.subject);
     if (!vpa) {
         doc_line(doc, ROLE_DIM, "It is gone.");
         return;

@@ -1,0 +1,11 @@
+// The details that pages show. They live in the arena, and point into the JSON, which must live there too.
+#pragma once
+
+#include "decode/cache.h"
+#include "model/detail.h"
+
+const AppDetail *decode_app_detail(Arena *arena, const cJSON *app);
+const GPtrArray *decode_resource_versions(Arena *arena, const cJSON *resources);
+// A large tree is stored in several parts.
+const ResourceTree *decode_tree(Arena *arena, const GPtrArray *parts);
+const CacheValue *decode_entry_value(Arena *arena, const Family *family, RedisValue value);

@@ -1,0 +1,149 @@
+// Joins the collector and the requests, and reads what the subscriptions ask for together.
+#include "engine/parts.h"
+
+struct Subscription {
+    Installation *installation;
+    KindSet kinds;
+    GPtrArray *details;
+};
+
+static void free_subscription(void *data)
+{
+    Subscription *subscription = data;
+    g_ptr_array_unref(subscription->details);
+    g_free(subscription);
+}
+
+static void declare_needs(Installation *installation)
+{
+    KindSet kinds = batches_needs(installation->batches);
+    g_autoptr(GPtrArray) details = g_ptr_array_new();
+    EACH (const Subscription, subscription, installation->subscriptions) {
+        kinds |= subscription->kinds;
+        g_ptr_array_extend(details, subscription->details, NULL, NULL);
+    }
+    collector_need(installation->collector, kinds);
+    collector_show(installation->collector, details);
+}
+
+static void after_update(void *context)
+{
+    Installation *installation = context;
+    batches_update(installation->batches);
+    declare_needs(installation);
+}
+
+Installation *installation_new(struct ev_loop *loop, Backend *backend, CollectorOptions options,
+                               double patience)
+{
+    Installation *installation = g_new(Installation, 1);
+    options.updated = after_update;
+    options.context = installation;
+    Collector *collector = collector_new(backend, &options);
+    *installation = (Installation){.loop = loop,
+                                   .collector = collector,
+                                   .batches = batches_new(collector_connection(collector), patience),
+                                   .subscriptions = g_ptr_array_new_with_free_func(free_subscription)};
+    return installation;
+}
+
+void installation_close(Installation *installation)
+{
+    if (!installation)
+        return;
+    pacer_stop(installation);
+    report_unref(installation->report);
+    g_ptr_array_unref(installation->subscriptions);
+    batches_free(installation->batches);
+    collector_free(installation->collector);
+    g_free(installation);
+}
+
+Backend *installation_backend(const Installation *installation)
+{
+    return collector_connection(installation->collector)->backend;
+}
+
+double installation_now(const Installation *installation)
+{
+    return connection_now(collector_connection(installation->collector));
+}
+
+Subscription *installation_subscribe(Installation *installation, KindSet kinds, const GPtrArray *details)
+{
+    Subscription *subscription = g_new(Subscription, 1);
+    *subscription = (Subscription){
+        .installation = installation, .kinds = kinds, .details = g_ptr_array_new_with_free_func(g_free)};
+    for (guint i = 0; details && i < details->len; i++)
+        g_ptr_array_add(subscription->details, g_strdup(details->pdata[i]));
+    g_ptr_array_add(installation->subscriptions, subscription);
+    declare_needs(installation);
+    return subscription;
+}
+
+void subscription_end(Subscription *subscription)
+{
+    if (!subscription)
+        return;
+    Installation *installation = subscription->installation;
+    g_ptr_array_remove(installation->subscriptions, subscription);
+    declare_needs(installation);
+}
+
+void installation_pause(Installation *installation, bool paused)
+{
+    installation->paused = paused;
+    collector_pause(installation->collector, paused);
+}
+
+void installation_reload(Installation *installation)
+{
+    collector_reload(installation->collector);
+}
+
+void installation_rescrape(Installation *installation)
+{
+    collector_rescrape(installation->collector);
+}
+
+const Snapshot *installation_peek(const Installation *installation)
+{
+    return connection_peek(collector_connection(installation->collector));
+}
+
+void installation_keep(Installation *installation, const Report *report)
+{
+    report_unref(installation->report);
+    installation->report = report;
+}
+
+const Report *installation_report(Installation *installation)
+{
+    Report *report = report_begin(collector_publish(installation->collector));
+    report_work(report, installation->report, NO_DEADLINE);
+    installation_keep(installation, report);
+    return report;
+}
+
+const char *installation_request(Installation *installation, const Action *action, const GPtrArray *apps,
+                                 bool ask_first)
+{
+    const char *batch = batches_start(installation->batches, action, apps, ask_first);
+    declare_needs(installation);
+    return batch;
+}
+
+void installation_set_options(Installation *installation, const char *batch, bool prune, bool dry_run)
+{
+    batches_set_options(installation->batches, batch, prune, dry_run);
+}
+
+void installation_confirm(Installation *installation, const char *batch)
+{
+    batches_confirm(installation->batches, batch);
+}
+
+void installation_stop(Installation *installation, const char *batch)
+{
+    batches_stop(installation->batches, batch);
+}

@@ -1,0 +1,37 @@
+// What an installation is made of, for the files of the engine alone.
+#pragma once
+
+#include "actions/batches.h"
+#include "collect/collector.h"
+#include "engine/installation.h"
+
+#include <ev.h>
+
+// When reports are made, and for whom.
+typedef struct {
+    ReportReader *read;
+    void *context;
+    Report *next; // while it is being made or read
+    ev_prepare before_wait;
+    ev_timer work, idle;
+    double cost; // of the last report, with its reading
+    double finished_at;
+    bool overdue;
+} Pacer;
+
+struct Installation {
+    struct ev_loop *loop;
+    Collector *collector;
+    Batches *batches;
+    GPtrArray *subscriptions;
+    const Report *report; // the last whole one, or NULL
+    Pacer pacer;
+    bool paused;
+};
+
+// Takes the backend over.
+Installation *installation_new(struct ev_loop *loop, Backend *backend, CollectorOptions options,
+                               double patience);
+// Takes the reference over.
+void installation_keep(Installation *installation, const Report *report);
+void pacer_stop(Installation *installation);

@@ -1,0 +1,63 @@
+// Making records, and searching sorted lists of them.
+#include "model/record.h"
+
+#include "util/text.h"
+
+void *record_new(size_t size, size_t extra, const char *namespace, const char *name)
+{
+    Arena *arena = arena_new(size + extra);
+    Record *record = arena_alloc(arena, size);
+    record->arena = arena;
+    if (text_is_empty(namespace)) {
+        record->key = record->name = arena_strdup(arena, name);
+        return record;
+    }
+    char *key = arena_alloc(arena, strlen(namespace) + strlen(name) + sizeof "/");
+    char *key_name = stpcpy(stpcpy(key, namespace), "/");
+    stpcpy(key_name, name);
+    record->key = key;
+    record->name = key_name;
+    record->namespace = arena_strdup(arena, namespace);
+    return record;
+}
+
+void record_free(void *record)
+{
+    if (record)
+        arena_free(((Record *)record)->arena);
+}
+
+static int compare_at(const GPtrArray *records, guint index, const char *key)
+{
+    return strcmp(((const Record *)records->pdata[index])->key, key);
+}
+
+static guint bisect(const GPtrArray *records, guint low, guint high, const char *key)
+{
+    while (low < high) {
+        const guint middle = low + (high - low) / 2;
+        if (compare_at(records, middle, key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+guint records_place(const GPtrArray *records, guint from, const char *key)
+{
+    if (!from)
+        return bisect(records, 0, records->len, key);
+    guint stride = 1;
+    while (stride <= records->len - from && compare_at(records, from + stride - 1, key) < 0) {
+        from += stride;
+        stride *= 2;
+    }
+    return bisect(records, from, MIN(from + stride - 1, records->len), key);
+}
+
+const void *records_find(const GPtrArray *records, const char *key)
+{
+    const guint place = key ? records_place(records, 0, key) : records->len;
+    return place < records->len && compare_at(records, place, key) == 0 ? records->pdata[place] : NULL;
+}

@@ -1,0 +1,69 @@
+// Installations of the demo, asked as the dashboard and the commands ask them.
+#include "check.h"
+#include "engine/installation.h"
+#include "model/detail.h"
+
+#include <ev.h>
+
+static Installation *open_demo(int apps)
+{
+    const DemoOptions demo = {.scenario = "healthy", .seed = 1, .apps = apps, .clock = DEMO_CLOCK_RUSHED};
+    Installation *installation =
+        installation_open(EV_DEFAULT, &(InstallationOptions){.demo = &demo, .interval = 2}, NULL);
+    assert_non_null(installation);
+    return arena_own(arena, installation, (GDestroyNotify)installation_close);
+}
+
+static bool count_apps(void *count, const Report *report, Deadline deadline UNUSED)
+{
+    *(guint *)count = report->fleet->apps->len;
+    return true;
+}
+
+TEST(several_installations_live_on_one_loop)
+{
+    static guint seen[2];
+    const guint sizes[] = {30, 70};
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
+        Installation *installation = open_demo((int)sizes[i]);
+        installation_subscribe(installation, KINDS_FLEET, NULL);
+        installation_follow(installation, count_apps, &seen[i]);
+    }
+    const gint64 end = g_get_monotonic_time() + G_TIME_SPAN_MINUTE;
+    while (memcmp(seen, sizes, sizeof seen) != 0 && g_get_monotonic_time() < end)
+        ev_run(EV_DEFAULT, EVRUN_ONCE);
+    assert_memory_equal(seen, sizes, sizeof seen);
+}
+
+TEST(reading_ends_with_its_last_subscription_and_starts_again)
+{
+    const KindSet kinds = KINDS_ALL & ~KIND(SECRET);
+    Installation *installation = open_demo(30);
+    installation_subscribe(installation, KIND(HPA), NULL);
+    for (int round = 0; round < 2; round++) {
+        Subscription *page = installation_subscribe(installation, kinds, NULL);
+        installation_await(installation, KIND(APP), MINUTE);
+        const Report *report = report_ref(installation_report(installation));
+        subscription_end(page);
+        for (int turn = 0; turn < 100; turn++)
+            installation_turn(installation);
+        const Snapshot *after = installation_report(installation)->snapshot;
+        for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+            if (kinds_have(kinds & ~KIND(HPA), kind)) {
+                assert_int_equal(after->sources[kind].state, SOURCE_UNASKED);
+                assert_int_equal(snapshot_list(after, kind)->len, 0);
+            }
+        }
+        assert_true(snapshot_knows(after, KIND_HPA) && snapshot_list(after, KIND_HPA)->len);
+        assert_true(snapshot_knows(report->snapshot, KIND_CACHE_ENTRY) && report->fleet->observed);
+        assert_int_equal(report->fleet->apps->len, 30);
+        report_unref(report);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {CASE(several_installations_live_on_one_loop),
+                                       CASE(reading_ends_with_its_last_subscription_and_starts_again)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
