@@ -12,11 +12,11 @@ typedef struct {
 
 struct TimerQueue {
     GTree *by_time;
-    GHashTable *by_handle; // owns the appointments
+    GHashTable *by_handle; // owns the timers
     Handle last_handle;
 };
 
-static int compare_appointments(const void *left, const void *right)
+static int compare_timers(const void *left, const void *right)
 {
     const SimTimer *a = left, *b = right;
     return a->time != b->time ? compare_numbers(a->time, b->time)
@@ -26,7 +26,7 @@ static int compare_appointments(const void *left, const void *right)
 TimerQueue *timer_queue_new(void)
 {
     TimerQueue *queue = g_new(TimerQueue, 1);
-    *queue = (TimerQueue){g_tree_new(compare_appointments),
+    *queue = (TimerQueue){g_tree_new(compare_timers),
                           g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free)};
     return queue;
 }

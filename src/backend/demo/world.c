@@ -39,7 +39,7 @@ static gboolean same_name(const void *left, const void *right)
     return text_is(a->name, b->name) && text_is(a->namespace, b->namespace);
 }
 
-static ObjectStore new_shelf(Arena *arena)
+static ObjectStore new_store(Arena *arena)
 {
     return (ObjectStore){
         arena_list(arena),
@@ -86,7 +86,7 @@ World *world_new(const FleetPlan *plan, uint32_t seed, double now)
         .load = 1,
     };
     for (ObjectType type = 0; type < TYPE_COUNT; type++)
-        world->stores[type] = new_shelf(arena);
+        world->stores[type] = new_store(arena);
     inventory_populate(world, plan);
     argocd_create(world, plan->replicas);
     shop_create(world);

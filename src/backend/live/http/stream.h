@@ -6,7 +6,7 @@
 typedef struct Stream Stream;
 
 // What arrives goes to a sink, whose `done` has no error if the other side closed in good order.
-// Neither function calls the sink, and the sink may call both. It frees itself after `close` or `done`.
+// Neither function calls the sink, and the sink may call both. A stream is gone after `close` or `done`.
 struct Stream {
     void (*write)(Stream *stream, const char *bytes, size_t size); // may come before the connection is open
     void (*close)(Stream *stream);                                 // not after `done`
