@@ -107,7 +107,7 @@ static int run(Setup *setup, Arena *arena, GError **error)
     if (options->command && options->command->offline) {
         const Page *page =
             options->command->page ? options->command->page : dashboard_keys_page(&dashboard, error);
-        return page ? print_page(&(View){arena, .place = {page}}, options) : EXIT_TROUBLE;
+        return page ? print_page(&(View){.arena = arena, .place = {.page = page}}, options) : EXIT_TROUBLE;
     }
     Installation *installation = installation_open(EV_DEFAULT, &dashboard.installation, error);
     const int status = installation ? run_command(installation, options) : EXIT_TROUBLE;

@@ -9,7 +9,7 @@
 static bool select_apps(Run *run, GPtrArray *keys)
 {
     const Options *options = run->options;
-    const Fleet *fleet = run_view(run, (Place){&REQUESTS_PAGE}).fleet;
+    const Fleet *fleet = run_view(run, (Place){.page = &REQUESTS_PAGE}).fleet;
     GPtrArray *apps = arena_list(run->arena);
     int named = 0;
     EACH (const Cluster, cluster, fleet->clusters) {
@@ -97,7 +97,7 @@ int run_action(Run *run)
     const char *batch = installation_request(run->installation, action, keys, false);
     installation_set_options(run->installation, batch, options->prune, options->dry_run);
     const bool succeeded = follow(run, batch);
-    const View view = run_final_view(run, (Place){&REQUESTS_PAGE});
+    const View view = run_final_view(run, (Place){.page = &REQUESTS_PAGE});
     print_page(&view, options);
     return succeeded ? 0 : EXIT_NOTABLE;
 }

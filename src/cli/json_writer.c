@@ -39,7 +39,7 @@ static void start_member(JsonWriter *writer, const char *key)
 
 JsonWriter json_writer_begin(const View *view)
 {
-    JsonWriter writer = {*view};
+    JsonWriter writer = {.view = *view};
     writer.view.arena = arena_new(4 * KIB);
     return writer;
 }

@@ -40,8 +40,9 @@ static bool read_config(Preferences *config, const cJSON *root, GPtrArray *globs
 bool preferences_load(Preferences *config, Arena *arena, GError **error)
 {
     GPtrArray *globs = arena_list(arena);
-    *config = (Preferences){arena_printf(arena, "%s/argotop/config.yaml", g_get_user_config_dir()),
-                            .interval = NAN, .read_only = globs};
+    *config = (Preferences){.path = arena_printf(arena, "%s/argotop/config.yaml", g_get_user_config_dir()),
+                            .interval = NAN,
+                            .read_only = globs};
     const char *misnamed = arena_printf(arena, "%s/argotop/config.yml", g_get_user_config_dir());
     if (!g_file_test(config->path, G_FILE_TEST_EXISTS))
         return !g_file_test(misnamed, G_FILE_TEST_EXISTS) ||

@@ -134,10 +134,10 @@ static void print_table(const Printer *printer, const View *view, const Content 
 static void print_text(const View *view, const Options *options, const Content *contents)
 {
     // What goes to kubectl must not be changed.
-    const Printer printer = {arena_string(view->arena),
-                             isatty(STDOUT_FILENO) && text_is_empty(g_getenv("NO_COLOR")) &&
-                                 !text_is(g_getenv("TERM"), "dumb"),
-                             options->ascii && view->place.page != &EXPORT_PAGE};
+    const Printer printer = {.line = arena_string(view->arena),
+                             .colour = isatty(STDOUT_FILENO) && text_is_empty(g_getenv("NO_COLOR")) &&
+                                       !text_is(g_getenv("TERM"), "dumb"),
+                             .ascii = options->ascii && view->place.page != &EXPORT_PAGE};
     bool first = true;
     for (const Content *content = contents; content->panel; content++) {
         const Panel *panel = content->panel;
@@ -183,8 +183,9 @@ static const GPtrArray *list_rows(const View *view, const Options *options, cons
 {
     const char *sort = panel->grows ? options->sort : NULL;
     const bool reversed = sort && *sort == '-';
-    const Arrangement arrangement = {panel->grows ? options->filter : NULL,
-                                     sort ? table_column(panel->table, sort + reversed) : NULL, reversed};
+    const Arrangement arrangement = {.filter = panel->grows ? options->filter : NULL,
+                                     .sort = sort ? table_column(panel->table, sort + reversed) : NULL,
+                                     .reversed = reversed};
     if (sort && !arrangement.sort) {
         fail(error, "there is no column \"%s\" to sort by; there are %s", sort + reversed,
              table_column_names(view->arena, panel->table));

@@ -45,7 +45,7 @@ View run_final_view(Run *run, Place place)
 
 int run_give_up(Run *run, int status)
 {
-    const View view = run_final_view(run, (Place){&SOURCES_PAGE});
+    const View view = run_final_view(run, (Place){.page = &SOURCES_PAGE});
     if (options_want_json(run->options))
         print_sources_alone(&view);
     return status;
@@ -71,7 +71,7 @@ static void watch(Run *run, const Page *page)
          installation_turn(run->installation)) {
         if (watched < next_look)
             continue;
-        const View view = run_view(run, (Place){page});
+        const View view = run_view(run, (Place){.page = page});
         next_look = watched + 1;
         if (long_watch && watched >= next_progress) {
             show_progress(run, &view, watched);
@@ -171,7 +171,7 @@ static int run_page(Run *run, const Page *page)
 int run_command(Installation *installation, const Options *options)
 {
     g_autoptr(Arena) arena = arena_new(0);
-    Run run = {installation, options, arena};
+    Run run = {.installation = installation, .options = options, .arena = arena};
     const Command *command = options->command;
     const Page *page = options->hpa    ? &HPA_PAGE
                        : options->plan ? &PLAN_PAGE

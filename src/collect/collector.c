@@ -62,9 +62,10 @@ Collector *collector_new(Backend *backend, const CollectorOptions *options)
         .controllers = scrapes_new(connection, COMPONENT_CONTROLLER, KIND_METRICS),
         .repo_servers = scrapes_new(connection, COMPONENT_REPO_SERVER, KIND_REPO_METRICS),
         .secrets = secrets,
-        .redis = redis_new(
-            connection, secrets,
-            (RedisHints){options->redis, options->redis_password, backend->service_account != NULL}),
+        .redis = redis_new(connection, secrets,
+                           (RedisHints){.address = options->redis,
+                                        .password = options->redis_password,
+                                        .in_pod = backend->service_account != NULL}),
         .scan = scan_new(connection),
         .follow_ups = follow_ups_new(connection),
         .details = details_new(connection),

@@ -101,8 +101,8 @@ bool connection_needs(const Connection *connection, Kind kind)
 
 Handle connection_stream(Connection *connection, const char *path, bool watch, Sink sink)
 {
-    return connection->backend->ops->request(connection->backend,
-                                             &(ApiRequest){HTTP_GET, path, .watch = watch}, sink);
+    return connection->backend->ops->request(
+        connection->backend, &(ApiRequest){.method = HTTP_GET, .path = path, .watch = watch}, sink);
 }
 
 static void finish_json(void *context, const Outcome *outcome)
@@ -113,9 +113,9 @@ static void finish_json(void *context, const Outcome *outcome)
     const GString *text = call->body;
     const bool too_many = json_has_too_many_values(text->str, text->len);
     const cJSON *body = outcome->error || too_many ? NULL : json_parse_exact(scratch, text->str, text->len);
-    const Outcome garbled = {outcome->status,
-                             too_many ? "the answer has more than a million JSON values"
-                                      : "the answer is not JSON; is this the Kubernetes API?",
+    const Outcome garbled = {.status = outcome->status,
+                             .error = too_many ? "the answer has more than a million JSON values"
+                                               : "the answer is not JSON; is this the Kubernetes API?",
                              .kind = ERROR_OTHER};
     connection_wake(call->connection);
     call->done(call->context, body, body || outcome->error ? outcome : &garbled);
@@ -136,7 +136,8 @@ static void gather_json(void *context, const char *bytes, size_t size)
 static void refuse_write(void *context)
 {
     const JsonCall *call = context;
-    finish_json(context, &(Outcome){HTTP_FORBIDDEN, connection_peek(call->connection)->read_only,
+    finish_json(context, &(Outcome){.status = HTTP_FORBIDDEN,
+                                    .error = connection_peek(call->connection)->read_only,
                                     .kind = ERROR_FORBIDDEN});
 }
 
@@ -144,11 +145,13 @@ Handle connection_json(Connection *connection, const ApiRequest *request, JsonDo
 {
     Backend *backend = connection->backend;
     JsonCall *call = g_new(JsonCall, 1);
-    *call = (JsonCall){0, connection, g_string_new(NULL), done, context};
+    *call = (JsonCall){
+        .handle = 0, .connection = connection, .body = g_string_new(NULL), .done = done, .context = context};
     if (request->method != HTTP_GET && connection_peek(connection)->read_only)
         call->handle = backend->ops->after(backend, 0, refuse_write, call);
     else
-        call->handle = backend->ops->request(backend, request, (Sink){gather_json, finish_json, call});
+        call->handle = backend->ops->request(
+            backend, request, (Sink){.data = gather_json, .done = finish_json, .context = call});
     g_hash_table_insert(connection->calls, &call->handle, call);
     return call->handle;
 }
@@ -159,8 +162,8 @@ Handle connection_redis(Connection *connection, const char *const *words, RedisD
     int count = 0;
     for (; count < MOST_WORDS && words[count]; count++)
         sizes[count] = strlen(words[count]);
-    return connection->backend->ops->redis(connection->backend, &(RedisCommand){words, sizes, count}, done,
-                                           context);
+    return connection->backend->ops->redis(
+        connection->backend, &(RedisCommand){.words = words, .sizes = sizes, .count = count}, done, context);
 }
 
 void connection_cancel(Connection *connection, Handle *handle)

@@ -42,7 +42,7 @@ static void close_detail(void *data)
 Details *details_new(Connection *connection)
 {
     Details *details = g_new(Details, 1);
-    *details = (Details){connection, g_ptr_array_new_with_free_func(close_detail)};
+    *details = (Details){.connection = connection, .opened = g_ptr_array_new_with_free_func(close_detail)};
     return details;
 }
 
@@ -67,7 +67,9 @@ void details_show(Details *details, const GPtrArray *keys)
         if (g_ptr_array_find_with_equal_func(details->opened, key, has_key, NULL))
             continue;
         Opened *opened = g_new(Opened, 1);
-        *opened = (Opened){details->connection, g_strdup(key), (DetailType)g_ascii_digit_value(*key)};
+        *opened = (Opened){.connection = details->connection,
+                           .key = g_strdup(key),
+                           .type = (DetailType)g_ascii_digit_value(*key)};
         opened->subject = strchr(opened->key, ':') + 1;
         g_ptr_array_add(details->opened, opened);
         connection_wake(details->connection);
@@ -207,7 +209,8 @@ static void start(Opened *opened)
         finish(opened);
     else if (opened->type == DETAIL_APP)
         opened->request = connection_json(
-            opened->connection, &(ApiRequest){HTTP_GET, app_path(scratch, opened->subject)}, on_app, opened);
+            opened->connection, &(ApiRequest){.method = HTTP_GET, .path = app_path(scratch, opened->subject)},
+            on_app, opened);
     else
         ask_redis(opened);
 }

@@ -52,8 +52,9 @@ static void want(Round *round, const char *key, const char *stamp, const char *s
     if (follow_up && text_is(follow_up->stamp, stamp))
         return;
     Task *task = ARENA_NEW(round->arena, Task, 1);
-    *task = (Task){arena_strdup(round->arena, key), arena_strdup(round->arena, stamp),
-                   arena_strdup(round->arena, subject)};
+    *task = (Task){.key = arena_strdup(round->arena, key),
+                   .stamp = arena_strdup(round->arena, stamp),
+                   .subject = arena_strdup(round->arena, subject)};
     g_ptr_array_add(round->tasks, task);
 }
 
@@ -186,19 +187,39 @@ static void on_vpa_target(void *context, const cJSON *target, const Outcome *out
     const char *path = arena_printf(arena, "%s?labelSelector=%s&limit=%d",
                                     api_path(arena, CORE_API, namespace, "pods", NULL),
                                     text_url_escape(arena, selector), MOST_VPA_PODS);
-    round->request = connection_json(round->connection, &(ApiRequest){HTTP_GET, path}, on_vpa_pods, round);
+    round->request = connection_json(round->connection, &(ApiRequest){.method = HTTP_GET, .path = path},
+                                     on_vpa_pods, round);
 }
 
 static const FollowUpType TYPES[] = {
-    {KIND_CACHED_ERROR, KIND(REDIS) | KIND(CACHE_ENTRY) | KINDS_APPS, sizeof(CachedError),
-     list_failing_manifests, NULL, decode_cached_error},
-    {KIND_CLUSTER_INFO, KIND(REDIS) | KIND(METRICS), sizeof(ClusterInfo), list_unreachable_clusters,
-     FAMILY_CLUSTER, decode_cluster_info},
-    {KIND_CLUSTER_HASH, KIND(REDIS) | KIND(CACHE_ENTRY), sizeof(ClusterHash), list_cluster_values, NULL,
-     decode_cluster_hash},
-    {KIND_REPLICA_AUDIT, KIND(REDIS) | KIND(HPA) | KINDS_APPS, sizeof(ReplicaAudit), list_autoscaled_apps,
-     FAMILY_RESOURCES, decode_replica_audit},
-    {KIND_VPA_PODS, KIND(VPA), sizeof(VpaPods), list_vpa_targets, NULL, decode_vpa_pods, on_vpa_target},
+    {.kind = KIND_CACHED_ERROR,
+     .prerequisites = KIND(REDIS) | KIND(CACHE_ENTRY) | KINDS_APPS,
+     .record_size = sizeof(CachedError),
+     .list = list_failing_manifests,
+     .decode = decode_cached_error},
+    {.kind = KIND_CLUSTER_INFO,
+     .prerequisites = KIND(REDIS) | KIND(METRICS),
+     .record_size = sizeof(ClusterInfo),
+     .list = list_unreachable_clusters,
+     .family = FAMILY_CLUSTER,
+     .decode = decode_cluster_info},
+    {.kind = KIND_CLUSTER_HASH,
+     .prerequisites = KIND(REDIS) | KIND(CACHE_ENTRY),
+     .record_size = sizeof(ClusterHash),
+     .list = list_cluster_values,
+     .decode = decode_cluster_hash},
+    {.kind = KIND_REPLICA_AUDIT,
+     .prerequisites = KIND(REDIS) | KIND(HPA) | KINDS_APPS,
+     .record_size = sizeof(ReplicaAudit),
+     .list = list_autoscaled_apps,
+     .family = FAMILY_RESOURCES,
+     .decode = decode_replica_audit},
+    {.kind = KIND_VPA_PODS,
+     .prerequisites = KIND(VPA),
+     .record_size = sizeof(VpaPods),
+     .list = list_vpa_targets,
+     .decode = decode_vpa_pods,
+     .on_object = on_vpa_target},
 };
 
 struct FollowUps {
@@ -209,7 +230,7 @@ FollowUps *follow_ups_new(Connection *connection)
 {
     FollowUps *follow_ups = g_new(FollowUps, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++)
-        follow_ups->rounds[i] = (Round){connection, &TYPES[i], arena_new(KIB)};
+        follow_ups->rounds[i] = (Round){.connection = connection, .type = &TYPES[i], .arena = arena_new(KIB)};
     return follow_ups;
 }
 
@@ -231,10 +252,10 @@ KindSet follow_ups_prerequisites(KindSet kinds)
 static void start_round(Round *round)
 {
     arena_reset(round->arena);
-    *round = (Round){round->connection,
-                     round->type,
-                     round->arena,
-                     arena_list(round->arena),
+    *round = (Round){.connection = round->connection,
+                     .type = round->type,
+                     .arena = round->arena,
+                     .tasks = arena_list(round->arena),
                      .wanted = arena_map(round->arena),
                      .failures = round->failures,
                      .started_at = connection_now(round->connection),
@@ -289,8 +310,8 @@ static void update(Round *round)
     if (!task)
         finish_round(round);
     else if (type->on_object)
-        round->request =
-            connection_json(connection, &(ApiRequest){HTTP_GET, task->subject}, type->on_object, round);
+        round->request = connection_json(connection, &(ApiRequest){.method = HTTP_GET, .path = task->subject},
+                                         type->on_object, round);
     else
         round->request = redis_ask_value(connection, type->family, task->subject, on_value, round);
 }

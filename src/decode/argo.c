@@ -9,7 +9,11 @@ enum { APP_TEXT_SIZE = 216 };
 
 // Most of the bytes of a production Application.
 const Omission APP_OMISSIONS[] = {
-    {"managedFields", 2}, {"history", 2}, {"comparedTo", 3}, {"resources", 4}, {NULL, 0},
+    {.name = "managedFields", .depth = 2},
+    {.name = "history", .depth = 2},
+    {.name = "comparedTo", .depth = 3},
+    {.name = "resources", .depth = 4},
+    {.depth = 0},
 };
 
 const char *decode_revisions(Arena *arena, const cJSON *holder)

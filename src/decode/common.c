@@ -1,7 +1,7 @@
 // Names, labels, selectors and references, as every kind of object has them.
 #include "decode/common.h"
 
-const Omission FIELD_OMISSIONS[] = {{"managedFields", 2}, {NULL, 0}};
+const Omission FIELD_OMISSIONS[] = {{.name = "managedFields", .depth = 2}, {.depth = 0}};
 
 void *decode_record(size_t size, size_t extra, const cJSON *object)
 {

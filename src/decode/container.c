@@ -8,12 +8,12 @@ static const struct {
     const char *suffix;
     Component component;
 } COMPONENTS[] = {
-    {"application-controller", COMPONENT_CONTROLLER},
-    {"repo-server", COMPONENT_REPO_SERVER},
-    {"redis", COMPONENT_REDIS},
-    {"redis-ha", COMPONENT_REDIS},
-    {"argocd-server", COMPONENT_SERVER},
-    {"gitops-server", COMPONENT_SERVER},
+    {.suffix = "application-controller", .component = COMPONENT_CONTROLLER},
+    {.suffix = "repo-server", .component = COMPONENT_REPO_SERVER},
+    {.suffix = "redis", .component = COMPONENT_REDIS},
+    {.suffix = "redis-ha", .component = COMPONENT_REDIS},
+    {.suffix = "argocd-server", .component = COMPONENT_SERVER},
+    {.suffix = "gitops-server", .component = COMPONENT_SERVER},
 };
 
 Component component_named(const char *name)

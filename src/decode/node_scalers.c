@@ -9,7 +9,8 @@ static NodeGroup empty_group(Arena *arena, const char *name)
 {
     // On GCE a group is named by a long URL.
     const char *slash = strrchr(name, '/');
-    return (NodeGroup){text_keep(arena, slash && slash[1] ? slash + 1 : name), "Cluster Autoscaler"};
+    return (NodeGroup){.name = text_keep(arena, slash && slash[1] ? slash + 1 : name),
+                       .manager = "Cluster Autoscaler"};
 }
 
 static NodeGroup *add_group(NodeScaler *scaler, GPtrArray *groups, const char *name)

@@ -73,7 +73,10 @@ static const GPtrArray *read_metrics(Arena *arena, const cJSON *object)
     }
     if (!metrics->len) {
         HpaMetric *cpu = ARENA_NEW(arena, HpaMetric, 1);
-        *cpu = (HpaMetric){"Resource", "cpu", .is_resource = true, .target = DEFAULT_CPU_TARGET,
+        *cpu = (HpaMetric){.type = "Resource",
+                           .name = "cpu",
+                           .is_resource = true,
+                           .target = DEFAULT_CPU_TARGET,
                            .current = json_number(status, "resource.current.averageUtilization")};
         g_ptr_array_add(metrics, cpu);
     }
@@ -85,8 +88,9 @@ static HpaRules read_rules(Arena *arena, const cJSON *rules, int default_window)
     GPtrArray *policies = arena_list(arena);
     JSON_EACH (entry, rules, "policies") {
         HpaPolicy *policy = ARENA_NEW(arena, HpaPolicy, 1);
-        *policy = (HpaPolicy){text_is(json_text(entry, "type"), "Percent"), json_int(entry, "value", 0),
-                              json_int(entry, "periodSeconds", 0)};
+        *policy = (HpaPolicy){.percent = text_is(json_text(entry, "type"), "Percent"),
+                              .value = json_int(entry, "value", 0),
+                              .period = json_int(entry, "periodSeconds", 0)};
         g_ptr_array_add(policies, policy);
     }
     const char *select = json_text(rules, "selectPolicy");
@@ -198,8 +202,9 @@ static PodRequests *read_pod_requests(Arena *arena, const cJSON *object)
         g_ptr_array_add(containers, container);
     }
     PodRequests *pod = ARENA_NEW(arena, PodRequests, 1);
-    *pod = (PodRequests){text_or(json_keep(arena, object, "metadata.name"), "?"),
-                         json_time(object, "status.startTime"), containers};
+    *pod = (PodRequests){.name = text_or(json_keep(arena, object, "metadata.name"), "?"),
+                         .started_at = json_time(object, "status.startTime"),
+                         .containers = containers};
     return pod;
 }
 

@@ -27,7 +27,8 @@ static const GPtrArray *read_ports(Arena *arena, const cJSON *spec)
     JSON_EACH (container, spec, "containers") {
         JSON_EACH (entry, container, "ports") {
             Port *port = ARENA_NEW(arena, Port, 1);
-            *port = (Port){json_keep(arena, entry, "name"), json_int(entry, "containerPort", 0)};
+            *port = (Port){.name = json_keep(arena, entry, "name"),
+                           .number = json_int(entry, "containerPort", 0)};
             g_ptr_array_add(ports, port);
         }
     }

@@ -72,8 +72,8 @@ static ClusterMetrics *cluster_of(const Series *series, const char *server)
     if (cluster)
         return cluster;
     cluster = ARENA_NEW(series->arena, ClusterMetrics, 1);
-    *cluster = (ClusterMetrics){text_keep(series->arena, server), .resources = NAN, .connected = NAN,
-                                .cache_age = NAN};
+    *cluster = (ClusterMetrics){
+        .server = text_keep(series->arena, server), .resources = NAN, .connected = NAN, .cache_age = NAN};
     g_hash_table_insert(reader->cluster_by_server, g_strdup(server), cluster);
     g_ptr_array_add(reader->clusters, cluster);
     return cluster;
@@ -84,7 +84,8 @@ static void read_app(Series *series)
     const char *server = label(series, "dest_server");
     g_autofree char *key = g_strconcat(label(series, "namespace"), "/", label(series, "name"), NULL);
     Claim *claim = ARENA_NEW(series->arena, Claim, 1);
-    *claim = (Claim){text_keep(series->arena, key), *server ? cluster_of(series, server) : NULL};
+    *claim =
+        (Claim){.app = text_keep(series->arena, key), .cluster = *server ? cluster_of(series, server) : NULL};
     g_ptr_array_add(series->reader->claims, claim);
 }
 
@@ -115,7 +116,7 @@ static void read_cluster(Series *series)
         const char *group = label(series, "group");
         g_autofree char *kind = g_strconcat(label(series, "kind"), *group ? "." : "", group, NULL);
         EventMetrics *events = ARENA_NEW(series->arena, EventMetrics, 1);
-        *events = (EventMetrics){cluster, text_keep(series->arena, kind)};
+        *events = (EventMetrics){.cluster = cluster, .kind = text_keep(series->arena, kind)};
         g_ptr_array_add(series->reader->events, events);
         count(series, &events->count, cluster->server, kind);
         count(series, &cluster->events, cluster->server, "all events");
@@ -163,7 +164,7 @@ static void read_redis(Series *series)
 static void read_pending(Series *series)
 {
     RepoMetrics *repo = ARENA_NEW(series->arena, RepoMetrics, 1);
-    *repo = (RepoMetrics){text_keep(series->arena, label(series, "repo")), series->value};
+    *repo = (RepoMetrics){.repo = text_keep(series->arena, label(series, "repo")), .pending = series->value};
     g_ptr_array_add(series->reader->repos, repo);
 }
 

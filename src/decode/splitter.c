@@ -25,12 +25,12 @@ struct Splitter {
 Splitter *splitter_new(SplitMode mode, const Omission *omissions, ItemHandler *handle, void *context)
 {
     Splitter *splitter = g_new(Splitter, 1);
-    *splitter = (Splitter){mode,
-                           omissions,
-                           handle,
-                           context,
-                           g_string_new(NULL),
-                           g_string_new(NULL),
+    *splitter = (Splitter){.mode = mode,
+                           .omissions = omissions,
+                           .handle = handle,
+                           .context = context,
+                           .envelope = g_string_new(NULL),
+                           .item = g_string_new(NULL),
                            .object_depth = mode == SPLIT_LIST ? LIST_ITEM_DEPTH : 2};
     splitter->out = mode == SPLIT_LIST ? splitter->envelope : NULL;
     return splitter;

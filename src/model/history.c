@@ -9,8 +9,8 @@ History history_extended(Arena *arena, History old, double time, double value)
     for (int i = 0; i < kept; i++)
         samples[i] = old.samples[old.count - kept + i];
     if (changed)
-        samples[kept] = (Sample){time, value};
-    return (History){samples, kept + changed};
+        samples[kept] = (Sample){.time = time, .value = value};
+    return (History){.samples = samples, .count = kept + changed};
 }
 
 double history_peak(History history, double from, double to)

@@ -13,7 +13,7 @@ CacheUsage *cache_usage_new(void)
 static Usage *add_sum(Arena *arena, GPtrArray *sums, const char *name, const Family *family)
 {
     Usage *sum = ARENA_NEW(arena, Usage, 1);
-    *sum = (Usage){arena_strdup(arena, name), family};
+    *sum = (Usage){.name = arena_strdup(arena, name), .family = family};
     g_ptr_array_add(sums, sum);
     return sum;
 }

@@ -112,7 +112,7 @@ static void open_about_app(Ui *ui, const Page *page)
     if (ui_page(ui)->place.page == page)
         return;
     open_page_move(ui_page(ui), 0);
-    ui_open(ui, (Place){page, single_app(ui)});
+    ui_open(ui, (Place){.page = page, .subject = single_app(ui)});
 }
 
 static const char *marked_entry(Ui *ui, const char *except)
@@ -135,7 +135,7 @@ void show_diff(Ui *ui)
                                                       marked_entry(ui, entry->record.key))
                                     : NULL;
     if (subject)
-        ui_open(ui, (Place){&COMPARE_PAGE, subject});
+        ui_open(ui, (Place){.page = &COMPARE_PAGE, .subject = subject});
     else if (!manifests && single_app(ui))
         open_about_app(ui, &DIFF_PAGE);
     else

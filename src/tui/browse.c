@@ -26,7 +26,7 @@ static void toggle_page(Ui *ui, const Page *page)
     if (ui_page(ui)->place.page == page)
         ui_back(ui);
     else
-        ui_open(ui, (Place){page});
+        ui_open(ui, (Place){.page = page});
 }
 
 void show_help(Ui *ui)

@@ -36,9 +36,9 @@ static Ink mix_ink(Style style, Style plain, short pair)
     const int background = style.background == COLOUR_DEFAULT ? plain.background : style.background;
     const bool coloured =
         has_colors() && init_pair(pair, (short)(foreground % colours), (short)(background % colours)) == OK;
-    return (Ink){(style.bold ? A_BOLD : 0) | (style.dim ? A_DIM : 0) | (style.reverse ? A_REVERSE : 0) |
-                     (style.underline ? A_UNDERLINE : 0),
-                 (short)(coloured ? pair : 0)};
+    return (Ink){.attributes = (style.bold ? A_BOLD : 0) | (style.dim ? A_DIM : 0) |
+                               (style.reverse ? A_REVERSE : 0) | (style.underline ? A_UNDERLINE : 0),
+                 .pair = (short)(coloured ? pair : 0)};
 }
 
 bool theme_apply(const Theme *theme)
@@ -146,7 +146,8 @@ int doc_line_width(const Doc *doc, guint line)
 
 Rect frame_inside(Rect area)
 {
-    return (Rect){area.x + 2, area.y + 1, MAX(area.width - 4, 0), MAX(area.height - 2, 0)};
+    return (Rect){
+        .x = area.x + 2, .y = area.y + 1, .width = MAX(area.width - 4, 0), .height = MAX(area.height - 2, 0)};
 }
 
 Pen canvas_frame(Rect area, Role role)
@@ -154,10 +155,10 @@ Pen canvas_frame(Rect area, Role role)
     static const gunichar EDGES[3][3] = {{U'╭', U'─', U'╮'}, {U'│', U' ', U'│'}, {U'╰', U'─', U'╯'}};
     for (int row = 0; row < area.height; row++) {
         const gunichar *edge = EDGES[row == 0 ? 0 : row + 1 < area.height ? 1 : 2];
-        Pen pen = {area.x, area.y + row, area.x + area.width};
+        Pen pen = {.x = area.x, .y = area.y + row, .end = area.x + area.width};
         pen_put_character(&pen, role, edge[0]);
         pen_fill(&pen, edge[1] == ' ' ? ROLE_PLAIN : role, edge[1], pen.end - 1);
         pen_put_character(&pen, role, edge[2]);
     }
-    return (Pen){area.x + 1, area.y, area.x + area.width - 1};
+    return (Pen){.x = area.x + 1, .y = area.y, .end = area.x + area.width - 1};
 }

@@ -77,10 +77,10 @@ static const struct {
     const char *name, *alias;
     bool (*run)(Ui *ui, Arena *arena, const char *argument, GError **error);
 } COMMANDS[] = {
-    {"ctx", "context", switch_context},
-    {"ns", "namespace", switch_namespace},
-    {"theme", "themes", switch_theme},
-    {"quit", "q", leave},
+    {.name = "ctx", .alias = "context", .run = switch_context},
+    {.name = "ns", .alias = "namespace", .run = switch_namespace},
+    {.name = "theme", .alias = "themes", .run = switch_theme},
+    {.name = "quit", .alias = "q", .run = leave},
 };
 
 void command_run(Ui *ui, const char *line)

@@ -15,7 +15,8 @@ PageContent *content_new(View view)
     const Page *page = view.place.page;
     view.arena = arena_new(16 * KIB);
     PageContent *content = ARENA_NEW(view.arena, PageContent, 1);
-    *content = (PageContent){view, .details = arena_list(view.arena), .details_had = arena_list(view.arena)};
+    *content =
+        (PageContent){.view = view, .details = arena_list(view.arena), .details_had = arena_list(view.arena)};
     content->count = screen_panels(page, content->panels);
     if (page->details)
         page->details(&content->view, content->details);

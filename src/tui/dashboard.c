@@ -59,7 +59,7 @@ static bool choose_theme(Ui *ui, GError **error)
 
 int dashboard_run(const DashboardOptions *options, GError **error)
 {
-    Ui ui = {options, .typed = g_string_new(NULL)};
+    Ui ui = {.options = options, .typed = g_string_new(NULL)};
     ui.terminal = terminal_new(input_handle, &ui, options->ascii);
     // Whatever can be wrong with the files is said before the screen is taken over.
     if (dashboard_keys_page(options, error) && choose_theme(&ui, error) &&

@@ -13,13 +13,24 @@ static const struct {
     const char *ending;
     int key;
 } SEQUENCES[] = {
-    {"A", KEY_UP},      {"B", KEY_DOWN},   {"C", KEY_RIGHT},  {"D", KEY_LEFT},    {"H", KEY_HOME},
-    {"F", KEY_END},     {"Z", KEY_BTAB},   {"1~", KEY_HOME},  {"7~", KEY_HOME},   {"4~", KEY_END},
-    {"8~", KEY_END},    {"3~", KEY_DC},    {"5~", KEY_PPAGE}, {"6~", KEY_NPAGE},  {"P", KEY_F(1)},
-    {"Q", KEY_F(2)},    {"R", KEY_F(3)},   {"S", KEY_F(4)},   {"15~", KEY_F(5)},  {"17~", KEY_F(6)},
-    {"18~", KEY_F(7)},  {"19~", KEY_F(8)}, {"20~", KEY_F(9)}, {"21~", KEY_F(10)}, {"23~", KEY_F(11)},
-    {"24~", KEY_F(12)}, {"[A", KEY_F(1)},  {"[B", KEY_F(2)},  {"[C", KEY_F(3)},   {"[D", KEY_F(4)},
-    {"[E", KEY_F(5)},   {"11~", KEY_F(1)}, {"12~", KEY_F(2)}, {"13~", KEY_F(3)},  {"14~", KEY_F(4)},
+    {.ending = "A", .key = KEY_UP},      {.ending = "B", .key = KEY_DOWN},
+    {.ending = "C", .key = KEY_RIGHT},   {.ending = "D", .key = KEY_LEFT},
+    {.ending = "H", .key = KEY_HOME},    {.ending = "F", .key = KEY_END},
+    {.ending = "Z", .key = KEY_BTAB},    {.ending = "1~", .key = KEY_HOME},
+    {.ending = "7~", .key = KEY_HOME},   {.ending = "4~", .key = KEY_END},
+    {.ending = "8~", .key = KEY_END},    {.ending = "3~", .key = KEY_DC},
+    {.ending = "5~", .key = KEY_PPAGE},  {.ending = "6~", .key = KEY_NPAGE},
+    {.ending = "P", .key = KEY_F(1)},    {.ending = "Q", .key = KEY_F(2)},
+    {.ending = "R", .key = KEY_F(3)},    {.ending = "S", .key = KEY_F(4)},
+    {.ending = "15~", .key = KEY_F(5)},  {.ending = "17~", .key = KEY_F(6)},
+    {.ending = "18~", .key = KEY_F(7)},  {.ending = "19~", .key = KEY_F(8)},
+    {.ending = "20~", .key = KEY_F(9)},  {.ending = "21~", .key = KEY_F(10)},
+    {.ending = "23~", .key = KEY_F(11)}, {.ending = "24~", .key = KEY_F(12)},
+    {.ending = "[A", .key = KEY_F(1)},   {.ending = "[B", .key = KEY_F(2)},
+    {.ending = "[C", .key = KEY_F(3)},   {.ending = "[D", .key = KEY_F(4)},
+    {.ending = "[E", .key = KEY_F(5)},   {.ending = "11~", .key = KEY_F(1)},
+    {.ending = "12~", .key = KEY_F(2)},  {.ending = "13~", .key = KEY_F(3)},
+    {.ending = "14~", .key = KEY_F(4)},
 };
 
 // "<button;column;row", then M for a press.
@@ -31,8 +42,10 @@ static void take_mouse(const Keyboard *keyboard, const char *report)
     const int button = text_to_int(fields[0]), x = MAX(text_to_int(fields[1]), 1) - 1,
               y = MAX(text_to_int(fields[2]), 1) - 1;
     if (button == 0 || button == WHEEL_UP || button == WHEEL_DOWN)
-        keyboard->handle(keyboard->context,
-                         &(Input){button ? INPUT_WHEEL : INPUT_CLICK, button == WHEEL_UP ? -1 : 1, x, y});
+        keyboard->handle(keyboard->context, &(Input){.type = button ? INPUT_WHEEL : INPUT_CLICK,
+                                                     .key = button == WHEEL_UP ? -1 : 1,
+                                                     .x = x,
+                                                     .y = y});
 }
 
 static void take_sequence(Keyboard *keyboard, const char *ending)
@@ -45,15 +58,17 @@ static void take_sequence(Keyboard *keyboard, const char *ending)
         take_mouse(keyboard, ending);
     for (size_t i = 0; i < G_N_ELEMENTS(SEQUENCES); i++)
         if (text_is(SEQUENCES[i].ending, ending))
-            keyboard->handle(keyboard->context, &(Input){INPUT_KEY, FUNCTION_KEY + SEQUENCES[i].key});
+            keyboard->handle(keyboard->context,
+                             &(Input){.type = INPUT_KEY, .key = FUNCTION_KEY + SEQUENCES[i].key});
 }
 
 static void take_character(const Keyboard *keyboard, gunichar character, bool alone)
 {
     enum { DELETE = 0x7F };
     const int key = character == '\n' ? '\r' : character == DELETE ? CONTROL('H') : (int)character;
-    keyboard->handle(keyboard->context,
-                     &(Input){keyboard->pasting ? INPUT_PASTE : INPUT_KEY, key, .alone = alone});
+    keyboard->handle(
+        keyboard->context,
+        &(Input){.type = keyboard->pasting ? INPUT_PASTE : INPUT_KEY, .key = key, .alone = alone});
 }
 
 // How many of the bytes it has used; 0 when they are the start of something that is not whole yet.
@@ -100,7 +115,7 @@ bool keyboard_read(Keyboard *keyboard)
     const ssize_t size = read(STDIN_FILENO, bytes, sizeof bytes);
     if (size > 0) {
         keyboard_feed(keyboard, bytes, (size_t)size);
-        keyboard->handle(keyboard->context, &(Input){INPUT_DRAINED});
+        keyboard->handle(keyboard->context, &(Input){.type = INPUT_DRAINED});
     }
     return size > 0;
 }

@@ -11,21 +11,21 @@ static const struct {
     const char *name;
     int key;
 } NAMES[] = {
-    {"Enter", '\r'},
-    {"Esc", KEY_ESCAPE},
-    {"Tab", '\t'},
-    {"Space", ' '},
-    {"Backspace", CONTROL('H')},
-    {"Shift-Tab", FUNCTION_KEY + KEY_BTAB},
-    {"Up", FUNCTION_KEY + KEY_UP},
-    {"Down", FUNCTION_KEY + KEY_DOWN},
-    {"Left", FUNCTION_KEY + KEY_LEFT},
-    {"Right", FUNCTION_KEY + KEY_RIGHT},
-    {"Home", FUNCTION_KEY + KEY_HOME},
-    {"End", FUNCTION_KEY + KEY_END},
-    {"PgUp", FUNCTION_KEY + KEY_PPAGE},
-    {"PgDn", FUNCTION_KEY + KEY_NPAGE},
-    {"Delete", FUNCTION_KEY + KEY_DC},
+    {.name = "Enter", .key = '\r'},
+    {.name = "Esc", .key = KEY_ESCAPE},
+    {.name = "Tab", .key = '\t'},
+    {.name = "Space", .key = ' '},
+    {.name = "Backspace", .key = CONTROL('H')},
+    {.name = "Shift-Tab", .key = FUNCTION_KEY + KEY_BTAB},
+    {.name = "Up", .key = FUNCTION_KEY + KEY_UP},
+    {.name = "Down", .key = FUNCTION_KEY + KEY_DOWN},
+    {.name = "Left", .key = FUNCTION_KEY + KEY_LEFT},
+    {.name = "Right", .key = FUNCTION_KEY + KEY_RIGHT},
+    {.name = "Home", .key = FUNCTION_KEY + KEY_HOME},
+    {.name = "End", .key = FUNCTION_KEY + KEY_END},
+    {.name = "PgUp", .key = FUNCTION_KEY + KEY_PPAGE},
+    {.name = "PgDn", .key = FUNCTION_KEY + KEY_NPAGE},
+    {.name = "Delete", .key = FUNCTION_KEY + KEY_DC},
 };
 
 // Each binding's keys, ending with 0.
@@ -201,9 +201,14 @@ static Cell binding_help(const View *view, const void *row)
 }
 
 static const Column KEY_COLUMNS[] = {
-    {"keys", "keys", AS_TEXT, binding_keys, .searched = true},
-    {"help", "what it does", AS_TEXT, binding_help, .least = 54, .searched = true},
-    {"name", "name", AS_TEXT, FIELD(Binding, name), .spare = 1, .searched = true},
+    {.key = "keys", .title = "keys", .get = binding_keys, .searched = true},
+    {.key = "help",
+     .title = "what it does",
+
+     .get = binding_help,
+     .least = 54,
+     .searched = true},
+    {.key = "name", .title = "name", FIELD(Binding, name), .spare = 1, .searched = true},
     {0},
 };
 
@@ -230,9 +235,10 @@ static void write_legend(const View *view UNUSED, Doc *doc)
     doc_field(doc, "signs", ROLE_PLAIN, "● fine  ▲ warning  ✖ fault  ~ predicted  ? suspected  - unknown");
 }
 
-static const Table KEYS_TABLE = {"keys", "Keys", KEY_COLUMNS, list_bindings, binding_id};
+static const Table KEYS_TABLE = {
+    .key = "keys", .title = "Keys", .columns = KEY_COLUMNS, .list = list_bindings, .id = binding_id};
 
-const Page KEYS_PAGE = {
-    "keys",
-    "Help",
-    {{.write = write_legend, .screen_only = true}, {&KEYS_TABLE, .grows = true, .focused = true}}};
+const Page KEYS_PAGE = {.name = "keys",
+                        .title = "Help",
+                        .panels = {{.write = write_legend, .screen_only = true},
+                                   {.table = &KEYS_TABLE, .grows = true, .focused = true}}};

@@ -21,9 +21,12 @@ void layout_across(PanelShape *shapes, int count, Rect room)
     const int half = room.width / 2;
     for (int i = 0; i < count; i++) {
         if (shares_row(shapes, i, count, room))
-            shapes[i].area = (Rect){room.x + half, 0, room.width - half, 0};
+            shapes[i].area = (Rect){.x = room.x + half, .y = 0, .width = room.width - half, .height = 0};
         else
-            shapes[i].area = (Rect){room.x, 0, shares_row(shapes, i + 1, count, room) ? half : room.width, 0};
+            shapes[i].area = (Rect){.x = room.x,
+                                    .y = 0,
+                                    .width = shares_row(shapes, i + 1, count, room) ? half : room.width,
+                                    .height = 0};
     }
 }
 

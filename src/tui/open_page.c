@@ -91,8 +91,9 @@ static void take_content(OpenPage *page)
 static const Arrangement *read_arrangements(const OpenPage *page, Arrangement *arrangements)
 {
     for (int i = 0; i < page->count; i++)
-        arrangements[i] =
-            (Arrangement){page->frames[i].filter, page->frames[i].sort, page->frames[i].reversed};
+        arrangements[i] = (Arrangement){.filter = page->frames[i].filter,
+                                        .sort = page->frames[i].sort,
+                                        .reversed = page->frames[i].reversed};
     return arrangements;
 }
 
@@ -153,7 +154,7 @@ static void arrange_again(OpenPage *page, bool from_the_top)
     }
     content_free(g_steal_pointer(&page->next));
     listing_arrange(page->shown->parts[page->focus].listing, open_page_view(page),
-                    (Arrangement){frame->filter, frame->sort, frame->reversed});
+                    (Arrangement){.filter = frame->filter, .sort = frame->sort, .reversed = frame->reversed});
     open_page_work(page, deadline_of_slice());
 }
 

@@ -47,7 +47,7 @@ static void measure_row(const View *view, Frame *frame, const void *row)
 
 static void put_cell(Pen *pen, const Column *column, Role role, const char *text, int width)
 {
-    Pen cell = {pen->x, pen->y, MIN(pen->x + width, pen->end), pen->selected};
+    Pen cell = {.x = pen->x, .y = pen->y, .end = MIN(pen->x + width, pen->end), .selected = pen->selected};
     if (column_is_numeric(column))
         pen_fill(&cell, ROLE_PLAIN, ' ', pen->x + width - text_width(text));
     pen_put(&cell, role, text);
@@ -70,7 +70,8 @@ static void paint_row(const Painter *painter, const Frame *frame, Pen pen, const
         const Cell cell = row ? column_cell(view, column, row)
                               : text_cell(NULL, column == frame->sort ? ROLE_ACCENT : ROLE_DIM);
         // On a reversed row a bar would show what is missing.
-        Pen cell_pen = {pen.x, pen.y, pen.end, pen.selected && !column_is_graphic(column)};
+        Pen cell_pen = {
+            .x = pen.x, .y = pen.y, .end = pen.end, .selected = pen.selected && !column_is_graphic(column)};
         put_cell(&cell_pen, column, cell.role, row ? cell_text(view, column, cell, *widths) : column->title,
                  *widths);
         pen.x = cell_pen.x;
@@ -106,12 +107,15 @@ static void paint_table(const Painter *painter, Frame *frame, Rect inside)
     const int notice_rows = MIN(doc_height(notice, inside.width, inside.height),
                                 count ? CLAMP(inside.height - 3, 1, MOST_NOTICE_ROWS) : inside.height);
     if (notice_rows == 1 && notice->lines->len == 1)
-        pen_put_line(&(Pen){inside.x, inside.y, inside.x + inside.width}, notice, 0);
+        pen_put_line(&(Pen){.x = inside.x, .y = inside.y, .end = inside.x + inside.width}, notice, 0);
     else
-        canvas_doc((Rect){inside.x, inside.y, inside.width, notice_rows}, notice, 0, NULL);
+        canvas_doc((Rect){.x = inside.x, .y = inside.y, .width = inside.width, .height = notice_rows}, notice,
+                   0, NULL);
     const int heading = inside.height - notice_rows > 1;
-    frame->body = (Rect){inside.x, inside.y + notice_rows + heading, inside.width,
-                         MAX(inside.height - notice_rows - heading, 0)};
+    frame->body = (Rect){.x = inside.x,
+                         .y = inside.y + notice_rows + heading,
+                         .width = inside.width,
+                         .height = MAX(inside.height - notice_rows - heading, 0)};
     if (!count || !frame->body.height)
         return;
 
@@ -124,8 +128,10 @@ static void paint_table(const Painter *painter, Frame *frame, Rect inside)
     memcpy(widths, frame->widths, sizeof widths);
     const int gap = layout_columns(frame->panel->table->columns, widths, inside.width);
     for (int i = frame->top - heading; i < end; i++) {
-        const Pen pen = {inside.x - 1, frame->body.y + i - frame->top, inside.x + inside.width + 1,
-                         painter->focused && i == frame->cursor};
+        const Pen pen = {.x = inside.x - 1,
+                         .y = frame->body.y + i - frame->top,
+                         .end = inside.x + inside.width + 1,
+                         .selected = painter->focused && i == frame->cursor};
         paint_row(painter, frame, pen, i < frame->top ? NULL : frame->rows->pdata[i], widths, gap);
     }
 }
@@ -159,7 +165,8 @@ static void paint_frame(const Painter *painter, Frame *frame)
 {
     const Rect area = frame->area;
     if (frame->doc && !frame->panel->title) {
-        canvas_doc((Rect){area.x + 1, area.y, area.width - 2, area.height}, frame->doc, 0, NULL);
+        canvas_doc((Rect){.x = area.x + 1, .y = area.y, .width = area.width - 2, .height = area.height},
+                   frame->doc, 0, NULL);
         return;
     }
     paint_title(painter, frame, canvas_frame(area, painter->focused ? ROLE_ACCENT : ROLE_BORDER));
@@ -179,8 +186,10 @@ static void paint_frame(const Painter *painter, Frame *frame)
             arena_printf(painter->view.arena, " %d/%d ",
                          frame->rows && painter->focused ? frame->cursor + 1 : shown_end, total);
         const int end = area.x + area.width - 2;
-        pen_put(&(Pen){MAX(area.x + 1, end - text_width(position)), area.y + area.height - 1, end}, ROLE_DIM,
-                position);
+        pen_put(&(Pen){.x = MAX(area.x + 1, end - text_width(position)),
+                       .y = area.y + area.height - 1,
+                       .end = end},
+                ROLE_DIM, position);
     }
 }
 
@@ -205,7 +214,7 @@ static void measure_frame(const View *view, const Frame *frame, PanelShape *shap
 void open_page_paint(OpenPage *page, Rect room, double now, GHashTable *marks)
 {
     g_autoptr(Arena) scratch = arena_new(32 * KIB);
-    Painter painter = {*open_page_view(page), marks};
+    Painter painter = {.view = *open_page_view(page), .marks = marks};
     painter.view.arena = scratch;
     painter.view.now = now;
     PanelShape shapes[MOST_PANELS];

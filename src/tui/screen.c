@@ -13,8 +13,8 @@ static void paint_pair(const View *view, int y, const Doc *left, const Doc *righ
 {
     const int right_width = doc_line_width(right, 0);
     const int start = right_width < view->width * 2 / 3 ? view->width - 1 - right_width : view->width;
-    pen_put_line(&(Pen){1, y, start - (right_width > 0)}, left, 0);
-    pen_put_line(&(Pen){start, y, view->width}, right, 0);
+    pen_put_line(&(Pen){.x = 1, .y = y, .end = start - (right_width > 0)}, left, 0);
+    pen_put_line(&(Pen){.x = start, .y = y, .end = view->width}, right, 0);
 }
 
 // A fault may take a second row, as its cause tends to come last. Returns the rows used.
@@ -30,8 +30,8 @@ static int paint_headline(const View *view, int screen_height)
         return 1;
     }
     g_array_index(headline->lines, Line, 0).hang = 2;
-    canvas_doc((Rect){1, 1, room, 2}, headline, 0, NULL);
-    pen_put_line(&(Pen){room + 2, 1, view->width}, aside, 0);
+    canvas_doc((Rect){.x = 1, .y = 1, .width = room, .height = 2}, headline, 0, NULL);
+    pen_put_line(&(Pen){.x = room + 2, .y = 1, .end = view->width}, aside, 0);
     return 2;
 }
 
@@ -49,9 +49,11 @@ static int paint_caption(const Ui *ui, const View *view, Rect room)
     if (text_width(text_or(stage.caption, stage.title)) + text_width(keys) + CAPTION_MARGIN < room.width)
         doc_put(doc, ROLE_DIM, keys);
     doc_end(doc, 0);
-    const Rect area = {
-        1, room.y, room.width - 2,
-        MIN(doc_height(doc, room.width - 2, MOST_CAPTION_ROWS), MIN(MOST_CAPTION_ROWS, room.height / 4))};
+    const Rect area = {.x = 1,
+                       .y = room.y,
+                       .width = room.width - 2,
+                       .height = MIN(doc_height(doc, room.width - 2, MOST_CAPTION_ROWS),
+                                     MIN(MOST_CAPTION_ROWS, room.height / 4))};
     canvas_doc(area, doc, 0, NULL);
     return area.height;
 }
@@ -129,7 +131,7 @@ static int paint_news(const Ui *ui, const View *view, Rect room)
     const GPtrArray *batches = ui_batches(ui);
     const Batch *batch = batches->len ? batches->pdata[batches->len - 1] : NULL;
     const bool current = batch && !batch_asks(batch) && !text_is(batch->record.key, ui->session.dismissed);
-    const Span news = ui->message ? (Span){ui->message_role, ui->message}
+    const Span news = ui->message ? (Span){.role = ui->message_role, .text = ui->message}
                       : current   ? batch_progress(view, batch)
                                   : (Span){0};
     if (!news.text)
@@ -138,7 +140,8 @@ static int paint_news(const Ui *ui, const View *view, Rect room)
     doc_line(doc, news.role, "%s%s", role_mark(news.role), news.text);
     const int height =
         MIN(doc_height(doc, room.width - 2, MOST_CAPTION_ROWS), MIN(MOST_CAPTION_ROWS, room.height / 2));
-    canvas_doc((Rect){1, room.y + room.height - height, room.width - 2, height}, doc, 0, NULL);
+    canvas_doc((Rect){.x = 1, .y = room.y + room.height - height, .width = room.width - 2, .height = height},
+               doc, 0, NULL);
     return height;
 }
 
@@ -158,7 +161,7 @@ void screen_update(Ui *ui)
     canvas_begin();
     top_bar_paint(ui, &view);
     const int top = 1 + paint_headline(&view, screen.height);
-    Rect room = {0, top, screen.width, MAX(screen.height - top - 1, 0)};
+    Rect room = {.x = 0, .y = top, .width = screen.width, .height = MAX(screen.height - top - 1, 0)};
     const int caption_rows = ui_stage(ui) ? paint_caption(ui, &view, room) : 0;
     room.y += caption_rows;
     room.height -= caption_rows;

@@ -24,11 +24,16 @@ static void apply(Ui *ui, bool scale_only)
     size_t pin_count = 0;
     EACH (const Move, move, simulation_of(view)->moves)
         if (move->repinned)
-            pins[pin_count++] = (StagePin){move->cluster->server, move->pin};
-    const StageChange stage = {
-        change->replicas,  change->algorithm->name,    scale_only,         pins,
-        pin_count,         change->added_apps != NONE, change->added_apps, change->removed,
-        change->failed_pod};
+            pins[pin_count++] = (StagePin){.server = move->cluster->server, .shard = move->pin};
+    const StageChange stage = {.replicas = change->replicas,
+                               .algorithm = change->algorithm->name,
+                               .scale_only = scale_only,
+                               .pins = pins,
+                               .pin_count = pin_count,
+                               .add_cluster = change->added_apps != NONE,
+                               .added_apps = change->added_apps,
+                               .remove_server = change->removed,
+                               .fail_pod = change->failed_pod};
     ui_stage(ui)->apply(installation_backend(ui->session.installation), &stage);
     ui_show_pane(ui, PANE_SHARDS);
     ui_say(ui, ROLE_SIMULATED,

@@ -66,7 +66,8 @@ static void on_fatal_signal(int number)
 
 Rect terminal_size(const Terminal *terminal)
 {
-    return terminal->screen ? (Rect){0, 0, COLS, LINES} : (Rect){0, 0, 80, 24};
+    return terminal->screen ? (Rect){.x = 0, .y = 0, .width = COLS, .height = LINES}
+                            : (Rect){.x = 0, .y = 0, .width = 80, .height = 24};
 }
 
 // Under kubectl exec the size is 0x0 until its first message arrives.
@@ -76,7 +77,7 @@ static void follow_size(Terminal *terminal)
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)
         resize_term(MIN(size.ws_row, MOST_ROWS), MIN(size.ws_col, MOST_SCREEN_COLUMNS));
     clearok(curscr, TRUE);
-    terminal->keyboard.handle(terminal->keyboard.context, &(Input){INPUT_RESIZE});
+    terminal->keyboard.handle(terminal->keyboard.context, &(Input){.type = INPUT_RESIZE});
 }
 
 static void give_back(Terminal *terminal)
@@ -165,7 +166,7 @@ static void on_recheck(struct ev_loop *loop UNUSED, ev_timer *timer, int events 
 static void on_readable(struct ev_loop *loop, ev_io *watcher, int events UNUSED)
 {
     Terminal *terminal = watcher->data;
-    struct pollfd state = {STDIN_FILENO, POLLIN};
+    struct pollfd state = {.fd = STDIN_FILENO, .events = POLLIN};
     // A terminal that has gone away is readable for ever, and has nothing to read.
     if (!keyboard_read(&terminal->keyboard) && poll(&state, 1, 0) > 0 &&
         state.revents & (POLLHUP | POLLERR | POLLNVAL)) {
@@ -177,7 +178,7 @@ static void on_readable(struct ev_loop *loop, ev_io *watcher, int events UNUSED)
 Terminal *terminal_new(void (*handle)(void *context, const Input *input), void *context, bool ascii)
 {
     Terminal *terminal = g_new(Terminal, 1);
-    *terminal = (Terminal){{handle, context}, ascii};
+    *terminal = (Terminal){.keyboard = {.handle = handle, .context = context}, .ascii = ascii};
     return terminal;
 }
 

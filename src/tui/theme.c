@@ -62,7 +62,7 @@ static bool parse_style(Style *style, const cJSON *node, GError **error)
         return yaml_fail(error, node, "%s has no value; %s", node->string, hint);
     g_autofree char *lower = g_ascii_strdown(yaml_text(node), -1);
     g_auto(GStrv) words = g_strsplit_set(lower, " \t,", -1);
-    *style = (Style){COLOUR_DEFAULT, COLOUR_DEFAULT};
+    *style = (Style){.foreground = COLOUR_DEFAULT, .background = COLOUR_DEFAULT};
     int *colour = &style->foreground;
     for (char **word = words; *word; word++) {
         bool *flag = text_is(*word, "bold")        ? &style->bold

@@ -47,7 +47,11 @@ void top_bar_paint(Ui *ui, const View *view)
     static const struct {
         Tabs tabs;
         bool brief;
-    } FORMS[] = {{TABS_SPACED}, {TABS_TIGHT}, {TABS_TIGHT, true}, {TABS_NUMBERED}, {TABS_NUMBERED, true}};
+    } FORMS[] = {{.tabs = TABS_SPACED},
+                 {.tabs = TABS_TIGHT},
+                 {.tabs = TABS_TIGHT, .brief = true},
+                 {.tabs = TABS_NUMBERED},
+                 {.tabs = TABS_NUMBERED, .brief = true}};
     const Doc *identity, *tabs;
     size_t form = 0;
     do {
@@ -56,11 +60,12 @@ void top_bar_paint(Ui *ui, const View *view)
     } while (doc_line_width(identity, 0) + doc_line_width(tabs, 0) >= view->width &&
              ++form < G_N_ELEMENTS(FORMS));
 
-    Pen pen = {0, 0,
-               MAX(view->width - doc_line_width(tabs, 0) - 1,
-                   MIN(doc_line_width(identity, 0), view->width * 2 / 3))};
+    Pen pen = {.x = 0,
+               .y = 0,
+               .end = MAX(view->width - doc_line_width(tabs, 0) - 1,
+                          MIN(doc_line_width(identity, 0), view->width * 2 / 3))};
     pen_put_line(&pen, identity, 0);
-    pen = (Pen){pen.end + 1, 0, view->width};
+    pen = (Pen){.x = pen.end + 1, .y = 0, .end = view->width};
     ui->tab_ends[0] = pen.x;
     guint count;
     const Span *spans = doc_spans(tabs, 0, &count);

@@ -14,7 +14,7 @@ static GArray *flatten(const Doc *doc, guint line, int most)
     const Span *spans = doc_spans(doc, line, &count);
     for (guint i = 0; i < count; i++) {
         for (const char *text = spans[i].text; *text && (int)glyphs->len < most;) {
-            const Glyph glyph = {text_next(&text), spans[i].role};
+            const Glyph glyph = {.character = text_next(&text), .role = spans[i].role};
             g_array_append_val(glyphs, glyph);
         }
     }
@@ -55,7 +55,7 @@ static int flow_line(Rect area, const Doc *doc, guint line, const char *search, 
     const int hang = g_array_index(doc->lines, Line, line).hang;
     if (hang == NONE) {
         if (painting)
-            pen_put_line(&(Pen){area.x, area.y, area.x + area.width}, doc, line);
+            pen_put_line(&(Pen){.x = area.x, .y = area.y, .end = area.x + area.width}, doc, line);
         return 1;
     }
     g_autoptr(GArray) glyphs = flatten(doc, line, area.width * area.height);
@@ -64,7 +64,7 @@ static int flow_line(Rect area, const Doc *doc, guint line, const char *search, 
     int row = 0;
     for (guint start = 0; start < glyphs->len && row < area.height; row++) {
         const int indent = row ? MIN(hang, area.width / 2) : 0;
-        Pen pen = {area.x + indent, area.y + row, area.x + area.width};
+        Pen pen = {.x = area.x + indent, .y = area.y + row, .end = area.x + area.width};
         const guint end = row_end(glyphs, start, area.width - indent);
         for (; painting && start < end; start++)
             pen_put_character(&pen, g_array_index(glyphs, Glyph, start).role,
@@ -88,7 +88,7 @@ int doc_height(const Doc *doc, int width, int most)
 {
     int rows = 0;
     for (guint line = 0; line < doc->lines->len && rows <= most; line++)
-        rows += flow_line((Rect){0, 0, width, most + 1}, doc, line, NULL, false);
+        rows += flow_line((Rect){.x = 0, .y = 0, .width = width, .height = most + 1}, doc, line, NULL, false);
     return rows;
 }
 
@@ -96,8 +96,8 @@ guint doc_last_top(const Doc *doc, Rect area)
 {
     guint top = doc->lines->len;
     for (int rows = 0; top > 0; top--)
-        if ((rows += flow_line((Rect){0, 0, area.width, area.height + 1}, doc, top - 1, NULL, false)) >
-            area.height)
+        if ((rows += flow_line((Rect){.x = 0, .y = 0, .width = area.width, .height = area.height + 1}, doc,
+                               top - 1, NULL, false)) > area.height)
             break;
     return top && top == doc->lines->len ? top - 1 : top;
 }

@@ -62,7 +62,7 @@ static char *take(Arena *arena, size_t size)
     if (size > (size_t)(arena->end - arena->next)) {
         const size_t room = MAX(size, arena->block_size);
         Owned *block = g_malloc(sizeof *block + room);
-        *block = (Owned){arena->owned, block, g_free};
+        *block = (Owned){.older = arena->owned, .object = block, .destroy = g_free};
         arena->owned = block;
         arena->next = (char *)(block + 1);
         arena->end = arena->next + room;
@@ -113,7 +113,7 @@ char *arena_printf(Arena *arena, const char *format, ...)
 void *arena_own(Arena *arena, void *object, GDestroyNotify destroy)
 {
     Owned *owned = ARENA_NEW(arena, Owned, 1);
-    *owned = (Owned){arena->owned, object, destroy};
+    *owned = (Owned){.older = arena->owned, .object = object, .destroy = destroy};
     arena->owned = owned;
     return object;
 }

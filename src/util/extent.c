@@ -19,7 +19,7 @@ bool extent_ends_with(Extent extent, const char *word)
 
 Extent extent_until(const char *start, const char *stops)
 {
-    return (Extent){start, start + strcspn(start, stops)};
+    return (Extent){.start = start, .end = start + strcspn(start, stops)};
 }
 
 static bool is_in_word(char byte)
@@ -40,7 +40,7 @@ Extent extent_next_word(const char *from)
     const char *end = from;
     while (is_in_word(*end))
         end++;
-    return (Extent){from, end};
+    return (Extent){.start = from, .end = end};
 }
 
 // oci://host:5000/chart@sha256:…, https://host:8443/@scope/package and https://host:8443/action@v1.2.
@@ -73,7 +73,7 @@ Extent extent_of_login(const char *authority, bool lone_user_counts)
         else if (*at == '@' && colon && (!is_revision(at) || (end == authority && !is_port(colon, slash))))
             end = at;
     }
-    return (Extent){authority, end};
+    return (Extent){.start = authority, .end = end};
 }
 
 Extent extent_of_argument(const char *start)
@@ -82,7 +82,7 @@ Extent extent_of_argument(const char *start)
     for (const char *end = start;; end++) {
         for (size_t i = 0; i < G_N_ELEMENTS(NEXT); i++)
             if (!*end || (*end == *NEXT[i] && g_str_has_prefix(end, NEXT[i])))
-                return (Extent){start, end};
+                return (Extent){.start = start, .end = end};
     }
 }
 
@@ -95,7 +95,7 @@ typedef struct {
 static Quote quote_at(const char *at)
 {
     const size_t escapes = strspn(at, "\\");
-    return is_one_of(at[escapes], "\"'") ? (Quote){at[escapes], escapes} : (Quote){0};
+    return is_one_of(at[escapes], "\"'") ? (Quote){.mark = at[escapes], .escapes = escapes} : (Quote){0};
 }
 
 static const char *skip_quote(const char *at)
@@ -112,12 +112,12 @@ static Extent quoted_at(const char *at)
     for (size_t escapes = 0; *end; end++) {
         if (*end == quote.mark && escapes % (2 * quote.escapes + 2) == quote.escapes) {
             if (quote.mark != '\'' || end[1] != '\'')
-                return (Extent){start, end - quote.escapes};
+                return (Extent){.start = start, .end = end - quote.escapes};
             end++;
         }
         escapes = *end == '\\' ? escapes + 1 : 0;
     }
-    return (Extent){start, end};
+    return (Extent){.start = start, .end = end};
 }
 
 static const char *skip_blanks(const char *at)
@@ -166,7 +166,7 @@ static Extent block_after(const char *line_end, int column)
             break;
         end = extent_until(line, "\n").end;
     }
-    return end > start ? (Extent){start, end} : (Extent){0};
+    return end > start ? (Extent){.start = start, .end = end} : (Extent){0};
 }
 
 static bool is_letters(Extent word)
@@ -253,7 +253,7 @@ static Extent bracketed_at(const char *start)
             break;
         }
     }
-    return (Extent){start + 1, end};
+    return (Extent){.start = start + 1, .end = end};
 }
 
 Extent extent_of_body(const char *text, Extent name)
@@ -267,11 +267,11 @@ Extent extent_of_body(const char *text, Extent name)
     // Go prints a map's values without quotes, so any bracket may be one of theirs.
     if (g_str_has_prefix(start, "map[")) {
         const char *last = strrchr(start, ']');
-        return (Extent){start + strlen("map["), last ? last : start + strlen(start)};
+        return (Extent){.start = start + strlen("map["), .end = last ? last : start + strlen(start)};
     }
     // YAML that was quoted, with \n for its line breaks.
     if (g_str_has_prefix(start + strspn(start, "\\"), "n ") && *start == '\\')
-        return (Extent){start, start + strlen(start)};
+        return (Extent){.start = start, .end = start + strlen(start)};
     const int column = key_column(text, name);
     return column != NONE && is_one_of(*start, "\r\n#") ? block_after(extent_until(start, "\n").end, column)
                                                         : (Extent){0};

@@ -21,7 +21,7 @@ static void leave_to_arena(void *memory UNUSED)
 cJSON *json_parse(Arena *arena, const char *text, size_t size)
 {
     parsing_arena = arena;
-    cJSON_InitHooks(&(cJSON_Hooks){allocate, leave_to_arena});
+    cJSON_InitHooks(&(cJSON_Hooks){.malloc_fn = allocate, .free_fn = leave_to_arena});
     cJSON *tree = cJSON_ParseWithLength(text, size);
     cJSON_InitHooks(NULL);
     return tree;

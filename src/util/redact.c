@@ -98,7 +98,7 @@ static const char *find_private_key(Redactor *redactor, Extent word)
     if (!g_str_has_prefix(dashes, "-----"))
         return NULL;
     const char *body = dashes + strlen("-----"), *footer = strstr(body, "-----END");
-    mask(redactor, word, (Extent){body, footer ? footer : redactor->end});
+    mask(redactor, word, (Extent){.start = body, .end = footer ? footer : redactor->end});
     return footer ? extent_until(footer, "\n\\\"").end : redactor->end;
 }
 
@@ -108,7 +108,8 @@ static const char *find_parser_context(Redactor *redactor, Extent dots)
     if (!redactor->quotes_secret || !extent_is(dots, "...") || *dots.end != '|')
         return NULL;
     const char *end = strstr(dots.end, "|...");
-    return mask_secret(redactor, dots, (Extent){dots.end + 1, end && end > dots.end ? end : redactor->end});
+    return mask_secret(redactor, dots,
+                       (Extent){.start = dots.end + 1, .end = end && end > dots.end ? end : redactor->end});
 }
 
 static const char *find_secret_data(Redactor *redactor, Extent name)

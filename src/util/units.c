@@ -68,8 +68,10 @@ double parse_duration(const char *text)
     static const struct {
         const char *name;
         double seconds;
-    } UNITS[] = {{"ns", 1e-9}, {"us", 1e-6},  {"µs", 1e-6}, {"ms", 1e-3},
-                 {"s", 1},     {"m", MINUTE}, {"h", HOUR}};
+    } UNITS[] = {{.name = "ns", .seconds = 1e-9}, {.name = "us", .seconds = 1e-6},
+                 {.name = "µs", .seconds = 1e-6}, {.name = "ms", .seconds = 1e-3},
+                 {.name = "s", .seconds = 1},     {.name = "m", .seconds = MINUTE},
+                 {.name = "h", .seconds = HOUR}};
 
     if (text_is(text, "0"))
         return 0;

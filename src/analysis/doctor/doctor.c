@@ -157,7 +157,7 @@ static void conclude(Diagnosis *diagnosis, Exam *exam)
     diagnosis->passed += !exam->unchecked;
     if (exam->unchecked) {
         Unchecked *unchecked = ARENA_NEW(exam->arena, Unchecked, 1);
-        *unchecked = (Unchecked){exam->rule, exam->unchecked};
+        *unchecked = (Unchecked){.rule = exam->rule, .reason = exam->unchecked};
         g_ptr_array_add(diagnosis->unchecked, unchecked);
     }
 }
@@ -165,10 +165,17 @@ static void conclude(Diagnosis *diagnosis, Exam *exam)
 Diagnosis *diagnosis_begin(Arena *arena, const Fleet *fleet)
 {
     Diagnosis *diagnosis = ARENA_NEW(arena, Diagnosis, 1);
-    *diagnosis = (Diagnosis){arena_list(arena), arena_list(arena), .seen = arena_map(arena),
+    *diagnosis = (Diagnosis){.findings = arena_list(arena),
+                             .unchecked = arena_list(arena),
+                             .seen = arena_map(arena),
                              .exams = ARENA_NEW(arena, Exam, RULE_COUNT)};
     for (size_t i = 0; i < RULE_COUNT; i++)
-        diagnosis->exams[i] = (Exam){arena, fleet->snapshot, fleet, fleet->now, &RULES[i], arena_list(arena)};
+        diagnosis->exams[i] = (Exam){.arena = arena,
+                                     .snapshot = fleet->snapshot,
+                                     .fleet = fleet,
+                                     .now = fleet->now,
+                                     .rule = &RULES[i],
+                                     .findings = arena_list(arena)};
     return diagnosis;
 }
 

@@ -103,8 +103,8 @@ GPtrArray *exam_groups(const Exam *exam, AppTest *test)
         AppGroup *group = g_hash_table_lookup(by_cluster, app->cluster);
         if (!group) {
             group = ARENA_NEW(exam->arena, AppGroup, 1);
-            *group =
-                (AppGroup){app->cluster ? app->cluster->name : "no known cluster", arena_list(exam->arena)};
+            *group = (AppGroup){.name = app->cluster ? app->cluster->name : "no known cluster",
+                                .apps = arena_list(exam->arena)};
             g_hash_table_insert(by_cluster, app->cluster, group);
             g_ptr_array_add(groups, group);
         }

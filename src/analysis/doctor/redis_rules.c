@@ -162,7 +162,8 @@ void check_compression(Exam *exam)
     EACH (const Pod, pod, snapshot_list(exam->snapshot, KIND_POD)) {
         if (pod->component == COMPONENT_OTHER || pod->component == COMPONENT_REDIS || pod->terminating)
             continue;
-        const Lookup lookup = {exam->arena, exam->snapshot, &pod->container};
+        const Lookup lookup = {
+            .arena = exam->arena, .snapshot = exam->snapshot, .container = &pod->container};
         users[text_is(setting_compression(&lookup), "gzip")] = pod;
         *(setting_find(&lookup, NULL, "REDIS_COMPRESSION").edited_at > pod->started_at ? &before_edit
                                                                                        : &after_edit) = pod;

@@ -6,11 +6,11 @@
 static const struct {
     const char *name, *title;
 } TITLES[] = {
-    {REFRESH_QUEUE, "refresh"},
-    {OPERATION_QUEUE, "operation"},
-    {"project_reconciliation_queue", "project"},
-    {"app_hydration_queue", "hydration"},
-    {"manifest_hydration_queue", "manifests"},
+    {.name = REFRESH_QUEUE, .title = "refresh"},
+    {.name = OPERATION_QUEUE, .title = "operation"},
+    {.name = "project_reconciliation_queue", .title = "project"},
+    {.name = "app_hydration_queue", .title = "hydration"},
+    {.name = "manifest_hydration_queue", .title = "manifests"},
 };
 
 // After a burst the window holds more adds than completions, however fast the queue is emptying.

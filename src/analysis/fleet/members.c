@@ -49,7 +49,8 @@ static Controller *new_controller(Arena *arena, const Fleet *fleet, const Pod *p
     Controller *controller = ARENA_NEW(arena, Controller, 1);
     controller->pod = pod;
     controller->scrape = scrape && text_is(scrape->pod_uid, pod->uid) ? scrape : NULL;
-    controller->settings = controller_settings(&(Lookup){arena, fleet->snapshot, &pod->container});
+    controller->settings = controller_settings(
+        &(Lookup){.arena = arena, .snapshot = fleet->snapshot, .container = &pod->container});
     controller->heartbeat_at = NAN;
     // A controller serves metrics before it has listed the apps, and would seem to own none.
     controller->observed = controller->scrape && !scrape_is_failing(fleet->snapshot, scrape) &&
@@ -85,7 +86,8 @@ void fleet_find_controllers(Arena *arena, Fleet *fleet)
     const Container *spec = find_controller_spec(fleet->snapshot);
     fleet->workload = find_workload(fleet->snapshot, COMPONENT_CONTROLLER);
     fleet->version = spec ? spec->version : NULL;
-    fleet->settings = controller_settings(&(Lookup){arena, fleet->snapshot, spec});
+    fleet->settings =
+        controller_settings(&(Lookup){.arena = arena, .snapshot = fleet->snapshot, .container = spec});
     if (fleet->settings.dynamic)
         read_slots(arena, fleet);
     fleet->observed = snapshot_has(fleet->snapshot, KIND_POD);
@@ -107,7 +109,7 @@ Cluster *fleet_ensure_cluster(Arena *arena, Fleet *fleet, const char *server, co
     if (!cluster) {
         cluster = ARENA_NEW(arena, Cluster, 1);
         *cluster = (Cluster){.server = server,
-                             .input = {"", NONE},
+                             .input = {.id = "", .pin = NONE},
                              .placement.shard = NONE,
                              .resources = NAN,
                              .reconcile_rate = NAN,
@@ -137,7 +139,7 @@ static void add_described_clusters(Arena *arena, Fleet *fleet)
             continue;
         Cluster *cluster = fleet_ensure_cluster(arena, fleet, secret->server, secret->name);
         cluster->secret = secret;
-        cluster->input = (ShardInput){secret->id, secret->pin};
+        cluster->input = (ShardInput){.id = secret->id, .pin = secret->pin};
         cluster->skipped = secret->skipped && version_at_least(fleet->version, 3, 4);
     }
     g_ptr_array_sort(fleet->clusters, compare_ids);

@@ -10,7 +10,7 @@ static void add_owner(Arena *arena, const Owner **owners, const Controller *cont
     if (*owners && (*owners)->controller == controller)
         return;
     Owner *owner = ARENA_NEW(arena, Owner, 1);
-    *owner = (Owner){controller, *owners};
+    *owner = (Owner){.controller = controller, .next = *owners};
     *owners = owner;
 }
 

@@ -169,7 +169,7 @@ static void choose_settings(Fleet *fleet)
 
 void fleet_predict(Arena *arena, Fleet *fleet)
 {
-    const Predictor predictor = {arena, fleet, arena_map(arena)};
+    const Predictor predictor = {.arena = arena, .fleet = fleet, .maps = arena_map(arena)};
     fleet->inputs = ARENA_NEW(arena, ShardInput, fleet->clusters->len);
     for (guint i = 0; i < fleet->clusters->len; i++)
         fleet->inputs[i] = ((const Cluster *)fleet->clusters->pdata[i])->input;

@@ -167,8 +167,14 @@ static bool accepts_days(const char *version)
     static const struct {
         int major, minor, patch;
         bool days;
-    } CHANGES[] = {{3, 3, 0, true},  {3, 2, 0, false}, {3, 1, 8, true},   {3, 1, 0, false},
-                   {3, 0, 19, true}, {3, 0, 0, false}, {2, 14, 20, true}, {2, 14, 0, false}};
+    } CHANGES[] = {{.major = 3, .minor = 3, .patch = 0, .days = true},
+                   {.major = 3, .minor = 2, .patch = 0, .days = false},
+                   {.major = 3, .minor = 1, .patch = 8, .days = true},
+                   {.major = 3, .minor = 1, .patch = 0, .days = false},
+                   {.major = 3, .minor = 0, .patch = 19, .days = true},
+                   {.major = 3, .minor = 0, .patch = 0, .days = false},
+                   {.major = 2, .minor = 14, .patch = 20, .days = true},
+                   {.major = 2, .minor = 14, .patch = 0, .days = false}};
     for (size_t i = 0; i < G_N_ELEMENTS(CHANGES); i++)
         if (release_at_least(version, CHANGES[i].major, CHANGES[i].minor, CHANGES[i].patch))
             return CHANGES[i].days;

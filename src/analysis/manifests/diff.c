@@ -15,12 +15,12 @@ static Lines split(Arena *arena, const char *text)
     GPtrArray *lines = arena_list(arena);
     for (char *rest = arena_strdup(arena, text); rest && *rest;)
         g_ptr_array_add(lines, strsep(&rest, "\n"));
-    return (Lines){(char **)lines->pdata, (int)lines->len};
+    return (Lines){.lines = (char **)lines->pdata, .count = (int)lines->len};
 }
 
 static void add(GArray *out, DiffSign sign, const char *text)
 {
-    const DiffLine line = {sign, text};
+    const DiffLine line = {.sign = sign, .text = text};
     g_array_append_val(out, line);
 }
 

@@ -22,7 +22,7 @@ Proposal hpa_propose(const Hpa *hpa, const HpaMetric *metric, int replicas, doub
     const double value = metric_value(hpa, metric, replicas, load);
     const bool divided = metric->target_type == TARGET_VALUE_PER_POD;
     if (isnan(value) || !(metric->target > 0))
-        return (Proposal){NAN, NAN, false, NONE};
+        return (Proposal){.value = NAN, .ratio = NAN, .in_band = false, .replicas = NONE};
     Proposal proposal = {
         .value = divided ? ceil(value / MAX(replicas, 1)) : value,
         .ratio = value / (divided ? metric->target * MAX(replicas, 1) : metric->target),
@@ -37,8 +37,9 @@ Proposal hpa_propose(const Hpa *hpa, const HpaMetric *metric, int replicas, doub
 
 static int rate_limit(const Hpa *hpa, int replicas, bool up)
 {
-    static const HpaPolicy DEFAULT_UP[] = {{false, 4, 15}, {true, 100, 15}},
-                           DEFAULT_DOWN[] = {{true, 100, 15}};
+    static const HpaPolicy DEFAULT_UP[] = {{.percent = false, .value = 4, .period = 15},
+                                           {.percent = true, .value = 100, .period = 15}},
+                           DEFAULT_DOWN[] = {{.percent = true, .value = 100, .period = 15}};
     const HpaRules *rules = up ? &hpa->up : &hpa->down;
     if (!hpa->has_behavior)
         return up ? whole(fmax(2.0 * replicas, 4)) : 0;
@@ -62,10 +63,10 @@ static Forecast one_sync(const Hpa *hpa, int replicas, double load)
 {
     const Condition *zeroed = find_condition(hpa->conditions, "ScaledToZero");
     if (replicas == 0 && (hpa->min != 0 || (zeroed && !zeroed->holds)))
-        return (Forecast){NONE, 0, STEP_DISABLED};
+        return (Forecast){.proposal = NONE, .next = 0, .limit = STEP_DISABLED};
     if (replicas > hpa->max || replicas < hpa->min)
-        return replicas > hpa->max ? (Forecast){NONE, hpa->max, STEP_AT_MAX}
-                                   : (Forecast){NONE, hpa->min, STEP_AT_MIN};
+        return replicas > hpa->max ? (Forecast){.proposal = NONE, .next = hpa->max, .limit = STEP_AT_MAX}
+                                   : (Forecast){.proposal = NONE, .next = hpa->min, .limit = STEP_AT_MIN};
 
     int proposal = NONE;
     bool incomplete = false;
@@ -75,12 +76,13 @@ static Forecast one_sync(const Hpa *hpa, int replicas, double load)
         proposal = MAX(proposal, wanted);
     }
     if (incomplete && proposal < replicas)
-        return (Forecast){proposal, replicas, STEP_NO_METRICS};
+        return (Forecast){.proposal = proposal, .next = replicas, .limit = STEP_NO_METRICS};
 
     const bool up = proposal > replicas;
     const int rate = rate_limit(hpa, replicas, up), bound = up ? hpa->max : hpa->min;
     const int limit = up ? MIN(rate, bound) : MAX(rate, bound);
-    Forecast forecast = {proposal, up ? MIN(proposal, limit) : MAX(proposal, limit), STEP_FREE};
+    Forecast forecast = {
+        .proposal = proposal, .next = up ? MIN(proposal, limit) : MAX(proposal, limit), .limit = STEP_FREE};
     if (forecast.next != proposal)
         forecast.limit = limit != bound ? STEP_RATE_LIMITED : up ? STEP_AT_MAX : STEP_AT_MIN;
     if (forecast.next != replicas)

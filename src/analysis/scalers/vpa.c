@@ -99,30 +99,33 @@ static const char *reason_to_update(Arena *arena, const Vpa *vpa, const PodReque
 EvictionCheck vpa_eviction(Arena *arena, const Vpa *vpa, const VpaPods *pods, double now)
 {
     if (!vpa_mode_evicts(vpa))
-        return (EvictionCheck){EVICTION_NO, arena_printf(arena, "mode %s never evicts", vpa->mode)};
+        return (EvictionCheck){.verdict = EVICTION_NO,
+                               .reason = arena_printf(arena, "mode %s never evicts", vpa->mode)};
     if (!vpa->advice->len)
-        return (EvictionCheck){EVICTION_NO, "it has no recommendation yet"};
+        return (EvictionCheck){.verdict = EVICTION_NO, .reason = "it has no recommendation yet"};
     if (!pods || !pods->pods)
-        return (EvictionCheck){EVICTION_UNKNOWN, "its pods have not been read"};
+        return (EvictionCheck){.verdict = EVICTION_UNKNOWN, .reason = "its pods have not been read"};
     EACH (const PodRequests, pod, pods->pods) {
         const char *reason = reason_to_update(arena, vpa, pod, now);
         if (!reason)
             continue;
         if ((int)pods->pods->len < vpa->min_replicas && !pods->partial)
-            return (EvictionCheck){
-                EVICTION_HELD_BACK,
-                arena_printf(arena, "%s, but it evicts only from %d pods up", reason, vpa->min_replicas)};
+            return (EvictionCheck){.verdict = EVICTION_HELD_BACK,
+                                   .reason = arena_printf(arena, "%s, but it evicts only from %d pods up",
+                                                          reason, vpa->min_replicas)};
         return (EvictionCheck){
-            EVICTION_ELIGIBLE,
-            arena_printf(arena, "%s%s%s", reason,
-                         text_is(vpa->mode, "InPlaceOrRecreate") ? "; it resizes in place first" : "",
-                         vpa->has_requirements ? "; its evictionRequirements may still hold it back" : "")};
+            .verdict = EVICTION_ELIGIBLE,
+            .reason = arena_printf(
+                arena, "%s%s%s", reason,
+                text_is(vpa->mode, "InPlaceOrRecreate") ? "; it resizes in place first" : "",
+                vpa->has_requirements ? "; its evictionRequirements may still hold it back" : "")};
     }
     if (pods->partial)
         return (EvictionCheck){
             .verdict = EVICTION_UNKNOWN,
             .reason = arena_printf(arena, "only %u of its pods were read, and those are within its bounds",
                                    pods->pods->len)};
-    return (EvictionCheck){EVICTION_NO,
-                           pods->pods->len ? "every pod's requests are within its bounds" : "it has no pods"};
+    return (EvictionCheck){.verdict = EVICTION_NO,
+                           .reason = pods->pods->len ? "every pod's requests are within its bounds"
+                                                     : "it has no pods"};
 }

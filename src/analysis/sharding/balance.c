@@ -125,8 +125,11 @@ bool balance(BalanceItem *items, size_t count, int shards)
 {
     g_autoptr(Arena) arena = arena_new(0);
     double *fixed_loads = ARENA_NEW(arena, double, shards), total = 0, bound = 0;
-    Layout layout = {arena_list(arena), ARENA_NEW(arena, int, count), ARENA_NEW(arena, double, shards),
-                     fixed_loads, shards};
+    Layout layout = {.items = arena_list(arena),
+                     .places = ARENA_NEW(arena, int, count),
+                     .loads = ARENA_NEW(arena, double, shards),
+                     .fixed_loads = fixed_loads,
+                     .shards = shards};
     for (BalanceItem *item = items; item < items + count; item++) {
         total += item->weight;
         if (item->fixed)

@@ -74,7 +74,7 @@ RingWalk ring_walk(int replicas, uint64_t hash)
         else
             high = middle;
     }
-    return (RingWalk){low, replicas};
+    return (RingWalk){.next = low, .replicas = replicas};
 }
 
 int ring_next_shard(RingWalk *walk)

@@ -63,9 +63,9 @@ static const char *explain_ring(Arena *arena, const Placement *placement, int re
 }
 
 const Algorithm ALGORITHMS[ALGORITHM_COUNT] = {
-    {"legacy", place_legacy, explain_legacy},
-    {"round-robin", place_round_robin, explain_round_robin},
-    {"consistent-hashing", place_on_ring, explain_ring, .weighs_apps = true},
+    {.name = "legacy", .place = place_legacy, .explain = explain_legacy},
+    {.name = "round-robin", .place = place_round_robin, .explain = explain_round_robin},
+    {.name = "consistent-hashing", .place = place_on_ring, .explain = explain_ring, .weighs_apps = true},
 };
 
 const Algorithm *algorithm_named(const char *name)

@@ -44,7 +44,8 @@ static void scale_dynamic(Arena *arena, const Fleet *fleet, int pods, BareScale 
 
 BareScale bare_scale(Arena *arena, const Fleet *fleet, int pods)
 {
-    BareScale result = {arena_list(arena), arena_list(arena), arena_list(arena)};
+    BareScale result = {
+        .idle_pods = arena_list(arena), .doubling_pods = arena_list(arena), .orphans = arena_list(arena)};
     (fleet->settings.dynamic ? scale_dynamic : scale_static)(arena, fleet, pods, &result);
     return result;
 }

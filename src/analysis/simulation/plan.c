@@ -116,12 +116,13 @@ static void write_risks(const Writer *writer)
     enum { DOUBLED, DROPPED, PARKED, RISK_COUNT };
     const bool ordered = !writer->fleet->settings.dynamic;
     Risk risks[RISK_COUNT] = {
-        [DOUBLED] = {ordered ? "two controllers until the old pod restarts"
-                             : "two controllers or none until all pods restart",
-                     arena_list(writer->arena)},
-        [DROPPED] = {"no controller until the new pod restarts", arena_list(writer->arena)},
-        [PARKED] = {"on shard 0 meanwhile, as old pods do not know the pinned shard",
-                    arena_list(writer->arena)},
+        [DOUBLED] = {.what = ordered ? "two controllers until the old pod restarts"
+                                     : "two controllers or none until all pods restart",
+                     .clusters = arena_list(writer->arena)},
+        [DROPPED] = {.what = "no controller until the new pod restarts",
+                     .clusters = arena_list(writer->arena)},
+        [PARKED] = {.what = "on shard 0 meanwhile, as old pods do not know the pinned shard",
+                    .clusters = arena_list(writer->arena)},
     };
     EACH (const Move, move, writer->simulation->moves) {
         // Running pods follow a new pin at once, and read one beyond their count as shard 0.

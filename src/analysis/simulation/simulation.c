@@ -52,7 +52,10 @@ static bool list_moves(Bench *bench, GError **error)
     bool removed = false;
     EACH (const Cluster, cluster, simulation->fleet->clusters) {
         Move *move = ARENA_NEW(bench->arena, Move, 1);
-        *move = (Move){cluster, present_shard(cluster), NONE, cluster->input.pin,
+        *move = (Move){.cluster = cluster,
+                       .from = present_shard(cluster),
+                       .to = NONE,
+                       .pin = cluster->input.pin,
                        .load = cluster_load(cluster, change->load)};
         if (!(move->load >= 0))
             return fail(error, "no pod has measured the %s of %s yet; balance by apps instead",
@@ -84,7 +87,7 @@ static double imbalance_of(const double *loads, int shards)
 static Alternative rate_map(const Bench *bench, const Algorithm *algorithm, guint added)
 {
     const WhatIf *change = &bench->simulation->change;
-    Alternative result = {algorithm};
+    Alternative result = {.algorithm = algorithm};
     double loads[MOST_REPLICAS] = {0};
     for (guint i = 0; i < bench->staying->len; i++) {
         const Move *move = bench->staying->pdata[i];
@@ -124,7 +127,8 @@ static void propose_pins(const Bench *bench)
     BalanceItem *items = ARENA_NEW(bench->arena, BalanceItem, bench->staying->len);
     for (guint i = 0; i < bench->staying->len; i++) {
         const Move *move = bench->staying->pdata[i];
-        items[i] = (BalanceItem){move->load, MAX(move->to, 0), .fixed = !move->cluster->secret};
+        items[i] =
+            (BalanceItem){.weight = move->load, .shard = MAX(move->to, 0), .fixed = !move->cluster->secret};
     }
     simulation->balance_proven = balance(items, bench->staying->len, replicas);
     for (guint i = 0; i < bench->staying->len; i++) {
@@ -141,8 +145,10 @@ static void try_new_cluster(const Bench *bench)
     const WhatIf *change = &bench->simulation->change;
     const guint count = bench->staying->len;
     Spread *spread = &bench->simulation->spread;
-    *spread = (Spread){CLAMP(SAMPLE_EFFORT / ((int)count + 1), FEWEST_SAMPLES, MOST_SAMPLES),
-                       .fewest_moved = {INT_MAX, INT_MAX}, .best_imbalance = NAN, .worst_imbalance = NAN};
+    *spread = (Spread){.samples = CLAMP(SAMPLE_EFFORT / ((int)count + 1), FEWEST_SAMPLES, MOST_SAMPLES),
+                       .fewest_moved = {.clusters = INT_MAX, .apps = INT_MAX},
+                       .best_imbalance = NAN,
+                       .worst_imbalance = NAN};
     ShardInput *inputs = ARENA_NEW(bench->arena, ShardInput, count + 1);
     bool landed[MOST_REPLICAS] = {0};
     for (int sample = 0; sample < spread->samples; sample++) {
@@ -154,7 +160,7 @@ static void try_new_cluster(const Bench *bench)
             rank++;
         for (guint i = 0; i < count; i++)
             inputs[i + (i >= rank)] = bench->inputs[i];
-        inputs[rank] = (ShardInput){id, change->added_pin, change->added_apps};
+        inputs[rank] = (ShardInput){.id = id, .pin = change->added_pin, .weight = change->added_apps};
         sharding_place(change->algorithm, change->replicas, inputs, count + 1, bench->map);
 
         const Alternative outcome = rate_map(bench, change->algorithm, rank);
@@ -251,12 +257,19 @@ static bool check_change(Simulation *simulation, GError **error)
 const Simulation *simulate(Arena *arena, const Fleet *fleet, WhatIf change, GError **error)
 {
     Simulation *simulation = ARENA_NEW(arena, Simulation, 1);
-    *simulation = (Simulation){fleet, change, arena_list(arena), arena_list(arena), arena_list(arena)};
+    *simulation = (Simulation){.fleet = fleet,
+                               .change = change,
+                               .moves = arena_list(arena),
+                               .shards = arena_list(arena),
+                               .alternatives = arena_list(arena)};
     simulation->change.removed = arena_strdup(arena, change.removed);
     simulation->change.failed_pod = arena_strdup(arena, change.failed_pod);
     const guint room = fleet->clusters->len + 1;
-    Bench bench = {arena, simulation, arena_list(arena), ARENA_NEW(arena, ShardInput, room),
-                   ARENA_NEW(arena, Placement, room)};
+    Bench bench = {.arena = arena,
+                   .simulation = simulation,
+                   .staying = arena_list(arena),
+                   .inputs = ARENA_NEW(arena, ShardInput, room),
+                   .map = ARENA_NEW(arena, Placement, room)};
     if (!check_change(simulation, error) || !list_moves(&bench, error))
         return NULL;
 

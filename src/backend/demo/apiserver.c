@@ -207,7 +207,9 @@ Reply *apiserver_reply(World *world, Arena *arena, const ApiRequest *request)
     char *parameters = arena_strdup(arena, request->path);
     const char *path = strsep(&parameters, "?");
     ApiQuery *query = ARENA_NEW(arena, ApiQuery, 1);
-    *query = (ApiQuery){{{200}, write_review}, world, .version = world->version};
+    *query = (ApiQuery){.reply = {.outcome = {.status = 200}, .write = write_review},
+                        .world = world,
+                        .version = world->version};
     if (request->method == HTTP_POST && g_str_has_suffix(path, "/selfsubjectreviews"))
         return &query->reply;
     if (!read_path(arena, query, path))

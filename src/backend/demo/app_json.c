@@ -188,7 +188,10 @@ static void write_status(const AppWriter *writer)
 void app_json_write(Emitter *out, const Object *object)
 {
     const SimApp *app = (const SimApp *)object;
-    const AppWriter writer = {out, app, source_member(out->arena, app), destination_member(out->arena, app)};
+    const AppWriter writer = {.out = out,
+                              .app = app,
+                              .source = source_member(out->arena, app),
+                              .destination = destination_member(out->arena, app)};
     if (app->refresh)
         emit(out, ",'annotations':{'" REFRESH_KEY "':'%s'}",
              app->refresh == REFRESH_HARD ? "hard" : "normal");

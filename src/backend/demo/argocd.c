@@ -22,10 +22,13 @@ static const struct {
     int replicas, port;
     PodTemplate template;
 } COMPONENTS[] = {
-    {"application-controller", 0, 8082, {.cpu = 2000, .memory = 4096}},
-    {"repo-server", 3, 8081, {.cpu = 500, .memory = 1024}},
-    {"redis", 1, 6379, {.cpu = 200, .memory = 1024}},
-    {"server", 2, 8080, {.cpu = 250, .memory = 512}},
+    {.component = "application-controller",
+     .replicas = 0,
+     .port = 8082,
+     .template = {.cpu = 2000, .memory = 4096}},
+    {.component = "repo-server", .replicas = 3, .port = 8081, .template = {.cpu = 500, .memory = 1024}},
+    {.component = "redis", .replicas = 1, .port = 6379, .template = {.cpu = 200, .memory = 1024}},
+    {.component = "server", .replicas = 2, .port = 8080, .template = {.cpu = 250, .memory = 512}},
 };
 
 static void write_cluster(Emitter *out, const Object *object)
@@ -41,10 +44,13 @@ static void write_cluster(Emitter *out, const Object *object)
 
 void argocd_register(World *world, SimCluster *cluster)
 {
-    ClusterEntry *entry = world_create(world, sizeof(ClusterEntry),
-                                       (Object){TYPE_SECRET, HOME_NAMESPACE,
-                                                arena_printf(world->arena, "cluster-%s", cluster->name),
-                                                "argocd.argoproj.io/secret-type=cluster", write_cluster});
+    ClusterEntry *entry =
+        world_create(world, sizeof(ClusterEntry),
+                     (Object){.type = TYPE_SECRET,
+                              .namespace = HOME_NAMESPACE,
+                              .name = arena_printf(world->arena, "cluster-%s", cluster->name),
+                              .labels = "argocd.argoproj.io/secret-type=cluster",
+                              .write = write_cluster});
     entry->cluster = cluster;
     cluster->secret = &entry->object;
     cluster->id = world_uid(world->arena, cluster->secret);
@@ -111,17 +117,21 @@ static void write_project(Emitter *out, const Object *object)
 
 static Object *add(World *world, ObjectType type, const char *name, void (*write)(Emitter *, const Object *))
 {
-    return world_create(world, sizeof(Object), (Object){type, HOME_NAMESPACE, name, PART_OF, write});
+    return world_create(
+        world, sizeof(Object),
+        (Object){.type = type, .namespace = HOME_NAMESPACE, .name = name, .labels = PART_OF, .write = write});
 }
 
 static void add_component(World *world, SimRole role, int controllers)
 {
     const char *component = COMPONENTS[role].component;
     const char *name = arena_printf(world->arena, "argocd-%s", component);
-    Object object = {
-        role == ROLE_CONTROLLER && !world->dynamic ? TYPE_STATEFULSET : TYPE_DEPLOYMENT, HOME_NAMESPACE, name,
-        arena_printf(world->arena, "app.kubernetes.io/name=%s,app.kubernetes.io/component=%s," PART_OF, name,
-                     component)};
+    Object object = {.type = role == ROLE_CONTROLLER && !world->dynamic ? TYPE_STATEFULSET : TYPE_DEPLOYMENT,
+                     .namespace = HOME_NAMESPACE,
+                     .name = name,
+                     .labels = arena_printf(
+                         world->arena, "app.kubernetes.io/name=%s,app.kubernetes.io/component=%s," PART_OF,
+                         name, component)};
     PodTemplate template = COMPONENTS[role].template;
     template.shard_count = controllers;
     // Room for the larger caches of a larger fleet.

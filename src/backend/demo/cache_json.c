@@ -30,7 +30,9 @@ static void write_rendered(Emitter *out, const SimApp *app, int commit, bool sha
     for (const SimResource *resource = NULL; (resource = app_resources_next(app, resource));) {
         if (resource->role == RESOURCE_LEFTOVER || (resource->role == RESOURCE_SHARED) != shared)
             continue;
-        emit_next(out, "%s", app_resources_manifest(out->arena, resource, &(ManifestInputs){app, commit}));
+        emit_next(
+            out, "%s",
+            app_resources_manifest(out->arena, resource, &(ManifestInputs){.app = app, .commit = commit}));
     }
     emit(out,
          "],'revision':'%s','sourceType':'Kustomize'},'mostRecentError':'','firstFailureTimestamp':0,"
@@ -56,12 +58,14 @@ static void write_managed_resource(Emitter *out, const SimApp *app, const SimRes
     const bool differs = !app->fault && app_resources_differs(app, resource);
     const char *live = app_resources_manifest(
         out->arena, resource,
-        &(ManifestInputs){app, app->releases[0].commit, app->seen_drift, .masked = true});
-    const char *target = app->fault || resource->role == RESOURCE_LEFTOVER ? "\"null\""
-                         : differs
-                             ? app_resources_manifest(out->arena, resource,
-                                                      &(ManifestInputs){app, app->compared, .masked = true})
-                             : live;
+        &(ManifestInputs){
+            .app = app, .commit = app->releases[0].commit, .drifted = app->seen_drift, .masked = true});
+    const char *target =
+        app->fault || resource->role == RESOURCE_LEFTOVER ? "\"null\""
+        : differs
+            ? app_resources_manifest(out->arena, resource,
+                                     &(ManifestInputs){.app = app, .commit = app->compared, .masked = true})
+            : live;
     app_resources_emit_reference(out, app, resource);
     emit(out, ",'targetState':%s", target);
     emit(out, ",'liveState':%s", live);

@@ -53,7 +53,10 @@ static DemoCall *new_call(Demo *demo, Sink sink)
 {
     Arena *arena = arena_new(512);
     DemoCall *call = ARENA_NEW(arena, DemoCall, 1);
-    *call = (DemoCall){timer_queue_reserve(demo->director.clock.timers), demo, arena, .sink = sink};
+    *call = (DemoCall){.handle = timer_queue_reserve(demo->director.clock.timers),
+                       .demo = demo,
+                       .arena = arena,
+                       .sink = sink};
     g_hash_table_insert(demo->calls, &call->handle, call);
     return call;
 }
@@ -207,7 +210,10 @@ static const BackendOps OPS = {
     .cancel = cancel,
     .now = now,
     .close = close_demo,
-    .stage = &(const StageOps){stage_state, stage_toggle_pause, stage_step, stage_apply},
+    .stage = &(const StageOps){.state = stage_state,
+                               .toggle_pause = stage_toggle_pause,
+                               .step = stage_step,
+                               .apply = stage_apply},
 };
 
 static bool check_options(const DemoOptions *options, const Scenario *scenario, GError **error)
@@ -234,7 +240,11 @@ Backend *demo_open(struct ev_loop *loop, const DemoOptions *options, GError **er
 
     Demo *demo = ARENA_NEW(arena, Demo, 1);
     *demo = (Demo){
-        .backend = {&OPS, CONTEXTS[0], "https://demo.k8s.example.com", HOME_NAMESPACE, NULL, CONTEXTS},
+        .backend = {.ops = &OPS,
+                    .context = CONTEXTS[0],
+                    .server = "https://demo.k8s.example.com",
+                    .namespace = HOME_NAMESPACE,
+                    .contexts = CONTEXTS},
         .arena = g_steal_pointer(&arena),
         .calls = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_call),
         .pipeline = g_array_new(FALSE, FALSE, sizeof(Handle)),

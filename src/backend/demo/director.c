@@ -69,8 +69,8 @@ void director_start(Director *director, struct ev_loop *loop, const Scenario *sc
     const bool real = options->clock == DEMO_CLOCK_REAL;
     const double warm_up = warm_up_seconds(scenario->fleet.apps);
     const double warm_at = real ? floor(ev_time()) : FIXED_DATE;
-    *director = (Director){scenario,
-                           options->clock,
+    *director = (Director){.scenario = scenario,
+                           .mode = options->clock,
                            .world = world_new(&scenario->fleet, options->seed, warm_at - warm_up),
                            .warm_at = warm_at,
                            .owed = options->steps,
@@ -113,8 +113,11 @@ StageState director_state(const Director *director)
 {
     const GPtrArray *steps = director->scenario->steps;
     const ScenarioStep *step = director->played ? steps->pdata[director->played - 1] : NULL;
-    return (StageState){director->scenario->title, step ? step->caption : NULL, director->played,
-                        (int)steps->len, !isnan(director->paused_at)};
+    return (StageState){.title = director->scenario->title,
+                        .caption = step ? step->caption : NULL,
+                        .step = director->played,
+                        .step_count = (int)steps->len,
+                        .paused = !isnan(director->paused_at)};
 }
 
 void director_toggle_pause(Director *director)

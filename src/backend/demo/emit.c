@@ -8,7 +8,7 @@
 
 Emitter emitter_new(Arena *arena)
 {
-    return (Emitter){arena_string(arena), arena};
+    return (Emitter){.text = arena_string(arena), .arena = arena};
 }
 
 // It prints in place, since this is where the demo spends its time.

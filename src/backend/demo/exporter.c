@@ -192,6 +192,8 @@ Reply *exporter_reply(World *world, Arena *arena, const PodPort *address)
     if (!rollout_has_process(pod) || pod->owner->role > ROLE_REPO_SERVER)
         return reply_refusal(arena, 0, "connection refused");
     MetricsReply *metrics = ARENA_NEW(arena, MetricsReply, 1);
-    *metrics = (MetricsReply){{{200}, write_metrics}, pod, pod->started_at};
+    *metrics = (MetricsReply){.reply = {.outcome = {.status = 200}, .write = write_metrics},
+                              .pod = pod,
+                              .started_at = pod->started_at};
     return &metrics->reply;
 }

@@ -65,11 +65,12 @@ static void invent_past(World *world, SimApp *app, int behind)
     for (int i = 0; i < REVISIONS_KEPT; i++) {
         const int commit = app->service->head - behind - i;
         at -= world_between(world, HOUR, 2 * DAY);
-        app->releases[i] = (SimRelease){commit, commit - 10, at, app->automated};
+        app->releases[i] =
+            (SimRelease){.commit = commit, .id = commit - 10, .at = at, .automated = app->automated};
     }
     const SimRelease *live = &app->releases[0];
-    app->operation = (SimOperation){PHASE_SUCCEEDED,
-                                    live->commit,
+    app->operation = (SimOperation){.phase = PHASE_SUCCEEDED,
+                                    .commit = live->commit,
                                     .automated = app->automated,
                                     .message = SYNCED_MESSAGE,
                                     .started_at = live->at - 3,
@@ -77,9 +78,11 @@ static void invent_past(World *world, SimApp *app, int behind)
     app->compared = app->service->head;
     app->health_changed_at = live->at + 12;
     app->reconciled_at = world->now - world_between(world, 0, RESYNC_SECONDS);
-    app->manifests[0] = (SimCacheEntry){world->now - world_between(world, MINUTE, 4 * HOUR), app->compared};
+    app->manifests[0] = (SimCacheEntry){.written_at = world->now - world_between(world, MINUTE, 4 * HOUR),
+                                        .commit = app->compared};
     if (behind || world_chance(world, 0.2))
-        app->manifests[1] = (SimCacheEntry){world->now - 5 * HOUR, app->compared - MAX(behind, 1)};
+        app->manifests[1] =
+            (SimCacheEntry){.written_at = world->now - 5 * HOUR, .commit = app->compared - MAX(behind, 1)};
     app->policies.written_at = app->manifests[0].written_at;
     app->resources.written_at = app->tree.written_at = world->now - world_between(world, 0, 10 * MINUTE);
 }
@@ -111,20 +114,23 @@ static void set_up_showcase(World *world, SimApp *app)
     if (showcase == SERVICE_DEGRADED)
         make_crash(app);
     if (showcase == SERVICE_MIGRATING)
-        app->operation =
-            (SimOperation){PHASE_RUNNING, app->compared, .automated = true, .started_at = world->now,
-                           .hook_ends_at = world->now + MIGRATION_SECONDS};
+        app->operation = (SimOperation){.phase = PHASE_RUNNING,
+                                        .commit = app->compared,
+                                        .automated = true,
+                                        .started_at = world->now,
+                                        .hook_ends_at = world->now + MIGRATION_SECONDS};
 }
 
 static void add_app(World *world, SimCluster *cluster, SimService *service)
 {
     Arena *arena = world->arena;
     const int stage = (int)strcspn(cluster->name, "-");
-    const Object object = {TYPE_APP, service->index == GUEST_SERVICE ? GUEST_NAMESPACE : HOME_NAMESPACE,
-                           arena_printf(arena, "%s-%s", service->name, cluster->name),
-                           arena_printf(arena, "env=%.*s,team=%s", cluster->index ? stage : 3,
-                                        cluster->index ? cluster->name : "ops", service->team),
-                           app_json_write};
+    const Object object = {.type = TYPE_APP,
+                           .namespace = service->index == GUEST_SERVICE ? GUEST_NAMESPACE : HOME_NAMESPACE,
+                           .name = arena_printf(arena, "%s-%s", service->name, cluster->name),
+                           .labels = arena_printf(arena, "env=%.*s,team=%s", cluster->index ? stage : 3,
+                                                  cluster->index ? cluster->name : "ops", service->team),
+                           .write = app_json_write};
     SimApp *app = world_create(world, sizeof(SimApp), object);
     app->service = service;
     app->cluster = cluster;
@@ -146,8 +152,12 @@ static SimCluster *add_cluster(World *world)
 {
     SimCluster *cluster = ARENA_NEW(world->arena, SimCluster, 1);
     const char *name = names_cluster(world->arena, (int)world->clusters->len);
-    *cluster = (SimCluster){name,        names_server(world->arena, name), "", .index = world->clusters->len,
-                            .pin = NONE, .apps = arena_list(world->arena)};
+    *cluster = (SimCluster){.name = name,
+                            .server = names_server(world->arena, name),
+                            .id = "",
+                            .index = world->clusters->len,
+                            .pin = NONE,
+                            .apps = arena_list(world->arena)};
     g_ptr_array_add(world->clusters, cluster);
     if (cluster->index)
         argocd_register(world, cluster);

@@ -47,7 +47,7 @@ static SimKey app_key(SimApp *app, int index)
     SimCacheEntry *entry = index < REVISIONS_KEPT ? &app->manifests[index] : others[index - REVISIONS_KEPT];
     const double lifetime = index <= REVISIONS_KEPT ? MANIFESTS_SECONDS : HOUR;
     return entry && keyspace_holds(app->object.world, entry, lifetime)
-               ? (SimKey){NULL, entry->written_at + lifetime, app, entry}
+               ? (SimKey){.expires_at = entry->written_at + lifetime, .app = app, .entry = entry}
                : (SimKey){0};
 }
 
@@ -72,20 +72,22 @@ static SimKey cluster_key(Arena *arena, const World *world, const SimCluster *cl
 {
     if (!cluster || !cluster->apps->len || !shards_serve(cluster->apps->pdata[0]))
         return (SimKey){0};
-    return (SimKey){arena_printf(arena, CLUSTER_START "%s" KEY_END, cluster->server),
-                    floor(world->now / 10) * 10 + 10 * MINUTE, .cluster = cluster};
+    return (SimKey){.name = arena_printf(arena, CLUSTER_START "%s" KEY_END, cluster->server),
+                    .expires_at = floor(world->now / 10) * 10 + 10 * MINUTE,
+                    .cluster = cluster};
 }
 
 // The first refresh after it has expired fetches it again.
 static SimKey branches_key(Arena *arena, const World *world, const SimService *service)
 {
     const double lifetime = 3 * MINUTE;
-    const SimCacheEntry entry = {world->now -
-                                 fmod(world->now - world->born_at + service->index * 7, lifetime)};
+    const SimCacheEntry entry = {
+        .written_at = world->now - fmod(world->now - world->born_at + service->index * 7, lifetime)};
     if (!service->apps->len || !keyspace_holds(world, &entry, lifetime))
         return (SimKey){0};
-    return (SimKey){arena_printf(arena, BRANCHES_START "%s" KEY_END, service->repo),
-                    entry.written_at + lifetime, .service = service};
+    return (SimKey){.name = arena_printf(arena, BRANCHES_START "%s" KEY_END, service->repo),
+                    .expires_at = entry.written_at + lifetime,
+                    .service = service};
 }
 
 static SimKey find_app_key(Arena *arena, const World *world, const char *name)
@@ -132,13 +134,14 @@ static redisReply *new_reply(Arena *arena, redisReply reply)
 
 static redisReply *text_reply(Arena *arena, int type, const char *text)
 {
-    return new_reply(arena, (redisReply){type, .len = strlen(text), .str = (char *)text});
+    return new_reply(arena, (redisReply){.type = type, .len = strlen(text), .str = (char *)text});
 }
 
 static redisReply *list_reply(Arena *arena, const GPtrArray *list)
 {
-    return new_reply(
-        arena, (redisReply){REDIS_REPLY_ARRAY, .elements = list->len, .element = (redisReply **)list->pdata});
+    return new_reply(arena, (redisReply){.type = REDIS_REPLY_ARRAY,
+                                         .elements = list->len,
+                                         .element = (redisReply **)list->pdata});
 }
 
 // Values are a few KiB, and a small window and table are much quicker to set up.
@@ -153,13 +156,13 @@ static redisReply *gzip_reply(Arena *arena, const GString *text)
     stream.next_out = (Bytef *)bytes;
     deflate(&stream, Z_FINISH);
     deflateEnd(&stream);
-    return new_reply(arena, (redisReply){REDIS_REPLY_STRING, .len = stream.total_out, .str = bytes});
+    return new_reply(arena, (redisReply){.type = REDIS_REPLY_STRING, .len = stream.total_out, .str = bytes});
 }
 
 static redisReply *value_reply(Arena *arena, const World *world, const SimKey *key)
 {
     if (!key->name)
-        return new_reply(arena, (redisReply){REDIS_REPLY_NIL});
+        return new_reply(arena, (redisReply){.type = REDIS_REPLY_NIL});
     Emitter out = emitter_new(arena);
     if (key->app)
         cache_json_write_app(&out, key->app, key->entry);
@@ -187,14 +190,15 @@ static redisReply *answer_strlen(World *world, Arena *arena, char *const *names)
         key.entry && key.entry->size ? key.entry->size : (int)value_reply(arena, world, &key)->len;
     if (key.entry)
         key.entry->size = size;
-    return new_reply(arena, (redisReply){REDIS_REPLY_INTEGER, size});
+    return new_reply(arena, (redisReply){.type = REDIS_REPLY_INTEGER, .integer = size});
 }
 
 static redisReply *answer_pttl(World *world, Arena *arena, char *const *names)
 {
     const SimKey key = find_key(arena, world, *names);
-    return new_reply(arena, (redisReply){REDIS_REPLY_INTEGER,
-                                         key.name ? llround((key.expires_at - world->now) * 1000) : -2});
+    return new_reply(arena,
+                     (redisReply){.type = REDIS_REPLY_INTEGER,
+                                  .integer = key.name ? llround((key.expires_at - world->now) * 1000) : -2});
 }
 
 static void list_key(Arena *arena, GPtrArray *names, SimKey key)
@@ -250,11 +254,11 @@ const redisReply *keyspace_answer(World *world, Arena *arena, char *const *words
         const char *name;
         bool takes_arguments;
         redisReply *(*answer)(World *world, Arena *arena, char *const *arguments);
-    } COMMANDS[] = {{"STRLEN", true, answer_strlen},
-                    {"PTTL", true, answer_pttl},
-                    {"MGET", true, answer_mget},
-                    {"SCAN", true, answer_scan},
-                    {"INFO", false, answer_info}};
+    } COMMANDS[] = {{.name = "STRLEN", .takes_arguments = true, .answer = answer_strlen},
+                    {.name = "PTTL", .takes_arguments = true, .answer = answer_pttl},
+                    {.name = "MGET", .takes_arguments = true, .answer = answer_mget},
+                    {.name = "SCAN", .takes_arguments = true, .answer = answer_scan},
+                    {.name = "INFO", .takes_arguments = false, .answer = answer_info}};
     if (!running_redis(world))
         return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)

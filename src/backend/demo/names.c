@@ -12,21 +12,29 @@ static const struct {
     const char *name;
     int team;
 } SERVICES[] = {
-    {"checkout", 0},  {"search", 1},   {"reports", 2},  {"ledger", 3},    {"billing", 3},  {"catalog", 0},
-    {"gateway", 4},   {"shipping", 5}, {"accounts", 6}, {"pipeline", 2},  {"coupons", 7},  {"basket", 0},
-    {"ranking", 1},   {"invoices", 3}, {"logging", 4},  {"tracking", 5},  {"sessions", 6}, {"mailer", 7},
-    {"reviews", 0},   {"suggest", 1},  {"metrics", 4},  {"refunds", 3},   {"returns", 5},  {"profiles", 6},
-    {"referrals", 7}, {"pricing", 0},  {"indexer", 1},  {"forecast", 2},  {"fraud", 3},    {"ingress", 4},
-    {"inventory", 5}, {"consent", 6},  {"loyalty", 7},  {"wishlist", 0},  {"media", 1},    {"exports", 2},
-    {"tax", 3},       {"certs", 4},    {"routing", 5},  {"campaigns", 7},
+    {.name = "checkout", .team = 0},  {.name = "search", .team = 1},   {.name = "reports", .team = 2},
+    {.name = "ledger", .team = 3},    {.name = "billing", .team = 3},  {.name = "catalog", .team = 0},
+    {.name = "gateway", .team = 4},   {.name = "shipping", .team = 5}, {.name = "accounts", .team = 6},
+    {.name = "pipeline", .team = 2},  {.name = "coupons", .team = 7},  {.name = "basket", .team = 0},
+    {.name = "ranking", .team = 1},   {.name = "invoices", .team = 3}, {.name = "logging", .team = 4},
+    {.name = "tracking", .team = 5},  {.name = "sessions", .team = 6}, {.name = "mailer", .team = 7},
+    {.name = "reviews", .team = 0},   {.name = "suggest", .team = 1},  {.name = "metrics", .team = 4},
+    {.name = "refunds", .team = 3},   {.name = "returns", .team = 5},  {.name = "profiles", .team = 6},
+    {.name = "referrals", .team = 7}, {.name = "pricing", .team = 0},  {.name = "indexer", .team = 1},
+    {.name = "forecast", .team = 2},  {.name = "fraud", .team = 3},    {.name = "ingress", .team = 4},
+    {.name = "inventory", .team = 5}, {.name = "consent", .team = 6},  {.name = "loyalty", .team = 7},
+    {.name = "wishlist", .team = 0},  {.name = "media", .team = 1},    {.name = "exports", .team = 2},
+    {.name = "tax", .team = 3},       {.name = "certs", .team = 4},    {.name = "routing", .team = 5},
+    {.name = "campaigns", .team = 7},
 };
 
 static const struct {
     const char *name;
     double size;
 } REGIONS[] = {
-    {"prod-eu", 10}, {"prod-us", 9}, {"prod-ap", 6},   {"stage-eu", 5}, {"stage-us", 4},
-    {"dev-eu", 4},   {"dev-us", 3},  {"edge-eu", 1.2}, {"edge-ap", 1},
+    {.name = "prod-eu", .size = 10}, {.name = "prod-us", .size = 9},   {.name = "prod-ap", .size = 6},
+    {.name = "stage-eu", .size = 5}, {.name = "stage-us", .size = 4},  {.name = "dev-eu", .size = 4},
+    {.name = "dev-us", .size = 3},   {.name = "edge-eu", .size = 1.2}, {.name = "edge-ap", .size = 1},
 };
 
 enum { SERVICE_NAMES = G_N_ELEMENTS(SERVICES), REGION_COUNT = G_N_ELEMENTS(REGIONS) };

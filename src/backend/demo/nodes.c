@@ -12,9 +12,9 @@ typedef struct {
 } SimNodeGroup;
 
 static const SimNodeGroup GROUPS[] = {
-    {"general-a", 2, 6, true, 2, 2},
-    {"general-b", 1, 12, true, 2, 2},
-    {"system", 3, 6, false, 3, 3},
+    {.name = "general-a", .min = 2, .max = 6, .for_shop = true, .ready = 2, .target = 2},
+    {.name = "general-b", .min = 1, .max = 12, .for_shop = true, .ready = 2, .target = 2},
+    {.name = "system", .min = 3, .max = 6, .for_shop = false, .ready = 3, .target = 3},
 };
 
 enum { GROUP_COUNT = G_N_ELEMENTS(GROUPS) };
@@ -97,9 +97,11 @@ static void write_status(Emitter *out, const Object *object)
 
 void nodes_create(World *world)
 {
-    world->nodes = world_create(
-        world, sizeof(Nodes),
-        (Object){TYPE_CONFIGMAP, "kube-system", "cluster-autoscaler-status", NULL, write_status});
+    world->nodes = world_create(world, sizeof(Nodes),
+                                (Object){.type = TYPE_CONFIGMAP,
+                                         .namespace = "kube-system",
+                                         .name = "cluster-autoscaler-status",
+                                         .write = write_status});
     for (int i = 0; i < GROUP_COUNT; i++)
         world->nodes->groups[i] = GROUPS[i];
     world->nodes->scanned_at = world->nodes->needed_at = world->nodes->sufficed_at = world->now;

@@ -7,11 +7,11 @@ static const struct {
     const char *image;
     int port;
 } CONTAINERS[] = {
-    [ROLE_CONTROLLER] = {ARGOCD_IMAGE, 8082},
-    [ROLE_REPO_SERVER] = {ARGOCD_IMAGE, 8081},
-    [ROLE_REDIS] = {"redis:8.2.3-alpine", 6379},
-    [ROLE_SERVER] = {ARGOCD_IMAGE, 8080},
-    [ROLE_SHOP] = {"registry.example.com/shop:4.2.0", 8080},
+    [ROLE_CONTROLLER] = {.image = ARGOCD_IMAGE, .port = 8082},
+    [ROLE_REPO_SERVER] = {.image = ARGOCD_IMAGE, .port = 8081},
+    [ROLE_REDIS] = {.image = "redis:8.2.3-alpine", .port = 6379},
+    [ROLE_SERVER] = {.image = ARGOCD_IMAGE, .port = 8080},
+    [ROLE_SHOP] = {.image = "registry.example.com/shop:4.2.0", .port = 8080},
 };
 
 const char *pod_json_container(const SimWorkload *workload)

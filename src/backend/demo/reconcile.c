@@ -59,7 +59,7 @@ static void render(SimApp *app)
     const int head = app->service->head;
     if (app->manifests[0].commit != head)
         memmove(&app->manifests[1], &app->manifests[0], sizeof app->manifests - sizeof(SimCacheEntry));
-    app->manifests[0] = (SimCacheEntry){now, head};
+    app->manifests[0] = (SimCacheEntry){.written_at = now, .commit = head};
     app->policies.written_at = now;
     if (app->refresh == REFRESH_HARD || app->failures >= FAILURES_BEFORE_CACHING ||
         head != app->broken_commit)
@@ -106,7 +106,7 @@ static void assess(SimApp *app)
 
 static void describe(SimApp *app)
 {
-    app->resources = app->tree = (SimCacheEntry){app->object.world->now};
+    app->resources = app->tree = (SimCacheEntry){.written_at = app->object.world->now};
 }
 
 // A revision is tried once, unless self-heal has drift to undo.
@@ -167,7 +167,10 @@ static void release(SimApp *app)
         world_after(world, seconds, wake, app);
     }
     memmove(&app->releases[1], &app->releases[0], sizeof app->releases - sizeof(SimRelease));
-    app->releases[0] = (SimRelease){app->operation.commit, live.id + 1, world->now, app->operation.automated};
+    app->releases[0] = (SimRelease){.commit = app->operation.commit,
+                                    .id = live.id + 1,
+                                    .at = world->now,
+                                    .automated = app->operation.automated};
     app->drifted = app->seen_drift = false;
     app->has_leftover &= !app->operation.prune;
     describe(app);

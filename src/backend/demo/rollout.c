@@ -56,9 +56,12 @@ static const char *pod_name(const SimWorkload *workload, guint ordinal)
 static SimPod *add_pod(SimWorkload *workload, guint ordinal)
 {
     const Object *owner = &workload->object;
-    SimPod *pod = world_create(
-        owner->world, sizeof(SimPod),
-        (Object){TYPE_POD, owner->namespace, pod_name(workload, ordinal), owner->labels, pod_json_write});
+    SimPod *pod = world_create(owner->world, sizeof(SimPod),
+                               (Object){.type = TYPE_POD,
+                                        .namespace = owner->namespace,
+                                        .name = pod_name(workload, ordinal),
+                                        .labels = owner->labels,
+                                        .write = pod_json_write});
     pod->owner = workload;
     pod->template = workload->template;
     pod->ordinal = ordinal;

@@ -259,8 +259,9 @@ Scenario *scenario_load(Arena *arena, const char *name, GError **error)
         return NULL;
     Scenario *scenario = ARENA_NEW(arena, Scenario, 1);
     g_autofree char *file_name = g_path_get_basename(name);
-    *scenario = (Scenario){text_keep(arena, file_name), .steps = arena_list(arena)};
-    if (read_scenario(&(ScenarioReader){arena, error, arena_map(arena)}, root, scenario))
+    *scenario = (Scenario){.title = text_keep(arena, file_name), .steps = arena_list(arena)};
+    if (read_scenario(&(ScenarioReader){.arena = arena, .error = error, .clusters = arena_map(arena)}, root,
+                      scenario))
         return scenario;
     g_prefix_error(error, "%s: ", name);
     return NULL;

@@ -44,7 +44,8 @@ static void enqueue(WorkQueue *queue, SimApp *app)
     if (!g_hash_table_add(queue->queued, app))
         return;
     WorkItem *work = g_new(WorkItem, 1);
-    *work = (WorkItem){{work}, queue, app, app->object.world->now};
+    *work =
+        (WorkItem){.link = {.data = work}, .queue = queue, .app = app, .queued_at = app->object.world->now};
     g_queue_push_tail_link(&queue->waiting, &work->link);
     queue->adds++;
     hand_out_work(queue);
@@ -122,7 +123,10 @@ static void invent_past(SimController *controller, const SimCluster *cluster, do
     const double usual_seconds[QUEUE_COUNT] = {0.38, 1e-4};
     const double count = floor(cluster->apps->len * (now - since) / RESYNC_SECONDS);
     *shards_known_cluster(controller, cluster) =
-        (KnownCluster){true, since, count, count * usual_seconds[QUEUE_REFRESH]};
+        (KnownCluster){.owned = true,
+                       .owned_since = since,
+                       .reconciles = count,
+                       .reconcile_seconds = count * usual_seconds[QUEUE_REFRESH]};
     controller->redis_requests += count * REDIS_REQUESTS_PER_REFRESH;
     controller->pod->object.world->cache_hits += floor(1.94 * count);
     controller->pod->object.world->cache_misses += floor(0.06 * count);
@@ -169,7 +173,8 @@ static void distribute(SimController *controller)
     ShardInput *inputs = ARENA_NEW(scratch, ShardInput, clusters->len);
     Placement *placements = ARENA_NEW(scratch, Placement, clusters->len);
     EACH (const SimCluster, cluster, clusters)
-        inputs[cluster_index] = (ShardInput){cluster->id, cluster->pin, cluster->weight};
+        inputs[cluster_index] =
+            (ShardInput){.id = cluster->id, .pin = cluster->pin, .weight = cluster->weight};
     sharding_place(controller->algorithm, controller->shard_count, inputs, clusters->len, placements);
     EACH (const SimCluster, cluster, clusters)
         set_owned(controller, cluster, placements[cluster_index].shard == controller->shard);
@@ -227,8 +232,12 @@ void shards_start(SimPod *pod)
         .algorithm = world->algorithm,
         .shard = world->dynamic ? take_slot(pod) : sharding_pod_shard(count, (int)pod->ordinal),
         .known_clusters = g_array_new(FALSE, TRUE, sizeof(KnownCluster)),
-        .queues = {{controller, world->status_workers, .queued = g_hash_table_new(NULL, NULL)},
-                   {controller, world->operation_workers, .queued = g_hash_table_new(NULL, NULL)}},
+        .queues = {{.controller = controller,
+                    .workers = world->status_workers,
+                    .queued = g_hash_table_new(NULL, NULL)},
+                   {.controller = controller,
+                    .workers = world->operation_workers,
+                    .queued = g_hash_table_new(NULL, NULL)}},
     };
     distribute(controller);
 }

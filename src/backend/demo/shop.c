@@ -18,10 +18,16 @@ typedef struct {
 } HpaPlan;
 
 static const HpaPlan HPAS[] = {
-    {NULL, 3, 8, 0, 70, 2.3},
-    {"web", 3, 24, 1000, 60, 4.6},
-    {"cart", 2, 7, 500, 70, 2.6},
-    {"order-worker", 1, 12, 250, 30, 1.8, "s0-rabbitmq-orders"},
+    {.min = 3, .max = 8, .cpu = 0, .target = 70, .usual_pods = 2.3},
+    {.name = "web", .min = 3, .max = 24, .cpu = 1000, .target = 60, .usual_pods = 4.6},
+    {.name = "cart", .min = 2, .max = 7, .cpu = 500, .target = 70, .usual_pods = 2.6},
+    {.name = "order-worker",
+     .min = 1,
+     .max = 12,
+     .cpu = 250,
+     .target = 30,
+     .usual_pods = 1.8,
+     .queue = "s0-rabbitmq-orders"},
 };
 
 typedef struct {
@@ -180,7 +186,10 @@ static void sync_vpa(SimVpa *vpa)
 
 static SimWorkload *add_to_shop(World *world, const char *name, int replicas, int cpu)
 {
-    const Object object = {TYPE_DEPLOYMENT, "shop", name, arena_printf(world->arena, "app=%s", name)};
+    const Object object = {.type = TYPE_DEPLOYMENT,
+                           .namespace = "shop",
+                           .name = name,
+                           .labels = arena_printf(world->arena, "app=%s", name)};
     return rollout_create(world, object, ROLE_SHOP, replicas, (PodTemplate){.cpu = cpu, .memory = 512});
 }
 
@@ -188,7 +197,10 @@ static void add_hpa(World *world, const HpaPlan *plan)
 {
     SimWorkload *target = plan->name ? add_to_shop(world, plan->name, (int)ceil(plan->usual_pods), plan->cpu)
                                      : rollout_of(world, ROLE_REPO_SERVER);
-    Object object = {TYPE_HPA, target->object.namespace, target->object.name, NULL, write_hpa};
+    Object object = {.type = TYPE_HPA,
+                     .namespace = target->object.namespace,
+                     .name = target->object.name,
+                     .write = write_hpa};
     if (plan->queue) {
         object.name = arena_printf(world->arena, "keda-hpa-%s", plan->name);
         object.labels = arena_printf(world->arena, "scaledobject.keda.sh/name=%s", plan->name);
@@ -202,9 +214,11 @@ static void add_hpa(World *world, const HpaPlan *plan)
 
 static void add_vpa(World *world, SimWorkload *target)
 {
-    SimVpa *vpa =
-        world_create(world, sizeof(SimVpa),
-                     (Object){TYPE_VPA, target->object.namespace, target->object.name, NULL, write_vpa});
+    SimVpa *vpa = world_create(world, sizeof(SimVpa),
+                               (Object){.type = TYPE_VPA,
+                                        .namespace = target->object.namespace,
+                                        .name = target->object.name,
+                                        .write = write_vpa});
     vpa->target = target;
     vpa->cpu = vpa->usual_cpu = target->template.cpu * 0.92;
     vpa->memory = target->template.memory * 0.75;

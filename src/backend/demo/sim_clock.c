@@ -50,7 +50,7 @@ static void on_turn(struct ev_loop *loop UNUSED, ev_timer *turn, int events UNUS
 
 void sim_clock_start(SimClock *clock, struct ev_loop *loop, double now, bool follows_wall)
 {
-    *clock = (SimClock){loop, .timers = timer_queue_new(), .follows_wall = follows_wall};
+    *clock = (SimClock){.loop = loop, .timers = timer_queue_new(), .follows_wall = follows_wall};
     set_now(clock, now);
     ev_init(&clock->turn, on_turn);
     clock->turn.data = clock;

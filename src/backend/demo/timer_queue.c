@@ -26,8 +26,8 @@ static int compare_timers(const void *left, const void *right)
 TimerQueue *timer_queue_new(void)
 {
     TimerQueue *queue = g_new(TimerQueue, 1);
-    *queue = (TimerQueue){g_tree_new(compare_timers),
-                          g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free)};
+    *queue = (TimerQueue){.by_time = g_tree_new(compare_timers),
+                          .by_handle = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free)};
     return queue;
 }
 
@@ -46,7 +46,7 @@ Handle timer_queue_reserve(TimerQueue *queue)
 Handle timer_queue_add(TimerQueue *queue, double time, void (*fire)(void *context), void *context)
 {
     SimTimer *timer = g_new(SimTimer, 1);
-    *timer = (SimTimer){time, timer_queue_reserve(queue), fire, context};
+    *timer = (SimTimer){.time = time, .handle = timer_queue_reserve(queue), .fire = fire, .context = context};
     g_tree_insert(queue->by_time, timer, NULL);
     g_hash_table_insert(queue->by_handle, &timer->handle, timer);
     return timer->handle;

@@ -10,17 +10,21 @@
 #include "util/text.h"
 
 const TypeName TYPE_NAMES[TYPE_COUNT] = {
-    [TYPE_APP] = {"argoproj.io/v1alpha1", "Application", "applications"},
-    [TYPE_PROJECT] = {"argoproj.io/v1alpha1", "AppProject", "appprojects"},
-    [TYPE_POD] = {"v1", "Pod", "pods"},
-    [TYPE_SECRET] = {"v1", "Secret", "secrets"},
-    [TYPE_CONFIGMAP] = {"v1", "ConfigMap", "configmaps"},
-    [TYPE_SERVICE] = {"v1", "Service", "services"},
-    [TYPE_EVENT] = {"v1", "Event", "events"},
-    [TYPE_STATEFULSET] = {"apps/v1", "StatefulSet", "statefulsets"},
-    [TYPE_DEPLOYMENT] = {"apps/v1", "Deployment", "deployments"},
-    [TYPE_HPA] = {"autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers"},
-    [TYPE_VPA] = {"autoscaling.k8s.io/v1", "VerticalPodAutoscaler", "verticalpodautoscalers"},
+    [TYPE_APP] = {.api_version = "argoproj.io/v1alpha1", .kind = "Application", .plural = "applications"},
+    [TYPE_PROJECT] = {.api_version = "argoproj.io/v1alpha1", .kind = "AppProject", .plural = "appprojects"},
+    [TYPE_POD] = {.api_version = "v1", .kind = "Pod", .plural = "pods"},
+    [TYPE_SECRET] = {.api_version = "v1", .kind = "Secret", .plural = "secrets"},
+    [TYPE_CONFIGMAP] = {.api_version = "v1", .kind = "ConfigMap", .plural = "configmaps"},
+    [TYPE_SERVICE] = {.api_version = "v1", .kind = "Service", .plural = "services"},
+    [TYPE_EVENT] = {.api_version = "v1", .kind = "Event", .plural = "events"},
+    [TYPE_STATEFULSET] = {.api_version = "apps/v1", .kind = "StatefulSet", .plural = "statefulsets"},
+    [TYPE_DEPLOYMENT] = {.api_version = "apps/v1", .kind = "Deployment", .plural = "deployments"},
+    [TYPE_HPA] = {.api_version = "autoscaling/v2",
+                  .kind = "HorizontalPodAutoscaler",
+                  .plural = "horizontalpodautoscalers"},
+    [TYPE_VPA] = {.api_version = "autoscaling.k8s.io/v1",
+                  .kind = "VerticalPodAutoscaler",
+                  .plural = "verticalpodautoscalers"},
 };
 
 static int compare_versions(const void *a, const void *b)
@@ -42,9 +46,10 @@ static gboolean same_name(const void *left, const void *right)
 static ObjectStore new_store(Arena *arena)
 {
     return (ObjectStore){
-        arena_list(arena),
-        arena_own(arena, g_tree_new(compare_versions), (GDestroyNotify)g_tree_unref),
-        arena_own(arena, g_hash_table_new(hash_name, same_name), (GDestroyNotify)g_hash_table_unref),
+        .all = arena_list(arena),
+        .by_version = arena_own(arena, g_tree_new(compare_versions), (GDestroyNotify)g_tree_unref),
+        .by_name =
+            arena_own(arena, g_hash_table_new(hash_name, same_name), (GDestroyNotify)g_hash_table_unref),
     };
 }
 
@@ -154,7 +159,8 @@ void *world_create(World *world, size_t size, Object object)
 
 Object *world_find(const World *world, ObjectType type, const char *namespace, const char *name)
 {
-    return g_hash_table_lookup(world->stores[type].by_name, &(Object){type, namespace, name});
+    return g_hash_table_lookup(world->stores[type].by_name,
+                               &(Object){.type = type, .namespace = namespace, .name = name});
 }
 
 void world_touch(Object *object)

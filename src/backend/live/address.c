@@ -23,8 +23,10 @@ bool address_is_host(const char *text)
 
 PodPort address_copy_pod(Arena *arena, const PodPort *pod)
 {
-    return (PodPort){arena_strdup(arena, pod->namespace), arena_strdup(arena, pod->name),
-                     arena_strdup(arena, pod->ip), pod->port};
+    return (PodPort){.namespace = arena_strdup(arena, pod->namespace),
+                     .name = arena_strdup(arena, pod->name),
+                     .ip = arena_strdup(arena, pod->ip),
+                     .port = pod->port};
 }
 
 static Ip parse_ip(const char *text)

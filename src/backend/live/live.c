@@ -77,14 +77,16 @@ static void on_timer(struct ev_loop *loop UNUSED, ev_timer *timer, int events UN
 static Handle live_request(Backend *backend, const ApiRequest *request, Sink sink)
 {
     Pending *pending = new_pending(backend, sink);
-    pending->call = api_request(pending->live->api, request, (Sink){on_data, on_done, pending});
+    pending->call = api_request(pending->live->api, request,
+                                (Sink){.data = on_data, .done = on_done, .context = pending});
     return pending->handle;
 }
 
 static Handle live_scrape(Backend *backend, const PodPort *pod, Sink sink)
 {
     Pending *pending = new_pending(backend, sink);
-    pending->call = scraper_start(pending->live->scraper, pod, (Sink){on_data, on_done, pending});
+    pending->call = scraper_start(pending->live->scraper, pod,
+                                  (Sink){.data = on_data, .done = on_done, .context = pending});
     return pending->handle;
 }
 

@@ -48,8 +48,10 @@ static void free_target(void *data)
 Scrapes *scrapes_new(Connection *connection, Component component, Kind kind)
 {
     Scrapes *scrapes = g_new(Scrapes, 1);
-    *scrapes = (Scrapes){connection, component, kind,
-                         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_target)};
+    *scrapes = (Scrapes){.connection = connection,
+                         .component = component,
+                         .kind = kind,
+                         .targets = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_target)};
     return scrapes;
 }
 
@@ -121,14 +123,16 @@ static void start_scrape(Target *target, const Pod *pod)
         return;
     }
     g_autoptr(Arena) scratch = arena_new(256);
-    const int port = setting_metrics_port(&(Lookup){scratch, connection_peek(connection), &pod->container},
-                                          pod->component);
+    const int port = setting_metrics_port(
+        &(Lookup){.arena = scratch, .snapshot = connection_peek(connection), .container = &pod->container},
+        pod->component);
     target->asked_at = connection_now(connection);
     target->size = 0;
     target->reader = metrics_reader_new(&pod->record);
     target->request = connection->backend->ops->scrape(
-        connection->backend, &(PodPort){pod->record.namespace, pod->record.name, pod->ip, port},
-        (Sink){on_data, on_done, target});
+        connection->backend,
+        &(PodPort){.namespace = pod->record.namespace, .name = pod->record.name, .ip = pod->ip, .port = port},
+        (Sink){.data = on_data, .done = on_done, .context = target});
 }
 
 static Target *target_for(Scrapes *scrapes, const Pod *pod)
@@ -136,7 +140,10 @@ static Target *target_for(Scrapes *scrapes, const Pod *pod)
     Target *target = g_hash_table_lookup(scrapes->targets, pod->record.key);
     if (!target || !text_is(target->uid, pod->uid)) {
         target = g_new(Target, 1);
-        *target = (Target){scrapes, g_strdup(pod->record.key), g_strdup(pod->uid), pod->ready};
+        *target = (Target){.scrapes = scrapes,
+                           .key = g_strdup(pod->record.key),
+                           .uid = g_strdup(pod->uid),
+                           .ready = pod->ready};
         g_hash_table_replace(scrapes->targets, target->key, target);
     }
     if (target->ready != pod->ready)

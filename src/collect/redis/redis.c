@@ -101,7 +101,10 @@ void redis_update(Redis *redis)
         return;
     g_autoptr(Arena) scratch = arena_new(4 * KIB);
     const Snapshot *present = model_peek(model);
-    const Lookup lookup = {scratch, present, find_controller_spec(present), arena_list(scratch)};
+    const Lookup lookup = {.arena = scratch,
+                           .snapshot = present,
+                           .container = find_controller_spec(present),
+                           .secrets = arena_list(scratch)};
     redis->hints.elsewhere =
         redis->hints.in_pod && !text_is(connection->backend->namespace, model_namespace(model));
     const RedisTarget target = redis_target(&lookup, &redis->hints);
@@ -147,7 +150,7 @@ Handle redis_ask_value(Connection *connection, const Family *family, const char 
         return connection_redis(connection, (const char *[]){"MGET", name, NULL}, done, context);
     g_autoptr(Arena) scratch = arena_new(512);
     const Snapshot *present = connection_peek(connection);
-    const Lookup lookup = {scratch, present, find_controller_spec(present)};
+    const Lookup lookup = {.arena = scratch, .snapshot = present, .container = find_controller_spec(present)};
     const char *prefix = setting_find(&lookup, NULL, "ARGOCD_REDIS_KEY_PREFIX").value;
     const bool gzipped = text_is(setting_compression(&lookup), "gzip");
     const char *words[] = {"MGET", cache_key(scratch, prefix, family, name, gzipped),

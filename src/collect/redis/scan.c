@@ -147,10 +147,14 @@ static void ask_about(Scan *scan, const redisReply *key)
     Backend *backend = scan->connection->backend;
     g_queue_push_tail(&scan->keys, g_strndup(key->str, MIN(key->len, CACHE_KEY_LIMIT)));
     backend->ops->redis(backend,
-                        &(RedisCommand){(const char *[]){"STRLEN", key->str}, (size_t[]){6, key->len}, 2},
+                        &(RedisCommand){.words = (const char *[]){"STRLEN", key->str},
+                                        .sizes = (size_t[]){6, key->len},
+                                        .count = 2},
                         on_length, scan);
     backend->ops->redis(backend,
-                        &(RedisCommand){(const char *[]){"PTTL", key->str}, (size_t[]){4, key->len}, 2},
+                        &(RedisCommand){.words = (const char *[]){"PTTL", key->str},
+                                        .sizes = (size_t[]){4, key->len},
+                                        .count = 2},
                         on_time_to_live, scan);
 }
 

@@ -59,7 +59,9 @@ static void add_tunnels(GArray *routes, const Snapshot *snapshot, RedisRoute add
         const int port = address.sentinel ? REDIS_PORT
                          : service        ? pod_port(service, pod, address.port)
                                           : address.port;
-        const RedisRoute route = {.pod = {pod->record.namespace, pod->record.name, pod->ip, port}};
+        const RedisRoute route = {
+            .pod = {
+                .namespace = pod->record.namespace, .name = pod->record.name, .ip = pod->ip, .port = port}};
         g_array_insert_val(routes, pod->ready ? 0 : routes->len, route);
     }
 }

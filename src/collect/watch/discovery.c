@@ -82,7 +82,7 @@ static bool server_is_failing(const Discovery *discovery)
 static void ask(Discovery *discovery, const char *path, JsonDone *done)
 {
     discovery->open_requests++;
-    connection_json(discovery->connection, &(ApiRequest){HTTP_GET, path}, done, discovery);
+    connection_json(discovery->connection, &(ApiRequest){.method = HTTP_GET, .path = path}, done, discovery);
 }
 
 static JsonDone on_apps;
@@ -154,7 +154,9 @@ void discovery_update(Discovery *discovery)
     if (discovery->open_requests || !connection_due(connection, discovery->due_at))
         return;
     arena_reset(discovery->arena);
-    *discovery = (Discovery){connection, discovery->arena, arena_list(discovery->arena),
+    *discovery = (Discovery){.connection = connection,
+                             .arena = discovery->arena,
+                             .guesses = arena_list(discovery->arena),
                              .failures = discovery->failures};
     const char *own = text_or(connection->backend->namespace, "default");
     const char *const guesses[] = {own, "argocd", "argo-cd", "openshift-gitops", NULL};

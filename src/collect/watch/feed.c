@@ -101,8 +101,10 @@ static void take_object(Feed *feed, const cJSON *object, bool deleted)
     Model *model = feed->connection->model;
     g_autoptr(Arena) scratch = arena_new(256);
     const char *key = decode_key(scratch, object);
-    const Decoding decoding = {object, model_get(model, feed->spec->store, key),
-                               connection_now(feed->connection), !feed->ever_listed};
+    const Decoding decoding = {.object = object,
+                               .previous = model_get(model, feed->spec->store, key),
+                               .now = connection_now(feed->connection),
+                               .first_list = !feed->ever_listed};
     const bool placed = feed->spec->cluster_scoped || !text_is_empty(json_text(object, "metadata.namespace"));
     const bool wanted =
         !deleted && placed && (!feed->scope.accept || feed->scope.accept(feed->scope.context, object));
@@ -148,7 +150,8 @@ static void use_fallbacks(Feed *feed)
         return;
     drop_records(feed, is_own);
     EACH (const char, namespace, feed->scope.fallbacks) {
-        const FeedScope scope = {namespace, .accept = feed->scope.accept, .context = feed->scope.context};
+        const FeedScope scope = {
+            .namespace = namespace, .accept = feed->scope.accept, .context = feed->scope.context};
         if (feed->children->len < MOST_FALLBACKS)
             g_ptr_array_add(feed->children, feed_new(feed->connection, feed->spec, scope));
     }
@@ -268,8 +271,8 @@ static void start_request(Feed *feed)
         feed->list_began = model_serial(feed->connection->model);
         feed->splitter = splitter_new(SPLIT_LIST, spec->omissions, take_item, feed);
     }
-    feed->request =
-        connection_stream(feed->connection, path->str, feed->listed, (Sink){on_data, on_done, feed});
+    feed->request = connection_stream(feed->connection, path->str, feed->listed,
+                                      (Sink){.data = on_data, .done = on_done, .context = feed});
 }
 
 static void keep_going(Feed *feed)

@@ -17,35 +17,101 @@ static const struct {
     FeedSpec spec;
     Where where;
 } FEEDS[] = {
-    {{KIND_APP, KIND_APP, ARGO_API, "applications", NULL, decode_app, APP_OMISSIONS,
-      .absent = "this cluster has no Application resource, so no Argo CD"}},
-    {{KIND_POD, KIND_POD, CORE_API, "pods", NULL, decode_pod, FIELD_OMISSIONS}},
-    {{KIND_CLUSTER, KIND_CLUSTER, CORE_API, "secrets",
-      "labelSelector=argocd.argoproj.io%2Fsecret-type%3Dcluster", decode_cluster, FIELD_OMISSIONS}},
-    {{KIND_STATEFULSET, KIND_STATEFULSET, APPS_API, "statefulsets", NULL, decode_statefulset,
-      FIELD_OMISSIONS}},
-    {{KIND_DEPLOYMENT, KIND_DEPLOYMENT, APPS_API, "deployments", NULL, decode_deployment, FIELD_OMISSIONS}},
-    {{KIND_CONFIGMAP, KIND_CONFIGMAP, CORE_API, "configmaps", NULL, decode_configmap}},
-    {{KIND_SERVICE, KIND_SERVICE, CORE_API, "services", NULL, decode_service, FIELD_OMISSIONS}},
-    {{KIND_PROJECT, KIND_PROJECT, ARGO_API, "appprojects", NULL, decode_project, FIELD_OMISSIONS}},
-    {{KIND_SCALE_UP_EVENT, KIND_SCALE_UP_EVENT, CORE_API, "events",
-      "fieldSelector=reason%3DNotTriggerScaleUp", decode_pod_event}},
-    {{KIND_HPA, KIND_HPA, "/apis/autoscaling/v2", "horizontalpodautoscalers", NULL, decode_hpa,
-      FIELD_OMISSIONS},
-     EVERYWHERE},
-    {{KIND_VPA, KIND_VPA, "/apis/autoscaling.k8s.io/v1", "verticalpodautoscalers", NULL, decode_vpa,
-      FIELD_OMISSIONS, .absent = "not installed"},
-     EVERYWHERE},
-    {{KIND_PENDING_POD, KIND_PENDING_POD, CORE_API, "pods", "fieldSelector=status.phase%3DPending",
-      decode_pending_pod, FIELD_OMISSIONS},
-     EVERYWHERE},
-    {{KIND_NODE_SCALER, KIND_NODE_SCALER, CORE_API, "configmaps",
-      "fieldSelector=metadata.name%3Dcluster-autoscaler-status", decode_node_scaler,
-      .absent = "not installed, or it writes no status", .absent_when_empty = true},
-     IN_SOME_SYSTEM},
-    {{KIND_NODE_POOL, KIND_NODE_POOL, "/apis/karpenter.sh/v1", "nodepools", NULL, decode_node_pool,
-      .absent = "not installed", .cluster_scoped = true},
-     NOT_NAMESPACED},
+    {.spec = {.source = KIND_APP,
+              .store = KIND_APP,
+              .api = ARGO_API,
+              .plural = "applications",
+              .decode = decode_app,
+              .omissions = APP_OMISSIONS,
+              .absent = "this cluster has no Application resource, so no Argo CD"}},
+    {.spec = {.source = KIND_POD,
+              .store = KIND_POD,
+              .api = CORE_API,
+              .plural = "pods",
+              .decode = decode_pod,
+              .omissions = FIELD_OMISSIONS}},
+    {.spec = {.source = KIND_CLUSTER,
+              .store = KIND_CLUSTER,
+              .api = CORE_API,
+              .plural = "secrets",
+              .selector = "labelSelector=argocd.argoproj.io%2Fsecret-type%3Dcluster",
+              .decode = decode_cluster,
+              .omissions = FIELD_OMISSIONS}},
+    {.spec = {.source = KIND_STATEFULSET,
+              .store = KIND_STATEFULSET,
+              .api = APPS_API,
+              .plural = "statefulsets",
+              .decode = decode_statefulset,
+              .omissions = FIELD_OMISSIONS}},
+    {.spec = {.source = KIND_DEPLOYMENT,
+              .store = KIND_DEPLOYMENT,
+              .api = APPS_API,
+              .plural = "deployments",
+              .decode = decode_deployment,
+              .omissions = FIELD_OMISSIONS}},
+    {.spec = {.source = KIND_CONFIGMAP,
+              .store = KIND_CONFIGMAP,
+              .api = CORE_API,
+              .plural = "configmaps",
+              .decode = decode_configmap}},
+    {.spec = {.source = KIND_SERVICE,
+              .store = KIND_SERVICE,
+              .api = CORE_API,
+              .plural = "services",
+              .decode = decode_service,
+              .omissions = FIELD_OMISSIONS}},
+    {.spec = {.source = KIND_PROJECT,
+              .store = KIND_PROJECT,
+              .api = ARGO_API,
+              .plural = "appprojects",
+              .decode = decode_project,
+              .omissions = FIELD_OMISSIONS}},
+    {.spec = {.source = KIND_SCALE_UP_EVENT,
+              .store = KIND_SCALE_UP_EVENT,
+              .api = CORE_API,
+              .plural = "events",
+              .selector = "fieldSelector=reason%3DNotTriggerScaleUp",
+              .decode = decode_pod_event}},
+    {.spec = {.source = KIND_HPA,
+              .store = KIND_HPA,
+              .api = "/apis/autoscaling/v2",
+              .plural = "horizontalpodautoscalers",
+              .decode = decode_hpa,
+              .omissions = FIELD_OMISSIONS},
+     .where = EVERYWHERE},
+    {.spec = {.source = KIND_VPA,
+              .store = KIND_VPA,
+              .api = "/apis/autoscaling.k8s.io/v1",
+              .plural = "verticalpodautoscalers",
+              .decode = decode_vpa,
+              .omissions = FIELD_OMISSIONS,
+              .absent = "not installed"},
+     .where = EVERYWHERE},
+    {.spec = {.source = KIND_PENDING_POD,
+              .store = KIND_PENDING_POD,
+              .api = CORE_API,
+              .plural = "pods",
+              .selector = "fieldSelector=status.phase%3DPending",
+              .decode = decode_pending_pod,
+              .omissions = FIELD_OMISSIONS},
+     .where = EVERYWHERE},
+    {.spec = {.source = KIND_NODE_SCALER,
+              .store = KIND_NODE_SCALER,
+              .api = CORE_API,
+              .plural = "configmaps",
+              .selector = "fieldSelector=metadata.name%3Dcluster-autoscaler-status",
+              .decode = decode_node_scaler,
+              .absent = "not installed, or it writes no status",
+              .absent_when_empty = true},
+     .where = IN_SOME_SYSTEM},
+    {.spec = {.source = KIND_NODE_POOL,
+              .store = KIND_NODE_POOL,
+              .api = "/apis/karpenter.sh/v1",
+              .plural = "nodepools",
+              .decode = decode_node_pool,
+              .absent = "not installed",
+              .cluster_scoped = true},
+     .where = NOT_NAMESPACED},
 };
 
 struct Feeds {
@@ -64,8 +130,11 @@ Feeds *feeds_new(Connection *connection)
 {
     Arena *arena = arena_new(512);
     Feeds *feeds = ARENA_NEW(arena, Feeds, 1);
-    *feeds =
-        (Feeds){connection, arena, arena_list(arena), arena_list(arena), .foreign_arena = arena_new(256)};
+    *feeds = (Feeds){.connection = connection,
+                     .arena = arena,
+                     .installation = arena_list(arena),
+                     .system = arena_list(arena),
+                     .foreign_arena = arena_new(256)};
     g_ptr_array_add(feeds->system, arena_strdup(arena, "kube-system"));
     return feeds;
 }
@@ -136,11 +205,13 @@ static void follow_app_namespaces(Feeds *feeds)
         return;
     const Container *spec = find_controller_spec(model_peek(model));
     g_autoptr(Arena) scratch = arena_new(256);
-    const GPtrArray *patterns = setting_app_namespaces(&(Lookup){scratch, model_peek(model), spec});
+    const GPtrArray *patterns =
+        setting_app_namespaces(&(Lookup){.arena = scratch, .snapshot = model_peek(model), .container = spec});
     if (!text_is(text_join(scratch, patterns, patterns->len), feeds->patterns_text)) {
         feed_withdraw(feeds->running[KIND_FOREIGN_APP]);
         arena_reset(feeds->foreign_arena);
-        feeds->patterns = setting_app_namespaces(&(Lookup){feeds->foreign_arena, model_peek(model), spec});
+        feeds->patterns = setting_app_namespaces(
+            &(Lookup){.arena = feeds->foreign_arena, .snapshot = model_peek(model), .container = spec});
         feeds->patterns_text = text_join(feeds->foreign_arena, feeds->patterns, patterns->len);
         feeds->running[KIND_FOREIGN_APP] = start_foreign_apps(feeds);
     }

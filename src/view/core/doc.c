@@ -8,14 +8,16 @@ enum { LABEL_WIDTH = 14 };
 Doc *doc_new(Arena *arena)
 {
     Doc *doc = ARENA_NEW(arena, Doc, 1);
-    *doc = (Doc){arena, arena_array(arena, sizeof(Span)), arena_array(arena, sizeof(Line)),
+    *doc = (Doc){.arena = arena,
+                 .spans = arena_array(arena, sizeof(Span)),
+                 .lines = arena_array(arena, sizeof(Line)),
                  .deadline = NO_DEADLINE};
     return doc;
 }
 
 void doc_put(Doc *doc, Role role, const char *text)
 {
-    const Span span = {role, text};
+    const Span span = {.role = role, .text = text};
     g_array_append_val(doc->spans, span);
 }
 
@@ -29,7 +31,8 @@ void doc_add(Doc *doc, Role role, const char *format, ...)
 
 void doc_end(Doc *doc, int hang)
 {
-    const Line line = {doc->open_span, doc->spans->len - doc->open_span, hang};
+    const Line line = {
+        .first_span = doc->open_span, .span_count = doc->spans->len - doc->open_span, .hang = hang};
     g_array_append_val(doc->lines, line);
     doc->open_span = doc->spans->len;
 }

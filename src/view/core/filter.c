@@ -119,7 +119,8 @@ Filter *filter_parse(Arena *arena, const Table *table, const char *text, GError 
         return NULL;
     }
     Filter *filter = ARENA_NEW(arena, Filter, 1);
-    *filter = (Filter){table, arena_array(arena, sizeof(Term)), arena_string(arena)};
+    *filter =
+        (Filter){.table = table, .terms = arena_array(arena, sizeof(Term)), .searched = arena_string(arena)};
     for (char *rest = arena_strdup(arena, text); rest;) {
         Term term = {0};
         if (!parse_term(arena, table, strsep(&rest, " "), &term, error))

@@ -38,7 +38,7 @@ static void free_listing(void *data)
 Listing *listing_new(const View *view, const Table *table)
 {
     Listing *listing = ARENA_NEW(view->arena, Listing, 1);
-    *listing = (Listing){table, arena_list(view->arena), g_ptr_array_new()};
+    *listing = (Listing){.table = table, .all = arena_list(view->arena), .rows = g_ptr_array_new()};
     table->list(view, listing->all);
     return arena_own(view->arena, listing, free_listing);
 }
@@ -62,14 +62,15 @@ void listing_arrange(Listing *listing, const View *view, Arrangement arrangement
     Arena *arena = arena_new(KIB);
     ListingWork *work = listing->work = ARENA_NEW(arena, ListingWork, 1);
     const size_t room = arrangement.sort ? listing->all->len : 0;
-    *work = (ListingWork){arena,
-                          filter_parse(arena, listing->table, text_or(arrangement.filter, ""), &error),
-                          arrangement,
-                          .unsorted = arena_list(arena),
-                          .keys = arena_own(arena, g_new(SortKey, room), g_free),
-                          .spare = arena_own(arena, g_new(SortKey, room), g_free),
-                          .width = 1,
-                          .right = 1};
+    *work =
+        (ListingWork){.arena = arena,
+                      .filter = filter_parse(arena, listing->table, text_or(arrangement.filter, ""), &error),
+                      .arrangement = arrangement,
+                      .unsorted = arena_list(arena),
+                      .keys = arena_own(arena, g_new(SortKey, room), g_free),
+                      .spare = arena_own(arena, g_new(SortKey, room), g_free),
+                      .width = 1,
+                      .right = 1};
     if (error) {
         listing->error = arena_strdup(view->arena, error->message);
         publish(listing, g_ptr_array_new());
@@ -80,7 +81,7 @@ static void keep_row(ListingWork *work, const View *view, void *row)
 {
     const Column *column = work->arrangement.sort;
     const Cell cell = column ? column_cell(view, column, row) : text_cell(NULL, ROLE_PLAIN);
-    SortKey key = {NULL, NAN, row};
+    SortKey key = {.number = NAN, .row = row};
     if (column && (column->format == AS_TEXT || column->format == AS_LIST))
         key.text = cell.list && cell.list->len ? cell.list->pdata[0] : text_or(cell.text, NULL);
     else if (column)

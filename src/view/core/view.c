@@ -137,7 +137,8 @@ Place table_open(const View *view, const Table *table, const void *row)
 {
     if (table->open)
         return table->open(view, row);
-    return (Place){table->opens ? table->opens : &ROW_PAGE, table->id(view, row), table};
+    return (Place){
+        .page = table->opens ? table->opens : &ROW_PAGE, .subject = table->id(view, row), .table = table};
 }
 
 static void doc_row(Doc *doc, const View *view, const Table *table, const void *row)
@@ -161,7 +162,8 @@ static void write_row(const View *view, Doc *doc)
         doc_line(doc, ROLE_DIM, "It is gone.");
 }
 
-const Page ROW_PAGE = {"row", "Details", {{.write = write_row, .title = "Details", .grows = true}}};
+const Page ROW_PAGE = {
+    .name = "row", .title = "Details", .panels = {{.write = write_row, .title = "Details", .grows = true}}};
 
 const Detail *view_detail(const View *view, DetailType type, const char *subject)
 {

@@ -35,7 +35,7 @@ typedef struct {
 } View;
 
 typedef enum {
-    AS_TEXT,
+    AS_TEXT, // unless a column names another
     AS_NUMBER,
     AS_BYTES,
     AS_SECONDS,
@@ -139,12 +139,12 @@ static inline bool panel_exists(const Panel *panel)
 
 static inline Cell text_cell(const char *text, Role role)
 {
-    return (Cell){text, NAN, .role = role};
+    return (Cell){.text = text, .number = NAN, .role = role};
 }
 
 static inline Cell number_cell(double number, Role role)
 {
-    return (Cell){NULL, number, .role = role};
+    return (Cell){.number = number, .role = role};
 }
 
 static inline Cell int_cell(int number, Role role)
@@ -154,7 +154,7 @@ static inline Cell int_cell(int number, Role role)
 
 static inline Cell list_cell(const GPtrArray *list, Role role)
 {
-    return (Cell){NULL, NAN, list, .role = role};
+    return (Cell){.number = NAN, .list = list, .role = role};
 }
 
 // The view lasts as long as the report and the arena do.

@@ -172,9 +172,9 @@ static void app_details(const View *view, GPtrArray *keys)
 }
 
 const Page APP_PAGE = {
-    "app",
-    "App",
-    {{.write = write_app, .title = "App", .key = "app", .grows = true}},
+    .name = "app",
+    .title = "App",
+    .panels = {{.write = write_app, .title = "App", .key = "app", .grows = true}},
     .needs = KINDS_FLEET,
     .main = KIND(APP),
     .details = app_details,

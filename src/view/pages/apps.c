@@ -144,7 +144,8 @@ Cell app_labels(const View *view, const void *row)
 static Cell app_revision(const View *view, const void *row)
 {
     const char *revision = ((const FleetApp *)row)->app->revision;
-    return (Cell){revision, NAN, .role = ROLE_DIM, .shown = short_revisions(view->arena, revision)};
+    return (Cell){
+        .text = revision, .number = NAN, .role = ROLE_DIM, .shown = short_revisions(view->arena, revision)};
 }
 
 Cell app_note(const View *view, const void *row)
@@ -174,24 +175,35 @@ Cell app_note(const View *view, const void *row)
 }
 
 const Column APP_COLUMNS[] = {
-    {"namespace", NULL, AS_TEXT, VIA(FleetApp, app, App, record.namespace)},
-    {"name", NULL, AS_TEXT, VIA(FleetApp, app, App, record.name)},
-    {NULL, "app", AS_TEXT, app_name, .least = 16, .searched = true},
-    {"project", "project", AS_TEXT, VIA(FleetApp, app, App, project), .least = 8, .spare = 3,
+    {.key = "namespace", VIA(FleetApp, app, App, record.namespace)},
+    {.key = "name", VIA(FleetApp, app, App, record.name)},
+    {.title = "app", .get = app_name, .least = 16, .searched = true},
+    {.key = "project",
+     .title = "project",
+
+     VIA(FleetApp, app, App, project),
+     .least = 8,
+     .spare = 3,
      .searched = true},
-    {"cluster", "cluster", AS_TEXT, app_cluster, .least = 10, .spare = 1, .searched = true},
-    {"server", NULL, AS_TEXT, app_server},
-    {NULL, "shard", AS_NUMBER, app_shard},
-    {"sync", "sync", AS_TEXT, app_sync, .searched = true},
-    {"health", "health", AS_TEXT, app_health_cell, .searched = true},
-    {"reconciledAt", "reconciled", AS_AGE, app_reconciled},
-    {"revision", "revision", AS_TEXT, app_revision, .least = 8, .spare = 4},
-    {NULL, "note", AS_TEXT, app_note, .least = 8, .spare = 2, .searched = true},
-    {"error", NULL, AS_TEXT, VIA(FleetApp, app, App, error), .searched = true},
-    {"owners", NULL, AS_LIST, app_owners},
-    {"ownership", NULL, AS_TEXT, app_ownership},
-    {"repo", NULL, AS_TEXT, VIA(FleetApp, app, App, repo)},
-    {"labels", NULL, AS_LIST, app_labels},
+    {.key = "cluster",
+     .title = "cluster",
+
+     .get = app_cluster,
+     .least = 10,
+     .spare = 1,
+     .searched = true},
+    {.key = "server", .get = app_server},
+    {.title = "shard", .format = AS_NUMBER, .get = app_shard},
+    {.key = "sync", .title = "sync", .get = app_sync, .searched = true},
+    {.key = "health", .title = "health", .get = app_health_cell, .searched = true},
+    {.key = "reconciledAt", .title = "reconciled", .format = AS_AGE, .get = app_reconciled},
+    {.key = "revision", .title = "revision", .get = app_revision, .least = 8, .spare = 4},
+    {.title = "note", .get = app_note, .least = 8, .spare = 2, .searched = true},
+    {.key = "error", VIA(FleetApp, app, App, error), .searched = true},
+    {.key = "owners", .format = AS_LIST, .get = app_owners},
+    {.key = "ownership", .get = app_ownership},
+    {.key = "repo", VIA(FleetApp, app, App, repo)},
+    {.key = "labels", .format = AS_LIST, .get = app_labels},
     {0},
 };
 
@@ -236,15 +248,22 @@ static const char *attention_caption(const View *view, const GPtrArray *rows)
                         text_count(view->arena, (int)view->fleet->apps->len, "app"));
 }
 
-static const Table APPS_TABLE = {
-    "apps", "Apps", .list = list_apps, APP_ROWS, .caption = apps_caption, .empty = "There are no apps."};
+static const Table APPS_TABLE = {.key = "apps",
+                                 .title = "Apps",
+                                 .list = list_apps,
+                                 APP_ROWS,
+                                 .caption = apps_caption,
+                                 .empty = "There are no apps."};
 
-const Table ATTENTION_TABLE = {"apps",
-                               "Needs attention",
+const Table ATTENTION_TABLE = {.key = "apps",
+                               .title = "Needs attention",
                                .list = list_urgent_apps,
                                APP_ROWS,
                                .caption = attention_caption,
                                .empty = "No app needs attention."};
 
-const Page APPS_PAGE = {
-    "apps", "Apps", {{&APPS_TABLE, .grows = true}}, .needs = KINDS_FLEET, .main = KIND(APP)};
+const Page APPS_PAGE = {.name = "apps",
+                        .title = "Apps",
+                        .panels = {{.table = &APPS_TABLE, .grows = true}},
+                        .needs = KINDS_FLEET,
+                        .main = KIND(APP)};

@@ -11,7 +11,7 @@ static Cell entry_family(const View *view UNUSED, const void *row)
 static Cell entry_revision(const View *view, const void *row)
 {
     const char *revision = ((const CacheEntry *)row)->revision;
-    return (Cell){revision, NAN, .shown = short_revisions(view->arena, revision)};
+    return (Cell){.text = revision, .number = NAN, .shown = short_revisions(view->arena, revision)};
 }
 
 static Cell entry_time_to_live(const View *view, const void *row)
@@ -23,31 +23,38 @@ static Cell entry_time_to_live(const View *view, const void *row)
 Cell entry_state(const View *view, const void *row)
 {
     static const Span STATES[] = {
-        [FRESHNESS_CACHED_ERROR] = {ROLE_BAD, "cached error"},
-        [FRESHNESS_NEWER] = {ROLE_WARNING, "newer than synced"},
-        [FRESHNESS_CURRENT] = {ROLE_GOOD, "current"},
-        [FRESHNESS_AMBIGUOUS] = {ROLE_PLAIN, "one of several"},
-        [FRESHNESS_SUPERSEDED] = {ROLE_DIM, "other inputs"},
-        [FRESHNESS_OLD] = {ROLE_DIM, "old revision"},
-        [FRESHNESS_NO_APP] = {ROLE_DIM, "no such app"},
-        [FRESHNESS_UNKNOWN] = {ROLE_DIM, NULL},
-        [FRESHNESS_NOT_MANIFESTS] = {ROLE_DIM, NULL},
+        [FRESHNESS_CACHED_ERROR] = {.role = ROLE_BAD, .text = "cached error"},
+        [FRESHNESS_NEWER] = {.role = ROLE_WARNING, .text = "newer than synced"},
+        [FRESHNESS_CURRENT] = {.role = ROLE_GOOD, .text = "current"},
+        [FRESHNESS_AMBIGUOUS] = {.role = ROLE_PLAIN, .text = "one of several"},
+        [FRESHNESS_SUPERSEDED] = {.role = ROLE_DIM, .text = "other inputs"},
+        [FRESHNESS_OLD] = {.role = ROLE_DIM, .text = "old revision"},
+        [FRESHNESS_NO_APP] = {.role = ROLE_DIM, .text = "no such app"},
+        [FRESHNESS_UNKNOWN] = {.role = ROLE_DIM, .text = NULL},
+        [FRESHNESS_NOT_MANIFESTS] = {.role = ROLE_DIM, .text = NULL},
     };
     const Freshness freshness = entry_freshness(view->snapshot, row);
     if (entry_is_corrupt(view->snapshot, row))
         return text_cell("corrupt", ROLE_BAD);
-    return (Cell){STATES[freshness].text, NAN, .role = STATES[freshness].role,
+    return (Cell){.text = STATES[freshness].text,
+                  .number = NAN,
+                  .role = STATES[freshness].role,
                   .brief = freshness == FRESHNESS_NOT_MANIFESTS ? "" : NULL};
 }
 
 static const Column ENTRY_COLUMNS[] = {
-    {"family", "family", AS_TEXT, entry_family, .least = 8},
-    {"app", "app", AS_TEXT, FIELD(CacheEntry, app), .least = 14},
-    {"revision", "revision", AS_TEXT, entry_revision, .least = 8},
-    {"state", "state", AS_TEXT, entry_state, .least = 12, .searched = true},
-    {"bytes", "size", AS_BYTES, FIELD(CacheEntry, bytes)},
-    {"ttlSeconds", "ttl", AS_SECONDS, entry_time_to_live},
-    {"key", "key", AS_TEXT, FIELD(CacheEntry, title), .least = 10, .searched = true},
+    {.key = "family", .title = "family", .get = entry_family, .least = 8},
+    {.key = "app", .title = "app", FIELD(CacheEntry, app), .least = 14},
+    {.key = "revision", .title = "revision", .get = entry_revision, .least = 8},
+    {.key = "state", .title = "state", .get = entry_state, .least = 12, .searched = true},
+    {.key = "bytes", .title = "size", .format = AS_BYTES, FIELD(CacheEntry, bytes)},
+    {.key = "ttlSeconds", .title = "ttl", .format = AS_SECONDS, .get = entry_time_to_live},
+    {.key = "key",
+     .title = "key",
+
+     FIELD(CacheEntry, title),
+     .least = 10,
+     .searched = true},
     {0},
 };
 
@@ -80,8 +87,8 @@ static const char *entries_caption(const View *view, const GPtrArray *rows)
     .columns = ENTRY_COLUMNS, .id = record_id, .opens = &ENTRY_PAGE, .copy = entry_title,                    \
     .caption = entries_caption, .kind = ROW_ENTRY, .sources = KIND(CACHE_ENTRY)
 
-static const Table ENTRIES_TABLE = {"entries", "Entries", .list = list_entries, ENTRY_ROWS,
-                                    .empty = "The cache is empty."};
+static const Table ENTRIES_TABLE = {
+    .key = "entries", .title = "Entries", .list = list_entries, ENTRY_ROWS, .empty = "The cache is empty."};
 
 static void list_some_entries(const View *view, GPtrArray *rows)
 {
@@ -93,7 +100,8 @@ static void list_some_entries(const View *view, GPtrArray *rows)
 }
 
 static const Table SOME_ENTRIES_TABLE = {.title = "Entries", .list = list_some_entries, ENTRY_ROWS};
-static const Page SOME_ENTRIES_PAGE = {"entries", "Entries", {{&SOME_ENTRIES_TABLE, .grows = true}}};
+static const Page SOME_ENTRIES_PAGE = {
+    .name = "entries", .title = "Entries", .panels = {{.table = &SOME_ENTRIES_TABLE, .grows = true}}};
 
 static Cell family_note(const View *view, const void *row)
 {
@@ -106,18 +114,23 @@ static Cell family_note(const View *view, const void *row)
 }
 
 static const Column FAMILY_COLUMNS[] = {
-    {"family", "family", AS_TEXT, FIELD(Usage, name), .least = 12, .searched = true},
-    {"keys", "keys", AS_NUMBER, FIELD(Usage, keys)},
-    {"bytes", "size", AS_BYTES, FIELD(Usage, bytes)},
-    {"largestBytes", "largest", AS_BYTES, FIELD(Usage, largest), .spare = 2},
-    {NULL, "note", AS_TEXT, family_note, .least = 14, .spare = 1, .searched = true},
+    {.key = "family",
+     .title = "family",
+
+     FIELD(Usage, name),
+     .least = 12,
+     .searched = true},
+    {.key = "keys", .title = "keys", .format = AS_NUMBER, FIELD(Usage, keys)},
+    {.key = "bytes", .title = "size", .format = AS_BYTES, FIELD(Usage, bytes)},
+    {.key = "largestBytes", .title = "largest", .format = AS_BYTES, FIELD(Usage, largest), .spare = 2},
+    {.title = "note", .get = family_note, .least = 14, .spare = 1, .searched = true},
     {0},
 };
 
 static const Column APP_USAGE_COLUMNS[] = {
-    {"app", "app", AS_TEXT, FIELD(Usage, name), .least = 14, .searched = true},
-    {"keys", "keys", AS_NUMBER, FIELD(Usage, keys)},
-    {"bytes", "size", AS_BYTES, FIELD(Usage, bytes)},
+    {.key = "app", .title = "app", FIELD(Usage, name), .least = 14, .searched = true},
+    {.key = "keys", .title = "keys", .format = AS_NUMBER, FIELD(Usage, keys)},
+    {.key = "bytes", .title = "size", .format = AS_BYTES, FIELD(Usage, bytes)},
     {0},
 };
 
@@ -156,19 +169,23 @@ static const char *families_caption(const View *view, const GPtrArray *rows)
 }
 
 const Table FAMILIES_TABLE = {
-    "families",
-    "Cache",
-    FAMILY_COLUMNS,
-    list_families,
-    usage_id,
+    .key = "families",
+    .title = "Cache",
+    .columns = FAMILY_COLUMNS,
+    .list = list_families,
+    .id = usage_id,
     .opens = &SOME_ENTRIES_PAGE,
     .caption = families_caption,
     .sources = KIND(CACHE_ENTRY),
     .empty = "The cache is empty.",
 };
 
-static const Table APP_USAGE_TABLE = {"apps",         "By app", APP_USAGE_COLUMNS,
-                                      list_app_usage, usage_id, .opens = &SOME_ENTRIES_PAGE};
+static const Table APP_USAGE_TABLE = {.key = "apps",
+                                      .title = "By app",
+                                      .columns = APP_USAGE_COLUMNS,
+                                      .list = list_app_usage,
+                                      .id = usage_id,
+                                      .opens = &SOME_ENTRIES_PAGE};
 
 static void write_redis(const View *view, Doc *doc)
 {
@@ -193,10 +210,10 @@ static Cell redis_hit_rate(const View *view UNUSED, const void *row)
 }
 
 static const Column CACHE_FACTS[] = {
-    {"usedMemoryBytes", NULL, AS_BYTES, FIELD(RedisInfo, used_memory)},
-    {"maxMemoryBytes", NULL, AS_BYTES, FIELD(RedisInfo, max_memory)},
-    {"hitRate", NULL, AS_PERCENT, redis_hit_rate},
-    {"evictedKeys", NULL, AS_NUMBER, FIELD(RedisInfo, evicted)},
+    {.key = "usedMemoryBytes", .format = AS_BYTES, FIELD(RedisInfo, used_memory)},
+    {.key = "maxMemoryBytes", .format = AS_BYTES, FIELD(RedisInfo, max_memory)},
+    {.key = "hitRate", .format = AS_PERCENT, .get = redis_hit_rate},
+    {.key = "evictedKeys", .format = AS_NUMBER, FIELD(RedisInfo, evicted)},
     {0},
 };
 
@@ -206,14 +223,15 @@ static void prepare(View *view)
 }
 
 const Page CACHE_PAGE = {
-    "cache",
-    "Cache",
-    {
-        {.write = write_redis, .optional = true},
-        {&FAMILIES_TABLE},
-        {&APP_USAGE_TABLE, .beside = true, .screen_only = true},
-        {&ENTRIES_TABLE, .grows = true, .focused = true},
-    },
+    .name = "cache",
+    .title = "Cache",
+    .panels =
+        {
+            {.write = write_redis, .optional = true},
+            {.table = &FAMILIES_TABLE},
+            {.table = &APP_USAGE_TABLE, .beside = true, .screen_only = true},
+            {.table = &ENTRIES_TABLE, .grows = true, .focused = true},
+        },
     .needs = KIND(CACHE_ENTRY) | KIND(CACHED_ERROR) | KIND(CLUSTER_HASH),
     .main = KIND(CACHE_ENTRY),
     .facts = CACHE_FACTS,

@@ -59,15 +59,35 @@ static Cell cluster_pin(const View *view UNUSED, const void *row)
 }
 
 const Column CLUSTER_COLUMNS[] = {
-    {"name", "cluster", AS_TEXT, FIELD(Cluster, name), .least = 16, .searched = true},
-    {"state", "state", AS_TEXT, cluster_state, .searched = true, .marked = true},
-    {"apps", "apps", AS_NUMBER, cluster_apps},
-    {"predictedShard", "predicted", AS_NUMBER, cluster_predicted},
-    {"owners", "owners", AS_LIST, cluster_owners, .least = 14},
-    {"pin", "pin", AS_NUMBER, cluster_pin, .spare = 1},
-    {"resources", "resources", AS_NUMBER, FIELD(Cluster, resources), .spare = 2},
-    {"reconcilesPerSecond", "reconciles/s", AS_NUMBER, FIELD(Cluster, reconcile_rate), .spare = 4},
-    {"server", "server", AS_TEXT, FIELD(Cluster, server), .least = 24, .spare = 3, .searched = true},
+    {.key = "name",
+     .title = "cluster",
+
+     FIELD(Cluster, name),
+     .least = 16,
+     .searched = true},
+    {.key = "state",
+     .title = "state",
+
+     .get = cluster_state,
+     .searched = true,
+     .marked = true},
+    {.key = "apps", .title = "apps", .format = AS_NUMBER, .get = cluster_apps},
+    {.key = "predictedShard", .title = "predicted", .format = AS_NUMBER, .get = cluster_predicted},
+    {.key = "owners", .title = "owners", .format = AS_LIST, .get = cluster_owners, .least = 14},
+    {.key = "pin", .title = "pin", .format = AS_NUMBER, .get = cluster_pin, .spare = 1},
+    {.key = "resources", .title = "resources", .format = AS_NUMBER, FIELD(Cluster, resources), .spare = 2},
+    {.key = "reconcilesPerSecond",
+     .title = "reconciles/s",
+     .format = AS_NUMBER,
+     FIELD(Cluster, reconcile_rate),
+     .spare = 4},
+    {.key = "server",
+     .title = "server",
+
+     FIELD(Cluster, server),
+     .least = 24,
+     .spare = 3,
+     .searched = true},
     {0},
 };
 
@@ -110,8 +130,8 @@ static const char *clusters_caption(const View *view, const GPtrArray *rows)
     return text_join(view->arena, counts, counts->len);
 }
 
-const Table CLUSTERS_TABLE = {"clusters", "Clusters", .list = list_clusters, CLUSTER_ROWS,
-                              .caption = clusters_caption};
+const Table CLUSTERS_TABLE = {
+    .key = "clusters", .title = "Clusters", .list = list_clusters, CLUSTER_ROWS, .caption = clusters_caption};
 
 static void write_cluster(const View *view, Doc *doc)
 {
@@ -149,7 +169,7 @@ static void list_cluster_apps(const View *view, GPtrArray *rows)
 static const Table CLUSTER_APPS_TABLE = {
     .title = "Apps", .list = list_cluster_apps, APP_ROWS, .empty = "It has no apps."};
 
-const Page CLUSTER_PAGE = {
-    "cluster",
-    "Cluster",
-    {{.write = write_cluster, .title = "Cluster"}, {&CLUSTER_APPS_TABLE, .grows = true, .focused = true}}};
+const Page CLUSTER_PAGE = {.name = "cluster",
+                           .title = "Cluster",
+                           .panels = {{.write = write_cluster, .title = "Cluster"},
+                                      {.table = &CLUSTER_APPS_TABLE, .grows = true, .focused = true}}};

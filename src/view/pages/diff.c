@@ -94,9 +94,9 @@ static void diff_details(const View *view, GPtrArray *keys)
 }
 
 const Page DIFF_PAGE = {
-    "diff",
-    "Diff",
-    {{.write = write_diff, .title = "Diff · - live, + desired", .key = "diff", .grows = true}},
+    .name = "diff",
+    .title = "Diff",
+    .panels = {{.write = write_diff, .title = "Diff · - live, + desired", .key = "diff", .grows = true}},
     .needs = KIND(REDIS) | KINDS_FLEET,
     .main = KIND(REDIS),
     .details = diff_details,

@@ -11,14 +11,18 @@ static Cell finding_severity(const View *view, const void *row)
 {
     const Finding *finding = row;
     const char *name = severity_name(finding->severity);
-    return (Cell){name, NAN, .role = severity_role(finding->severity),
+    return (Cell){.text = name,
+                  .number = NAN,
+                  .role = severity_role(finding->severity),
                   .shown = finding->suspected ? arena_printf(view->arena, "%s?", name) : NULL};
 }
 
 static Cell finding_rule(const View *view, const void *row)
 {
     const Finding *finding = row;
-    return (Cell){finding->rule->name, NAN, .role = finding->cause ? ROLE_DIM : ROLE_PLAIN,
+    return (Cell){.text = finding->rule->name,
+                  .number = NAN,
+                  .role = finding->cause ? ROLE_DIM : ROLE_PLAIN,
                   .brief = finding->cause ? arena_printf(view->arena, "└ %s", finding->rule->name) : NULL};
 }
 
@@ -35,15 +39,25 @@ static Cell finding_apps(const View *view UNUSED, const void *row)
 }
 
 static const Column FINDING_COLUMNS[] = {
-    {"severity", "severity", AS_TEXT, finding_severity, .searched = true, .marked = true},
-    {"suspected", NULL, AS_BOOL, FIELD(Finding, suspected)},
-    {"rule", "rule", AS_TEXT, finding_rule, .least = 21, .searched = true},
-    {"cause", NULL, AS_TEXT, finding_cause},
-    {"subject", NULL, AS_TEXT, FIELD(Finding, subject), .searched = true},
-    {"apps", "apps", AS_NUMBER, finding_apps, .spare = 1},
-    {"evidence", "evidence", AS_TEXT, FIELD(Finding, evidence), .least = 48, .searched = true},
-    {"fix", NULL, AS_TEXT, FIELD(Finding, fix)},
-    {"command", NULL, AS_TEXT, FIELD(Finding, command)},
+    {.key = "severity",
+     .title = "severity",
+
+     .get = finding_severity,
+     .searched = true,
+     .marked = true},
+    {.key = "suspected", .format = AS_BOOL, FIELD(Finding, suspected)},
+    {.key = "rule", .title = "rule", .get = finding_rule, .least = 21, .searched = true},
+    {.key = "cause", .get = finding_cause},
+    {.key = "subject", FIELD(Finding, subject), .searched = true},
+    {.key = "apps", .title = "apps", .format = AS_NUMBER, .get = finding_apps, .spare = 1},
+    {.key = "evidence",
+     .title = "evidence",
+
+     FIELD(Finding, evidence),
+     .least = 48,
+     .searched = true},
+    {.key = "fix", FIELD(Finding, fix)},
+    {.key = "command", FIELD(Finding, command)},
     {0},
 };
 
@@ -81,11 +95,11 @@ static const char *findings_caption(const View *view, const GPtrArray *rows UNUS
 static Place open_finding(const View *view, const void *row);
 
 static const Table FINDINGS_TABLE = {
-    "findings",
-    "Findings",
-    FINDING_COLUMNS,
-    list_findings,
-    finding_id,
+    .key = "findings",
+    .title = "Findings",
+    .columns = FINDING_COLUMNS,
+    .list = list_findings,
+    .id = finding_id,
     .open = open_finding,
     .apps = add_finding_apps,
     .copy = finding_fix,
@@ -185,12 +199,17 @@ static Place open_finding(const View *view, const void *row)
     const Finding *finding = row;
     const bool by_apps =
         finding->apps && finding->apps->len && !table_find(view, &QUEUES_TABLE, finding->subject);
-    return (Place){by_apps ? &WITH_APPS : &BY_TOPIC[finding->rule->topic], finding->id};
+    return (Place){.page = by_apps ? &WITH_APPS : &BY_TOPIC[finding->rule->topic], .subject = finding->id};
 }
 
 static const Column UNCHECKED_COLUMNS[] = {
-    {"rule", "rule", AS_TEXT, VIA(Unchecked, rule, Rule, name), .searched = true},
-    {"reason", "reason", AS_TEXT, FIELD(Unchecked, reason), .least = 20, .searched = true},
+    {.key = "rule", .title = "rule", VIA(Unchecked, rule, Rule, name), .searched = true},
+    {.key = "reason",
+     .title = "reason",
+
+     FIELD(Unchecked, reason),
+     .least = 20,
+     .searched = true},
     {0},
 };
 
@@ -204,17 +223,21 @@ static const char *unchecked_id(const View *view UNUSED, const void *row)
     return ((const Unchecked *)row)->rule->name;
 }
 
-static const Table UNCHECKED_TABLE = {"unchecked", "Unchecked", UNCHECKED_COLUMNS, list_unchecked,
-                                      unchecked_id};
+static const Table UNCHECKED_TABLE = {.key = "unchecked",
+                                      .title = "Unchecked",
+                                      .columns = UNCHECKED_COLUMNS,
+                                      .list = list_unchecked,
+                                      .id = unchecked_id};
 
 const Page DOCTOR_PAGE = {
-    "doctor",
-    "Doctor",
-    {
-        {&FINDINGS_TABLE, .grows = true, .focused = true, .screen_only = true},
-        {.write = write_report, .command_only = true},
-        {&UNCHECKED_TABLE, .optional = true},
-    },
+    .name = "doctor",
+    .title = "Doctor",
+    .panels =
+        {
+            {.table = &FINDINGS_TABLE, .grows = true, .focused = true, .screen_only = true},
+            {.write = write_report, .command_only = true},
+            {.table = &UNCHECKED_TABLE, .optional = true},
+        },
     .needs = KINDS_DOCTOR,
     .main = KIND(APP),
     .needs_rates = true,
@@ -259,8 +282,8 @@ void write_headline(const View *view, Doc *doc, Doc *aside)
 }
 
 static const Column RULE_COLUMNS[] = {
-    {"rule", "rule", AS_TEXT, FIELD(Rule, name)},
-    {"meaning", "meaning", AS_TEXT, FIELD(Rule, meaning)},
+    {.key = "rule", .title = "rule", FIELD(Rule, name)},
+    {.key = "meaning", .title = "meaning", FIELD(Rule, meaning)},
     {0},
 };
 
@@ -270,6 +293,7 @@ static void list_rules(const View *view UNUSED, GPtrArray *rows)
         g_ptr_array_add(rows, (Rule *)&RULES[i]);
 }
 
-static const Table RULES_TABLE = {"rules", "Rules", RULE_COLUMNS, list_rules};
+static const Table RULES_TABLE = {
+    .key = "rules", .title = "Rules", .columns = RULE_COLUMNS, .list = list_rules};
 
-const Page RULES_PAGE = {"rules", "Rules", {{&RULES_TABLE}}};
+const Page RULES_PAGE = {.name = "rules", .title = "Rules", .panels = {{.table = &RULES_TABLE}}};

@@ -66,9 +66,9 @@ static void entry_details(const View *view, GPtrArray *keys)
 }
 
 const Page ENTRY_PAGE = {
-    "entry",
-    "Entry",
-    {{.write = write_entry, .title = "Entry", .grows = true}},
+    .name = "entry",
+    .title = "Entry",
+    .panels = {{.write = write_entry, .title = "Entry", .grows = true}},
     .details = entry_details,
     .still = true,
 };
@@ -164,9 +164,9 @@ static void compared_details(const View *view, GPtrArray *keys)
 }
 
 const Page COMPARE_PAGE = {
-    "compare",
-    "Two revisions",
-    {{.write = write_comparison, .title = "Two revisions", .key = "diff", .grows = true}},
+    .name = "compare",
+    .title = "Two revisions",
+    .panels = {{.write = write_comparison, .title = "Two revisions", .key = "diff", .grows = true}},
     .needs = KIND(REDIS),
     .main = KIND(REDIS),
     .details = compared_details,

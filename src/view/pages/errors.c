@@ -38,7 +38,9 @@ static void list_causes(const View *view, GPtrArray *rows)
         Cause *cause = g_hash_table_lookup(by_pattern, pattern);
         if (!cause) {
             cause = ARENA_NEW(view->arena, Cause, 1);
-            *cause = (Cause){pattern, error_essence(row->app->error), arena_list(view->arena)};
+            *cause = (Cause){.pattern = pattern,
+                             .example = error_essence(row->app->error),
+                             .apps = arena_list(view->arena)};
             g_hash_table_insert(by_pattern, (char *)pattern, cause);
             g_ptr_array_add(rows, cause);
         }
@@ -67,28 +69,36 @@ static Cell cause_members(const View *view, const void *row)
 }
 
 static const Column CAUSE_COLUMNS[] = {
-    {"count", "apps", AS_NUMBER, FIELD(Cause, count)},
-    {"error", "error", AS_TEXT, FIELD(Cause, example), .least = 30, .searched = true},
-    {"apps", NULL, AS_LIST, cause_members},
+    {.key = "count", .title = "apps", .format = AS_NUMBER, FIELD(Cause, count)},
+    {.key = "error",
+     .title = "error",
+
+     FIELD(Cause, example),
+     .least = 30,
+     .searched = true},
+    {.key = "apps", .format = AS_LIST, .get = cause_members},
     {0},
 };
 
 static const Page CAUSE_PAGE;
 
 static const Table CAUSES_TABLE = {
-    "errors",
-    "Errors by cause",
-    CAUSE_COLUMNS,
-    list_causes,
-    cause_id,
+    .key = "errors",
+    .title = "Errors by cause",
+    .columns = CAUSE_COLUMNS,
+    .list = list_causes,
+    .id = cause_id,
     .opens = &CAUSE_PAGE,
     .apps = add_cause_apps,
     .sources = KINDS_APPS,
     .empty = "No app has an error.",
 };
 
-const Page ERRORS_PAGE = {
-    "errors", "Errors", {{&CAUSES_TABLE, .grows = true}}, .needs = KINDS_APPS, .main = KIND(APP)};
+const Page ERRORS_PAGE = {.name = "errors",
+                          .title = "Errors",
+                          .panels = {{.table = &CAUSES_TABLE, .grows = true}},
+                          .needs = KINDS_APPS,
+                          .main = KIND(APP)};
 
 static void write_cause(const View *view, Doc *doc)
 {
@@ -104,7 +114,7 @@ static void list_cause_apps(const View *view, GPtrArray *rows)
 
 static const Table CAUSE_APPS_TABLE = {.title = "Apps", .list = list_cause_apps, APP_ROWS};
 
-static const Page CAUSE_PAGE = {
-    "cause",
-    "Cause",
-    {{.write = write_cause, .title = "Error"}, {&CAUSE_APPS_TABLE, .grows = true, .focused = true}}};
+static const Page CAUSE_PAGE = {.name = "cause",
+                                .title = "Cause",
+                                .panels = {{.write = write_cause, .title = "Error"},
+                                           {.table = &CAUSE_APPS_TABLE, .grows = true, .focused = true}}};

@@ -83,9 +83,9 @@ static void export_details(const View *view, GPtrArray *keys)
         want_detail(view, keys, DETAIL_APP, app_of(view));
 }
 
-const Page EXPORT_PAGE = {"show",
-                          "Manifests",
-                          {{.write = write_export, .key = "yaml"}},
+const Page EXPORT_PAGE = {.name = "show",
+                          .title = "Manifests",
+                          .panels = {{.write = write_export, .key = "yaml"}},
                           .needs = KIND(REDIS),
                           .main = KIND(REDIS),
                           .details = export_details};

@@ -18,7 +18,7 @@ typedef struct {
 
 static Totals add_up(const Fleet *fleet, const char *name)
 {
-    Totals totals = {NAN, NAN, NAN, NAN, NAN};
+    Totals totals = {.adds = NAN, .depth = NAN, .wait = NAN, .work = NAN, .busy = NAN};
     EACH (const Controller, controller, fleet->controllers) {
         const Queue *queue = controller->observed ? scrape_queue(controller->scrape, name) : NULL;
         if (!queue)
@@ -39,19 +39,22 @@ static Totals add_up(const Fleet *fleet, const char *name)
 
 static Stage queue_stage(const View *view, const char *name, Totals totals)
 {
-    return (Stage){name, name,
-                   arena_printf(view->arena, "depth %s", format_number(view->arena, totals.depth)),
-                   arena_printf(view->arena, "wait %s", format_duration(view->arena, totals.wait)),
-                   totals.backed_up ? ROLE_WARNING : ROLE_ACCENT};
+    return (Stage){.name = name,
+                   .short_name = name,
+                   .first = arena_printf(view->arena, "depth %s", format_number(view->arena, totals.depth)),
+                   .second = arena_printf(view->arena, "wait %s", format_duration(view->arena, totals.wait)),
+                   .role = totals.backed_up ? ROLE_WARNING : ROLE_ACCENT};
 }
 
 static Stage worker_stage(const View *view, const char *name, const char *short_name, Totals totals)
 {
     const char *busy =
         isnan(totals.busy) ? "busy -" : arena_printf(view->arena, "%.0f%% busy", 100 * totals.busy);
-    return (Stage){name, short_name, busy,
-                   arena_printf(view->arena, "work %s", format_duration(view->arena, totals.work)),
-                   totals.backed_up ? ROLE_BAD : ROLE_ACCENT};
+    return (Stage){.name = name,
+                   .short_name = short_name,
+                   .first = busy,
+                   .second = arena_printf(view->arena, "work %s", format_duration(view->arena, totals.work)),
+                   .role = totals.backed_up ? ROLE_BAD : ROLE_ACCENT};
 }
 
 // Returns the column at which the status workers stand.
@@ -112,10 +115,13 @@ void write_flow(const View *view, Doc *doc)
     EACH (const FleetApp, row, view->fleet->apps)
         syncs += row->app->operation_requested;
     const Stage stages[STAGE_COUNT] = {
-        {"app events, sync requests", "events",
-         isnan(refresh.adds) ? "-"
-                             : arena_printf(view->arena, "%s/s", format_number(view->arena, refresh.adds)),
-         text_count(view->arena, syncs, "sync"), ROLE_ACCENT},
+        {.name = "app events, sync requests",
+         .short_name = "events",
+         .first = isnan(refresh.adds)
+                      ? "-"
+                      : arena_printf(view->arena, "%s/s", format_number(view->arena, refresh.adds)),
+         .second = text_count(view->arena, syncs, "sync"),
+         .role = ROLE_ACCENT},
         queue_stage(view, "refresh queue", refresh),
         worker_stage(view, "status workers", "status workers", refresh),
         queue_stage(view, "operation queue", operation),

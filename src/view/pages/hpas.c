@@ -6,26 +6,26 @@ static const struct {
     const char *reason, *words;
     Role role;
 } REASONS[] = {
-    {"ScalingDisabled", "off: its target has no replicas", ROLE_DIM},
-    {"FailedGetScale", "cannot read its target", ROLE_BAD},
-    {"FailedUpdateScale", "cannot scale its target", ROLE_BAD},
-    {"InvalidSelector", "its target has no valid selector", ROLE_BAD},
-    {"AmbiguousSelector", "another HPA selects the same pods", ROLE_BAD},
-    {"InvalidMetricSourceType", "a metric is of an unknown type", ROLE_BAD},
-    {"FailedGet", "cannot read its metrics", ROLE_BAD},
-    {"TooManyReplicas", "wants more than its maximum", ROLE_WARNING},
-    {"ScaleUpLimit", "growing as fast as it may", ROLE_WARNING},
-    {"ScaleDownLimit", "shrinking as fast as it may", ROLE_ACCENT},
-    {"ScaleDownStabilized", "waits before scaling down", ROLE_ACCENT},
-    {"ScaleUpStabilized", "waits before scaling up", ROLE_ACCENT},
-    {"TooFewReplicas", "rests at its minimum", ROLE_DIM},
-    {"ScaledToZero", "has scaled to zero", ROLE_DIM},
+    {.reason = "ScalingDisabled", .words = "off: its target has no replicas", .role = ROLE_DIM},
+    {.reason = "FailedGetScale", .words = "cannot read its target", .role = ROLE_BAD},
+    {.reason = "FailedUpdateScale", .words = "cannot scale its target", .role = ROLE_BAD},
+    {.reason = "InvalidSelector", .words = "its target has no valid selector", .role = ROLE_BAD},
+    {.reason = "AmbiguousSelector", .words = "another HPA selects the same pods", .role = ROLE_BAD},
+    {.reason = "InvalidMetricSourceType", .words = "a metric is of an unknown type", .role = ROLE_BAD},
+    {.reason = "FailedGet", .words = "cannot read its metrics", .role = ROLE_BAD},
+    {.reason = "TooManyReplicas", .words = "wants more than its maximum", .role = ROLE_WARNING},
+    {.reason = "ScaleUpLimit", .words = "growing as fast as it may", .role = ROLE_WARNING},
+    {.reason = "ScaleDownLimit", .words = "shrinking as fast as it may", .role = ROLE_ACCENT},
+    {.reason = "ScaleDownStabilized", .words = "waits before scaling down", .role = ROLE_ACCENT},
+    {.reason = "ScaleUpStabilized", .words = "waits before scaling up", .role = ROLE_ACCENT},
+    {.reason = "TooFewReplicas", .words = "rests at its minimum", .role = ROLE_DIM},
+    {.reason = "ScaledToZero", .words = "has scaled to zero", .role = ROLE_DIM},
     // These say that all is well.
-    {"SucceededRescale", "has just scaled", ROLE_GOOD},
-    {"SucceededGetScale", "can read its target", ROLE_GOOD},
-    {"ReadyForNewScale", "free to scale", ROLE_GOOD},
-    {"ValidMetricFound", "reads its metrics", ROLE_GOOD},
-    {"DesiredWithinRange", "within its bounds", ROLE_GOOD},
+    {.reason = "SucceededRescale", .words = "has just scaled", .role = ROLE_GOOD},
+    {.reason = "SucceededGetScale", .words = "can read its target", .role = ROLE_GOOD},
+    {.reason = "ReadyForNewScale", .words = "free to scale", .role = ROLE_GOOD},
+    {.reason = "ValidMetricFound", .words = "reads its metrics", .role = ROLE_GOOD},
+    {.reason = "DesiredWithinRange", .words = "within its bounds", .role = ROLE_GOOD},
 };
 
 // The index in REASONS, which is also how much it matters; past the end for an unknown one.
@@ -98,18 +98,24 @@ static Cell hpa_history(const View *view UNUSED, const void *row)
 }
 
 static const Column HPA_COLUMNS[] = {
-    {"namespace", NULL, AS_TEXT, FIELD(Hpa, record.namespace)},
-    {"name", NULL, AS_TEXT, FIELD(Hpa, record.name)},
-    {NULL, "hpa", AS_TEXT, FIELD(Hpa, record.key), .least = 18, .searched = true},
-    {"target", "target", AS_TEXT, hpa_target, .least = 14, .spare = 4, .searched = true},
-    {"scaledObject", NULL, AS_TEXT, FIELD(Hpa, scaled_object)},
-    {"currentReplicas", "now", AS_NUMBER, hpa_current},
-    {"desiredReplicas", "desired", AS_NUMBER, FIELD(Hpa, desired)},
-    {"minReplicas", "min", AS_NUMBER, FIELD(Hpa, min), .spare = 2},
-    {"maxReplicas", "max", AS_NUMBER, FIELD(Hpa, max), .spare = 1},
-    {NULL, "last 5m", AS_HISTORY, hpa_history, .least = 8, .spare = 3},
-    {"metrics", "metrics", AS_LIST, hpa_metrics, .least = 13},
-    {"status", "status", AS_TEXT, hpa_status, .least = 12, .searched = true},
+    {.key = "namespace", FIELD(Hpa, record.namespace)},
+    {.key = "name", FIELD(Hpa, record.name)},
+    {.title = "hpa", FIELD(Hpa, record.key), .least = 18, .searched = true},
+    {.key = "target",
+     .title = "target",
+
+     .get = hpa_target,
+     .least = 14,
+     .spare = 4,
+     .searched = true},
+    {.key = "scaledObject", FIELD(Hpa, scaled_object)},
+    {.key = "currentReplicas", .title = "now", .format = AS_NUMBER, .get = hpa_current},
+    {.key = "desiredReplicas", .title = "desired", .format = AS_NUMBER, FIELD(Hpa, desired)},
+    {.key = "minReplicas", .title = "min", .format = AS_NUMBER, FIELD(Hpa, min), .spare = 2},
+    {.key = "maxReplicas", .title = "max", .format = AS_NUMBER, FIELD(Hpa, max), .spare = 1},
+    {.title = "last 5m", .format = AS_HISTORY, .get = hpa_history, .least = 8, .spare = 3},
+    {.key = "metrics", .title = "metrics", .format = AS_LIST, .get = hpa_metrics, .least = 13},
+    {.key = "status", .title = "status", .get = hpa_status, .least = 12, .searched = true},
     {0},
 };
 
@@ -131,11 +137,11 @@ static void list_hpas(const View *view, GPtrArray *rows)
 }
 
 const Table HPAS_TABLE = {
-    "hpas",
-    "HPAs",
-    HPA_COLUMNS,
-    list_hpas,
-    record_id,
+    .key = "hpas",
+    .title = "HPAs",
+    .columns = HPA_COLUMNS,
+    .list = list_hpas,
+    .id = record_id,
     .opens = &HPA_PAGE,
     .kind = ROW_HPA,
     .sources = KIND(HPA),
@@ -263,17 +269,18 @@ static void prepare(View *view)
 }
 
 static const Column FORECAST_FACTS[] = {
-    {"proposal", NULL, AS_NUMBER, FIELD(Forecast, proposal)},
-    {"next", NULL, AS_NUMBER, FIELD(Forecast, next)},
-    {"holdSeconds", NULL, AS_NUMBER, FIELD(Forecast, hold_seconds)},
-    {"settled", NULL, AS_NUMBER, FIELD(Forecast, settled)},
+    {.key = "proposal", .format = AS_NUMBER, FIELD(Forecast, proposal)},
+    {.key = "next", .format = AS_NUMBER, FIELD(Forecast, next)},
+    {.key = "holdSeconds", .format = AS_NUMBER, FIELD(Forecast, hold_seconds)},
+    {.key = "settled", .format = AS_NUMBER, FIELD(Forecast, settled)},
     {0},
 };
 
 const Page HPA_PAGE = {
-    "hpa",
-    "HPA",
-    {{.write = write_hpa, .title = "HPA · + and - try another load", .key = "summary", .grows = true}},
+    .name = "hpa",
+    .title = "HPA",
+    .panels =
+        {{.write = write_hpa, .title = "HPA · + and - try another load", .key = "summary", .grows = true}},
     .needs = KIND(HPA),
     .main = KIND(HPA),
     .facts = FORECAST_FACTS,

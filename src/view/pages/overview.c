@@ -2,15 +2,16 @@
 #include "view/pages/pages.h"
 
 const Page OVERVIEW_PAGE = {
-    "overview",
-    "Overview",
-    {
-        {&SHARDS_TABLE},
-        {&MAIN_QUEUES_TABLE, .beside = true},
-        {&ATTENTION_TABLE, .grows = true, .focused = true},
-        {&FAMILIES_TABLE},
-        {&SCALER_SUMMARY_TABLE, .beside = true},
-    },
+    .name = "overview",
+    .title = "Overview",
+    .panels =
+        {
+            {.table = &SHARDS_TABLE},
+            {.table = &MAIN_QUEUES_TABLE, .beside = true},
+            {.table = &ATTENTION_TABLE, .grows = true, .focused = true},
+            {.table = &FAMILIES_TABLE},
+            {.table = &SCALER_SUMMARY_TABLE, .beside = true},
+        },
     .needs = KINDS_DOCTOR,
     .main = KIND(APP),
     .needs_rates = true,

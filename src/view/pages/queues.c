@@ -14,16 +14,18 @@ static Cell queue_pod(const View *view, const void *row)
     const Controller *controller = ((const QueueFlow *)row)->controller;
     const char *name = controller->pod->record.name;
     if (controller->observed)
-        return (Cell){name, NAN, .brief = short_pod_name(name)};
+        return (Cell){.text = name, .number = NAN, .brief = short_pod_name(name)};
     const char *age = format_age(view, controller->scrape->asked_at);
-    return (Cell){name, NAN, .role = ROLE_WARNING,
+    return (Cell){.text = name,
+                  .number = NAN,
+                  .role = ROLE_WARNING,
                   .brief = arena_printf(view->arena, "%s, %s", short_pod_name(name), age)};
 }
 
 static Cell queue_name(const View *view UNUSED, const void *row)
 {
     const QueueFlow *flow = row;
-    return (Cell){flow->queue->name, NAN, .brief = flow->title};
+    return (Cell){.text = flow->queue->name, .number = NAN, .brief = flow->title};
 }
 
 static Role depth_role(const QueueFlow *flow)
@@ -54,24 +56,45 @@ static Cell queue_busy(const View *view UNUSED, const void *row)
 }
 
 static const Column QUEUE_COLUMNS[] = {
-    {"shard", "shard", AS_NUMBER, VIA(QueueFlow, controller, Controller, shard)},
-    {"pod", "pod", AS_TEXT, queue_pod, .least = 12, .spare = 6, .searched = true},
-    {"name", "queue", AS_TEXT, queue_name, .searched = true},
-    {NULL, NULL, AS_TEXT, FIELD(QueueFlow, title), .searched = true},
-    {"depth", "depth", AS_NUMBER, queue_depth},
-    {NULL, "last 5m", AS_HISTORY, queue_history, .least = 10},
-    {"addsPerSecond", "adds/s", AS_NUMBER, FIELD(QueueFlow, adds), .spare = 3},
-    {"donePerSecond", "done/s", AS_NUMBER, FIELD(QueueFlow, done), .spare = 4},
-    {"retriesPerSecond", "retries/s", AS_NUMBER, FIELD(QueueFlow, retries), .spare = 12},
-    {"waitSeconds", "wait", AS_SECONDS, FIELD(QueueFlow, wait), .spare = 1},
-    {"waitP95Seconds", "wait95", AS_SECONDS, FIELD(QueueFlow, wait_p95), .spare = 9},
-    {"workSeconds", "work", AS_SECONDS, FIELD(QueueFlow, work), .spare = 7},
-    {"workP95Seconds", "work95", AS_SECONDS, FIELD(QueueFlow, work_p95), .spare = 10},
-    {"workers", "workers", AS_NUMBER, FIELD(QueueFlow, workers), .spare = 11},
-    {"busy", "busy", AS_PERCENT, queue_busy, .spare = 2},
-    {"longestRunningSeconds", "longest", AS_SECONDS, VIA(QueueFlow, queue, Queue, longest_running),
+    {.key = "shard", .title = "shard", .format = AS_NUMBER, VIA(QueueFlow, controller, Controller, shard)},
+    {.key = "pod",
+     .title = "pod",
+
+     .get = queue_pod,
+     .least = 12,
+     .spare = 6,
+     .searched = true},
+    {.key = "name", .title = "queue", .get = queue_name, .searched = true},
+    {FIELD(QueueFlow, title), .searched = true},
+    {.key = "depth", .title = "depth", .format = AS_NUMBER, .get = queue_depth},
+    {.title = "last 5m", .format = AS_HISTORY, .get = queue_history, .least = 10},
+    {.key = "addsPerSecond", .title = "adds/s", .format = AS_NUMBER, FIELD(QueueFlow, adds), .spare = 3},
+    {.key = "donePerSecond", .title = "done/s", .format = AS_NUMBER, FIELD(QueueFlow, done), .spare = 4},
+    {.key = "retriesPerSecond",
+     .title = "retries/s",
+     .format = AS_NUMBER,
+     FIELD(QueueFlow, retries),
+     .spare = 12},
+    {.key = "waitSeconds", .title = "wait", .format = AS_SECONDS, FIELD(QueueFlow, wait), .spare = 1},
+    {.key = "waitP95Seconds",
+     .title = "wait95",
+     .format = AS_SECONDS,
+     FIELD(QueueFlow, wait_p95),
+     .spare = 9},
+    {.key = "workSeconds", .title = "work", .format = AS_SECONDS, FIELD(QueueFlow, work), .spare = 7},
+    {.key = "workP95Seconds",
+     .title = "work95",
+     .format = AS_SECONDS,
+     FIELD(QueueFlow, work_p95),
+     .spare = 10},
+    {.key = "workers", .title = "workers", .format = AS_NUMBER, FIELD(QueueFlow, workers), .spare = 11},
+    {.key = "busy", .title = "busy", .format = AS_PERCENT, .get = queue_busy, .spare = 2},
+    {.key = "longestRunningSeconds",
+     .title = "longest",
+     .format = AS_SECONDS,
+     VIA(QueueFlow, queue, Queue, longest_running),
      .spare = 8},
-    {"drainSeconds", "drain", AS_SECONDS, FIELD(QueueFlow, drain), .spare = 5},
+    {.key = "drainSeconds", .title = "drain", .format = AS_SECONDS, FIELD(QueueFlow, drain), .spare = 5},
     {0},
 };
 
@@ -110,20 +133,25 @@ static void list_main_queues(const View *view, GPtrArray *rows)
     rows_rank(view, rows, rank_deep_first);
 }
 
-const Table QUEUES_TABLE = {"queues",
-                            "Queues",
-                            QUEUE_COLUMNS,
-                            list_queues,
-                            queue_id,
+const Table QUEUES_TABLE = {.key = "queues",
+                            .title = "Queues",
+                            .columns = QUEUE_COLUMNS,
+                            .list = list_queues,
+                            .id = queue_id,
                             .sources = KIND(METRICS),
                             .empty = "No pod exports queue metrics."};
-const Table MAIN_QUEUES_TABLE = {
-    NULL, "Queues", QUEUE_COLUMNS, list_main_queues, queue_id, .sources = KIND(METRICS)};
+const Table MAIN_QUEUES_TABLE = {.title = "Queues",
+                                 .columns = QUEUE_COLUMNS,
+                                 .list = list_main_queues,
+                                 .id = queue_id,
+                                 .sources = KIND(METRICS)};
 
 static Cell repo_server_name(const View *view UNUSED, const void *row)
 {
     const Pod *pod = row;
-    return (Cell){pod->record.name, NAN, .role = pod->ready ? ROLE_GOOD : ROLE_BAD,
+    return (Cell){.text = pod->record.name,
+                  .number = NAN,
+                  .role = pod->ready ? ROLE_GOOD : ROLE_BAD,
                   .brief = short_pod_name(pod->record.name)};
 }
 
@@ -133,10 +161,16 @@ static Cell repo_server_backlog(const View *view, const void *row)
 }
 
 static const Column REPO_SERVER_COLUMNS[] = {
-    {"pod", "pod", AS_TEXT, repo_server_name, .least = 14, .searched = true, .marked = true},
-    {"ready", "ready", AS_BOOL, FIELD(Pod, ready)},
-    {"pending", "pending", AS_NUMBER, repo_server_backlog},
-    {"restarts", "restarts", AS_NUMBER, FIELD(Pod, restarts), .spare = 1},
+    {.key = "pod",
+     .title = "pod",
+
+     .get = repo_server_name,
+     .least = 14,
+     .searched = true,
+     .marked = true},
+    {.key = "ready", .title = "ready", .format = AS_BOOL, FIELD(Pod, ready)},
+    {.key = "pending", .title = "pending", .format = AS_NUMBER, .get = repo_server_backlog},
+    {.key = "restarts", .title = "restarts", .format = AS_NUMBER, FIELD(Pod, restarts), .spare = 1},
     {0},
 };
 
@@ -147,8 +181,12 @@ static void list_repo_servers(const View *view, GPtrArray *rows)
             g_ptr_array_add(rows, pod);
 }
 
-static const Table REPO_SERVERS_TABLE = {"repoServers",     "Repo-servers", REPO_SERVER_COLUMNS,
-                                         list_repo_servers, record_id,      .sources = KIND(REPO_METRICS)};
+static const Table REPO_SERVERS_TABLE = {.key = "repoServers",
+                                         .title = "Repo-servers",
+                                         .columns = REPO_SERVER_COLUMNS,
+                                         .list = list_repo_servers,
+                                         .id = record_id,
+                                         .sources = KIND(REPO_METRICS)};
 
 typedef struct {
     const char *cluster, *server, *kind;
@@ -156,11 +194,16 @@ typedef struct {
 } Noise;
 
 static const Column NOISE_COLUMNS[] = {
-    {"cluster", "cluster", AS_TEXT, FIELD(Noise, cluster), .least = 11, .searched = true},
-    {"server", NULL, AS_TEXT, FIELD(Noise, server)},
-    {"kind", "kind", AS_TEXT, FIELD(Noise, kind), .least = 12, .searched = true},
-    {"perSecond", "events/s", AS_NUMBER, FIELD(Noise, rate)},
-    {"total", "total", AS_NUMBER, FIELD(Noise, total), .spare = 1},
+    {.key = "cluster",
+     .title = "cluster",
+
+     FIELD(Noise, cluster),
+     .least = 11,
+     .searched = true},
+    {.key = "server", FIELD(Noise, server)},
+    {.key = "kind", .title = "kind", FIELD(Noise, kind), .least = 12, .searched = true},
+    {.key = "perSecond", .title = "events/s", .format = AS_NUMBER, FIELD(Noise, rate)},
+    {.key = "total", .title = "total", .format = AS_NUMBER, FIELD(Noise, total), .spare = 1},
     {0},
 };
 
@@ -191,9 +234,11 @@ static void list_noise(const View *view, GPtrArray *rows)
         if (controller->observed)
             EACH (const EventMetrics, events, controller->scrape->events)
                 insert_noise(view, rows,
-                             (Noise){text_or(events->cluster->name, events->cluster->server),
-                                     events->cluster->server, events->kind,
-                                     scrape_rate(controller->scrape, &events->count), events->count.total});
+                             (Noise){.cluster = text_or(events->cluster->name, events->cluster->server),
+                                     .server = events->cluster->server,
+                                     .kind = events->kind,
+                                     .rate = scrape_rate(controller->scrape, &events->count),
+                                     .total = events->count.total});
 }
 
 static const char *noise_id(const View *view, const void *row)
@@ -201,18 +246,23 @@ static const char *noise_id(const View *view, const void *row)
     return arena_printf(view->arena, "%s %s", ((const Noise *)row)->server, ((const Noise *)row)->kind);
 }
 
-static const Table NOISE_TABLE = {"events",   "Most events", NOISE_COLUMNS,
-                                  list_noise, noise_id,      .empty = "No events have been counted."};
+static const Table NOISE_TABLE = {.key = "events",
+                                  .title = "Most events",
+                                  .columns = NOISE_COLUMNS,
+                                  .list = list_noise,
+                                  .id = noise_id,
+                                  .empty = "No events have been counted."};
 
 const Page QUEUES_PAGE = {
-    "queues",
-    "Queues",
-    {
-        {.write = write_flow, .title = "How work flows", .screen_only = true},
-        {&QUEUES_TABLE, .grows = true, .focused = true},
-        {&REPO_SERVERS_TABLE},
-        {&NOISE_TABLE, .beside = true},
-    },
+    .name = "queues",
+    .title = "Queues",
+    .panels =
+        {
+            {.write = write_flow, .title = "How work flows", .screen_only = true},
+            {.table = &QUEUES_TABLE, .grows = true, .focused = true},
+            {.table = &REPO_SERVERS_TABLE},
+            {.table = &NOISE_TABLE, .beside = true},
+        },
     .needs = KINDS_SETTINGS | KIND(METRICS) | KIND(REPO_METRICS),
     .main = KIND(METRICS),
     .needs_rates = true,

@@ -163,10 +163,11 @@ Span batch_progress(const View *view, const Batch *batch)
 {
     const Job *only = batch->jobs->len == 1 ? batch->jobs->pdata[0] : NULL;
     if (only)
-        return (Span){job_role(only->state),
-                      arena_printf(view->arena, "%s %s: %s%s%s", verb(view, batch), job_title(view, only),
-                                   job_state_name(only->state), only->message ? ": " : "",
-                                   only->message ? error_essence(only->message) : "")};
+        return (Span){.role = job_role(only->state),
+                      .text =
+                          arena_printf(view->arena, "%s %s: %s%s%s", verb(view, batch), job_title(view, only),
+                                       job_state_name(only->state), only->message ? ": " : "",
+                                       only->message ? error_essence(only->message) : "")};
     GPtrArray *counts = arena_list(view->arena);
     Role role = batch->state == BATCH_DONE ? ROLE_GOOD : ROLE_ACCENT;
     for (JobState state = JOB_STOPPED + 1; state-- > JOB_WAITING;) {
@@ -175,8 +176,9 @@ Span batch_progress(const View *view, const Batch *batch)
             g_ptr_array_add(counts, arena_printf(view->arena, "%d %s", count, job_state_name(state)));
         role = count && job_role(state) == ROLE_BAD ? ROLE_BAD : role;
     }
-    return (Span){role, arena_printf(view->arena, "%s of %u apps: %s", verb(view, batch), batch->jobs->len,
-                                     text_join(view->arena, counts, counts->len))};
+    return (Span){.role = role,
+                  .text = arena_printf(view->arena, "%s of %u apps: %s", verb(view, batch), batch->jobs->len,
+                                       text_join(view->arena, counts, counts->len))};
 }
 
 static Cell request_action(const View *view, const void *row)
@@ -196,12 +198,26 @@ static Cell request_state(const View *view UNUSED, const void *row)
 }
 
 static const Column REQUEST_COLUMNS[] = {
-    {"action", "action", AS_TEXT, request_action, .searched = true},
-    {"app", "app", AS_TEXT, request_app, .least = 16, .searched = true},
-    {"state", "state", AS_TEXT, request_state, .searched = true, .marked = true},
-    {"requestedAt", "asked", AS_AGE, VIA(Request, batch, Batch, started_at), .spare = 1},
-    {"revision", NULL, AS_TEXT, VIA(Request, job, Job, revision)},
-    {"message", "message", AS_TEXT, VIA(Request, job, Job, message), .least = 20, .searched = true},
+    {.key = "action", .title = "action", .get = request_action, .searched = true},
+    {.key = "app", .title = "app", .get = request_app, .least = 16, .searched = true},
+    {.key = "state",
+     .title = "state",
+
+     .get = request_state,
+     .searched = true,
+     .marked = true},
+    {.key = "requestedAt",
+     .title = "asked",
+     .format = AS_AGE,
+     VIA(Request, batch, Batch, started_at),
+     .spare = 1},
+    {.key = "revision", VIA(Request, job, Job, revision)},
+    {.key = "message",
+     .title = "message",
+
+     VIA(Request, job, Job, message),
+     .least = 20,
+     .searched = true},
     {0},
 };
 
@@ -231,12 +247,13 @@ static const char *requests_caption(const View *view, const GPtrArray *rows UNUS
     return batches->len < BATCHES_KEPT ? NULL : arena_printf(view->arena, "the last %u", batches->len);
 }
 
-static const Table REQUESTS_TABLE = {"requests",
-                                     "Requests",
-                                     REQUEST_COLUMNS,
-                                     list_requests,
-                                     request_id,
+static const Table REQUESTS_TABLE = {.key = "requests",
+                                     .title = "Requests",
+                                     .columns = REQUEST_COLUMNS,
+                                     .list = list_requests,
+                                     .id = request_id,
                                      .caption = requests_caption,
                                      .empty = "You have asked for nothing yet."};
 
-const Page REQUESTS_PAGE = {"requests", "Requests", {{&REQUESTS_TABLE, .grows = true}}};
+const Page REQUESTS_PAGE = {
+    .name = "requests", .title = "Requests", .panels = {{.table = &REQUESTS_TABLE, .grows = true}}};

@@ -44,16 +44,37 @@ static Cell group_size(const View *view UNUSED, const void *row)
 }
 
 static const Column NODE_GROUP_COLUMNS[] = {
-    {"name", "group", AS_TEXT, FIELD(NodeGroup, name), .least = 16, .searched = true},
-    {"manager", "by", AS_TEXT, FIELD(NodeGroup, manager), .spare = 5, .searched = true},
-    {"size", "size", AS_NUMBER, group_size},
-    {"ready", "ready", AS_NUMBER, FIELD(NodeGroup, ready), .spare = 3},
-    {"minSize", "min", AS_NUMBER, FIELD(NodeGroup, min)},
-    {"maxSize", "max", AS_NUMBER, FIELD(NodeGroup, max)},
-    {"health", "health", AS_TEXT, group_health, .spare = 1, .searched = true},
-    {"scaleUp", "scale-up", AS_TEXT, group_scale_up, .searched = true},
-    {"scaleDown", "scale-down", AS_TEXT, FIELD(NodeGroup, scale_down), .spare = 4},
-    {"note", "note", AS_TEXT, FIELD(NodeGroup, note), .least = 14, .spare = 2, .searched = true},
+    {.key = "name",
+     .title = "group",
+
+     FIELD(NodeGroup, name),
+     .least = 16,
+     .searched = true},
+    {.key = "manager",
+     .title = "by",
+
+     FIELD(NodeGroup, manager),
+     .spare = 5,
+     .searched = true},
+    {.key = "size", .title = "size", .format = AS_NUMBER, .get = group_size},
+    {.key = "ready", .title = "ready", .format = AS_NUMBER, FIELD(NodeGroup, ready), .spare = 3},
+    {.key = "minSize", .title = "min", .format = AS_NUMBER, FIELD(NodeGroup, min)},
+    {.key = "maxSize", .title = "max", .format = AS_NUMBER, FIELD(NodeGroup, max)},
+    {.key = "health",
+     .title = "health",
+
+     .get = group_health,
+     .spare = 1,
+     .searched = true},
+    {.key = "scaleUp", .title = "scale-up", .get = group_scale_up, .searched = true},
+    {.key = "scaleDown", .title = "scale-down", FIELD(NodeGroup, scale_down), .spare = 4},
+    {.key = "note",
+     .title = "note",
+
+     FIELD(NodeGroup, note),
+     .least = 14,
+     .spare = 2,
+     .searched = true},
     {0},
 };
 
@@ -82,20 +103,25 @@ static const char *groups_caption(const View *view, const GPtrArray *rows UNUSED
 }
 
 const Table NODE_GROUPS_TABLE = {
-    "nodeGroups",
-    "Node groups",
-    NODE_GROUP_COLUMNS,
-    list_node_groups,
-    group_id,
+    .key = "nodeGroups",
+    .title = "Node groups",
+    .columns = NODE_GROUP_COLUMNS,
+    .list = list_node_groups,
+    .id = group_id,
     .caption = groups_caption,
     .sources = KIND(NODE_SCALER) | KIND(NODE_POOL),
     .empty = "There are no node groups.",
 };
 
 static const Column PENDING_COLUMNS[] = {
-    {"pod", "pod", AS_TEXT, FIELD(Pod, record.key), .least = 20, .searched = true},
-    {"since", "since", AS_AGE, FIELD(Pod, unschedulable_since)},
-    {"reason", "reason", AS_TEXT, FIELD(Pod, unschedulable), .least = 20, .searched = true},
+    {.key = "pod", .title = "pod", FIELD(Pod, record.key), .least = 20, .searched = true},
+    {.key = "since", .title = "since", .format = AS_AGE, FIELD(Pod, unschedulable_since)},
+    {.key = "reason",
+     .title = "reason",
+
+     FIELD(Pod, unschedulable),
+     .least = 20,
+     .searched = true},
     {0},
 };
 
@@ -105,21 +131,25 @@ static void list_pending(const View *view, GPtrArray *rows)
     rows_rank(view, rows, rank_installation_first);
 }
 
-static const Table PENDING_TABLE = {"unschedulablePods", "Unschedulable pods",
-                                    PENDING_COLUMNS,     list_pending,
-                                    record_id,           .sources = KIND(PENDING_POD)};
+static const Table PENDING_TABLE = {.key = "unschedulablePods",
+                                    .title = "Unschedulable pods",
+                                    .columns = PENDING_COLUMNS,
+                                    .list = list_pending,
+                                    .id = record_id,
+                                    .sources = KIND(PENDING_POD)};
 
 #define KINDS_SCALERS (KIND(HPA) | KIND(VPA) | KIND(NODE_SCALER) | KIND(NODE_POOL) | KIND(PENDING_POD))
 
 const Page SCALERS_PAGE = {
-    "scalers",
-    "Scalers",
-    {
-        {&HPAS_TABLE, .grows = true, .focused = true},
-        {&VPAS_TABLE},
-        {&NODE_GROUPS_TABLE},
-        {&PENDING_TABLE, .optional = true},
-    },
+    .name = "scalers",
+    .title = "Scalers",
+    .panels =
+        {
+            {.table = &HPAS_TABLE, .grows = true, .focused = true},
+            {.table = &VPAS_TABLE},
+            {.table = &NODE_GROUPS_TABLE},
+            {.table = &PENDING_TABLE, .optional = true},
+        },
     .needs = KINDS_SCALERS | KIND(VPA_PODS),
     .main = KIND(HPA) | KIND(VPA) | KIND(NODE_POOL),
 };
@@ -171,11 +201,11 @@ static Cell digest_status(const View *view, const void *row)
 }
 
 static const Column DIGEST_COLUMNS[] = {
-    {NULL, "type", AS_TEXT, FIELD(Digest, type), .spare = 1, .searched = true},
-    {NULL, "name", AS_TEXT, digest_name, .least = 11, .searched = true},
-    {NULL, "size", AS_TEXT, digest_size},
-    {NULL, "metrics", AS_LIST, digest_metrics, .least = 12, .spare = 2},
-    {NULL, "status", AS_TEXT, digest_status, .least = 10, .searched = true},
+    {.title = "type", FIELD(Digest, type), .spare = 1, .searched = true},
+    {.title = "name", .get = digest_name, .least = 11, .searched = true},
+    {.title = "size", .get = digest_size},
+    {.title = "metrics", .format = AS_LIST, .get = digest_metrics, .least = 12, .spare = 2},
+    {.title = "status", .get = digest_status, .least = 10, .searched = true},
     {0},
 };
 
@@ -187,13 +217,15 @@ static int rank_active_first(const View *view, const void *row)
 
 static void list_digests(const View *view, GPtrArray *rows)
 {
-    static const Digest TYPES[] = {{"HPA", &HPAS_TABLE}, {"nodes", &NODE_GROUPS_TABLE}, {"VPA", &VPAS_TABLE}};
+    static const Digest TYPES[] = {{.type = "HPA", .table = &HPAS_TABLE},
+                                   {.type = "nodes", .table = &NODE_GROUPS_TABLE},
+                                   {.type = "VPA", .table = &VPAS_TABLE}};
     for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++) {
         GPtrArray *originals = arena_list(view->arena);
         TYPES[i].table->list(view, originals);
         EACH (const void, original, originals) {
             Digest *digest = ARENA_NEW(view->arena, Digest, 1);
-            *digest = (Digest){TYPES[i].type, TYPES[i].table, original};
+            *digest = (Digest){.type = TYPES[i].type, .table = TYPES[i].table, .row = original};
             g_ptr_array_add(rows, digest);
         }
     }
@@ -210,6 +242,10 @@ static Place open_digest(const View *view, const void *row)
     return table_open(view, ((const Digest *)row)->table, ((const Digest *)row)->row);
 }
 
-const Table SCALER_SUMMARY_TABLE = {
-    NULL,      "Autoscalers",       DIGEST_COLUMNS,       list_digests,
-    digest_id, .open = open_digest, .sources = KIND(HPA), .empty = "There are none."};
+const Table SCALER_SUMMARY_TABLE = {.title = "Autoscalers",
+                                    .columns = DIGEST_COLUMNS,
+                                    .list = list_digests,
+                                    .id = digest_id,
+                                    .open = open_digest,
+                                    .sources = KIND(HPA),
+                                    .empty = "There are none."};

@@ -16,7 +16,8 @@ static Cell shard_pod(const View *view UNUSED, const void *row)
         return (Cell){
             .number = NAN, .role = controller->predicted_apps ? ROLE_BAD : ROLE_WARNING, .shown = "no pod"};
     const Role role = !pod->ready ? ROLE_BAD : controller->observed ? ROLE_GOOD : ROLE_WARNING;
-    return (Cell){pod->record.name, NAN, .role = role, .brief = short_pod_name(pod->record.name)};
+    return (Cell){
+        .text = pod->record.name, .number = NAN, .role = role, .brief = short_pod_name(pod->record.name)};
 }
 
 // A figure that no pod has confirmed is marked as the prediction that it is.
@@ -118,21 +119,39 @@ static Cell shard_note(const View *view, const void *row)
 }
 
 static const Column SHARD_COLUMNS[] = {
-    {"shard", "shard", AS_NUMBER, FIELD(Controller, shard)},
-    {"name", "pod", AS_TEXT, shard_pod, .least = 14, .searched = true, .marked = true},
-    {NULL, "load", AS_BAR, shard_bar, .least = 6, .spare = 1},
-    {"apps", "apps", AS_NUMBER, shard_apps},
-    {"predictedApps", "predicted", AS_NUMBER, shard_predicted_apps, .spare = 4},
-    {"clusters", "clusters", AS_NUMBER, shard_clusters, .spare = 3},
-    {"ready", "ready", AS_BOOL, VIA(Controller, pod, Pod, ready), .spare = 9},
-    {"restarts", "restarts", AS_NUMBER, VIA(Controller, pod, Pod, restarts), .spare = 6},
-    {"resources", "resources", AS_NUMBER, FIELD(Controller, resources), .spare = 7},
-    {"reconcileSeconds", "reconcile", AS_SECONDS, FIELD(Controller, mean_reconcile), .spare = 8},
-    {"memoryBytes", "memory", AS_BYTES, shard_memory, .spare = 5},
-    {"algorithm", NULL, AS_TEXT, shard_algorithm},
-    {"replicas", NULL, AS_NUMBER, FIELD(Controller, replicas)},
-    {NULL, "settings", AS_TEXT, shard_settings, .spare = 10},
-    {NULL, "note", AS_TEXT, shard_note, .least = 20, .spare = 2, .searched = true},
+    {.key = "shard", .title = "shard", .format = AS_NUMBER, FIELD(Controller, shard)},
+    {.key = "name",
+     .title = "pod",
+
+     .get = shard_pod,
+     .least = 14,
+     .searched = true,
+     .marked = true},
+    {.title = "load", .format = AS_BAR, .get = shard_bar, .least = 6, .spare = 1},
+    {.key = "apps", .title = "apps", .format = AS_NUMBER, .get = shard_apps},
+    {.key = "predictedApps",
+     .title = "predicted",
+     .format = AS_NUMBER,
+     .get = shard_predicted_apps,
+     .spare = 4},
+    {.key = "clusters", .title = "clusters", .format = AS_NUMBER, .get = shard_clusters, .spare = 3},
+    {.key = "ready", .title = "ready", .format = AS_BOOL, VIA(Controller, pod, Pod, ready), .spare = 9},
+    {.key = "restarts",
+     .title = "restarts",
+     .format = AS_NUMBER,
+     VIA(Controller, pod, Pod, restarts),
+     .spare = 6},
+    {.key = "resources", .title = "resources", .format = AS_NUMBER, FIELD(Controller, resources), .spare = 7},
+    {.key = "reconcileSeconds",
+     .title = "reconcile",
+     .format = AS_SECONDS,
+     FIELD(Controller, mean_reconcile),
+     .spare = 8},
+    {.key = "memoryBytes", .title = "memory", .format = AS_BYTES, .get = shard_memory, .spare = 5},
+    {.key = "algorithm", .get = shard_algorithm},
+    {.key = "replicas", .format = AS_NUMBER, FIELD(Controller, replicas)},
+    {.title = "settings", .get = shard_settings, .spare = 10},
+    {.title = "note", .get = shard_note, .least = 20, .spare = 2, .searched = true},
     {0},
 };
 
@@ -161,11 +180,10 @@ static const char *shards_caption(const View *view, const GPtrArray *rows UNUSED
 }
 
 const Table SHARDS_TABLE = {
-    NULL,
-    "Shards",
-    SHARD_COLUMNS,
-    list_shards,
-    shard_id,
+    .title = "Shards",
+    .columns = SHARD_COLUMNS,
+    .list = list_shards,
+    .id = shard_id,
     .opens = &SHARD_PAGE,
     .apps = add_shard_apps,
     .caption = shards_caption,
@@ -175,21 +193,29 @@ const Table SHARDS_TABLE = {
 };
 
 // The same without the shards that have no pod.
-static const Table PODS_TABLE = {"pods", NULL, SHARD_COLUMNS, list_pods};
+static const Table PODS_TABLE = {.key = "pods", .columns = SHARD_COLUMNS, .list = list_pods};
 
 static Cell slot_holder(const View *view UNUSED, const void *row)
 {
     const Slot *slot = row;
-    return (Cell){slot->holder, NAN, .role = slot->holder_exists ? ROLE_GOOD : ROLE_BAD,
+    return (Cell){.text = slot->holder,
+                  .number = NAN,
+                  .role = slot->holder_exists ? ROLE_GOOD : ROLE_BAD,
                   .shown = slot->holder ? NULL : "free",
                   .brief = slot->holder ? short_pod_name(slot->holder) : NULL};
 }
 
 static const Column SLOT_COLUMNS[] = {
-    {"shard", "slot", AS_NUMBER, FIELD(Slot, shard)},
-    {"holder", "holder", AS_TEXT, slot_holder, .least = 14, .searched = true, .marked = true},
-    {"holderExists", "exists", AS_BOOL, FIELD(Slot, holder_exists)},
-    {"heartbeatAt", "heartbeat", AS_AGE, FIELD(Slot, heartbeat_at)},
+    {.key = "shard", .title = "slot", .format = AS_NUMBER, FIELD(Slot, shard)},
+    {.key = "holder",
+     .title = "holder",
+
+     .get = slot_holder,
+     .least = 14,
+     .searched = true,
+     .marked = true},
+    {.key = "holderExists", .title = "exists", .format = AS_BOOL, FIELD(Slot, holder_exists)},
+    {.key = "heartbeatAt", .title = "heartbeat", .format = AS_AGE, FIELD(Slot, heartbeat_at)},
     {0},
 };
 
@@ -203,7 +229,11 @@ static const char *slot_id(const View *view, const void *row)
     return arena_printf(view->arena, "slot %d", ((const Slot *)row)->shard);
 }
 
-static const Table SLOTS_TABLE = {"slots", "Slots of the shard ConfigMap", SLOT_COLUMNS, list_slots, slot_id};
+static const Table SLOTS_TABLE = {.key = "slots",
+                                  .title = "Slots of the shard ConfigMap",
+                                  .columns = SLOT_COLUMNS,
+                                  .list = list_slots,
+                                  .id = slot_id};
 
 static void write_caveats(const View *view, Doc *doc)
 {
@@ -234,10 +264,10 @@ static Cell fleet_mode(const View *view UNUSED, const void *row)
 }
 
 static const Column SHARD_FACTS[] = {
-    {"algorithm", NULL, AS_TEXT, VIA(Fleet, algorithm, Algorithm, name)},
-    {"replicas", NULL, AS_NUMBER, FIELD(Fleet, replicas)},
-    {"mode", NULL, AS_TEXT, fleet_mode},
-    {"observed", NULL, AS_BOOL, FIELD(Fleet, observed)},
+    {.key = "algorithm", VIA(Fleet, algorithm, Algorithm, name)},
+    {.key = "replicas", .format = AS_NUMBER, FIELD(Fleet, replicas)},
+    {.key = "mode", .get = fleet_mode},
+    {.key = "observed", .format = AS_BOOL, FIELD(Fleet, observed)},
     {0},
 };
 
@@ -247,15 +277,16 @@ static void prepare(View *view)
 }
 
 const Page SHARDS_PAGE = {
-    "shards",
-    "Shards",
-    {
-        {.write = write_caveats, .optional = true},
-        {&SHARDS_TABLE, .focused = true},
-        {&PODS_TABLE, .command_only = true},
-        {&SLOTS_TABLE, .optional = true},
-        {&CLUSTERS_TABLE, .grows = true},
-    },
+    .name = "shards",
+    .title = "Shards",
+    .panels =
+        {
+            {.write = write_caveats, .optional = true},
+            {.table = &SHARDS_TABLE, .focused = true},
+            {.table = &PODS_TABLE, .command_only = true},
+            {.table = &SLOTS_TABLE, .optional = true},
+            {.table = &CLUSTERS_TABLE, .grows = true},
+        },
     .needs = KINDS_FLEET,
     .main = KIND(POD) | KIND(CLUSTER),
     .facts = SHARD_FACTS,
@@ -307,7 +338,7 @@ static void list_shard_clusters(const View *view, GPtrArray *rows)
 static const Table SHARD_CLUSTERS_TABLE = {
     .title = "Clusters", .list = list_shard_clusters, CLUSTER_ROWS, .empty = "It has no clusters."};
 
-const Page SHARD_PAGE = {
-    "shard",
-    "Shard",
-    {{.write = write_shard, .title = "Shard"}, {&SHARD_CLUSTERS_TABLE, .grows = true, .focused = true}}};
+const Page SHARD_PAGE = {.name = "shard",
+                         .title = "Shard",
+                         .panels = {{.write = write_shard, .title = "Shard"},
+                                    {.table = &SHARD_CLUSTERS_TABLE, .grows = true, .focused = true}}};

@@ -187,7 +187,9 @@ static Cell load_members(const View *view, const void *row)
     static const struct {
         bool here, was_here;
         const char *sign;
-    } GROUPS[] = {{true, false, "▶"}, {false, true, "◀"}, {true, true, ""}};
+    } GROUPS[] = {{.here = true, .was_here = false, .sign = "▶"},
+                  {.here = false, .was_here = true, .sign = "◀"},
+                  {.here = true, .was_here = true, .sign = ""}};
     int drawn = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(GROUPS); i++)
         EACH (const Move, move, simulation_of(view)->moves)
@@ -198,14 +200,18 @@ static Cell load_members(const View *view, const void *row)
 }
 
 static const Column LOAD_COLUMNS[] = {
-    {"shard", "shard", AS_NUMBER, FIELD(ShardLoad, shard)},
-    {NULL, "load", AS_BAR, load_bar, .least = 12},
-    {"appsBefore", "before", AS_NUMBER, FIELD(ShardLoad, apps_before), .spare = 1},
-    {"apps", "apps", AS_NUMBER, FIELD(ShardLoad, apps)},
-    {NULL, "change", AS_NUMBER, load_change},
-    {"clusters", NULL, AS_NUMBER, FIELD(ShardLoad, clusters)},
-    {"load", NULL, AS_NUMBER, FIELD(ShardLoad, load)},
-    {NULL, "clusters (▶ arrives, ◀ leaves)", AS_TEXT, load_members, .least = 30, .searched = true},
+    {.key = "shard", .title = "shard", .format = AS_NUMBER, FIELD(ShardLoad, shard)},
+    {.title = "load", .format = AS_BAR, .get = load_bar, .least = 12},
+    {.key = "appsBefore", .title = "before", .format = AS_NUMBER, FIELD(ShardLoad, apps_before), .spare = 1},
+    {.key = "apps", .title = "apps", .format = AS_NUMBER, FIELD(ShardLoad, apps)},
+    {.title = "change", .format = AS_NUMBER, .get = load_change},
+    {.key = "clusters", .format = AS_NUMBER, FIELD(ShardLoad, clusters)},
+    {.key = "load", .format = AS_NUMBER, FIELD(ShardLoad, load)},
+    {.title = "clusters (▶ arrives, ◀ leaves)",
+
+     .get = load_members,
+     .least = 30,
+     .searched = true},
     {0},
 };
 
@@ -230,9 +236,13 @@ static const char *load_id(const View *view, const void *row)
     return arena_printf(view->arena, "shard %d", shard);
 }
 
-static const Table LOADS_TABLE = {NULL,    "Shards afterwards", LOAD_COLUMNS, list_loads,
-                                  load_id, .kind = ROW_POD};
-static const Table REMAINING_LOADS_TABLE = {"shards", NULL, LOAD_COLUMNS, list_remaining_loads};
+static const Table LOADS_TABLE = {.title = "Shards afterwards",
+                                  .columns = LOAD_COLUMNS,
+                                  .list = list_loads,
+                                  .id = load_id,
+                                  .kind = ROW_POD};
+static const Table REMAINING_LOADS_TABLE = {
+    .key = "shards", .columns = LOAD_COLUMNS, .list = list_remaining_loads};
 
 static const char *alternative_id(const View *view UNUSED, const void *row)
 {
@@ -242,7 +252,9 @@ static const char *alternative_id(const View *view UNUSED, const void *row)
 static Cell alternative_name(const View *view, const void *row)
 {
     const bool chosen = ((const Alternative *)row)->algorithm == simulation_of(view)->change.algorithm;
-    return (Cell){alternative_id(view, row), NAN, .role = chosen ? ROLE_SIMULATED : ROLE_PLAIN,
+    return (Cell){.text = alternative_id(view, row),
+                  .number = NAN,
+                  .role = chosen ? ROLE_SIMULATED : ROLE_PLAIN,
                   .brief = arena_printf(view->arena, "%s%s", chosen ? "▶" : " ", alternative_id(view, row))};
 }
 
@@ -253,10 +265,15 @@ static Cell alternative_imbalance(const View *view, const void *row)
 }
 
 static const Column ALTERNATIVE_COLUMNS[] = {
-    {"algorithm", "algorithm", AS_TEXT, alternative_name, .least = 19, .searched = true},
-    {"movedClusters", "moves", AS_NUMBER, FIELD(Alternative, moved.clusters)},
-    {"movedApps", "apps", AS_NUMBER, FIELD(Alternative, moved.apps)},
-    {"imbalance", "peak", AS_NUMBER, alternative_imbalance},
+    {.key = "algorithm",
+     .title = "algorithm",
+
+     .get = alternative_name,
+     .least = 19,
+     .searched = true},
+    {.key = "movedClusters", .title = "moves", .format = AS_NUMBER, FIELD(Alternative, moved.clusters)},
+    {.key = "movedApps", .title = "apps", .format = AS_NUMBER, FIELD(Alternative, moved.apps)},
+    {.key = "imbalance", .title = "peak", .format = AS_NUMBER, .get = alternative_imbalance},
     {0},
 };
 
@@ -265,8 +282,11 @@ static void list_alternatives(const View *view, GPtrArray *rows)
     rows_add(rows, simulation_of(view) ? simulation_of(view)->alternatives : NULL);
 }
 
-static const Table ALTERNATIVES_TABLE = {"algorithms", "Algorithms · peak is busiest ÷ mean",
-                                         ALTERNATIVE_COLUMNS, list_alternatives, alternative_id};
+static const Table ALTERNATIVES_TABLE = {.key = "algorithms",
+                                         .title = "Algorithms · peak is busiest ÷ mean",
+                                         .columns = ALTERNATIVE_COLUMNS,
+                                         .list = list_alternatives,
+                                         .id = alternative_id};
 
 static Cell move_to(const View *view UNUSED, const void *row)
 {
@@ -288,14 +308,19 @@ static Cell move_note(const View *view UNUSED, const void *row)
 }
 
 static const Column MOVE_COLUMNS[] = {
-    {"name", "cluster", AS_TEXT, VIA(Move, cluster, Cluster, name), .least = 12, .searched = true},
-    {"server", NULL, AS_TEXT, VIA(Move, cluster, Cluster, server), .searched = true},
-    {"apps", "apps", AS_NUMBER, VIA(Move, cluster, Cluster, apps)},
-    {"from", "from", AS_NUMBER, FIELD(Move, from)},
-    {"to", "to", AS_NUMBER, move_to},
-    {"pin", NULL, AS_NUMBER, FIELD(Move, pin)},
-    {"pinInvalid", NULL, AS_BOOL, FIELD(Move, pin_invalid)},
-    {NULL, "note", AS_TEXT, move_note, .spare = 1, .searched = true},
+    {.key = "name",
+     .title = "cluster",
+
+     VIA(Move, cluster, Cluster, name),
+     .least = 12,
+     .searched = true},
+    {.key = "server", VIA(Move, cluster, Cluster, server), .searched = true},
+    {.key = "apps", .title = "apps", .format = AS_NUMBER, VIA(Move, cluster, Cluster, apps)},
+    {.key = "from", .title = "from", .format = AS_NUMBER, FIELD(Move, from)},
+    {.key = "to", .title = "to", .format = AS_NUMBER, .get = move_to},
+    {.key = "pin", .format = AS_NUMBER, FIELD(Move, pin)},
+    {.key = "pinInvalid", .format = AS_BOOL, FIELD(Move, pin_invalid)},
+    {.title = "note", .get = move_note, .spare = 1, .searched = true},
     {0},
 };
 
@@ -317,8 +342,13 @@ static const char *move_id(const View *view UNUSED, const void *row)
     return ((const Move *)row)->cluster->server;
 }
 
-static const Table MOVES_TABLE = {
-    "clusters", "Clusters", MOVE_COLUMNS, list_moves, move_id, .opens = &CLUSTER_PAGE, .kind = ROW_CLUSTER};
+static const Table MOVES_TABLE = {.key = "clusters",
+                                  .title = "Clusters",
+                                  .columns = MOVE_COLUMNS,
+                                  .list = list_moves,
+                                  .id = move_id,
+                                  .opens = &CLUSTER_PAGE,
+                                  .kind = ROW_CLUSTER};
 
 static void write_plan(const View *view, Doc *doc)
 {
@@ -345,31 +375,32 @@ static Cell moved_apps(const View *view UNUSED, const void *row)
 }
 
 static const Column SIMULATION_FACTS[] = {
-    {"algorithm", NULL, AS_TEXT, VIA(Simulation, change.algorithm, Algorithm, name)},
-    {"replicas", NULL, AS_NUMBER, FIELD(Simulation, change.replicas)},
-    {"movedClusters", NULL, AS_NUMBER, moved_clusters},
-    {"movedApps", NULL, AS_NUMBER, moved_apps},
-    {"mostMovedClusters", NULL, AS_NUMBER, FIELD(Simulation, spread.most_moved.clusters)},
-    {"mostMovedApps", NULL, AS_NUMBER, FIELD(Simulation, spread.most_moved.apps)},
-    {"imbalanceBefore", NULL, AS_NUMBER, FIELD(Simulation, imbalance_before)},
-    {"imbalance", NULL, AS_NUMBER, FIELD(Simulation, imbalance)},
-    {"strandedApps", NULL, AS_NUMBER, FIELD(Simulation, stranded.apps)},
-    {"scaleOnlyUnownedApps", NULL, AS_NUMBER, FIELD(Simulation, bare_scale.unowned.apps)},
-    {"scaleOnlySharedApps", NULL, AS_NUMBER, FIELD(Simulation, bare_scale.shared.apps)},
+    {.key = "algorithm", VIA(Simulation, change.algorithm, Algorithm, name)},
+    {.key = "replicas", .format = AS_NUMBER, FIELD(Simulation, change.replicas)},
+    {.key = "movedClusters", .format = AS_NUMBER, .get = moved_clusters},
+    {.key = "movedApps", .format = AS_NUMBER, .get = moved_apps},
+    {.key = "mostMovedClusters", .format = AS_NUMBER, FIELD(Simulation, spread.most_moved.clusters)},
+    {.key = "mostMovedApps", .format = AS_NUMBER, FIELD(Simulation, spread.most_moved.apps)},
+    {.key = "imbalanceBefore", .format = AS_NUMBER, FIELD(Simulation, imbalance_before)},
+    {.key = "imbalance", .format = AS_NUMBER, FIELD(Simulation, imbalance)},
+    {.key = "strandedApps", .format = AS_NUMBER, FIELD(Simulation, stranded.apps)},
+    {.key = "scaleOnlyUnownedApps", .format = AS_NUMBER, FIELD(Simulation, bare_scale.unowned.apps)},
+    {.key = "scaleOnlySharedApps", .format = AS_NUMBER, FIELD(Simulation, bare_scale.shared.apps)},
     {0},
 };
 
 const Page SIMULATION_PAGE = {
-    "simulate",
-    "Simulation",
-    {
-        {.write = write_summary, .key = "summary"},
-        {&LOADS_TABLE, .focused = true},
-        {&REMAINING_LOADS_TABLE, .command_only = true},
-        {&ALTERNATIVES_TABLE},
-        {&MOVES_TABLE, .beside = true, .grows = true},
-        {.write = write_plan, .key = "plan", .command_only = true},
-    },
+    .name = "simulate",
+    .title = "Simulation",
+    .panels =
+        {
+            {.write = write_summary, .key = "summary"},
+            {.table = &LOADS_TABLE, .focused = true},
+            {.table = &REMAINING_LOADS_TABLE, .command_only = true},
+            {.table = &ALTERNATIVES_TABLE},
+            {.table = &MOVES_TABLE, .beside = true, .grows = true},
+            {.write = write_plan, .key = "plan", .command_only = true},
+        },
     .needs = KINDS_FLEET,
     .main = KIND(CLUSTER),
     .facts = SIMULATION_FACTS,
@@ -377,12 +408,12 @@ const Page SIMULATION_PAGE = {
 };
 
 const Page PLAN_PAGE = {
-    "plan",
-    "Plan",
-    {{.write = write_plan,
-      .title = "Plan · argotop changes nothing: you run this",
-      .key = "plan",
-      .grows = true}},
+    .name = "plan",
+    .title = "Plan",
+    .panels = {{.write = write_plan,
+                .title = "Plan · argotop changes nothing: you run this",
+                .key = "plan",
+                .grows = true}},
     .needs = KINDS_FLEET,
     .main = KIND(CLUSTER),
     .prepare = prepare,

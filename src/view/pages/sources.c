@@ -58,7 +58,7 @@ Span source_notice(const View *view, KindSet kinds)
             const Role role = state_role(view->snapshot, kind);
             if (kinds_have(kinds, kind) && source_is_relevant(view->snapshot, kind) && role != ROLE_GOOD &&
                 (role == ROLE_DIM) == calm)
-                return (Span){role, describe(view, kind)};
+                return (Span){.role = role, .text = describe(view, kind)};
         }
     }
     return (Span){0};
@@ -134,12 +134,19 @@ static void list_sources(const View *view, GPtrArray *rows)
 }
 
 static const Column SOURCE_COLUMNS[] = {
-    {"name", "source", AS_TEXT, source_name, .searched = true},
-    {"state", "state", AS_TEXT, source_state, .searched = true, .marked = true},
-    {"error", "error", AS_TEXT, source_error, .least = 20, .searched = true},
+    {.key = "name", .title = "source", .get = source_name, .searched = true},
+    {.key = "state",
+     .title = "state",
+
+     .get = source_state,
+     .searched = true,
+     .marked = true},
+    {.key = "error", .title = "error", .get = source_error, .least = 20, .searched = true},
     {0},
 };
 
-const Table SOURCES_TABLE = {"sources", "Sources", SOURCE_COLUMNS, list_sources, source_id};
+const Table SOURCES_TABLE = {
+    .key = "sources", .title = "Sources", .columns = SOURCE_COLUMNS, .list = list_sources, .id = source_id};
 
-const Page SOURCES_PAGE = {"sources", "Sources", {{&SOURCES_TABLE, .grows = true}}};
+const Page SOURCES_PAGE = {
+    .name = "sources", .title = "Sources", .panels = {{.table = &SOURCES_TABLE, .grows = true}}};

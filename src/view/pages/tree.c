@@ -79,9 +79,9 @@ static void tree_details(const View *view, GPtrArray *keys)
 }
 
 const Page TREE_PAGE = {
-    "tree",
-    "Tree",
-    {{.write = write_tree, .title = "Resource tree", .key = "tree", .grows = true}},
+    .name = "tree",
+    .title = "Tree",
+    .panels = {{.write = write_tree, .title = "Resource tree", .key = "tree", .grows = true}},
     .needs = KIND(REDIS) | KINDS_FLEET,
     .main = KIND(REDIS),
     .details = tree_details,

@@ -47,10 +47,10 @@ static Cell vpa_memory(const View *view, const void *row)
 static Cell vpa_evicts(const View *view, const void *row)
 {
     static const Span VERDICTS[] = {
-        [EVICTION_UNKNOWN] = {ROLE_DIM, NULL},
-        [EVICTION_NO] = {ROLE_PLAIN, "no"},
-        [EVICTION_HELD_BACK] = {ROLE_PLAIN, "held back"},
-        [EVICTION_ELIGIBLE] = {ROLE_WARNING, "eligible"},
+        [EVICTION_UNKNOWN] = {.role = ROLE_DIM, .text = NULL},
+        [EVICTION_NO] = {.role = ROLE_PLAIN, .text = "no"},
+        [EVICTION_HELD_BACK] = {.role = ROLE_PLAIN, .text = "held back"},
+        [EVICTION_ELIGIBLE] = {.role = ROLE_WARNING, .text = "eligible"},
     };
     const VpaPods *pods = pods_of(view, row);
     const Span verdict = VERDICTS[vpa_eviction(view->arena, row, pods, view->now).verdict];
@@ -66,14 +66,19 @@ static Cell vpa_reason(const View *view, const void *row)
 }
 
 static const Column VPA_COLUMNS[] = {
-    {"namespace", NULL, AS_TEXT, FIELD(Vpa, record.namespace)},
-    {"name", NULL, AS_TEXT, FIELD(Vpa, record.name)},
-    {NULL, "vpa", AS_TEXT, FIELD(Vpa, record.key), .least = 18, .searched = true},
-    {"mode", "mode", AS_TEXT, FIELD(Vpa, mode), .searched = true},
-    {"cpu", "cpu → target (bounds)", AS_TEXT, vpa_cpu, .least = 22},
-    {"memory", "memory → target (bounds)", AS_TEXT, vpa_memory, .least = 24, .spare = 1},
-    {"eviction", "eviction", AS_TEXT, vpa_evicts},
-    {"evictionReason", NULL, AS_TEXT, vpa_reason},
+    {.key = "namespace", FIELD(Vpa, record.namespace)},
+    {.key = "name", FIELD(Vpa, record.name)},
+    {.title = "vpa", FIELD(Vpa, record.key), .least = 18, .searched = true},
+    {.key = "mode", .title = "mode", FIELD(Vpa, mode), .searched = true},
+    {.key = "cpu", .title = "cpu → target (bounds)", .get = vpa_cpu, .least = 22},
+    {.key = "memory",
+     .title = "memory → target (bounds)",
+
+     .get = vpa_memory,
+     .least = 24,
+     .spare = 1},
+    {.key = "eviction", .title = "eviction", .get = vpa_evicts},
+    {.key = "evictionReason", .get = vpa_reason},
     {0},
 };
 
@@ -83,11 +88,11 @@ static void list_vpas(const View *view, GPtrArray *rows)
     rows_rank(view, rows, rank_installation_first);
 }
 
-const Table VPAS_TABLE = {"vpas",
-                          "VPAs",
-                          VPA_COLUMNS,
-                          list_vpas,
-                          record_id,
+const Table VPAS_TABLE = {.key = "vpas",
+                          .title = "VPAs",
+                          .columns = VPA_COLUMNS,
+                          .list = list_vpas,
+                          .id = record_id,
                           .opens = &VPA_PAGE,
                           .sources = KIND(VPA) | KIND(VPA_PODS),
                           .empty = "There are no VPAs."};
@@ -127,5 +132,7 @@ static void write_vpa(const View *view, Doc *doc)
                  text_or(condition->message, ""));
 }
 
-const Page VPA_PAGE = {
-    "vpa", "VPA", {{.write = write_vpa, .title = "VPA", .grows = true}}, .needs = KIND(VPA_PODS)};
+const Page VPA_PAGE = {.name = "vpa",
+                       .title = "VPA",
+                       .panels = {{.write = write_vpa, .title = "VPA", .grows = true}},
+                       .needs = KIND(VPA_PODS)};

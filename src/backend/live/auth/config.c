@@ -74,7 +74,8 @@ static bool read_pod(Arena *arena, Config *config, GError **error)
     const char *own_namespace = config_read_file(arena, POD_FOLDER "/namespace", NULL);
     config->namespace =
         arena_strdup(arena, text_or(g_getenv("POD_NAMESPACE"), text_or(own_namespace, "default")));
-    config->identity.token = (CredentialSource){config_read_file(arena, POD_TOKEN, error), POD_TOKEN};
+    config->identity.token =
+        (CredentialSource){.text = config_read_file(arena, POD_TOKEN, error), .file = POD_TOKEN};
     if (!config->identity.token.text)
         return false;
     config->server.ca_pem = config_read_file(arena, POD_FOLDER "/ca.crt", error);

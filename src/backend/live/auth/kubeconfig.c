@@ -17,7 +17,11 @@ typedef struct {
 
 Kubeconfig kubeconfig_empty(Arena *arena)
 {
-    return (Kubeconfig){arena, arena_map(arena), arena_map(arena), arena_map(arena), NULL};
+    return (Kubeconfig){.arena = arena,
+                        .clusters = arena_map(arena),
+                        .users = arena_map(arena),
+                        .contexts = arena_map(arena),
+                        .current_context = NULL};
 }
 
 static bool merge_list(Arena *arena, GHashTable *merged, const cJSON *root, KubeconfigEntry like,
@@ -51,9 +55,12 @@ static bool merge_document(Kubeconfig *into, const cJSON *root, const char *file
         return fail(error, "this is not a kubeconfig");
     if (text_is_empty(into->current_context))
         into->current_context = yaml_text(json_at(root, "current-context"));
-    return merge_list(arena, into->clusters, root, (KubeconfigEntry){arena, file, "cluster"}, error) &&
-           merge_list(arena, into->users, root, (KubeconfigEntry){arena, file, "user"}, error) &&
-           merge_list(arena, into->contexts, root, (KubeconfigEntry){arena, file, "context"}, error);
+    return merge_list(arena, into->clusters, root,
+                      (KubeconfigEntry){.arena = arena, .file = file, .kind = "cluster"}, error) &&
+           merge_list(arena, into->users, root,
+                      (KubeconfigEntry){.arena = arena, .file = file, .kind = "user"}, error) &&
+           merge_list(arena, into->contexts, root,
+                      (KubeconfigEntry){.arena = arena, .file = file, .kind = "context"}, error);
 }
 
 bool kubeconfig_merge(Kubeconfig *kubeconfig, const char *path, GError **error)

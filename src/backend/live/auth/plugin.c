@@ -273,13 +273,13 @@ Call *plugin_run(Net *net, const ExecConfig *exec, const TerminalLoan *terminal,
 {
     Arena *arena = arena_new(2 * sizeof(Plugin));
     Plugin *plugin = ARENA_NEW(arena, Plugin, 1);
-    *plugin = (Plugin){{close_plugin},
-                       net,
-                       arena,
-                       exec,
-                       terminal,
-                       done,
-                       context,
+    *plugin = (Plugin){.call = {.cancel = close_plugin},
+                       .net = net,
+                       .arena = arena,
+                       .exec = exec,
+                       .terminal = terminal,
+                       .done = done,
+                       .context = context,
                        .child.data = plugin,
                        .output = arena_string(arena),
                        .words = arena_string(arena)};

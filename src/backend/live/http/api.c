@@ -55,8 +55,10 @@ CURL *api_easy(const Api *api, const Credential *credential, const char *path)
     const ApiServer *server = &api->config->server;
     g_autofree char *url = g_strconcat(api->origin, path, NULL);
     CURL *easy = net_easy(url, api->timeout);
-    net_use_tls(easy, &(TlsOptions){server->ca_pem, server->insecure, credential->certificate_pem,
-                                    credential->key_pem});
+    net_use_tls(easy, &(TlsOptions){.ca_pem = server->ca_pem,
+                                    .insecure = server->insecure,
+                                    .certificate_pem = credential->certificate_pem,
+                                    .key_pem = credential->key_pem});
     curl_easy_setopt(easy, CURLOPT_CONNECT_TO, api->connect_to);
     curl_easy_setopt(easy, CURLOPT_PROXY, text_or(server->proxy, ""));
     curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
@@ -160,7 +162,8 @@ static void on_credential(void *context, const Credential *credential, const cha
         fetch.headers = curl_slist_append(fetch.headers, GZIP_HEADER);
     if (request->what.method != HTTP_GET)
         add_body(&fetch, &request->what);
-    request->fetch = fetch_start(api->net, &fetch, (Sink){on_data, on_done, request});
+    request->fetch =
+        fetch_start(api->net, &fetch, (Sink){.data = on_data, .done = on_done, .context = request});
 }
 
 static ApiCall *start_request(Api *api, const ApiRequest *what, Sink sink)
@@ -168,13 +171,13 @@ static ApiCall *start_request(Api *api, const ApiRequest *what, Sink sink)
     Arena *arena = arena_new(2 * sizeof(ApiCall));
     ApiCall *request = ARENA_NEW(arena, ApiCall, 1);
     *request = (ApiCall){
-        .call = {close_request},
+        .call = {.cancel = close_request},
         .api = api,
         .arena = arena,
         .what = *what,
         .patience = what->watch ? 0 : api->timeout,
         .sink = sink,
-        .applicant = {on_credential, request},
+        .applicant = {.ready = on_credential, .context = request},
     };
     request->what.path = arena_strdup(arena, what->path);
     request->what.body = arena_strdup(arena, what->body);

@@ -29,7 +29,7 @@ static size_t on_header(char *line, size_t one UNUSED, size_t size, void *contex
     Fetch *fetch = context;
     HttpHead *head = &fetch->answer.head;
     const bool had_date = head->date > 0;
-    http_head_add(head, (ByteSpan){line, size});
+    http_head_add(head, (ByteSpan){.bytes = line, .size = size});
     if (fetch->clock_offset && !had_date && head->date > 0)
         compare_clocks(fetch, head->date);
     return size;
@@ -41,7 +41,7 @@ static size_t on_body(char *bytes, size_t one UNUSED, size_t size, void *context
     fetch->paused = answer_is_full(&fetch->answer);
     if (fetch->paused)
         return CURL_WRITEFUNC_PAUSE;
-    answer_add(&fetch->answer, (ByteSpan){bytes, size});
+    answer_add(&fetch->answer, (ByteSpan){.bytes = bytes, .size = size});
     return size;
 }
 
@@ -80,7 +80,7 @@ Call *fetch_start(Net *net, const FetchOptions *options, Sink sink)
                    .patience = options->patience,
                    .hang_up = hang_up,
                    .resume = resume},
-        .transfer = {easy, on_done, fetch},
+        .transfer = {.easy = easy, .done = on_done, .context = fetch},
         .started = ev_time(),
         .clock_offset = options->clock_offset,
     };

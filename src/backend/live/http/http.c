@@ -98,7 +98,7 @@ static HttpState after_line(HttpParser *parser, char *line)
             return HTTP_MALFORMED;
         return parser->remaining == 0 ? HTTP_COMPLETE : HTTP_IN_BODY;
     }
-    if (!http_head_add(&parser->head, (ByteSpan){line, strlen(line)}))
+    if (!http_head_add(&parser->head, (ByteSpan){.bytes = line, .size = strlen(line)}))
         return HTTP_MALFORMED;
     return *line ? HTTP_IN_HEAD : after_head(parser);
 }
@@ -126,7 +126,7 @@ ByteSpan http_parse(HttpParser *parser, ByteSpan *input)
         else if (line)
             parser->state = after_line(parser, line);
     }
-    return (ByteSpan){input->bytes, 0};
+    return (ByteSpan){.bytes = input->bytes, .size = 0};
 }
 
 // The first words of a text or an HTML page.

@@ -41,8 +41,8 @@ typedef struct {
 // Splits off the first bytes.
 static inline ByteSpan byte_span_take(ByteSpan *span, size_t most)
 {
-    const ByteSpan taken = {span->bytes, MIN(most, span->size)};
-    *span = (ByteSpan){span->bytes + taken.size, span->size - taken.size};
+    const ByteSpan taken = {.bytes = span->bytes, .size = MIN(most, span->size)};
+    *span = (ByteSpan){.bytes = span->bytes + taken.size, .size = span->size - taken.size};
     return taken;
 }
 

@@ -49,7 +49,7 @@ static void on_tunnelled_bytes(void *context, const char *bytes, size_t size)
 {
     TunnelledGet *get = context;
     Answer *answer = &get->answer;
-    for (ByteSpan input = {bytes, size}; input.size > 0 && http_wants_more(&get->parser);) {
+    for (ByteSpan input = {.bytes = bytes, .size = size}; input.size > 0 && http_wants_more(&get->parser);) {
         const ByteSpan body = http_parse(&get->parser, &input);
         answer->head = get->parser.head;
         answer_add(answer, body);
@@ -94,7 +94,8 @@ static Call *get_through_tunnel(Api *api, const PodPort *pod, double patience, S
                            .patience = patience,
                            .hang_up = close_tunnel};
     answer_begin(&get->answer);
-    get->tunnel = tunnel_open(api, pod, (Sink){on_tunnelled_bytes, on_tunnel_done, get});
+    get->tunnel =
+        tunnel_open(api, pod, (Sink){.data = on_tunnelled_bytes, .done = on_tunnel_done, .context = get});
     static const char REQUEST[] = "GET /metrics HTTP/1.1\r\nHost: localhost\r\n" USER_AGENT_HEADER
                                   "\r\n" GZIP_HEADER "\r\nConnection: close\r\n\r\n";
     get->tunnel->write(get->tunnel, REQUEST, sizeof REQUEST - 1);
@@ -158,7 +159,8 @@ static void try_route(ScrapeCall *scrape, ScrapeRoute route)
     const bool may_hang = route == PROXY && scrape->standings[PROXY] == UNTRIED && !scrape->spent[TUNNEL];
     const bool overdue = ev_time() - scrape->started >= timeout;
     const double patience = may_hang || overdue ? fmin(SHORT_PATIENCE, timeout) : timeout;
-    scrape->attempt = GET_BY[route](scrape->api, &scrape->pod, patience, (Sink){on_data, on_done, scrape});
+    scrape->attempt = GET_BY[route](scrape->api, &scrape->pod, patience,
+                                    (Sink){.data = on_data, .done = on_done, .context = scrape});
 }
 
 static void give_up(ScrapeCall *scrape)
@@ -225,7 +227,7 @@ Scraper *scraper_new(Arena *arena, Api *api)
     Scraper *scraper = ARENA_NEW(arena, Scraper, 1);
     GHashTable *standings =
         arena_own(arena, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);
-    *scraper = (Scraper){api, arena, standings};
+    *scraper = (Scraper){.api = api, .arena = arena, .standings = standings};
     return scraper;
 }
 
@@ -234,7 +236,7 @@ Call *scraper_start(Scraper *scraper, const PodPort *pod, Sink sink)
     Arena *arena = arena_new(2 * sizeof(ScrapeCall));
     ScrapeCall *scrape = ARENA_NEW(arena, ScrapeCall, 1);
     *scrape = (ScrapeCall){
-        .call = {close_scrape},
+        .call = {.cancel = close_scrape},
         .api = scraper->api,
         .arena = arena,
         .pod = address_copy_pod(arena, pod),

@@ -126,12 +126,12 @@ Stream *stream_open(Net *net, CURL *easy, const char *peer, Sink sink)
     Arena *arena = arena_new(2 * sizeof(CurlStream));
     CurlStream *connection = ARENA_NEW(arena, CurlStream, 1);
     *connection = (CurlStream){
-        .stream = {write_connection, close_connection},
+        .stream = {.write = write_connection, .close = close_connection},
         .net = net,
         .arena = arena,
         .peer = arena_strdup(arena, peer),
         .sink = sink,
-        .transfer = {easy, on_connected, connection},
+        .transfer = {.easy = easy, .done = on_connected, .context = connection},
         .readable.data = connection,
         .writable.data = connection,
         .sending = arena_string(arena),

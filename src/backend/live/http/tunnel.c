@@ -88,8 +88,9 @@ static void write_tunnel(Stream *stream, const char *bytes, size_t size)
     for (size_t sent = 0; sent < size; sent += LARGEST_SENT) {
         const size_t part = MIN(size - sent, LARGEST_SENT);
         memcpy(message + 1, bytes + sent, part);
-        wslay_event_queue_msg(tunnel->frames,
-                              &(struct wslay_event_msg){WSLAY_BINARY_FRAME, message, 1 + part});
+        wslay_event_queue_msg(
+            tunnel->frames,
+            &(struct wslay_event_msg){.opcode = WSLAY_BINARY_FRAME, .msg = message, .msg_length = 1 + part});
         wslay_event_send(tunnel->frames);
     }
 }
@@ -134,7 +135,7 @@ static void on_message(wslay_event_context_ptr frames UNUSED,
     if (message->opcode != WSLAY_BINARY_FRAME || message->msg_length == 0 || message->msg[0] >= CHANNEL_COUNT)
         return;
     const int channel = message->msg[0];
-    ByteSpan payload = {(const char *)message->msg + 1, message->msg_length - 1};
+    ByteSpan payload = {.bytes = (const char *)message->msg + 1, .size = message->msg_length - 1};
     const ByteSpan port = byte_span_take(&payload, PORT_SIZE - tunnel->port_bytes_seen[channel]);
     tunnel->port_bytes_seen[channel] += port.size;
     if (payload.size > 0 && channel == DATA_CHANNEL)
@@ -208,7 +209,7 @@ static void receive_handshake(Tunnel *tunnel)
 static void on_carried(void *context, const char *bytes, size_t size)
 {
     Tunnel *tunnel = context;
-    tunnel->input = (ByteSpan){bytes, size};
+    tunnel->input = (ByteSpan){.bytes = bytes, .size = size};
     if (!tunnel->frames)
         receive_handshake(tunnel);
     if (tunnel->frames)
@@ -258,7 +259,7 @@ static void on_credential(void *context, const Credential *credential, const cha
         finish(tunnel, outcome_of_failure(error));
         return;
     }
-    const Sink sink = {on_carried, on_carrier_done, tunnel};
+    const Sink sink = {.data = on_carried, .done = on_carrier_done, .context = tunnel};
     tunnel->carrier = stream_open(api->net, api_easy(api, credential, "/"), api->peer, sink);
     send_handshake(tunnel, credential);
 }
@@ -268,13 +269,13 @@ Stream *tunnel_open(Api *api, const PodPort *pod, Sink sink)
     Arena *arena = arena_new(2 * sizeof(Tunnel));
     Tunnel *tunnel = ARENA_NEW(arena, Tunnel, 1);
     *tunnel = (Tunnel){
-        .stream = {write_tunnel, close_tunnel},
+        .stream = {.write = write_tunnel, .close = close_tunnel},
         .api = api,
         .arena = arena,
         .path = arena_printf(arena, "%s/portforward?ports=%d", api_pod_path(arena, pod), pod->port),
         .peer = tunnel_name(arena, pod),
         .sink = sink,
-        .applicant = {on_credential, tunnel},
+        .applicant = {.ready = on_credential, .context = tunnel},
         .refusal = arena_string(arena),
         .early = arena_string(arena),
     };

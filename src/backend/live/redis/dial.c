@@ -81,7 +81,7 @@ static void refuse(Dial *dial, const char *cause)
 static void ask(Dial *dial, Question question, const char *const *words)
 {
     GString *bytes = arena_string(dial->arena);
-    redis_link_encode(bytes, &(RedisCommand){words, NULL, (int)g_strv_length((char **)words)});
+    redis_link_encode(bytes, &(RedisCommand){.words = words, .count = (int)g_strv_length((char **)words)});
     dial->questions[dial->asked++] = question;
     redis_link_send(dial->link, bytes->str, bytes->len, 1);
 }
@@ -139,8 +139,8 @@ static void connect_to(Dial *dial, const RedisRoute *route)
     }
     const bool last = dial->tried >= dial->target->route_count;
     const double patience = last ? dial->api->timeout : NET_DIRECT_PATIENCE;
-    dial->link =
-        redis_link_open(dial->api, dial->target, route, patience, (RedisListener){on_reply, on_broken, dial});
+    dial->link = redis_link_open(dial->api, dial->target, route, patience,
+                                 (RedisListener){.reply = on_reply, .broke = on_broken, .context = dial});
     dial->at_sentinel = route->sentinel;
     greet(dial);
 }
@@ -258,7 +258,14 @@ Call *redis_dial(Api *api, const RedisTarget *target, size_t *favourite, RedisDi
 {
     Arena *arena = arena_new(2 * sizeof(Dial));
     Dial *dial = ARENA_NEW(arena, Dial, 1);
-    *dial = (Dial){{close_dial}, api, arena, target, favourite, done, context, .failures = arena_list(arena)};
+    *dial = (Dial){.call = {.cancel = close_dial},
+                   .api = api,
+                   .arena = arena,
+                   .target = target,
+                   .favourite = favourite,
+                   .done = done,
+                   .context = context,
+                   .failures = arena_list(arena)};
     net_init_timer(&dial->timer, on_timer, dial);
     move_on(dial);
     return &dial->call;

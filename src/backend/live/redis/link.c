@@ -122,8 +122,10 @@ static CURL *direct_easy(const RedisLink *link, const RedisTarget *target, doubl
 {
     CURL *easy = net_easy(arena_printf(link->arena, "%s://%s", target->tls ? "https" : "http", link->name),
                           connect_timeout);
-    net_use_tls(easy, &(TlsOptions){target->ca_pem, target->tls_insecure, target->client_cert_pem,
-                                    target->client_key_pem});
+    net_use_tls(easy, &(TlsOptions){.ca_pem = target->ca_pem,
+                                    .insecure = target->tls_insecure,
+                                    .certificate_pem = target->client_cert_pem,
+                                    .key_pem = target->client_key_pem});
     curl_easy_setopt(easy, CURLOPT_SSL_ENABLE_ALPN, 0L);
     return easy;
 }
@@ -145,7 +147,7 @@ RedisLink *redis_link_open(Api *api, const RedisTarget *target, const RedisRoute
     reader->privdata = link;
     net_init_timer(&link->deadline, on_deadline, link);
 
-    const Sink sink = {on_bytes, on_stream_done, link};
+    const Sink sink = {.data = on_bytes, .done = on_stream_done, .context = link};
     if (route->pod.name) {
         link->name = tunnel_name(arena, &route->pod);
         link->stream = tunnel_open(api, &route->pod, sink);

@@ -62,7 +62,8 @@ static void forget_answered(RedisQueue *queue)
     g_array_remove_range(queue->commands, 0, (guint)gone.command);
     g_string_erase(queue->bytes, 0, (gssize)gone.byte);
     queue->first_serial += gone.command;
-    queue->sent = (QueuePosition){queue->sent.command - gone.command, queue->sent.byte - gone.byte};
+    queue->sent =
+        (QueuePosition){.command = queue->sent.command - gone.command, .byte = queue->sent.byte - gone.byte};
     queue->answered = (QueuePosition){0};
 }
 
@@ -127,7 +128,7 @@ static void on_dialled(void *context, RedisLink *link, const Outcome *failure)
         return;
     }
     queue->link = link;
-    redis_link_listen(link, (RedisListener){on_reply, on_broken, queue});
+    redis_link_listen(link, (RedisListener){.reply = on_reply, .broke = on_broken, .context = queue});
     net_soon(queue->api->net, &queue->flush);
 }
 
@@ -212,7 +213,7 @@ uint64_t redis_queue_add(RedisQueue *queue, const RedisCommand *command, RedisDo
 {
     const size_t before = queue->bytes->len;
     redis_link_encode(queue->bytes, command);
-    const QueuedCommand queued = {done, context, queue->bytes->len - before};
+    const QueuedCommand queued = {.done = done, .context = context, .size = queue->bytes->len - before};
     g_array_append_val(queue->commands, queued);
     net_soon(queue->api->net, &queue->flush);
     return queue->first_serial + queue->commands->len - 1;
