@@ -119,6 +119,7 @@ typedef struct {
 typedef struct {
     const char *title;
     const char *caption; // NULL before the first step
+    const char *pane;    // on which the step is best seen; NULL for any
     int step, step_count;
     bool paused;
 } StageState;

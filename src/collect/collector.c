@@ -6,6 +6,7 @@
 #include "collect/metrics/scrapes.h"
 #include "collect/redis/redis.h"
 #include "collect/redis/scan.h"
+#include "collect/trends.h"
 #include "collect/watch/discovery.h"
 #include "collect/watch/feeds.h"
 #include "model/model.h"
@@ -40,6 +41,7 @@ static void update(void *context)
     if (!collector->paused) {
         scrapes_update(collector->controllers);
         scrapes_update(collector->repo_servers);
+        trends_update(collector->connection);
         secrets_update(collector->secrets);
         redis_update(collector->redis);
         scan_update(collector->scan);

@@ -117,6 +117,16 @@ static void read_counts(Hpa *hpa, const cJSON *status)
     hpa->desired = desired || zero_is_meant ? desired : NONE;
 }
 
+// In whole percent, so that a metric which hardly moves adds no samples.
+static double pressure_of(const Hpa *hpa)
+{
+    double highest = NAN;
+    EACH (const HpaMetric, metric, hpa->metrics)
+        if (metric->target > 0)
+            highest = fmax(highest, metric->current / metric->target);
+    return round(100 * highest) / 100;
+}
+
 void *decode_hpa(const Decoding *decoding)
 {
     const cJSON *object = decoding->object;
@@ -138,7 +148,10 @@ void *decode_hpa(const Decoding *decoding)
     hpa->up = read_rules(arena, json_at(object, "spec.behavior.scaleUp"), 0);
     hpa->down = read_rules(arena, json_at(object, "spec.behavior.scaleDown"), DEFAULT_DOWN_WINDOW);
     const Hpa *old = decoding->previous;
-    hpa->replicas = history_extended(arena, old ? old->replicas : (History){0}, decoding->now, hpa->current);
+    hpa->replicas = history_extended(arena, old ? old->replicas : (History){0}, decoding->now,
+                                     hpa->counted ? (double)hpa->current : NAN);
+    hpa->pressure =
+        history_extended(arena, old ? old->pressure : (History){0}, decoding->now, pressure_of(hpa));
     return hpa;
 }
 

@@ -1,15 +1,18 @@
-// How a value has changed lately.
+// How a value has changed over the last hour.
 #pragma once
 
 #include "util/arena.h"
 
-enum { HISTORY_LIMIT = 128 };
+enum { HISTORY_LIMIT = 128, HISTORY_SECONDS = HOUR };
 
+// Half the size of two doubles, since there may be thousands of histories.
 typedef struct {
-    double time, value;
+    uint32_t time;
+    float value; // NAN from when it was not known
 } Sample;
 
-// Oldest first. A sample holds until the next, so a steady value takes one.
+// Oldest first. A sample holds until the next, so a steady value takes one. When there are too many,
+// neighbours give way to the higher of the two, the older ones sooner: a peak is never lost.
 typedef struct {
     const Sample *samples;
     int count;
@@ -18,3 +21,5 @@ typedef struct {
 History history_extended(Arena *arena, History old, double time, double value);
 // The highest value between two times; NAN before the history starts.
 double history_peak(History history, double from, double to);
+// The same for each of `count` equal stretches between two times. From `until` on, nothing is known.
+void history_peaks(History history, double from, double to, double until, double *peaks, int count);

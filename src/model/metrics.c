@@ -26,9 +26,8 @@ static void inherit_counters(Scrape *scrape, const Scrape *previous)
 
 void scrape_inherit(Scrape *scrape, const Scrape *previous)
 {
-    // The start time is derived from the boot time, which wobbles when the clock is adjusted.
     const bool restarted = !previous || !text_is(previous->pod_uid, scrape->pod_uid) ||
-                           fabs(previous->process_started_at - scrape->process_started_at) > 2;
+                           is_another_start(previous->process_started_at, scrape->process_started_at);
     if (!restarted && scrape->asked_at > previous->asked_at)
         inherit_counters(scrape, previous);
     EACH (Queue, queue, scrape->queues) {

@@ -69,6 +69,12 @@ typedef struct {
 // Carries windows and histories over from the pod's previous scrape, which may be NULL.
 void scrape_inherit(Scrape *scrape, const Scrape *previous);
 
+// A process' start time is derived from the boot time, which wobbles when the clock is adjusted.
+static inline bool is_another_start(double before, double after)
+{
+    return fabs(before - after) > 2;
+}
+
 // Has a later scrape of its pod failed?
 bool scrape_is_failing(const Snapshot *snapshot, const Scrape *scrape);
 const Queue *scrape_queue(const Scrape *scrape, const char *name);

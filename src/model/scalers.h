@@ -59,6 +59,7 @@ typedef struct {
     HpaRules up, down;
     double scaled_at;
     History replicas;
+    History pressure; // the highest of its metrics, as a share of its target
 } Hpa;
 
 typedef enum { RESOURCE_CPU, RESOURCE_MEMORY, RESOURCE_COUNT } Resource;

@@ -34,6 +34,7 @@ static const struct {
     [KIND_CACHE_USAGE] = {.name = "cache usage"},
     [KIND_CORRUPT_ENTRY] = {.name = "corrupt entries"},
     [KIND_FAILED_SCRAPE] = {.name = "failed scrapes"},
+    [KIND_TREND] = {.name = "trends"},
     [KIND_BATCH] = {.name = "requests"},
 };
 

@@ -34,6 +34,7 @@ typedef enum {
     KIND_CACHE_USAGE, // as of the last whole scan
     KIND_CORRUPT_ENTRY,
     KIND_FAILED_SCRAPE, // a bare Record for each pod whose last scrape failed
+    KIND_TREND,         // a controller pod's last hour
     KIND_BATCH,         // the user's requests
     KIND_COUNT,
 } Kind;

@@ -16,6 +16,11 @@ bool on_table(Ui *ui)
     return frame_of(ui)->rows;
 }
 
+bool on_sortable(Ui *ui)
+{
+    return on_table(ui) && !frame_of(ui)->panel->is_map;
+}
+
 bool on_search(Ui *ui)
 {
     return frame_of(ui)->doc && frame_of(ui)->filter;
@@ -27,11 +32,6 @@ static void toggle_page(Ui *ui, const Page *page)
         ui_back(ui);
     else
         ui_open(ui, (Place){.page = page});
-}
-
-void show_help(Ui *ui)
-{
-    toggle_page(ui, &KEYS_PAGE);
 }
 
 void show_sources(Ui *ui)
@@ -134,14 +134,21 @@ void move_bottom(Ui *ui)
     open_page_move(ui_page(ui), INT_MAX);
 }
 
+// On a map, the way to the next panel leads along the lanes.
+static void step_sideways(Ui *ui, int direction)
+{
+    if (!frame_of(ui)->panel->is_map || !open_page_select(ui_page(ui), frame_of(ui)->cursor + direction))
+        open_page_shift_focus(ui_page(ui), direction);
+}
+
 void next_panel(Ui *ui)
 {
-    open_page_shift_focus(ui_page(ui), 1);
+    step_sideways(ui, 1);
 }
 
 void previous_panel(Ui *ui)
 {
-    open_page_shift_focus(ui_page(ui), -1);
+    step_sideways(ui, -1);
 }
 
 void start_filter(Ui *ui)

@@ -11,7 +11,7 @@ typedef struct {
 } Ink;
 
 // curses has one screen, so there is one of each of these.
-static Ink inks[2][ROLE_COUNT]; // plain, and on a selected row
+static Ink inks[FILL_COUNT][ROLE_COUNT];
 static bool ascii_only;
 
 void canvas_use_ascii(bool ascii)
@@ -55,10 +55,15 @@ bool theme_apply(const Theme *theme)
                                 : selected;
         on_selected.background = selected.background;
         on_selected.dim = false;
-        inks[0][role] = mix_ink(styles[role], styles[ROLE_PLAIN], (short)(1 + role));
-        inks[1][role] = mix_ink(on_selected, styles[ROLE_PLAIN], (short)(1 + ROLE_COUNT + role));
+        Ink ink = inks[FILL_NONE][role] = mix_ink(styles[role], styles[ROLE_PLAIN], (short)(1 + role));
+        // Terminals disagree on what reversed bold or dim text looks like.
+        ink.attributes = A_REVERSE;
+        inks[FILL_SOLID][role] = ink;
+        ink.attributes |= A_UNDERLINE;
+        inks[FILL_RULED][role] = ink;
+        inks[FILL_SELECTED][role] = mix_ink(on_selected, styles[ROLE_PLAIN], (short)(1 + ROLE_COUNT + role));
     }
-    bkgdset(' ' | (chtype)COLOR_PAIR(inks[0][ROLE_PLAIN].pair));
+    bkgdset(' ' | (chtype)COLOR_PAIR(inks[FILL_NONE][ROLE_PLAIN].pair));
     clearok(curscr, TRUE);
     return fits;
 }
@@ -75,7 +80,7 @@ void canvas_end(void)
 
 static void dip(const Pen *pen, Role role)
 {
-    const Ink ink = inks[pen->selected][role];
+    const Ink ink = inks[pen->selected ? FILL_SELECTED : FILL_NONE][role];
     attr_set(ink.attributes, ink.pair, NULL);
 }
 
@@ -124,6 +129,20 @@ void pen_fill(Pen *pen, Role role, gunichar character, int end)
     dip(pen, role);
     while (pen->x < MIN(end, pen->end))
         put(pen, character);
+}
+
+void canvas_picture(int left, int top, const Picture *picture)
+{
+    for (int y = 0; y < picture->height; y++) {
+        for (int x = 0; x < picture->width; x++) {
+            const Spot *spot = picture_at(picture, x, y);
+            if (!spot->character)
+                continue;
+            const Ink ink = inks[spot->brush.fill][spot->brush.role];
+            attr_set(ink.attributes, ink.pair, NULL);
+            put(&(Pen){.x = left + x, .y = top + y, .end = left + picture->width}, spot->character);
+        }
+    }
 }
 
 void pen_put_line(Pen *pen, const Doc *doc, guint line)

@@ -21,6 +21,9 @@ void pen_fill(Pen *pen, Role role, gunichar character, int end);
 void pen_put_line(Pen *pen, const Doc *doc, guint line);
 int doc_line_width(const Doc *doc, guint line);
 
+// Where the picture has nothing, the screen keeps what it has.
+void canvas_picture(int left, int top, const Picture *picture);
+
 // Clears the area, draws a frame round it, and returns a pen for its title.
 Pen canvas_frame(Rect area, Role role);
 Rect frame_inside(Rect area);

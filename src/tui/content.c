@@ -43,6 +43,8 @@ void content_list_next(PageContent *content, const Arrangement *arrangements)
         part->caption =
             panel->table->caption ? panel->table->caption(&content->view, part->listing->all) : NULL;
         listing_arrange(part->listing, &content->view, arrangements[index]);
+    } else if (panel->charts) {
+        panel->charts(&content->view, part->charts = arena_list(content->view.arena));
     } else {
         part->doc = doc_new(content->view.arena);
         part->doc->deadline = deadline_of_slice();
@@ -62,7 +64,8 @@ bool content_is_current(const PageContent *content)
 // A text goes on from a place in its detail, so not once that has been replaced.
 static bool has_work(const PageContent *content, const PanelContent *part)
 {
-    return part->listing ? part->listing->work != NULL : part->doc->unfinished && content_is_current(content);
+    return part->listing ? part->listing->work != NULL
+                         : part->doc && part->doc->unfinished && content_is_current(content);
 }
 
 bool content_is_complete(const PageContent *content)

@@ -5,7 +5,8 @@
 
 typedef struct {
     Listing *listing; // or:
-    Doc *doc;
+    Doc *doc;         // or:
+    GPtrArray *charts;
     const char *caption;
 } PanelContent;
 

@@ -2,6 +2,8 @@
 #include "tui/keys.h"
 #include "tui/ui.h"
 
+static const double FRAME_SECONDS = 0.04;
+
 // A long filter, sort or text gets one slice in each turn of the loop, so that a key waits for one at most.
 static void on_work(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
 {
@@ -12,12 +14,17 @@ static void on_work(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNU
 static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int events UNUSED)
 {
     Ui *ui = watcher->data;
+    demo_follow(ui);
     screen_update(ui);
+    if (motion_is_under_way(ui->session.motion, ev_time()) && !ev_is_active(&ui->frame)) {
+        ev_timer_set(&ui->frame, FRAME_SECONDS, 0);
+        ev_timer_start(loop, &ui->frame);
+    }
     if (!content_is_complete(ui_page(ui)->shown))
         ev_timer_start(loop, &ui->work);
 }
 
-// Ages move on.
+// Ages move on, and so do blocks on their way.
 static void on_tick(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
 {
     Ui *ui = timer->data;
@@ -29,7 +36,8 @@ static void start_watchers(Ui *ui)
     ev_prepare_init(&ui->before_wait, before_wait);
     ev_timer_init(&ui->tick, on_tick, 1, 1);
     ev_timer_init(&ui->work, on_work, 0, 0);
-    ui->before_wait.data = ui->tick.data = ui->work.data = ui;
+    ev_timer_init(&ui->frame, on_tick, 0, 0);
+    ui->before_wait.data = ui->tick.data = ui->frame.data = ui->work.data = ui;
     ev_prepare_start(EV_DEFAULT, &ui->before_wait);
     ev_timer_start(EV_DEFAULT, &ui->tick);
 }
@@ -72,6 +80,7 @@ int dashboard_run(const DashboardOptions *options, GError **error)
     ev_prepare_stop(EV_DEFAULT, &ui.before_wait);
     ev_timer_stop(EV_DEFAULT, &ui.tick);
     ev_timer_stop(EV_DEFAULT, &ui.work);
+    ev_timer_stop(EV_DEFAULT, &ui.frame);
     ui_disconnect(&ui);
     g_string_free(ui.typed, TRUE);
     g_free(ui.message);

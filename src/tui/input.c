@@ -60,6 +60,16 @@ static void answer_question(Ui *ui, const Batch *batch, const Input *input)
     g_clear_pointer(&session->asked, g_free);
 }
 
+static int row_at(const Frame *frame, int x, int y)
+{
+    if (frame->panel->is_map)
+        return map_row_at(frame, x, y);
+    const int line = y - frame->body.y;
+    return frame->rows && line >= 0 && line < frame->body.height && frame->top + line < (int)frame->rows->len
+               ? frame->top + line
+               : NONE;
+}
+
 static void point(Ui *ui, const Input *input)
 {
     for (int pane = 0; input->type == INPUT_CLICK && input->y == 0 && pane < PANE_COUNT; pane++)
@@ -68,16 +78,14 @@ static void point(Ui *ui, const Input *input)
     OpenPage *page = ui_page(ui);
     for (int i = 0; input->y > 0 && i < page->count; i++) {
         const Frame *frame = &page->frames[i];
-        if (!rect_holds(frame->area, input->x, input->y) || (frame->doc && !frame->panel->title))
+        if (!rect_holds(frame->area, input->x, input->y) || !frame_takes_focus(page, frame))
             continue;
         const bool had_focus = page->focus == i;
-        const int row = frame->top + input->y - frame->body.y;
+        const int row = row_at(frame, input->x, input->y);
         page->focus = i;
         if (input->type == INPUT_WHEEL)
             open_page_move(page, WHEEL_ROWS * input->key);
-        else if (frame->rows && row >= frame->top &&
-                 row < MIN((int)frame->rows->len, frame->top + frame->body.height) &&
-                 !open_page_move(page, row - frame->cursor) && had_focus)
+        else if (row != NONE && !open_page_select(page, row) && had_focus)
             open_row(ui);
         return;
     }
@@ -102,6 +110,8 @@ void input_handle(void *context, const Input *input)
     ui->dirty = true;
     if (input->type == INPUT_KEY)
         dismiss_news(ui);
+    if (input->type < INPUT_RESIZE)
+        ui->steered_at = ev_time();
     // At once, and not after whatever else this turn of the loop has to do.
     if (input->type == INPUT_DRAINED) {
         screen_update(ui);

@@ -1,11 +1,11 @@
-// Key names, the user's own bindings, and the help page.
+// Key names, and the user's own bindings.
 #include "tui/keys.h"
 
 #include "util/yaml_read.h"
 
 #include <curses.h>
 
-enum { MOST_BINDINGS = 64, MOST_KEYS = 4, MOST_FUNCTION_KEY = 12 };
+enum { MOST_KEYS = 4, MOST_FUNCTION_KEY = 12 };
 
 static const struct {
     const char *name;
@@ -162,6 +162,14 @@ const char *binding_first_key(Arena *arena, const Binding *binding)
     return key ? name_of_key(arena, key) : "";
 }
 
+const char *binding_key_names(Arena *arena, const Binding *binding)
+{
+    GString *names = arena_string(arena);
+    for (const int *key = bound[binding - BINDINGS]; *key; key++)
+        g_string_append_printf(names, "%s%s", names->len ? " " : "", name_of_key(arena, *key));
+    return names->str;
+}
+
 void keys_press(Ui *ui, int key)
 {
     if (key >= '1' && key < '1' + PANE_COUNT)
@@ -181,64 +189,3 @@ void keys_press(Ui *ui, int key)
         return;
     }
 }
-
-static Role role_of(const View *view, const Binding *binding, Role role)
-{
-    return binding->writes && view->snapshot && view->snapshot->read_only ? ROLE_DIM : role;
-}
-
-static Cell binding_keys(const View *view, const void *row)
-{
-    GString *names = arena_string(view->arena);
-    for (const int *key = bound[(const Binding *)row - BINDINGS]; *key; key++)
-        g_string_append_printf(names, "%s%s", names->len ? " " : "", name_of_key(view->arena, *key));
-    return text_cell(names->str, role_of(view, row, ROLE_ACCENT));
-}
-
-static Cell binding_help(const View *view, const void *row)
-{
-    return text_cell(((const Binding *)row)->help, role_of(view, row, ROLE_PLAIN));
-}
-
-static const Column KEY_COLUMNS[] = {
-    {.key = "keys", .title = "keys", .get = binding_keys, .searched = true},
-    {.key = "help",
-     .title = "what it does",
-
-     .get = binding_help,
-     .least = 54,
-     .searched = true},
-    {.key = "name", .title = "name", FIELD(Binding, name), .spare = 1, .searched = true},
-    {0},
-};
-
-static int rank_by_group(const View *view UNUSED, const void *row)
-{
-    return (int)((const Binding *)row)->group;
-}
-
-static void list_bindings(const View *view, GPtrArray *rows)
-{
-    for (const Binding *binding = BINDINGS; binding->name; binding++)
-        g_ptr_array_add(rows, (Binding *)binding);
-    rows_rank(view, rows, rank_by_group);
-}
-
-static const char *binding_id(const View *view UNUSED, const void *row)
-{
-    return ((const Binding *)row)->name;
-}
-
-static void write_legend(const View *view UNUSED, Doc *doc)
-{
-    doc_field(doc, "filters", ROLE_PLAIN, "word  /regex/  !not  sync:OutOfSync  label:team=web  depth:>5");
-    doc_field(doc, "signs", ROLE_PLAIN, "● fine  ▲ warning  ✖ fault  ~ predicted  ? suspected  - unknown");
-}
-
-static const Table KEYS_TABLE = {
-    .key = "keys", .title = "Keys", .columns = KEY_COLUMNS, .list = list_bindings, .id = binding_id};
-
-const Page KEYS_PAGE = {.name = "keys",
-                        .title = "Help",
-                        .panels = {{.write = write_legend, .screen_only = true},
-                                   {.table = &KEYS_TABLE, .grows = true, .focused = true}}};

@@ -7,7 +7,15 @@ typedef void KeyAction(Ui *ui);
 typedef bool KeyScope(Ui *ui);
 
 // The order of the help.
-typedef enum { GROUP_BROWSING, GROUP_APPS, GROUP_SIMULATOR, GROUP_TEXT, GROUP_PROGRAM, GROUP_DEMO } KeyGroup;
+typedef enum {
+    GROUP_BROWSING,
+    GROUP_APPS,
+    GROUP_SIMULATOR,
+    GROUP_TEXT,
+    GROUP_PROGRAM,
+    GROUP_DEMO,
+    GROUP_COUNT
+} KeyGroup;
 
 typedef struct {
     const char *name; // in the config file
@@ -32,7 +40,10 @@ void keys_press(Ui *ui, int key);
 bool binding_is_offered(Ui *ui, const Binding *binding);
 const Binding *binding_for(KeyAction *action);
 const char *binding_first_key(Arena *arena, const Binding *binding);
+const char *binding_key_names(Arena *arena, const Binding *binding);
 
+KeyScope on_sortable, on_map_page;
+KeyAction next_measure;
 KeyScope can_go_back, on_row, on_table, on_apps, on_app, on_comparable, on_search, on_scalable, on_sharding,
     on_removable, on_simulation, on_demo, on_demo_simulation, on_running_batch;
 KeyAction show_help, quit, suspend, go_back, open_row, next_pane, previous_pane, move_down, move_up,

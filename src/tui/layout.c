@@ -11,35 +11,54 @@ enum {
 // Columns up to this much to spare stay even when that squeezes the others.
 enum { KEPT_SPARE = 2 };
 
+// The lines that a panel should have before an extra gets any.
+enum { COMFORTABLE_HEIGHT = 7 };
+
 static bool shares_row(const PanelShape *shapes, int index, int count, Rect room)
 {
     return index > 0 && index < count && shapes[index].beside && room.width >= NARROWEST_FOR_TWO;
 }
 
+// An extra takes a third of a row that it shares, and others half.
 void layout_across(PanelShape *shapes, int count, Rect room)
 {
-    const int half = room.width / 2;
+    for (int i = 0; i < count; i++)
+        shapes[i].area = (Rect){.x = room.x, .y = 0, .width = room.width, .height = 0};
     for (int i = 0; i < count; i++) {
-        if (shares_row(shapes, i, count, room))
-            shapes[i].area = (Rect){.x = room.x + half, .y = 0, .width = room.width - half, .height = 0};
-        else
-            shapes[i].area = (Rect){.x = room.x,
-                                    .y = 0,
-                                    .width = shares_row(shapes, i + 1, count, room) ? half : room.width,
-                                    .height = 0};
+        if (!shares_row(shapes, i, count, room))
+            continue;
+        const int left =
+            shapes[i].extra ? MIN(room.width * 2 / 3, room.width - NARROWEST_FOR_TWO / 2) : room.width / 2;
+        shapes[i - 1].area.width = left;
+        shapes[i].area.x += left;
+        shapes[i].area.width -= left;
     }
 }
 
-// Everything gets its least, the focused row first; the rest is dealt out a line at a time.
-static void deal_lines(PanelShape *rows, int count, int left)
+// Each of these returns the lines that are left.
+
+// The focused row comes first. An extra does not come at the cost of another row's comfort.
+static int deal_least(PanelShape *rows, int count, int left)
 {
     for (int focused = 1; focused >= 0; focused--) {
         for (PanelShape *row = rows; row < rows + count; row++) {
             const int least = MIN(row->least, row->height);
-            if (row->focused == focused && (focused || least <= left))
+            if (row->focused == focused && (focused || (least <= left && !row->extra)))
                 left -= row->area.height = MIN(least, left);
         }
     }
+    int owed = 0;
+    for (const PanelShape *row = rows; row < rows + count; row++)
+        owed += row->extra ? 0 : MAX(MIN(row->height, COMFORTABLE_HEIGHT) - row->area.height, 0);
+    for (PanelShape *row = rows; row < rows + count; row++)
+        if (row->extra && !row->area.height && row->height && row->least <= left - owed)
+            left -= row->area.height = row->least;
+    return left;
+}
+
+// A line at a time, until each shows all that it has.
+static int deal_wanted(PanelShape *rows, int count, int left)
+{
     for (int before = -1; before != left;) {
         before = left;
         for (PanelShape *row = rows; row < rows + count; row++) {
@@ -49,11 +68,44 @@ static void deal_lines(PanelShape *rows, int count, int left)
             left -= more;
         }
     }
+    return left;
+}
+
+// Pictures are the better for more lines, where a table would only have blank ones.
+static int deal_spare(PanelShape *rows, int count, int left)
+{
+    for (PanelShape *lowest = rows; lowest;) {
+        lowest = NULL;
+        for (PanelShape *row = rows; row < rows + count; row++)
+            if (row->area.height && row->step && row->step <= MIN(left, row->most - row->area.height) &&
+                (!lowest || row->area.height < lowest->area.height))
+                lowest = row;
+        if (lowest) {
+            lowest->area.height += lowest->step;
+            left -= lowest->step;
+        }
+    }
     for (PanelShape *row = rows; row < rows + count && left; row++) {
         if (row->grows && row->area.height) {
             row->area.height += left;
             left = 0;
         }
+    }
+    return left;
+}
+
+static void join_row(PanelShape *row, const PanelShape *shape)
+{
+    // Beside a panel that is short, one that is long should not claim the whole screen.
+    const bool follows = row->height && !shape->grows && !shape->focused;
+    row->extra = shape->extra && (row->extra || !row->height);
+    row->height = MAX(row->height, follows ? MIN(shape->height, row->height + 2) : shape->height);
+    row->least = MAX(row->least, shape->least);
+    row->grows |= shape->grows;
+    row->focused |= shape->focused;
+    if (shape->most > row->most) {
+        row->most = shape->most;
+        row->step = shape->step;
     }
 }
 
@@ -63,15 +115,10 @@ void layout_down(PanelShape *shapes, int count, Rect room)
     int row_of[MOST_PANELS], row_count = 0;
     for (int i = 0; i < count; i++) {
         row_count += !shares_row(shapes, i, count, room);
-        PanelShape *row = &rows[row_of[i] = MAX(row_count - 1, 0)];
-        // Beside a panel that is short, one that is long should not claim the whole screen.
-        const bool follows = row->height && !shapes[i].grows && !shapes[i].focused;
-        row->height = MAX(row->height, follows ? MIN(shapes[i].height, row->height + 2) : shapes[i].height);
-        row->least = MAX(row->least, shapes[i].least);
-        row->grows |= shapes[i].grows;
-        row->focused |= shapes[i].focused;
+        join_row(&rows[row_of[i] = MAX(row_count - 1, 0)], &shapes[i]);
     }
-    deal_lines(rows, row_count, MAX(room.height, 0));
+    deal_spare(rows, row_count,
+               deal_wanted(rows, row_count, deal_least(rows, row_count, MAX(room.height, 0))));
     for (int row = 0, y = room.y; row < row_count; y += rows[row++].area.height)
         rows[row].area.y = y;
     for (int i = 0; i < count; i++) {

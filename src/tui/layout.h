@@ -1,19 +1,18 @@
 // Where panels and columns go. Pure geometry.
 #pragma once
 
+#include "view/core/picture.h"
 #include "view/core/view.h"
 
 enum { MOST_ROWS = 1000, MOST_SCREEN_COLUMNS = 2000 };
 
 typedef struct {
-    int x, y, width, height;
-} Rect;
-
-typedef struct {
     int height; // that would show all of it; 0 hides it
     int least;  // with less it is not worth showing
     bool beside, grows, focused;
-    Rect area; // the result; empty when it does not fit
+    bool extra;     // it is left out unless the others have room enough
+    int most, step; // a picture takes spare lines up to this height, so many at a time
+    Rect area;      // the result; empty when it does not fit
 } PanelShape;
 
 // Sets only the x and the width of each area, which the heights then depend on.
@@ -23,8 +22,3 @@ void layout_down(PanelShape *shapes, int count, Rect room);
 // `widths` come in as what each column's part needs, and go out as what it gets: 0 if it is left out.
 // Returns the gap between columns.
 int layout_columns(const Column *columns, int *widths, int room);
-
-static inline bool rect_holds(Rect rect, int x, int y)
-{
-    return x >= rect.x && x < rect.x + rect.width && y >= rect.y && y < rect.y + rect.height;
-}

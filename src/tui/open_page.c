@@ -53,7 +53,9 @@ const void *open_page_row(OpenPage *page)
 
 RowKind open_page_row_kind(OpenPage *page)
 {
-    return open_page_row(page) ? open_page_frame(page)->panel->table->kind : ROW_OTHER;
+    const Table *table = open_page_frame(page)->panel->table;
+    const void *row = open_page_row(page);
+    return !row ? ROW_OTHER : table->kind_of ? table->kind_of(row) : table->kind;
 }
 
 // Outwards from where it was, since a row seldom moves far.
@@ -78,6 +80,7 @@ static void take_content(OpenPage *page)
         frame->listing = part->listing;
         frame->rows = part->listing ? part->listing->rows : NULL;
         frame->doc = part->doc;
+        frame->charts = part->charts;
         frame->caption = part->caption;
         if (!frame->top)
             memset(frame->widths, 0, sizeof frame->widths);
@@ -165,6 +168,8 @@ void open_page_sort(OpenPage *page)
 
 bool frame_is_hidden(const OpenPage *page, const Frame *frame)
 {
+    if (frame->charts)
+        return !frame->charts->len;
     if (!frame->panel->optional)
         return false;
     if (frame->doc)
@@ -173,26 +178,39 @@ bool frame_is_hidden(const OpenPage *page, const Frame *frame)
     return !frame->listing->all->len && (!notice.text || notice.role == ROLE_DIM);
 }
 
-bool open_page_move(OpenPage *page, int distance)
+bool frame_takes_focus(const OpenPage *page, const Frame *frame)
+{
+    return (frame->panel->table || frame->panel->title) && !frame_is_hidden(page, frame);
+}
+
+bool open_page_select(OpenPage *page, int row)
 {
     Frame *frame = open_page_frame(page);
-    int *position = frame->doc ? &frame->top : &frame->cursor;
-    const int last =
-                  frame->doc ? (int)doc_last_top(frame->doc, frame->body) : MAX((int)frame->rows->len - 1, 0),
-              before = *position;
-    *position = (int)CLAMP((int64_t)before + distance, 0, last);
+    const int before = frame->cursor;
+    frame->cursor = CLAMP(row, 0, MAX((int)frame->rows->len - 1, 0));
     if (open_page_row(page)) {
         g_free(frame->cursor_id);
         frame->cursor_id = g_strdup(frame->panel->table->id(open_page_view(page), open_page_row(page)));
     }
-    return *position != before;
+    return frame->cursor != before;
+}
+
+bool open_page_move(OpenPage *page, int distance)
+{
+    Frame *frame = open_page_frame(page);
+    if (frame->panel->is_map)
+        return open_page_select(page, map_row_across(frame, distance));
+    if (frame->rows)
+        return open_page_select(page, whole((double)frame->cursor + distance));
+    const int before = frame->top;
+    frame->top = (int)CLAMP((int64_t)before + distance, 0, (int)doc_last_top(frame->doc, frame->body));
+    return frame->top != before;
 }
 
 bool open_page_shift_focus(OpenPage *page, int direction)
 {
     for (int index = page->focus + direction; index >= 0 && index < page->count; index += direction) {
-        const Frame *frame = &page->frames[index];
-        if ((frame->panel->table || frame->panel->title) && !frame_is_hidden(page, frame)) {
+        if (frame_takes_focus(page, &page->frames[index])) {
             page->focus = index;
             return true;
         }

@@ -3,6 +3,7 @@
 
 #include "tui/content.h"
 #include "tui/layout.h"
+#include "view/core/motion.h"
 
 typedef struct {
     const Panel *panel;
@@ -10,6 +11,7 @@ typedef struct {
     const Listing *listing;
     const GPtrArray *rows;
     Doc *doc;
+    const GPtrArray *charts;
     const char *caption;
 
     int cursor, top;
@@ -44,9 +46,12 @@ Frame *open_page_frame(OpenPage *page);
 const void *open_page_row(OpenPage *page);
 RowKind open_page_row_kind(OpenPage *page);
 bool frame_is_hidden(const OpenPage *page, const Frame *frame);
+bool frame_takes_focus(const OpenPage *page, const Frame *frame);
 
-// False if it was at that end already.
+// False if it was at that end already. On a map the distance is in lanes.
 bool open_page_move(OpenPage *page, int distance);
+// Puts the cursor on a row. False if it was there already.
+bool open_page_select(OpenPage *page, int row);
 // To the next panel, or the previous; false if there is none.
 bool open_page_shift_focus(OpenPage *page, int direction);
 void open_page_set_filter(OpenPage *page, const char *text);
@@ -55,4 +60,9 @@ void open_page_sort(OpenPage *page);
 // In a text: to the next line that matches, from `skip` lines on. False if none does.
 bool open_page_find(OpenPage *page, int skip);
 
-void open_page_paint(OpenPage *page, Rect room, double now, GHashTable *marks);
+// For a map, as it was last painted: the row so many lanes from the cursor, and the one at a place or NONE.
+MapLayout frame_map_layout(Arena *arena, const Frame *frame);
+int map_row_across(const Frame *frame, int distance);
+int map_row_at(const Frame *frame, int x, int y);
+
+void open_page_paint(OpenPage *page, Rect room, double now, GHashTable *marks, Motion *motion);

@@ -1,25 +1,9 @@
 // Draws a page's panels.
-#include "tui/canvas.h"
-#include "tui/open_page.h"
+#include "tui/paint.h"
 #include "view/core/listing.h"
 #include "view/pages/sources.h"
 
 enum { GRAPHIC_WIDTH = 20, WIDEST_CELL = 400, MOST_NOTICE_ROWS = 3 };
-
-typedef struct {
-    View view; // with an arena for this paint alone
-    GHashTable *marks;
-    bool focused;
-} Painter;
-
-// Names differ at their ends, so it is their middle that goes.
-static const char *fit_name(Arena *arena, const char *text, int width)
-{
-    const int size = (int)strlen(text), tail = width / 2;
-    if (size <= width || width < 8 || strchr(text, ' ') || !g_str_is_ascii(text))
-        return text;
-    return arena_printf(arena, "%.*s…%s", width - tail - 1, text, text + size - tail);
-}
 
 static const char *cell_text(const View *view, const Column *column, Cell cell, int width)
 {
@@ -69,12 +53,8 @@ static void paint_row(const Painter *painter, const Frame *frame, Pen pen, const
         const int next = pen.x + *widths + gap;
         const Cell cell = row ? column_cell(view, column, row)
                               : text_cell(NULL, column == frame->sort ? ROLE_ACCENT : ROLE_DIM);
-        // On a reversed row a bar would show what is missing.
-        Pen cell_pen = {
-            .x = pen.x, .y = pen.y, .end = pen.end, .selected = pen.selected && !column_is_graphic(column)};
-        put_cell(&cell_pen, column, cell.role, row ? cell_text(view, column, cell, *widths) : column->title,
+        put_cell(&pen, column, cell.role, row ? cell_text(view, column, cell, *widths) : column->title,
                  *widths);
-        pen.x = cell_pen.x;
         pen_fill(&pen, ROLE_PLAIN, ' ', next);
     }
     pen_fill(&pen, ROLE_PLAIN, ' ', pen.end);
@@ -85,8 +65,14 @@ static Doc *notice_of(const View *view, const Frame *frame)
     const Table *table = frame->panel->table;
     const Span notice = source_notice(view, table->sources);
     Doc *doc = doc_new(view->arena);
-    if (notice.text && (notice.role != ROLE_DIM || !frame->listing->all->len ||
-                        !snapshot_settled(view->snapshot, table->sources)))
+    // In a rollout some pod always fails to answer, and its row says why.
+    const bool expected = view->fleet->rolling && frame->listing->all->len &&
+                          table->sources == (KIND(POD) | KIND(METRICS)) &&
+                          snapshot_knows(view->snapshot, KIND_POD) &&
+                          view->snapshot->sources[KIND_METRICS].state == SOURCE_STALE;
+    if (notice.text && !expected &&
+        (notice.role != ROLE_DIM || !frame->listing->all->len ||
+         !snapshot_settled(view->snapshot, table->sources)))
         doc_line(doc, notice.role, "%s%s", role_mark(notice.role), notice.text);
     if (frame->listing->error)
         doc_line(doc, ROLE_BAD, "%s", frame->listing->error);
@@ -100,7 +86,8 @@ static Doc *notice_of(const View *view, const Frame *frame)
     return doc;
 }
 
-static void paint_table(const Painter *painter, Frame *frame, Rect inside)
+// Returns the room that is left below it.
+static Rect paint_notice(const Painter *painter, const Frame *frame, Rect inside)
 {
     const Doc *notice = notice_of(&painter->view, frame);
     const int count = (int)frame->rows->len;
@@ -111,11 +98,18 @@ static void paint_table(const Painter *painter, Frame *frame, Rect inside)
     else
         canvas_doc((Rect){.x = inside.x, .y = inside.y, .width = inside.width, .height = notice_rows}, notice,
                    0, NULL);
-    const int heading = inside.height - notice_rows > 1;
-    frame->body = (Rect){.x = inside.x,
-                         .y = inside.y + notice_rows + heading,
-                         .width = inside.width,
-                         .height = MAX(inside.height - notice_rows - heading, 0)};
+    return (Rect){.x = inside.x,
+                  .y = inside.y + notice_rows,
+                  .width = inside.width,
+                  .height = inside.height - notice_rows};
+}
+
+static void paint_table(const Painter *painter, Frame *frame)
+{
+    const Rect inside = frame->body;
+    const int count = (int)frame->rows->len, heading = inside.height > 1;
+    frame->body.y += heading;
+    frame->body.height -= heading;
     if (!count || !frame->body.height)
         return;
 
@@ -134,6 +128,15 @@ static void paint_table(const Painter *painter, Frame *frame, Rect inside)
                          .selected = painter->focused && i == frame->cursor};
         paint_row(painter, frame, pen, i < frame->top ? NULL : frame->rows->pdata[i], widths, gap);
     }
+}
+
+// Below the rows; on the frame's edge when they take all the room.
+static void paint_folded(const Painter *painter, const Frame *frame)
+{
+    const Rect body = frame->body;
+    Pen pen = {
+        .x = body.x - 1, .y = body.y + MIN((int)frame->rows->len, body.height), .end = body.x + body.width};
+    pen_put(&pen, ROLE_DIM, arena_printf(painter->view.arena, " %s ", frame->listing->folded));
 }
 
 static void paint_title(const Painter *painter, const Frame *frame, Pen pen)
@@ -177,7 +180,15 @@ static void paint_frame(const Painter *painter, Frame *frame)
         shown_end = (int)canvas_doc(frame->body, frame->doc, top, frame->filter);
         total = (int)frame->doc->lines->len;
     } else {
-        paint_table(painter, frame, frame_inside(area));
+        frame->body = paint_notice(painter, frame, frame_inside(area));
+        if (frame->panel->is_map) {
+            if (frame->listing->all->len && frame->body.height > 0)
+                paint_map(painter, frame);
+            return;
+        }
+        paint_table(painter, frame);
+        if (frame->listing->folded)
+            paint_folded(painter, frame);
         total = (int)frame->rows->len;
         shown_end = MIN(total, frame->top + frame->body.height);
     }
@@ -196,7 +207,9 @@ static void paint_frame(const Painter *painter, Frame *frame)
 static void measure_frame(const View *view, const Frame *frame, PanelShape *shape, int most)
 {
     const int inside = shape->area.width - 4;
-    if (frame->doc && !frame->panel->title) {
+    if (frame->charts) {
+        measure_charts(frame, shape, most);
+    } else if (frame->doc && !frame->panel->title) {
         shape->height = doc_height(frame->doc, inside + 2, most);
         shape->least = most / 3;
     } else if (frame->doc) {
@@ -205,23 +218,26 @@ static void measure_frame(const View *view, const Frame *frame, PanelShape *shap
     } else {
         const int notice = MIN(doc_height(notice_of(view, frame), inside, most),
                                frame->listing->all->len ? MOST_NOTICE_ROWS : most);
-        shape->height =
-            2 + MAX(1, notice + (frame->listing->all->len ? 1 + (int)frame->listing->all->len : 0));
+        const int rows = (int)(frame->listing->folded ? frame->rows->len + 1 : frame->listing->all->len);
+        shape->height = 2 + MAX(1, notice + (rows ? 1 + rows : 0));
         shape->least = 4;
+        if (frame->panel->is_map && rows)
+            measure_map(frame, shape, 2 + notice, most);
     }
 }
 
-void open_page_paint(OpenPage *page, Rect room, double now, GHashTable *marks)
+void open_page_paint(OpenPage *page, Rect room, double now, GHashTable *marks, Motion *motion)
 {
     g_autoptr(Arena) scratch = arena_new(32 * KIB);
-    Painter painter = {.view = *open_page_view(page), .marks = marks};
+    Painter painter = {.view = *open_page_view(page), .marks = marks, .motion = motion};
     painter.view.arena = scratch;
     painter.view.now = now;
     PanelShape shapes[MOST_PANELS];
     for (int i = 0; i < page->count; i++)
         shapes[i] = (PanelShape){.beside = page->frames[i].panel->beside,
                                  .grows = page->frames[i].panel->grows,
-                                 .focused = i == page->focus};
+                                 .focused = i == page->focus,
+                                 .extra = page->frames[i].panel->extra};
     layout_across(shapes, page->count, room);
     for (int i = 0; i < page->count; i++)
         if (!frame_is_hidden(page, &page->frames[i]))
@@ -230,7 +246,10 @@ void open_page_paint(OpenPage *page, Rect room, double now, GHashTable *marks)
     for (int i = 0; i < page->count; i++) {
         page->frames[i].area = shapes[i].area;
         painter.focused = i == page->focus;
-        if (shapes[i].area.height)
+        // A chart moves on with its figures, and not with the clock: an idle screen stays silent.
+        if (shapes[i].area.height && page->frames[i].charts)
+            paint_charts(&painter, &page->frames[i], open_page_view(page)->now);
+        else if (shapes[i].area.height)
             paint_frame(&painter, &page->frames[i]);
     }
 }

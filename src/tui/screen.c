@@ -169,7 +169,7 @@ void screen_update(Ui *ui)
     if (session->asked)
         paint_question(ui, &view, ui_asked_batch(ui), room);
     else
-        open_page_paint(ui_page(ui), room, view.now, session->marks);
+        open_page_paint(ui_page(ui), room, view.now, session->marks, session->motion);
     Doc *lights = doc_new(scratch), *status = doc_new(scratch);
     // The simulator has more keys than fit beside the lights.
     if (on_simulation(ui) && screen.width < ROOMY_WIDTH)

@@ -110,8 +110,16 @@ void ui_open(Ui *ui, Place place)
     ui_rebuild(ui);
 }
 
+// Blocks that went back to where they really are would seem to be moving.
+static void leave_simulation(Ui *ui)
+{
+    if (ui_page(ui)->place.page == &SIMULATION_PAGE || ui_page(ui)->place.page == &PLAN_PAGE)
+        motion_forget(ui->session.motion);
+}
+
 void ui_back(Ui *ui)
 {
+    leave_simulation(ui);
     g_ptr_array_remove_index(ui->session.opened, ui->session.opened->len - 1);
     ui_rebuild(ui);
 }
@@ -119,6 +127,7 @@ void ui_back(Ui *ui)
 void ui_show_pane(Ui *ui, int pane)
 {
     leave_page(ui);
+    motion_forget(ui->session.motion);
     g_ptr_array_set_size(ui->session.opened, 0);
     ui->session.pane = pane;
     ui_rebuild(ui);
@@ -134,6 +143,7 @@ void ui_disconnect(Ui *ui)
     g_ptr_array_unref(session->opened);
     g_hash_table_unref(session->marks);
     arena_free(session->simulation_arena);
+    motion_free(session->motion);
     g_free(session->asked);
     g_free(session->dismissed);
     report_unref(session->report);
@@ -158,9 +168,11 @@ bool ui_connect(Ui *ui, InstallationOptions options, GError **error)
         .marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .simulation_arena = arena_new(256),
         .simulation.what_if = WHAT_IF_NOTHING,
+        .motion = motion_new(),
     };
     for (int pane = 0; pane < PANE_COUNT; pane++)
         session->panes[pane] = open_page_new((Place){.page = PANES[pane]});
+    session->panes[PANE_SHARDS]->place.choices = &session->map;
     // The top line is on every page, and a sync should find its windows read.
     installation_subscribe(installation, KINDS_DOCTOR | KINDS_SYNC, NULL);
     session->report = report_ref(installation_report(installation));

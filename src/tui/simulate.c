@@ -117,6 +117,18 @@ void simulate_balance(Ui *ui)
     show_simulation(ui);
 }
 
+bool on_map_page(Ui *ui)
+{
+    return page_of(ui) == &SHARDS_PAGE || page_of(ui) == &SIMULATION_PAGE;
+}
+
+void next_measure(Ui *ui)
+{
+    Load *load = on_simulation(ui) ? &what_if(ui)->load : &ui->session.map.load;
+    *load = (*load + 1) % LOAD_COUNT;
+    ui_rebuild(ui);
+}
+
 void simulate_new_cluster(Ui *ui)
 {
     const Fleet *fleet = ui->session.report->fleet;

@@ -1,6 +1,9 @@
 // The presenter's keys, which only the demo has.
 #include "tui/keys.h"
 
+// Whoever has used a key this lately is exploring, and is not taken elsewhere.
+enum { EXPLORING_SECONDS = 15 };
+
 bool on_demo(Ui *ui)
 {
     return ui_stage(ui) && ui_stage(ui)->state(installation_backend(ui->session.installation)).step_count;
@@ -11,8 +14,25 @@ bool on_demo_simulation(Ui *ui)
     return ui_stage(ui) && simulation_of(open_page_view(ui_page(ui)));
 }
 
+void demo_follow(Ui *ui)
+{
+    Session *session = &ui->session;
+    const StageState stage =
+        ui_stage(ui) ? ui_stage(ui)->state(installation_backend(session->installation)) : (StageState){0};
+    if (stage.step == session->shown_step)
+        return;
+    session->shown_step = stage.step;
+    const bool asked_for = !ui->steered_at, busy = ui->prompt || session->asked;
+    if (busy || (!asked_for && (session->opened->len || ev_time() - ui->steered_at < EXPLORING_SECONDS)))
+        return;
+    for (int pane = 0; pane < PANE_COUNT; pane++)
+        if (text_is(PANES[pane]->name, stage.pane) && (pane != session->pane || session->opened->len))
+            ui_show_pane(ui, pane);
+}
+
 void demo_step(Ui *ui)
 {
+    ui->steered_at = 0;
     ui_stage(ui)->step(installation_backend(ui->session.installation));
 }
 

@@ -2,26 +2,37 @@
 #include "tui/canvas.h"
 #include "tui/ui.h"
 
-typedef enum { TABS_SPACED, TABS_TIGHT, TABS_NUMBERED } Tabs;
+// How much is said, when not everything fits.
+typedef struct {
+    bool spaced; // else a small number stands right before each name
+    int letters; // of the names of the panes that are not shown
+    int brevity; // of the identity: 1 drops the program and the version, 2 also a namespace that goes without
+                 // saying
+} Form;
+
+enum { WHOLE_NAME = 20 };
 
 // Two spans for each pane: its number and its name.
-static Doc *write_tabs(const Ui *ui, Arena *arena, Tabs tabs)
+static Doc *write_tabs(const Ui *ui, Arena *arena, Form form)
 {
+    static const char *const SMALL_NUMBERS[] = {"¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    G_STATIC_ASSERT(PANE_COUNT <= G_N_ELEMENTS(SMALL_NUMBERS));
     Doc *doc = doc_new(arena);
-    const char *pad = tabs == TABS_SPACED ? " " : "";
     for (int pane = 0; pane < PANE_COUNT; pane++) {
         const bool shown = pane == ui->session.pane;
-        doc_add(doc, shown ? ROLE_TITLE : ROLE_ACCENT, "%s%d", pad, pane + 1);
-        doc_add(doc, shown ? ROLE_TITLE : ROLE_PLAIN, "%s%s ", shown && tabs == TABS_NUMBERED ? " " : pad,
-                shown || tabs != TABS_NUMBERED ? PANES[pane]->title : "");
+        doc_put(doc, shown ? ROLE_TITLE : ROLE_ACCENT,
+                form.spaced ? arena_printf(arena, " %d ", pane + 1) : SMALL_NUMBERS[pane]);
+        doc_add(doc, shown ? ROLE_TITLE : ROLE_PLAIN, "%.*s ", shown ? WHOLE_NAME : form.letters,
+                PANES[pane]->title);
     }
     doc_end(doc, NONE);
     return doc;
 }
 
 // What tells one cluster from another is never left out for the sake of the tabs.
-static Doc *write_identity(const Ui *ui, const View *view, bool brief)
+static Doc *write_identity(const Ui *ui, const View *view, int brevity)
 {
+    const bool brief = brevity > 0;
     const Snapshot *snapshot = view->snapshot;
     Doc *doc = doc_new(view->arena);
     doc_put(doc, ROLE_TITLE, brief ? "" : " argotop ");
@@ -32,7 +43,8 @@ static Doc *write_identity(const Ui *ui, const View *view, bool brief)
     const char *end = strrchr(snapshot->context, '/');
     doc_add(doc, ROLE_ACCENT, " %s",
             end && end[1] && text_width(snapshot->context) > view->width / 4 ? end + 1 : snapshot->context);
-    if (snapshot->namespace)
+    const bool usual = text_is(snapshot->namespace, "argocd") && snapshot->installations->len <= 1;
+    if (snapshot->namespace && !(usual && brevity > 1))
         doc_add(doc, ROLE_PLAIN, " · %s", snapshot->namespace);
     if (snapshot->installations->len > 1)
         doc_add(doc, ROLE_WARNING, " (1 of %u, :ns)", snapshot->installations->len);
@@ -44,19 +56,19 @@ static Doc *write_identity(const Ui *ui, const View *view, bool brief)
 
 void top_bar_paint(Ui *ui, const View *view)
 {
-    static const struct {
-        Tabs tabs;
-        bool brief;
-    } FORMS[] = {{.tabs = TABS_SPACED},
-                 {.tabs = TABS_TIGHT},
-                 {.tabs = TABS_TIGHT, .brief = true},
-                 {.tabs = TABS_NUMBERED},
-                 {.tabs = TABS_NUMBERED, .brief = true}};
+    static const Form FORMS[] = {{.spaced = true, .letters = WHOLE_NAME},
+                                 {.spaced = true, .letters = WHOLE_NAME, .brevity = 1},
+                                 {.letters = WHOLE_NAME},
+                                 {.letters = WHOLE_NAME, .brevity = 1},
+                                 {.letters = WHOLE_NAME, .brevity = 2},
+                                 {.letters = 4, .brevity = 2},
+                                 {.letters = 3, .brevity = 2},
+                                 {.letters = 0, .brevity = 2}};
     const Doc *identity, *tabs;
     size_t form = 0;
     do {
-        identity = write_identity(ui, view, FORMS[form].brief);
-        tabs = write_tabs(ui, view->arena, FORMS[form].tabs);
+        identity = write_identity(ui, view, FORMS[form].brevity);
+        tabs = write_tabs(ui, view->arena, FORMS[form]);
     } while (doc_line_width(identity, 0) + doc_line_width(tabs, 0) >= view->width &&
              ++form < G_N_ELEMENTS(FORMS));
 

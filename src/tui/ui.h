@@ -9,6 +9,13 @@
 
 typedef enum { PROMPT_NONE, PROMPT_FILTER, PROMPT_COMMAND } Prompt;
 
+enum { MOST_BINDINGS = 64 };
+
+// The help's `choices`: which keys apply to the page that it was opened from.
+typedef struct {
+    bool applies[MOST_BINDINGS];
+} HelpChoices;
+
 // What belongs to one context and namespace, and goes with it.
 typedef struct {
     Installation *installation;
@@ -21,6 +28,10 @@ typedef struct {
     Arena *simulation_arena; // of the texts in its choices
     SimulationChoices simulation;
     HpaChoices hpa;
+    MapChoices map;
+    HelpChoices help;
+    Motion *motion; // of whichever map is shown
+    int shown_step; // of the demo
     bool paused;
     char *asked; // the key of the batch whose question is on the screen
     BatchState asked_state;
@@ -35,14 +46,15 @@ typedef struct {
     Session session;
 
     Prompt prompt;
-    double yes_at; // when y was last pressed
+    double yes_at;     // when y was last pressed
+    double steered_at; // of the last input; 0 if that asked for the demo's next step
     GString *typed;
     char *message;
     Role message_role;
     int tab_ends[PANE_COUNT + 1]; // where each pane's name ends in the top bar, after where the first starts
 
     ev_prepare before_wait;
-    ev_timer tick, work;
+    ev_timer tick, work, frame;
     bool dirty;
 } Ui;
 
@@ -64,6 +76,9 @@ const GPtrArray *ui_batches(const Ui *ui);
 const Batch *ui_asked_batch(const Ui *ui);
 // Picks the question to show, if a batch waits for a yes or a no.
 void ui_choose_question(Ui *ui);
+
+// Goes to the pane of the demo's step, once for each step.
+void demo_follow(Ui *ui);
 
 // Paints, if anything has changed.
 void screen_update(Ui *ui);

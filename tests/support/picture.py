@@ -19,6 +19,7 @@ ARMS = {"─": "1100", "│": "0011", "┌": "0101", "┐": "1001", "└": "0110
 CORNERS = {"╭": (1, 1), "╮": (-1, 1), "╯": (-1, -1), "╰": (1, -1)}
 # Left, top, right and bottom of a block, in eighths of the cell.
 BLOCKS = {"▀": (0, 0, 8, 4), "▔": (0, 0, 8, 1), "▐": (4, 0, 8, 8), "▕": (7, 0, 8, 8),
+          "▘": (0, 0, 4, 4),
           **{char: (0, 7 - index, 8, 8) for index, char in enumerate("▁▂▃▄▅▆▇█")},
           **{char: (0, 0, 1 + index, 8) for index, char in enumerate("▏▎▍▌▋▊▉")}}
 SHADES = {"░": 64, "▒": 128, "▓": 192}

@@ -29,7 +29,7 @@ int fleet_pod_count(const Fleet *fleet)
     return fleet->workload ? fleet->workload->replicas : (int)fleet->controllers->len;
 }
 
-static double cluster_load(const Cluster *cluster, Load load)
+double cluster_load(const Cluster *cluster, Load load)
 {
     if (cluster->state == OWNERSHIP_SKIPPED || !cluster->apps)
         return 0;

@@ -79,6 +79,8 @@ typedef struct {
 
 const Simulation *simulate(Arena *arena, const Fleet *fleet, WhatIf change, GError **error);
 const char *load_name(Load load);
+// NAN while no pod has measured it.
+double cluster_load(const Cluster *cluster, Load load);
 // How many pods there are meant to be now.
 int fleet_pod_count(const Fleet *fleet);
 

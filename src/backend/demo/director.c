@@ -115,6 +115,7 @@ StageState director_state(const Director *director)
     const ScenarioStep *step = director->played ? steps->pdata[director->played - 1] : NULL;
     return (StageState){.title = director->scenario->title,
                         .caption = step ? step->caption : NULL,
+                        .pane = step ? step->pane : NULL,
                         .step = director->played,
                         .step_count = (int)steps->len,
                         .paused = !isnan(director->paused_at)};

@@ -100,6 +100,16 @@ static bool read_role(const ScenarioReader *reader, const cJSON *node, SimRole *
     return !node || *value != ROLE_NOBODY || expected(reader, node, "controller, repo-server or redis");
 }
 
+static bool read_pane(const ScenarioReader *reader, const cJSON *node, const char **value)
+{
+    static const char *const NAMES[] = {"overview", "shards", "queues", "apps", "cache",
+                                        "scalers",  "doctor", "costs",  NULL};
+    if (node)
+        *value = yaml_text(node);
+    return !node || g_strv_contains(NAMES, text_or(*value, "")) ||
+           expected(reader, node, "overview, shards, queues, apps, cache, scalers, doctor or costs");
+}
+
 static bool find_server(const ScenarioReader *reader, const cJSON *node, const char *name,
                         const char **server)
 {
@@ -173,11 +183,12 @@ static bool read_step(ScenarioReader *reader, const cJSON *node, ScenarioStep *s
     static const char *const KEYS[] = {"caption", "hold",    "skip",        "replicas",       "algorithm",
                                        "scale",   "restart", "add-cluster", "remove-cluster", "pin",
                                        "fail",    "mend",    "storm",       "commit",         "refresh",
-                                       "load",    NULL};
+                                       "load",    "pane",    NULL};
     *step = (ScenarioStep){.hold = USUAL_HOLD, .fail = ROLE_NOBODY, .mend = ROLE_NOBODY, .load = NAN};
     return yaml_check_keys(node, KEYS, reader->error) &&
            read_text(reader, json_member(node, "caption"), &step->caption) &&
            (step->caption || yaml_fail(reader->error, node, "this step has no caption")) &&
+           read_pane(reader, json_member(node, "pane"), &step->pane) &&
            read_seconds(reader, json_member(node, "hold"), &step->hold) &&
            read_seconds(reader, json_member(node, "skip"), &step->skip) &&
            read_change(reader, node, &step->change) &&

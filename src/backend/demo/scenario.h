@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     const char *caption;
+    const char *pane;   // or NULL
     double skip;        // seconds that pass at once
     double hold;        // then seconds until the next step
     StageChange change; // its replicas are NONE to keep the count

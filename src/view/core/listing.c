@@ -50,11 +50,20 @@ static void publish(Listing *listing, GPtrArray *rows)
     drop_work(listing);
 }
 
+static GPtrArray *fold_rows(Listing *listing, const View *view)
+{
+    GPtrArray *rows = g_ptr_array_new();
+    rows_add(rows, listing->all);
+    listing->folded = listing->table->fold(view, rows);
+    return rows;
+}
+
 void listing_arrange(Listing *listing, const View *view, Arrangement arrangement)
 {
-    listing->error = NULL;
+    listing->error = listing->folded = NULL;
     if (!arrangement.filter && !arrangement.sort && !arrangement.reversed) {
-        publish(listing, g_ptr_array_ref(listing->all));
+        publish(listing, view->width && listing->table->fold ? fold_rows(listing, view)
+                                                             : g_ptr_array_ref(listing->all));
         return;
     }
     drop_work(listing);

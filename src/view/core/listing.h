@@ -15,6 +15,7 @@ typedef struct {
     const Table *table;
     GPtrArray *all;
     const GPtrArray *rows; // as last arranged
+    const char *folded;    // says what the table has folded away; NULL if nothing
     const char *error;     // of the filter, and then there are no rows
     ListingWork *work;     // NULL when `rows` is up to date
 } Listing;

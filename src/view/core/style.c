@@ -1,20 +1,56 @@
 // Signs, their ASCII stand-ins, bars and sparklines.
 #include "view/core/style.h"
 
-enum { HISTORY_SECONDS = 5 * MINUTE, LEVELS = 8 };
+#include <string.h>
+
+// A sparkline stops short of the top of its row, and so of the sparkline above it.
+enum { LEVELS = 6 };
 
 const char *role_mark(Role role)
 {
     return role == ROLE_GOOD ? "● " : role == ROLE_WARNING ? "▲ " : role == ROLE_BAD ? "✖ " : "";
 }
 
+// As high as its highest dot, roughly.
+static char braille_ascii(gunichar character)
+{
+    enum { TOP_ROWS = 0x1B, THIRD_ROW = 0x24 };
+    return (char)(character & TOP_ROWS ? ':' : character & THIRD_ROW ? '.' : '_');
+}
+
 char glyph_ascii(gunichar character)
 {
-    static const char DRAWN[] = "●▲✖○▶◀→↕▼…·×÷─│╭╮╰╯├└█■▁▂▃▄▅▆▇", PLAIN[] = "*!xo><>|v~-x/-|+++++`##_.,-=+%";
-    const char *found = character > 0x7F ? g_utf8_strchr(DRAWN, -1, character) : NULL;
-    return (char)(found              ? PLAIN[g_utf8_pointer_to_offset(DRAWN, found)]
-                  : character > 0x7F ? '?'
-                                     : (int)character);
+    static const char DRAWN[] = "●▲✖○▶◀▷◁»→↕▼…·×÷─│╭╮╰╯├┤┴└┄█▓▒░■▌▀▘▁▂▃▄▅▆▇¹²³⁴⁵⁶⁷⁸⁹",
+                      PLAIN[] = "*!xo><><>>|v~-x/-|+++++++`-#%=.#|  _.,-=+%123456789";
+    if (character <= 0x7F)
+        return (char)character;
+    if ((character & ~0xFFU) == BRAILLE_BLANK)
+        return braille_ascii(character);
+    const char *found = g_utf8_strchr(DRAWN, -1, character);
+    return (char)(found ? PLAIN[g_utf8_pointer_to_offset(DRAWN, found)] : '?');
+}
+
+const char *fit_name(Arena *arena, const char *text, int width)
+{
+    enum { SHORTEST = 6 };
+    const int size = (int)strlen(text), tail = width / 2;
+    if (size <= width || width < SHORTEST || strchr(text, ' ') || !g_str_is_ascii(text))
+        return text;
+    return arena_printf(arena, "%.*s…%s", width - tail - 1, text, text + size - tail);
+}
+
+void share_columns(const int *amounts, int count, int width, int *widths)
+{
+    double total = 0;
+    int left = width, largest = 0;
+    for (int i = 0; i < count; i++)
+        total += amounts[i];
+    for (int i = 0; i < count; i++) {
+        left -= widths[i] = amounts[i] ? (int)fmax(1, round(amounts[i] / total * width)) : 0;
+        largest = amounts[i] > amounts[largest] ? i : largest;
+    }
+    if (total > 0)
+        widths[largest] = MAX(widths[largest] + left, 1);
 }
 
 const char *draw_bar(Arena *arena, double fraction, int width)
@@ -29,7 +65,7 @@ const char *draw_bar(Arena *arena, double fraction, int width)
 const char *draw_history(Arena *arena, History history, double now, int width)
 {
     GString *line = arena_string(arena);
-    const double start = now - HISTORY_SECONDS, step = (double)HISTORY_SECONDS / MAX(width, 1);
+    const double start = now - SPARKLINE_SECONDS, step = (double)SPARKLINE_SECONDS / MAX(width, 1);
     // A queue that only ever holds an item or two should not look like a mountain range.
     const double top = fmax(history_peak(history, start, now), LEVELS - 1);
     for (int i = 0; i < width; i++) {

@@ -22,11 +22,17 @@ typedef enum {
     ROLE_COUNT,
 } Role;
 
+enum { BRAILLE_BLANK = 0x2800, SPARKLINE_SECONDS = 5 * MINUTE };
+
 // The sign that says the same as the role's colour, and a space; "" if it has none.
 const char *role_mark(Role role);
 // The stand-in, one column wide, for a character that we draw with; any other comes back as "?".
 char glyph_ascii(gunichar character);
 
+// Names differ at their ends, so it is their middle that goes. Other text is left as it is.
+const char *fit_name(Arena *arena, const char *text, int width);
+// Shares `width` among the amounts. However small one is, it gets a column unless it is 0.
+void share_columns(const int *amounts, int count, int width, int *widths);
 const char *draw_bar(Arena *arena, double fraction, int width);
 // The last five minutes.
 const char *draw_history(Arena *arena, History history, double now, int width);

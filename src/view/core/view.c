@@ -153,7 +153,7 @@ static void doc_row(Doc *doc, const View *view, const Table *table, const void *
     }
 }
 
-static void write_row(const View *view, Doc *doc)
+void write_row(const View *view, Doc *doc)
 {
     const void *row = table_find(view, view->place.table, view->place.subject);
     if (row)

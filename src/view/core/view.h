@@ -98,25 +98,34 @@ struct Table {
     void (*apps)(const View *view, const void *row, GPtrArray *apps); // the FleetApps that actions go to
     const char *(*copy)(const View *view, const void *row);           // NULL copies the id
     const char *(*caption)(const View *view, const GPtrArray *rows);  // follows the title
+    const char *(*describe)(const View *view, const void *row);       // on a map, the one under the cursor
+    // On the screen, until the user filters or sorts: takes dull rows out, and returns a line about them.
+    const char *(*fold)(const View *view, GPtrArray *rows);
     RowKind kind;
-    KindSet sources; // whose trouble it shows
+    RowKind (*kind_of)(const void *row); // instead, where that depends on the row
+    KindSet sources;                     // whose trouble it shows
     const char *empty;
 };
+
+typedef void ChartLister(const View *view, GPtrArray *charts);
 
 typedef struct {
     const Table *table; // or:
     void (*write)(const View *view, Doc *doc);
-    const char *title; // of a text; without one it has no frame
-    const char *key;   // of a text in JSON
-    bool beside;       // it shares a row with the panel before it
-    bool grows;        // it takes the room that is left
-    bool focused;      // at first
-    bool optional;     // it is left out while it is empty
-    bool screen_only;  // a command has it in JSON alone
+    ChartLister *charts; // or these, for the screen only
+    bool is_map;         // the table's rows are Tiles, and are drawn as a map
+    bool extra;          // it is left out unless the others have room enough
+    const char *title;   // of a text; without one it has no frame
+    const char *key;     // of a text in JSON
+    bool beside;         // it shares a row with the panel before it
+    bool grows;          // it takes the room that is left
+    bool focused;        // at first
+    bool optional;       // it is left out while it is empty
+    bool screen_only;    // a command has it in JSON alone
     bool command_only;
 } Panel;
 
-enum { MOST_PANELS = 6, MOST_COLUMNS = 24 };
+enum { MOST_PANELS = 10, MOST_COLUMNS = 24 };
 
 struct Page {
     const char *name, *title;
@@ -134,7 +143,7 @@ struct Page {
 
 static inline bool panel_exists(const Panel *panel)
 {
-    return panel->table || panel->write;
+    return panel->table || panel->write || panel->charts;
 }
 
 static inline Cell text_cell(const char *text, Role role)
@@ -175,6 +184,7 @@ void rows_rank(const View *view, GPtrArray *rows, int (*rank)(const View *view, 
 const void *table_find(const View *view, const Table *table, const char *id);
 // For a row whose table opens no page: its columns, one to a line.
 extern const Page ROW_PAGE;
+void write_row(const View *view, Doc *doc);
 Place table_open(const View *view, const Table *table, const void *row);
 // The open detail; if it is not there yet or could not be had, NULL and a line that says so.
 const Detail *need_detail(Doc *doc, const View *view, DetailType type, const char *subject);

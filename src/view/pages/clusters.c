@@ -30,8 +30,10 @@ static Cell cluster_owners(const View *view, const void *row)
                        view->fleet->observed && view->fleet->has_all_apps);
 }
 
-static Cell cluster_state(const View *view UNUSED, const void *row)
+static Cell cluster_state(const View *view, const void *row)
 {
+    if (view->width && cluster_is_moving(view->fleet, row))
+        return text_cell("moving", ROLE_ACCENT);
     const Ownership state = ((const Cluster *)row)->state;
     return text_cell(ownership_name(state), ownership_role(state));
 }
@@ -122,11 +124,15 @@ void cluster_row_apps(const View *view UNUSED, const void *row, GPtrArray *apps)
 
 static const char *clusters_caption(const View *view, const GPtrArray *rows)
 {
+    int moving = 0, states[OWNERSHIP_COUNT] = {0};
+    EACH (const Cluster, cluster, rows)
+        ++*(view->width && cluster_is_moving(view->fleet, cluster) ? &moving : &states[cluster->state]);
     GPtrArray *counts = arena_list(view->arena);
-    for (Ownership state = 0; state < OWNERSHIP_COUNT && rows->len; state++)
-        if (view->fleet->cluster_states[state])
-            g_ptr_array_add(counts, arena_printf(view->arena, "%d %s", view->fleet->cluster_states[state],
-                                                 ownership_name(state)));
+    if (moving)
+        g_ptr_array_add(counts, arena_printf(view->arena, "%d moving", moving));
+    for (Ownership state = 0; state < OWNERSHIP_COUNT; state++)
+        if (states[state])
+            g_ptr_array_add(counts, arena_printf(view->arena, "%d %s", states[state], ownership_name(state)));
     return text_join(view->arena, counts, counts->len);
 }
 

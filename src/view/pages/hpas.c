@@ -228,7 +228,6 @@ static void write_conditions(const View *view, Doc *doc, const Hpa *hpa)
 
 static void write_hpa(const View *view, Doc *doc)
 {
-    enum { HISTORY_WIDTH = 40 };
     const Hpa *hpa = snapshot_get(view->snapshot, KIND_HPA, view->place.subject);
     if (!hpa) {
         doc_line(doc, ROLE_BAD, "%s", view->error);
@@ -242,8 +241,6 @@ static void write_hpa(const View *view, Doc *doc)
                            format_number(view->arena, hpa_current(view, hpa).number),
                            format_number(view->arena, known_int(hpa->desired)), hpa->min, hpa->max,
                            status.text));
-    doc_field(doc, "last 5m", ROLE_ACCENT,
-              view->width ? draw_history(view->arena, hpa->replicas, view->now, HISTORY_WIDTH) : NULL);
     doc_field(doc, "last scaled", ROLE_PLAIN,
               isnan(hpa->scaled_at) ? NULL : format_age(view, hpa->scaled_at));
     doc_heading(doc, "The arithmetic, estimated from its status");
@@ -279,8 +276,12 @@ static const Column FORECAST_FACTS[] = {
 const Page HPA_PAGE = {
     .name = "hpa",
     .title = "HPA",
-    .panels =
-        {{.write = write_hpa, .title = "HPA · + and - try another load", .key = "summary", .grows = true}},
+    .panels = {{.write = write_hpa,
+                .title = "HPA · + and - try another load",
+                .key = "summary",
+                .grows = true,
+                .focused = true},
+               {.charts = list_hpa_charts, .screen_only = true}},
     .needs = KIND(HPA),
     .main = KIND(HPA),
     .facts = FORECAST_FACTS,

@@ -6,8 +6,11 @@ const Page OVERVIEW_PAGE = {
     .title = "Overview",
     .panels =
         {
-            {.table = &SHARDS_TABLE},
-            {.table = &MAIN_QUEUES_TABLE, .beside = true},
+            {.table = &SHARD_MAP, .is_map = true, .screen_only = true},
+            {.charts = list_depth_chart, .beside = true, .extra = true, .screen_only = true},
+            {.table = &SHARDS_TABLE, .command_only = true},
+            {.table = &MAIN_QUEUES_TABLE, .command_only = true},
+            {.charts = list_controller_charts, .extra = true, .screen_only = true},
             {.table = &ATTENTION_TABLE, .grows = true, .focused = true},
             {.table = &FAMILIES_TABLE},
             {.table = &SCALER_SUMMARY_TABLE, .beside = true},

@@ -3,6 +3,7 @@
 
 #include "analysis/simulation/simulation.h"
 #include "view/core/view.h"
+#include "view/pages/pictures.h"
 
 typedef enum {
     PANE_OVERVIEW,

@@ -133,11 +133,44 @@ static void list_main_queues(const View *view, GPtrArray *rows)
     rows_rank(view, rows, rank_deep_first);
 }
 
+// The refresh queues stay, since that they are idle is worth seeing.
+static bool is_idle(const View *view, const QueueFlow *flow)
+{
+    return rank_queue(view, flow) != 0 && flow->controller->observed && !(flow->queue->longest_running > 0) &&
+           !(flow->busy > 0.01) &&
+           history_peak(flow->queue->depths, view->now - SPARKLINE_SECONDS, view->now) == 0;
+}
+
+static const char *fold_idle(const View *view, GPtrArray *rows)
+{
+    GPtrArray *busy = arena_list(view->arena), *names = arena_list(view->arena);
+    EACH (QueueFlow, flow, rows) {
+        if (!is_idle(view, flow))
+            g_ptr_array_add(busy, flow);
+        else if (!g_ptr_array_find_with_equal_func(names, flow->title, g_str_equal, NULL))
+            g_ptr_array_add(names, (char *)flow->title);
+    }
+    const guint idle = rows->len - busy->len;
+    if (idle < 2 || !busy->len)
+        return NULL;
+    g_ptr_array_set_size(rows, 0);
+    rows_add(rows, busy);
+    return arena_printf(view->arena, "%u idle queues: %s", idle, text_join(view->arena, names, names->len));
+}
+
+static const Page QUEUE_PAGE = {
+    .name = "queue",
+    .title = "Queue",
+    .panels = {{.write = write_row, .title = "Details"},
+               {.charts = list_one_queue_charts, .beside = true, .grows = true, .screen_only = true}}};
+
 const Table QUEUES_TABLE = {.key = "queues",
                             .title = "Queues",
                             .columns = QUEUE_COLUMNS,
                             .list = list_queues,
                             .id = queue_id,
+                            .opens = &QUEUE_PAGE,
+                            .fold = fold_idle,
                             .sources = KIND(METRICS),
                             .empty = "No pod exports queue metrics."};
 const Table MAIN_QUEUES_TABLE = {.title = "Queues",
@@ -259,6 +292,7 @@ const Page QUEUES_PAGE = {
     .panels =
         {
             {.write = write_flow, .title = "How work flows", .screen_only = true},
+            {.charts = list_queue_charts, .extra = true, .screen_only = true},
             {.table = &QUEUES_TABLE, .grows = true, .focused = true},
             {.table = &REPO_SERVERS_TABLE},
             {.table = &NOISE_TABLE, .beside = true},

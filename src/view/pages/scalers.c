@@ -146,6 +146,7 @@ const Page SCALERS_PAGE = {
     .panels =
         {
             {.table = &HPAS_TABLE, .grows = true, .focused = true},
+            {.charts = list_busiest_hpa_charts, .extra = true, .screen_only = true},
             {.table = &VPAS_TABLE},
             {.table = &NODE_GROUPS_TABLE},
             {.table = &PENDING_TABLE, .optional = true},

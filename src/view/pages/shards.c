@@ -8,14 +8,36 @@ static const char *shard_id(const View *view, const void *row)
                            : arena_printf(view->arena, "shard %d", controller->shard);
 }
 
-static Cell shard_pod(const View *view UNUSED, const void *row)
+// What a sound rollout does to a shard, in a word; NULL for anything else, such as a pod that crashes.
+static const char *rollout_stage(const View *view, const Controller *controller)
+{
+    const Fleet *fleet = view->fleet;
+    const Pod *pod = controller->pod;
+    if (!fleet->rolling || !view->width)
+        return NULL;
+    if (!pod || pod->terminating)
+        return pod ? "stopping" : "awaits its pod";
+    if (pod->unschedulable || (pod->waiting && !text_is(pod->waiting, "ContainerCreating") &&
+                               !text_is(pod->waiting, "PodInitializing")))
+        return NULL;
+    if (!pod->ready || controller->shard == NONE)
+        return pod->restarts ? NULL : "starting";
+    return controller->replicas != fleet->replicas || controller->algorithm != fleet->algorithm
+               ? "waits its turn"
+               : NULL;
+}
+
+static Cell shard_pod(const View *view, const void *row)
 {
     const Controller *controller = row;
     const Pod *pod = controller->pod;
+    const Role role = rollout_stage(view, controller) ? ROLE_ACCENT
+                      : !pod                          ? controller->predicted_apps ? ROLE_BAD : ROLE_WARNING
+                      : !pod->ready                   ? ROLE_BAD
+                      : controller->observed          ? ROLE_GOOD
+                                                      : ROLE_WARNING;
     if (!pod)
-        return (Cell){
-            .number = NAN, .role = controller->predicted_apps ? ROLE_BAD : ROLE_WARNING, .shown = "no pod"};
-    const Role role = !pod->ready ? ROLE_BAD : controller->observed ? ROLE_GOOD : ROLE_WARNING;
+        return (Cell){.number = NAN, .role = role, .shown = "no pod"};
     return (Cell){
         .text = pod->record.name, .number = NAN, .role = role, .brief = short_pod_name(pod->record.name)};
 }
@@ -58,7 +80,8 @@ static Cell shard_bar(const View *view, const void *row)
     EACH (const Controller, other, view->fleet->shards)
         most = MAX(most, apps_to_draw(other));
     const int apps = apps_to_draw(controller);
-    return number_cell(apps == NONE ? NAN : (double)apps / most, !controller->pod           ? ROLE_BAD
+    return number_cell(apps == NONE ? NAN : (double)apps / most, !controller->pod && !view->fleet->rolling
+                                                                     ? ROLE_BAD
                                                                  : controller->apps == NONE ? ROLE_PREDICTED
                                                                                             : ROLE_ACCENT);
 }
@@ -90,10 +113,12 @@ static Cell shard_settings(const View *view, const void *row)
     return text_cell(text, agrees ? ROLE_DIM : ROLE_WARNING);
 }
 
-static Cell shard_note(const View *view, const void *row)
+Cell shard_note(const View *view, const void *row)
 {
     const Controller *controller = row;
     const Pod *pod = controller->pod;
+    if (rollout_stage(view, controller))
+        return text_cell(rollout_stage(view, controller), ROLE_ACCENT);
     if (!pod)
         return text_cell("its clusters have no controller", ROLE_BAD);
     if (pod->terminating || !pod->ready)
@@ -173,7 +198,8 @@ static void add_shard_apps(const View *view, const void *row, GPtrArray *apps)
 static const char *shards_caption(const View *view, const GPtrArray *rows UNUSED)
 {
     const Fleet *fleet = view->fleet;
-    if (!fleet->algorithm || fleet->replicas == NONE)
+    // On the screen the map says it.
+    if (!fleet->algorithm || fleet->replicas == NONE || (view->width && view->place.page == &SHARDS_PAGE))
         return NULL;
     return arena_printf(view->arena, "%s · %d%s%s", fleet->algorithm->name, fleet->replicas,
                         fleet->settings.dynamic ? " · dynamic" : "", fleet->rolling ? " · rolling" : "");
@@ -282,10 +308,12 @@ const Page SHARDS_PAGE = {
     .panels =
         {
             {.write = write_caveats, .optional = true},
-            {.table = &SHARDS_TABLE, .focused = true},
+            {.table = &SHARD_MAP, .is_map = true, .focused = true, .screen_only = true},
+            {.table = &SHARDS_TABLE},
             {.table = &PODS_TABLE, .command_only = true},
             {.table = &SLOTS_TABLE, .optional = true},
             {.table = &CLUSTERS_TABLE, .grows = true},
+            {.charts = list_controller_charts, .extra = true, .screen_only = true},
         },
     .needs = KINDS_FLEET,
     .main = KIND(POD) | KIND(CLUSTER),
@@ -341,4 +369,5 @@ static const Table SHARD_CLUSTERS_TABLE = {
 const Page SHARD_PAGE = {.name = "shard",
                          .title = "Shard",
                          .panels = {{.write = write_shard, .title = "Shard"},
+                                    {.charts = list_pod_charts, .screen_only = true},
                                     {.table = &SHARD_CLUSTERS_TABLE, .grows = true, .focused = true}}};

@@ -227,7 +227,7 @@ static void list_remaining_loads(const View *view, GPtrArray *rows)
 }
 
 // The pod that has the shard now, so that a key can fail it.
-static const char *load_id(const View *view, const void *row)
+const char *shard_load_id(const View *view, const void *row)
 {
     const int shard = ((const ShardLoad *)row)->shard;
     EACH (const Controller, controller, view->fleet->controllers)
@@ -239,7 +239,7 @@ static const char *load_id(const View *view, const void *row)
 static const Table LOADS_TABLE = {.title = "Shards afterwards",
                                   .columns = LOAD_COLUMNS,
                                   .list = list_loads,
-                                  .id = load_id,
+                                  .id = shard_load_id,
                                   .kind = ROW_POD};
 static const Table REMAINING_LOADS_TABLE = {
     .key = "shards", .columns = LOAD_COLUMNS, .list = list_remaining_loads};
@@ -395,7 +395,8 @@ const Page SIMULATION_PAGE = {
     .panels =
         {
             {.write = write_summary, .key = "summary"},
-            {.table = &LOADS_TABLE, .focused = true},
+            {.table = &SIMULATED_MAP, .is_map = true, .focused = true, .optional = true, .screen_only = true},
+            {.table = &LOADS_TABLE},
             {.table = &REMAINING_LOADS_TABLE, .command_only = true},
             {.table = &ALTERNATIVES_TABLE},
             {.table = &MOVES_TABLE, .beside = true, .grows = true},

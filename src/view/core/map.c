@@ -1,0 +1,153 @@
+// Shares the map's room among lanes, and a lane's among its blocks.
+#include "view/core/map.h"
+
+#include "util/text.h"
+
+enum {
+    NARROWEST_COLUMN = 37,
+    COLUMN_GAP = 2,
+    LANES_IN_ONE_COLUMN = 12, // more are put side by side
+    WIDEST_NAME = 16,
+    NOTE_WIDTH = 19,
+    TRACK_BESIDE_NAMES = 100,
+    TRACK_BESIDE_NOTES = 75,
+    BISECTIONS = 24,
+};
+
+static int count_lanes(const GPtrArray *tiles)
+{
+    return tiles->len ? ((const Tile *)tiles->pdata[tiles->len - 1])->lane : 0;
+}
+
+static int most_columns(int lanes, int width)
+{
+    const int fitting = (width + COLUMN_GAP) / (NARROWEST_COLUMN + COLUMN_GAP);
+    return CLAMP((lanes + LANES_IN_ONE_COLUMN - 1) / LANES_IN_ONE_COLUMN, 1, MAX(fitting, 1));
+}
+
+// The last row of a lane of several parts it from the next.
+static int block_rows(int pitch)
+{
+    return MAX(pitch - 1, 1);
+}
+
+// The last lane is mostly empty, so it is not given more than a name and a figure need.
+static int last_lane_rows(int pitch)
+{
+    return MIN(block_rows(pitch), 2);
+}
+
+int map_height(const GPtrArray *tiles, int width, int pitch)
+{
+    const int lanes = count_lanes(tiles), columns = most_columns(lanes, width);
+    return (lanes + columns - 1) / columns * pitch + last_lane_rows(pitch);
+}
+
+static void choose_grid(MapLayout *layout, const GPtrArray *tiles, int width, int height, int lane)
+{
+    layout->lanes = count_lanes(tiles);
+    layout->columns = most_columns(layout->lanes, width);
+    layout->pitch = TALLEST_LANE;
+    while (layout->pitch > 1 && map_height(tiles, width, layout->pitch) > height)
+        layout->pitch--;
+    layout->rows = CLAMP((layout->lanes + layout->columns - 1) / layout->columns, 1, MAX(height - 1, 1));
+    const int page = layout->rows * layout->columns;
+    layout->first_lane = CLAMP(lane, 0, MAX(layout->lanes - 1, 0)) / page * page;
+    layout->end_lane = MIN(layout->first_lane + page, layout->lanes);
+}
+
+// The blocks matter most: names and notes stand beside them only where they leave room enough.
+static void choose_margins(MapLayout *layout, const GPtrArray *tiles, int width)
+{
+    int name = 0;
+    EACH (const Tile, tile, tiles) {
+        if (tile->type == TILE_LANE)
+            layout->number_width = MAX(layout->number_width, text_width(tile->number));
+        if (!tile_is_lane(tile))
+            continue;
+        name = MAX(name, MIN(text_width(tile->name), WIDEST_NAME));
+        layout->figure_width = MAX(layout->figure_width, text_width(tile->figure));
+    }
+    // A sign and a space follow the number, and a space parts each of the others from the next.
+    int track = width - (layout->number_width + 3) - (layout->figure_width + 1);
+    if (track - NOTE_WIDTH - 2 >= TRACK_BESIDE_NOTES)
+        track -= (layout->note_width = NOTE_WIDTH) + 2;
+    if (track - name - 1 >= TRACK_BESIDE_NAMES)
+        track -= (layout->name_width = name) + 1;
+    layout->track_width = MAX(track, 1);
+}
+
+static double block_width(const Tile *tile, double scale, double least)
+{
+    return fmax(tile->load * scale, least);
+}
+
+static double longest_lane(const GPtrArray *tiles, double scale, double least)
+{
+    double longest = 0, length = 0;
+    EACH (const Tile, tile, tiles) {
+        length = tile_is_lane(tile) ? 0 : length + block_width(tile, scale, least);
+        longest = fmax(longest, length);
+    }
+    return longest;
+}
+
+// Columns for each unit of load: the same in every lane, and such that the longest just fits.
+static double choose_scale(const GPtrArray *tiles, int track, double least)
+{
+    const double heaviest = longest_lane(tiles, 1, 0);
+    double low = 0, high = heaviest > 0 ? track / heaviest : 0;
+    for (int i = 0; i < BISECTIONS; i++) {
+        const double middle = (low + high) / 2;
+        *(longest_lane(tiles, middle, least) <= track ? &low : &high) = middle;
+    }
+    return low;
+}
+
+static Rect place_lane(const MapLayout *layout, const Tile *lane, int width, int height)
+{
+    const int index = lane->lane - layout->first_lane, rows = block_rows(layout->pitch);
+    Rect place = {.x = 0, .y = 0, .width = width, .height = rows};
+    if (lane->type == TILE_LAST_LANE) {
+        place.y = MIN(layout->rows * layout->pitch, height - 1);
+        place.height = last_lane_rows(layout->pitch);
+    } else if (index < 0 || lane->lane >= layout->end_lane) {
+        place.y = index < 0 ? -layout->pitch : height;
+    } else {
+        place.x = index / layout->rows * (width + COLUMN_GAP);
+        place.y = index % layout->rows * layout->pitch;
+    }
+    return place;
+}
+
+MapLayout map_layout(Arena *arena, const GPtrArray *tiles, int width, int height, int lane)
+{
+    MapLayout layout = {.places = ARENA_NEW(arena, Rect, tiles->len)};
+    choose_grid(&layout, tiles, width, height, lane);
+    const int column_width = (width + COLUMN_GAP) / layout.columns - COLUMN_GAP;
+    choose_margins(&layout, tiles, column_width);
+
+    // Every block gets a column, unless the crumbs would then take more than half of a lane.
+    const double most_blocks = fmax(longest_lane(tiles, 0, 1), 1);
+    const double least = fmin(1, layout.track_width / (2 * most_blocks));
+    const double scale = choose_scale(tiles, layout.track_width, least);
+    const int margin = layout.number_width + 3 + (layout.name_width ? layout.name_width + 1 : 0);
+    Rect lane_place = {0};
+    double length = 0;
+    for (guint i = 0; i < tiles->len; i++) {
+        const Tile *tile = tiles->pdata[i];
+        if (tile_is_lane(tile)) {
+            layout.places[i] = lane_place = place_lane(&layout, tile, column_width, height);
+            length = 0;
+            continue;
+        }
+        // It is the edges that are rounded, so that errors do not add up along a lane.
+        const int start = MIN((int)round(length), layout.track_width - 1);
+        length += block_width(tile, scale, least);
+        layout.places[i] = (Rect){.x = lane_place.x + margin + start,
+                                  .y = lane_place.y,
+                                  .width = MAX((int)round(length) - start, 1),
+                                  .height = lane_place.height};
+    }
+    return layout;
+}
