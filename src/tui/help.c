@@ -54,6 +54,11 @@ static void add_group(const View *view, GPtrArray *rows, const char *title, cons
     rows_add(rows, bindings);
 }
 
+static int rank_demo_last(const View *view UNUSED, const void *row)
+{
+    return ((const Binding *)row)->group == GROUP_DEMO;
+}
+
 static void list_bindings(const View *view, GPtrArray *rows)
 {
     GPtrArray *own = arena_list(view->arena), *groups[GROUP_COUNT];
@@ -61,6 +66,7 @@ static void list_bindings(const View *view, GPtrArray *rows)
         groups[group] = arena_list(view->arena);
     for (const Binding *binding = BINDINGS; binding->name; binding++)
         g_ptr_array_add(is_for_this_page(view, binding) ? own : groups[binding->group], (Binding *)binding);
+    rows_rank(view, own, rank_demo_last);
     add_group(view, rows, "On this page", own);
     for (KeyGroup group = 0; group < GROUP_COUNT; group++)
         add_group(view, rows, GROUP_TITLES[group], groups[group]);

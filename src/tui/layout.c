@@ -56,9 +56,16 @@ static int deal_least(PanelShape *rows, int count, int left)
     return left;
 }
 
-// A line at a time, until each shows all that it has.
+// A line at a time, until each shows all that it has. A short panel that lacks a line or two has them first.
 static int deal_wanted(PanelShape *rows, int count, int left)
 {
+    for (PanelShape *row = rows; row < rows + count; row++) {
+        const int lacking = row->height - row->area.height;
+        if (row->area.height && lacking <= MIN(2, left / 2)) {
+            row->area.height += lacking;
+            left -= lacking;
+        }
+    }
     for (int before = -1; before != left;) {
         before = left;
         for (PanelShape *row = rows; row < rows + count; row++) {

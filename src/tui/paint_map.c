@@ -3,13 +3,13 @@
 
 #include <ev.h>
 
-// The map takes up to this much of a page, and more only if the other panels have no use for it.
-enum { SHARE_PERCENT = 45, USUAL_PITCH = 4, LEAST_ROWS = 3 };
+// The map takes up to this much of its own page, or of another. It gets more if the rest has no use for it.
+enum { OWN_PERCENT = 45, GUEST_PERCENT = 30, USUAL_PITCH = 4, LEAST_ROWS = 4 };
 
 void measure_map(const Frame *frame, PanelShape *shape, int reserved, int room)
 {
     const GPtrArray *tiles = frame->listing->all;
-    const int width = shape->area.width - 4, share = room * SHARE_PERCENT / 100 - reserved;
+    const int width = shape->area.width - 4, share = room * (frame->panel->focused ? OWN_PERCENT : GUEST_PERCENT) / 100 - reserved;
     int pitch = USUAL_PITCH;
     while (pitch > 1 && map_height(tiles, width, pitch) > share)
         pitch--;

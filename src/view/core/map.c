@@ -77,31 +77,45 @@ static void choose_margins(MapLayout *layout, const GPtrArray *tiles, int width)
     layout->track_width = MAX(track, 1);
 }
 
-static double block_width(const Tile *tile, double scale, double least)
+typedef struct {
+    double scale; // columns for each unit of load
+    double least; // for a block
+    bool cramped; // then a block that is not really there gets no more than the least
+} Ruler;
+
+static double block_width(const Tile *tile, Ruler ruler)
 {
-    return fmax(tile->load * scale, least);
+    return ruler.cramped && block_is_absent(tile->type) ? ruler.least : fmax(tile->load * ruler.scale, ruler.least);
 }
 
-static double longest_lane(const GPtrArray *tiles, double scale, double least)
+static double longest_lane(const GPtrArray *tiles, Ruler ruler)
 {
     double longest = 0, length = 0;
     EACH (const Tile, tile, tiles) {
-        length = tile_is_lane(tile) ? 0 : length + block_width(tile, scale, least);
+        length = tile_is_lane(tile) ? 0 : length + block_width(tile, ruler);
         longest = fmax(longest, length);
     }
     return longest;
 }
 
-// Columns for each unit of load: the same in every lane, and such that the longest just fits.
-static double choose_scale(const GPtrArray *tiles, int track, double least)
+// The same for every lane, and such that the longest just fits. Every block gets a column, unless the crumbs
+// would then take more than half of a lane.
+static Ruler choose_ruler(const GPtrArray *tiles, int track)
 {
-    const double heaviest = longest_lane(tiles, 1, 0);
-    double low = 0, high = heaviest > 0 ? track / heaviest : 0;
+    const bool cramped = track < TRACK_BESIDE_NOTES;
+    const double most_blocks = fmax(longest_lane(tiles, (Ruler){.least = 1}), 1);
+    const double heaviest = longest_lane(tiles, (Ruler){.scale = 1, .cramped = cramped});
+    Ruler fitting = {.least = fmin(1, track / (2 * most_blocks)), .cramped = cramped};
+    double too_much = heaviest > 0 ? track / heaviest : 0;
     for (int i = 0; i < BISECTIONS; i++) {
-        const double middle = (low + high) / 2;
-        *(longest_lane(tiles, middle, least) <= track ? &low : &high) = middle;
+        Ruler tried = fitting;
+        tried.scale = (fitting.scale + too_much) / 2;
+        if (longest_lane(tiles, tried) <= track)
+            fitting = tried;
+        else
+            too_much = tried.scale;
     }
-    return low;
+    return fitting;
 }
 
 static Rect place_lane(const MapLayout *layout, const Tile *lane, int width, int height)
@@ -127,10 +141,7 @@ MapLayout map_layout(Arena *arena, const GPtrArray *tiles, int width, int height
     const int column_width = (width + COLUMN_GAP) / layout.columns - COLUMN_GAP;
     choose_margins(&layout, tiles, column_width);
 
-    // Every block gets a column, unless the crumbs would then take more than half of a lane.
-    const double most_blocks = fmax(longest_lane(tiles, 0, 1), 1);
-    const double least = fmin(1, layout.track_width / (2 * most_blocks));
-    const double scale = choose_scale(tiles, layout.track_width, least);
+    const Ruler ruler = choose_ruler(tiles, layout.track_width);
     const int margin = layout.number_width + 3 + (layout.name_width ? layout.name_width + 1 : 0);
     Rect lane_place = {0};
     double length = 0;
@@ -143,7 +154,7 @@ MapLayout map_layout(Arena *arena, const GPtrArray *tiles, int width, int height
         }
         // It is the edges that are rounded, so that errors do not add up along a lane.
         const int start = MIN((int)round(length), layout.track_width - 1);
-        length += block_width(tile, scale, least);
+        length += block_width(tile, ruler);
         layout.places[i] = (Rect){.x = lane_place.x + margin + start,
                                   .y = lane_place.y,
                                   .width = MAX((int)round(length) - start, 1),

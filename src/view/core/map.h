@@ -71,3 +71,9 @@ static inline bool tile_is_lane(const Tile *tile)
 {
     return tile->type <= TILE_LAST_LANE;
 }
+
+// It only marks where its cluster was, or will be.
+static inline bool block_is_absent(TileType type)
+{
+    return type == BLOCK_EXPECTED || type == BLOCK_WOULD_LEAVE;
+}

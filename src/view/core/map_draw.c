@@ -1,8 +1,9 @@
-// Draws the map's lanes and blocks. What is there is solid, and what is not, or may not be, is shaded.
+// Draws the map's lanes and blocks. What is there is solid, and what is not, or may not be, is an outline.
 #include "util/text.h"
 #include "view/core/map.h"
 
-enum { NARROWEST_CUT_NAME = 6 };
+// A part of a name that is shorter than this tells nothing.
+enum { SHORTEST_PART = 3 };
 
 typedef struct {
     const char *sign, *meaning;
@@ -27,6 +28,8 @@ static const Look LOOKS[TILE_TYPE_COUNT] = {
     [BLOCK_WOULD_LEAVE] = {.sign = "◁", .meaning = "would leave", .role = ROLE_DIM},
 };
 
+static const Look SELECTED = {.sign = "»", .role = ROLE_PLAIN, .solid = true};
+
 Span block_meaning(TileType type)
 {
     return (Span){.role = LOOKS[type].role, .text = LOOKS[type].meaning};
@@ -48,11 +51,16 @@ void map_legend(const GPtrArray *tiles, const bool *arrived, Doc *doc)
             doc_add(doc, LOOKS[type].role, " %s %s ", LOOKS[type].sign, LOOKS[type].meaning);
 }
 
+static bool can_break_at(const char *rest)
+{
+    return (rest[-1] == '-' || rest[-1] == '.') && strlen(rest) >= SHORTEST_PART;
+}
+
 // Puts as much of a name on one row as ends at a hyphen and fits. Returns the rest; NULL if none fits.
 static const char *first_line(Arena *arena, const char *name, int width, const char **line)
 {
     for (const char *end = name + strlen(name); end > name; end--) {
-        if (*end && end[-1] != '-' && end[-1] != '.')
+        if (*end && !can_break_at(end))
             continue;
         *line = arena_strndup(arena, name, (size_t)(end - name));
         if (text_width(*line) <= width)
@@ -61,54 +69,81 @@ static const char *first_line(Arena *arena, const char *name, int width, const c
     return NULL;
 }
 
-// The whole name if it fits, on as many rows as there are; then the figure. A stump of a name tells nothing.
+// "p…eu-2" for prod-eu-2: as many whole words of its end as fit. "" if none does.
+static const char *abbreviate(Arena *arena, const char *name, int width)
+{
+    for (const char *tail = name + 1; *name && *tail && g_str_is_ascii(name); tail++) {
+        const int head = width - 1 - (int)strlen(tail);
+        if (head > 0 && can_break_at(tail))
+            return arena_printf(arena, "%.*s…%s", head, name, tail);
+    }
+    return width >= 3 * SHORTEST_PART ? fit_name(arena, name, width) : "";
+}
+
+// The name, on as many rows as there are, and then the figure if there is room.
 static GPtrArray *label_lines(Arena *arena, const Tile *tile, const char *sign, int width, int rows)
 {
     GPtrArray *lines = arena_list(arena);
     const char *rest = arena_printf(arena, "%s%s", sign, tile->name), *line = NULL;
     while (rest && *rest && (int)lines->len < rows && (rest = first_line(arena, rest, width, &line)))
         g_ptr_array_add(lines, (char *)line);
-    if (!rest || *rest) {
-        const int room = width - text_width(sign);
-        const char *cut = room >= NARROWEST_CUT_NAME ? fit_name(arena, tile->name, room) : "";
+    if (!rest || *rest || !lines->len) {
         g_ptr_array_set_size(lines, 0);
-        g_ptr_array_add(lines, arena_printf(arena, "%s%s", sign, cut));
+        g_ptr_array_add(lines, arena_printf(arena, "%s%s", sign, abbreviate(arena, tile->name, width - text_width(sign))));
     }
-    const int spare = width - text_width(lines->pdata[0]) - text_width(tile->figure);
+    const char *first = lines->pdata[0];
+    const int spare = width - text_width(first) - text_width(tile->figure);
     if ((int)lines->len < rows && text_width(tile->figure) <= width)
         g_ptr_array_add(lines, (char *)tile->figure);
-    else if (rows == 1 && spare > 0 && rest && !*rest)
-        lines->pdata[0] = arena_printf(arena, "%s%*s%s", (char *)lines->pdata[0], spare, "", tile->figure);
+    else if (rows == 1 && spare >= !text_is(first, sign))
+        lines->pdata[0] = arena_printf(arena, "%s%*s%s", first, text_is(first, sign) ? 0 : spare, "", tile->figure);
     return lines;
 }
 
-// A solid block ends half a column early, and its foot is half a row, so that neighbours stay apart.
-static void draw_block(Arena *arena, const Tile *tile, Look look, Rect place, Fill fill, bool has_foot,
-                       Picture *picture)
+static void draw_label(Arena *arena, const Tile *tile, const char *sign, Rect room, Brush brush, Picture *picture)
 {
-    const Brush edge = brush_of(fill == FILL_SELECTED ? ROLE_PLAIN : look.role);
-    const bool solid = look.solid || fill == FILL_SELECTED;
-    const Brush body = {.role = edge.role, .fill = !solid ? FILL_NONE : has_foot ? FILL_SOLID : FILL_RULED};
-    const int inside = place.width - 1, last = place.x + inside;
-    picture_fill(picture, place, body, solid ? ' ' : U'░');
-    picture_fill(picture, (Rect){.x = last, .y = place.y, .width = 1, .height = place.height}, edge,
-                 solid    ? U'▌'
-                 : inside ? ' '
-                          : U'░');
-    if (solid && has_foot) {
-        const Rect foot = {.x = place.x, .y = place.y + place.height, .width = inside, .height = 1};
-        picture_fill(picture, foot, edge, U'▀');
-        picture_put(picture, last, foot.y, edge, U'▘');
-    }
-    const char *sign = fill == FILL_SELECTED ? "»" : look.sign;
-    if (!inside) {
-        picture_text(picture, place.x, place.y, 1, edge, sign);
+    const int pad = room.width >= text_width(sign) + text_width(tile->name) + 2;
+    const GPtrArray *lines = label_lines(arena, tile, sign, room.width - 2 * pad, room.height);
+    for (guint i = 0; i < lines->len; i++)
+        picture_text(picture, room.x + pad, room.y + (int)i, room.width - pad, brush, lines->pdata[i]);
+}
+
+static Rect part_of(Rect place, int x, int y, int width, int height)
+{
+    return (Rect){.x = place.x + x, .y = place.y + y, .width = width, .height = height};
+}
+
+// It ends half a column early, and its foot is half a row, so that neighbours stay apart.
+static void draw_solid(Arena *arena, const Tile *tile, Look look, Rect place, bool has_foot, Picture *picture)
+{
+    const Brush edge = brush_of(look.role), body = {.role = look.role, .fill = has_foot ? FILL_SOLID : FILL_RULED};
+    const int inside = place.width - 1;
+    picture_fill(picture, place, body, ' ');
+    picture_fill(picture, part_of(place, inside, 0, 1, place.height), edge, U'▌');
+    picture_fill(picture, part_of(place, 0, place.height, inside, has_foot), edge, U'▀');
+    picture_fill(picture, part_of(place, inside, place.height, 1, has_foot), edge, U'▘');
+    if (inside)
+        draw_label(arena, tile, look.sign, part_of(place, 0, 0, inside, place.height), body, picture);
+    else
+        picture_text(picture, place.x, place.y, 1, edge, look.sign);
+}
+
+// Its label starts on its upper edge. Without a foot, that edge is all there is.
+static void draw_outline(Arena *arena, const Tile *tile, Look look, Rect place, bool has_foot, Picture *picture)
+{
+    const Brush brush = brush_of(look.role);
+    const int last = place.width - 1;
+    if (!has_foot || place.width < 3) {
+        picture_fill(picture, part_of(place, 0, 0, MAX(last, 1), 1), brush, last ? U'┄' : U'·');
+        draw_label(arena, tile, look.sign, part_of(place, 0, 0, MAX(last, 1), 1), brush, picture);
         return;
     }
-    const int pad = inside >= text_width(sign) + text_width(tile->name) + 2;
-    const GPtrArray *lines = label_lines(arena, tile, sign, inside - 2 * pad, place.height);
-    for (guint i = 0; i < lines->len; i++)
-        picture_text(picture, place.x + pad, place.y + (int)i, inside - pad, body, lines->pdata[i]);
+    for (int y = 0; y <= place.height; y++) {
+        const gunichar *edges = y == 0 ? U"╭┄╮" : y < place.height ? U"┆ ┆" : U"╰┄╯";
+        for (int x = 0; x <= last; x++)
+            picture_put(picture, place.x + x, place.y + y, brush, edges[(x > 0) + (x == last)]);
+    }
+    draw_label(arena, tile, look.sign, part_of(place, 1, 0, last - 1, place.height), brush, picture);
 }
 
 static void draw_lane(const MapLayout *layout, const Tile *lane, Rect place, bool selected, int blocks_end,
@@ -137,7 +172,7 @@ static void draw_lane(const MapLayout *layout, const Tile *lane, Rect place, boo
     if (layout->note_width && lane->type == TILE_LANE)
         picture_text(picture, end - layout->note_width, place.y, layout->note_width, brush, note);
     else if (role != ROLE_GOOD && (start + text_width(note) <= track_end || blocks_end == NONE))
-        picture_text(picture, start, place.y, track_end - start, brush, note);
+        picture_text(picture, start, place.y, (*lane->figure ? track_end : end) - start, brush, note);
 }
 
 // Blocks that share a column, or cross on their way, hide those of a lower layer.
@@ -161,8 +196,8 @@ void map_draw(Arena *arena, const GPtrArray *tiles, const MapLayout *layout, Map
                 layer_of(tile, &scene, place.y != layout->places[i].y) != layer)
                 continue;
             const bool faded = scene.matching && !g_hash_table_contains(scene.matching, tile);
-            draw_block(arena, tile, LOOKS[faded ? BLOCK_IDLE : type_of(tiles, scene.arrived, i)], place,
-                       tile == scene.selected ? FILL_SELECTED : FILL_NONE, layout->pitch > 1, picture);
+            const Look look = tile == scene.selected ? SELECTED : LOOKS[faded ? BLOCK_IDLE : type_of(tiles, scene.arrived, i)];
+            (look.solid ? draw_solid : draw_outline)(arena, tile, look, place, layout->pitch > 1, picture);
         }
     }
     int blocks_end = NONE;

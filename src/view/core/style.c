@@ -20,8 +20,8 @@ static char braille_ascii(gunichar character)
 
 char glyph_ascii(gunichar character)
 {
-    static const char DRAWN[] = "●▲✖○▶◀▷◁»→↕▼…·×÷─│╭╮╰╯├┤┴└┄█▓▒░■▌▀▘▁▂▃▄▅▆▇¹²³⁴⁵⁶⁷⁸⁹",
-                      PLAIN[] = "*!xo><><>>|v~-x/-|+++++++`-#%=.#|  _.,-=+%123456789";
+    static const char DRAWN[] = "●▲✖○▶◀▷◁»→↕▼…·×÷─│╭╮╰╯├┤┴└┄┆█▓▒░■▌▀▘▁▂▃▄▅▆▇¹²³⁴⁵⁶⁷⁸⁹",
+                      PLAIN[] = "*!xo><><>>|v~-x/-|+++++++`-:#%=.#|  _.,-=+%123456789";
     if (character <= 0x7F)
         return (char)character;
     if ((character & ~0xFFU) == BRAILLE_BLANK)
@@ -32,7 +32,7 @@ char glyph_ascii(gunichar character)
 
 const char *fit_name(Arena *arena, const char *text, int width)
 {
-    enum { SHORTEST = 6 };
+    enum { SHORTEST = 8 };
     const int size = (int)strlen(text), tail = width / 2;
     if (size <= width || width < SHORTEST || strchr(text, ' ') || !g_str_is_ascii(text))
         return text;

@@ -148,7 +148,8 @@ static void doc_row(Doc *doc, const View *view, const Table *table, const void *
         const Cell cell = column_cell(view, column, row);
         const char *label = text_or(column->title, column->key),
                    *value = cell_format(view, column, cell, column_is_graphic(column) ? GRAPHIC_WIDTH : 0);
-        if (label && *value)
+        // Any other page that lists a row has a chart in place of the sparkline.
+        if (label && *value && (column->format != AS_HISTORY || view->place.page == &ROW_PAGE))
             doc_field(doc, label, cell.role, value);
     }
 }

@@ -13,12 +13,12 @@ static const struct {
     double least_top;
 } FIGURES[FIGURE_COUNT] = {
     [FIGURE_REFRESH_DEPTH] = {.title = "Refresh queue", .unit = UNIT_COUNT, .summed = true, .least_top = 10},
-    [FIGURE_REFRESH_WAIT] = {.title = "Refresh wait", .unit = UNIT_SECONDS, .least_top = 1},
+    [FIGURE_REFRESH_WAIT] = {.title = "Mean refresh wait", .unit = UNIT_SECONDS, .least_top = 1},
     [FIGURE_OPERATION_DEPTH] = {.title = "Operation queue",
                                 .unit = UNIT_COUNT,
                                 .summed = true,
                                 .least_top = 10},
-    [FIGURE_OPERATION_WAIT] = {.title = "Operation wait", .unit = UNIT_SECONDS, .least_top = 1},
+    [FIGURE_OPERATION_WAIT] = {.title = "Mean operation wait", .unit = UNIT_SECONDS, .least_top = 1},
     [FIGURE_RECONCILE_RATE] = {.title = "Reconciles", .unit = UNIT_RATE, .summed = true, .least_top = 1},
     [FIGURE_MEMORY] = {.title = "Memory", .unit = UNIT_BYTES, .least_top = 64 * MIB},
 };
@@ -52,7 +52,7 @@ static void add_chart(const View *view, GPtrArray *charts, Figure figure, const 
     Chart *chart = chart_new(view->arena, FIGURES[figure].title, FIGURES[figure].unit);
     chart->summed = FIGURES[figure].summed;
     chart->least_top = FIGURES[figure].least_top;
-    chart->caption = pod ? short_pod_name(pod) : chart->summed ? "all pods" : "highest pod";
+    chart->caption = pod ? short_pod_name(pod) : chart->summed ? "all pods" : "top pod";
     chart->limit_name = "limit";
     const Span notice = source_notice(view, KIND(METRICS));
     // While pods are replaced, one of them always fails to answer.

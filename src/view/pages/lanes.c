@@ -28,7 +28,7 @@ void lane_add(Arena *arena, Lane *lane, TileType type, const Cluster *cluster, d
 // Blocks keep their places when they become due elsewhere, and what is not there stands last.
 static int rank_of(TileType type)
 {
-    return type == BLOCK_EXPECTED || type == BLOCK_WOULD_LEAVE ? 2 : type == BLOCK_WOULD_ARRIVE;
+    return block_is_absent(type) ? 2 : type == BLOCK_WOULD_ARRIVE;
 }
 
 static int compare_blocks(const void *left, const void *right)
@@ -58,7 +58,7 @@ static const char *lane_figure(Arena *arena, const Lane *lane, Load load, bool w
     double sum = NAN;
     bool predicted = false, any = false;
     EACH (const Tile, block, lane->blocks) {
-        if (block->type == BLOCK_EXPECTED || block->type == BLOCK_WOULD_LEAVE)
+        if (block_is_absent(block->type))
             continue;
         sum = add_known(sum, block->load);
         predicted |= block->type == BLOCK_PREDICTED;

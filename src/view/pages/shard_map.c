@@ -146,7 +146,7 @@ static Span nobody_state(const Fleet *fleet, const Lane *nobody)
         return (Span){.role = ROLE_WARNING, .text = "their owners are unknown"};
     const bool proven = fleet->observed && fleet->has_all_apps && !fleet->cluster_states[OWNERSHIP_UNKNOWN];
     return (Span){.role = ROLE_DIM,
-                  .text = proven ? "no cluster is without a controller" : "not every owner is known"};
+                  .text = proven ? "no cluster is unowned" : "not every owner is known"};
 }
 
 static Load load_of(const View *view)

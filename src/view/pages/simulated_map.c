@@ -9,7 +9,7 @@ static Span lane_state(const View *view, const ShardLoad *shard)
     if (shard->shard >= simulation_of(view)->change.replicas)
         return (Span){.role = ROLE_DIM, .text = "gone"};
     return (Span){.role = ROLE_SIMULATED,
-                  .text = change ? arena_printf(view->arena, "%+d, from %d", change, shard->apps_before)
+                  .text = change ? arena_printf(view->arena, "%+d apps", change)
                                  : "as now"};
 }
 
@@ -59,7 +59,7 @@ static void list_tiles(const View *view, GPtrArray *rows)
         add_move(view, lanes, move);
     nobody->head->state = nobody->blocks->len
                               ? (Span){.role = ROLE_BAD, .text = "nobody would work on these"}
-                              : (Span){.role = ROLE_DIM, .text = "no cluster would be without a controller"};
+                              : (Span){.role = ROLE_DIM, .text = "no cluster would be unowned"};
     lanes_list(view, lanes, simulation->change.load, rows);
 }
 
