@@ -55,6 +55,8 @@ SEEDS = {
                        "reconciled:>5m"],
     "keyboard": lambda: ["q\x1b[A\x1bOP\x1b[5~", "\x1b[<0;10;5M\x1b[<64;1;1M\x1b[M !!",
                          "\x1b[200~s日\x1b[201~"],
+    "log_line": lambda: ['{"level":"info","msg":"Reconciliation completed","time_ms":12}',
+                         r'level=info msg="a \"b\" \x1b \u00e9" dest-name= time_ms=12'],
     "secrets": lambda: ["https://me:p/w@host/a?token=x `helm --set a=b` failed password: |\n  a\nb: c",
                         'Kind=Secret "{\\"data\\":{\\"a\\":\\"b\\"}}" data:map[a:b] ...|a|... <pw>a</pw>',
                         '{"kind":"Secret","metadata":{"annotations":{"a":"b"}}}',

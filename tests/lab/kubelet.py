@@ -11,14 +11,14 @@ import subprocess
 import threading
 import time
 from dataclasses import dataclass
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, parse_qsl, urlsplit
 
 from support import port_forward
 from support.certificates import Authority
 from support.kubernetes import running_pod_status, timestamp
 from support.manifests import CONTROLLER, NAME_LABEL
 
-from . import containers
+from . import containers, logs
 from .api import Api
 from .layout import HOST_IP, KUBELET_PORT, PKI, SERVICES
 
@@ -37,24 +37,27 @@ class Container:
     probe_due: float = 0
 
 
-class PortForwardHandler(http.server.BaseHTTPRequestHandler):
-    """The real API server authorises a port-forward, then passes it on to here."""
+class Handler(http.server.BaseHTTPRequestHandler):
+    """The real API server authorises a port-forward or a read of a log, then passes it on to here."""
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
     def do_GET(self):
         url = urlsplit(self.path)
+        if url.path.startswith("/containerLogs/"):
+            logs.serve(self, url.path.split("/")[3], dict(parse_qsl(url.query)))
+            return
         ports = parse_qs(url.query).get("port")
         if not (url.path.startswith("/portForward/") and ports and port_forward.is_requested(self.headers)):
-            self.send_error(400, f"the lab serves only port-forward over {port_forward.PROTOCOL}")
+            self.send_error(400, f"the lab serves only logs, and port-forward over {port_forward.PROTOCOL}")
             return
         namespace, name, port = *url.path.split("/")[2:4], int(ports[0])
         address = Api().get(f"/api/v1/namespaces/{namespace}/pods/{name}")["status"]["podIP"]
         port_forward.Tunnel(self).serve(name, port, lambda: port_forward.connect(address, port))
 
 
-def serve_port_forward():
-    server = http.server.ThreadingHTTPServer((HOST_IP, KUBELET_PORT), PortForwardHandler)
+def serve():
+    server = http.server.ThreadingHTTPServer((HOST_IP, KUBELET_PORT), Handler)
     context = Authority(PKI).context(ssl.PROTOCOL_TLS_SERVER, "server")
     server.socket = context.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
     threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -85,7 +88,7 @@ class Kubelet:
         self.serials = itertools.count(2)
         self.containers = {}
         self.metrics_due = 0
-        serve_port_forward()
+        serve()
         api.post("/api/v1/nodes", {"metadata": {"name": NODE}, "status": {
             "addresses": [{"type": "InternalIP", "address": HOST_IP}],
             "daemonEndpoints": {"kubeletEndpoint": {"Port": KUBELET_PORT}},
@@ -93,6 +96,7 @@ class Kubelet:
             "conditions": [{"type": "Ready", "status": "True"}]}})
 
     def launch(self, pod, address):
+        logs.rotate(pod["metadata"]["name"])
         return containers.launch(self.api, pod, self.argocd, address, f"veth{next(self.serials)}")
 
     def report(self, pod, *state):

@@ -9,9 +9,9 @@ typedef struct {
     Reply reply;
     World *world;
     ObjectType type;
-    const char *namespace, *name; // or NULL
-    Object *object;               // the one that is named
-    char **labels, **fields;      // the selectors' terms
+    const char *namespace, *name, *subresource; // or NULL
+    Object *object;                             // the one that is named
+    char **labels, **fields;                    // the selectors' terms
     int limit, written;
     guint next;    // of a list
     guint version; // that a list started at, or a watch has reached
@@ -135,7 +135,8 @@ static bool read_path(Arena *arena, ApiQuery *query, const char *path)
         const char *word = strsep(&rest, "/");
         query->namespace = text_is(word, "namespaces") ? strsep(&rest, "/") : NULL;
         if (text_is(query->namespace ? strsep(&rest, "/") : word, type->plural)) {
-            query->name = rest;
+            query->name = strsep(&rest, "/");
+            query->subresource = rest;
             return true;
         }
     }
@@ -224,6 +225,12 @@ Reply *apiserver_reply(World *world, Arena *arena, const ApiRequest *request)
         return reply_refusal(
             arena, 404,
             arena_printf(arena, "%s \"%s\" not found", TYPE_NAMES[query->type].plural, query->name));
+    if (query->type == TYPE_POD && text_is(query->subresource, "log")) {
+        query->reply.write = NULL;
+        return &query->reply;
+    }
+    if (query->subresource)
+        return reply_refusal(arena, 404, "the server could not find the requested resource");
     query->reply.write = write_object;
     return request->method == HTTP_PATCH ? patch_app(arena, query, request) : &query->reply;
 }

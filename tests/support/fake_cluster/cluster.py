@@ -4,6 +4,7 @@ import socket
 import socketserver
 import ssl
 import threading
+import time
 import traceback
 
 from ..certificates import LOOPBACK, Authority
@@ -63,6 +64,7 @@ class FakeCluster(Store):
         self.after_patch = lambda patched: None
         self.crashes = []
         self._log, self._denials, self._listeners = [], [], {}
+        self._pod_logs = {}
         self.authority = self._tls = self._server = None
         if tls:
             self.authority = Authority(folder)
@@ -134,6 +136,20 @@ class FakeCluster(Store):
         metrics = self._listeners.setdefault((namespace or self.namespace, pod, str(port)), Metrics(text))
         metrics.text = text
         return metrics
+
+    def pod_log(self, pod, previous=False, namespace=None):
+        """The (time, bytes) lines of a pod's container, or of its run before the last restart."""
+        return self._pod_logs.setdefault((namespace or self.namespace, pod, previous), [])
+
+    def append_log(self, pod, text, age=0, previous=False, namespace=None):
+        """Add lines, written age seconds ago. Whoever follows the log gets them."""
+        lines = (text.removesuffix("\n") + "\n").encode(errors="surrogateescape").splitlines(keepends=True)
+        self.pod_log(pod, previous, namespace).extend([(time.time() - age, line) for line in lines])
+
+    def set_log(self, pod, text, age=0, previous=False, namespace=None):
+        """Replace the log. Whoever follows the old one sees it end, as at a restart."""
+        self._pod_logs[namespace or self.namespace, pod, previous] = []
+        self.append_log(pod, text, age, previous, namespace)
 
     def relay(self, pod, port, loopback_port, namespace=None):
         self._listeners[namespace or self.namespace, pod, str(port)] = Relay(loopback_port)

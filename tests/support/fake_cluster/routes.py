@@ -6,7 +6,7 @@ import re
 import time
 from urllib.parse import unquote
 
-from .. import port_forward
+from .. import pod_log, port_forward
 from . import wire
 from .store import BUILT_IN, Watch, selector
 
@@ -45,7 +45,8 @@ class Call:
         verb, resource = self.verb(), "/".join(filter(None, (self.resource, self.subresource)))
         special = {("create", "selfsubjectreviews"): self.review_user,
                    ("create", "selfsubjectaccessreviews"): self.review_access,
-                   ("get", "pods/proxy"): self.proxy, ("get", "pods/portforward"): self.forward}
+                   ("get", "pods/proxy"): self.proxy, ("get", "pods/portforward"): self.forward,
+                   ("get", "pods/log"): self.log}
         plain = {"get": self.get, "list": self.list, "watch": self.watch, "patch": self.patch}
         if not self.cluster.allows(verb, resource, self.namespace):
             scope = f'in the namespace "{self.namespace}"' if self.namespace else "at the cluster scope"
@@ -134,6 +135,30 @@ class Call:
             if part is Watch.CUT:
                 self.exchange.cut()
             yield part
+
+    def log(self):
+        query = self.request.query
+        pod = self.cluster.get("pods", self.name, self.namespace)
+        names = [each["name"] for each in pod["spec"]["containers"]]
+        if "container" not in query and len(names) > 1:
+            raise wire.Refusal(400, f"a container name must be specified for pod {self.name}")
+        if (container := query.get("container", names[0])) not in names:
+            raise wire.Refusal(400, f"container {container} is not valid for pod {self.name}")
+        previous = query.get("previous") in ("true", "1")
+        lines, sent = self.cluster.pod_log(self.name, previous, self.namespace), []
+        if previous and not lines:
+            raise wire.Refusal(400, f'previous terminated container "{container}" in pod "{self.name}" '
+                                    "not found")
+
+        def read():
+            sent.extend(news := lines[len(sent):])
+            return news
+
+        def is_over():
+            replaced = lines is not self.cluster.pod_log(self.name, False, self.namespace)
+            return replaced or self.exchange.client_left(0.05)
+
+        self.exchange.stream(pod_log.chunks(read, query, is_over), {"Content-Type": "text/plain"})
 
     def proxy(self):
         name, _, port = self.name.partition(":")
