@@ -2,7 +2,7 @@
 #include "actions/checks.h"
 
 #include "actions/effects.h"
-#include "actions/windows.h"
+#include "analysis/delivery/windows.h"
 #include "analysis/fleet/settings.h"
 #include "util/text.h"
 
@@ -87,7 +87,7 @@ static const char *check_operating(const Reading *reading)
 
 static const char *check_windows(const Reading *reading)
 {
-    return windows_refusal(reading->scratch, reading->snapshot, reading->app, reading->now);
+    return windows_refusal(windows_new(reading->scratch, reading->snapshot, reading->now), reading->app);
 }
 
 // Where there is no server to look at, as in a core installation, the ConfigMap still says what is wanted.

@@ -3,6 +3,7 @@
 
 #include "collect/redis/redis.h"
 #include "decode/cache.h"
+#include "decode/clues.h"
 #include "decode/objects.h"
 #include "model/metrics.h"
 #include "model/model.h"

@@ -117,3 +117,10 @@ void decode_prepend(Arena *arena, const ResourceRef **list, ResourceRef resource
     head->next = *list;
     *list = head;
 }
+
+const char *decode_blame(Arena *arena, const cJSON *resource, const char *message)
+{
+    g_autoptr(Arena) scratch = arena_new(256);
+    return text_keep(arena, arena_printf(scratch, "%s%s%s", decode_resource_title(scratch, resource),
+                                         text_is_empty(message) ? "" : ": ", text_or(message, "")));
+}

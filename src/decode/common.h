@@ -19,5 +19,7 @@ char *decode_base64(Arena *arena, const char *text);
 ResourceRef decode_target(Arena *arena, const cJSON *reference, const char *namespace);
 // Puts a copy of `resource` in front of the list.
 void decode_prepend(Arena *arena, const ResourceRef **list, ResourceRef resource);
+// "Kind namespace/name: message", of a status entry or a tree node.
+const char *decode_blame(Arena *arena, const cJSON *resource, const char *message);
 // From members named group, kind, namespace and name.
 ResourceRef decode_resource(Arena *arena, const cJSON *resource);

@@ -1,4 +1,4 @@
-// A report is the fleet, and then the diagnosis of that.
+// A report is the fleet, then the verdicts on its apps, and then the diagnosis of both.
 #include "engine/report.h"
 
 Report *report_begin(const Snapshot *snapshot)
@@ -8,6 +8,7 @@ Report *report_begin(const Snapshot *snapshot)
     Fleet *fleet = fleet_begin(arena, snapshot);
     *report = (Report){.snapshot = snapshot,
                        .fleet = fleet,
+                       .delivery = delivery_begin(arena, fleet),
                        .diagnosis = diagnosis_begin(arena, fleet),
                        .arena = arena,
                        .references = 1};
@@ -16,7 +17,7 @@ Report *report_begin(const Snapshot *snapshot)
 
 bool report_work(Report *report, const Report *previous, Deadline deadline)
 {
-    return fleet_work(report->arena, report->fleet, deadline) &&
+    return fleet_work(report->arena, report->fleet, deadline) && delivery_work(report->delivery, deadline) &&
            diagnosis_work(report->diagnosis, previous ? previous->diagnosis : NULL, deadline);
 }
 

@@ -1,11 +1,13 @@
 // The analyses of one snapshot, from which pages are made. Once it is whole, a report never changes.
 #pragma once
 
+#include "analysis/delivery/verdict.h"
 #include "analysis/doctor/doctor.h"
 
 typedef struct {
     const Snapshot *snapshot;
     Fleet *fleet;
+    Delivery *delivery;
     Diagnosis *diagnosis;
     Arena *arena; // it lives there itself
     int references;

@@ -76,6 +76,28 @@ bool phase_is_running(const char *phase)
     return text_is(phase, "Running") || text_is(phase, "Terminating");
 }
 
+bool phase_has_failed(const char *phase)
+{
+    return text_is(phase, "Failed") || text_is(phase, "Error");
+}
+
+const char *short_revisions(Arena *arena, const char *revisions)
+{
+    enum { COMMIT_SIZE = 40, SHORT_SIZE = 7 };
+    char *result = arena_strdup(arena, revisions), *out = result;
+    for (const char *rest = revisions; rest && *rest;) {
+        const size_t size = strcspn(rest, ",");
+        const bool is_commit = size >= COMMIT_SIZE && strspn(rest, "0123456789abcdef") == size;
+        const size_t kept = is_commit ? SHORT_SIZE : size;
+        memcpy(out, rest, kept);
+        out += kept;
+        rest += size;
+        *out++ = *rest;
+        rest += *rest == ',';
+    }
+    return result;
+}
+
 // How Argo CD ends the command line in the error of a tool that it ran.
 #define COMMAND_END "` failed "
 

@@ -5,6 +5,7 @@
 
 #define IN_CLUSTER_SERVER "https://kubernetes.default.svc"
 #define IN_CLUSTER_NAME "in-cluster"
+#define SKIP_ANNOTATION "argocd.argoproj.io/skip-reconcile"
 #define REFRESH_ANNOTATION "argocd.argoproj.io/refresh"
 
 // Self-heal attempts this close together count as one fight.
@@ -21,27 +22,35 @@ typedef struct {
     const char *project;
     const char *labels; // "key=value,key=value"
     const char *server, *cluster_name, *target_namespace;
-    const char *repo;            // the first source's
+    const char *repo, *target;   // the first source's
     const char *revision;        // what Git last had; one for each source, joined by commas
     const char *synced_revision; // what the last sync applied, in the same form
+    const char *tried_revision;  // what the running or last sync is about
     const char *sync, *health;
     const char *error;                     // the message of its gravest error condition
     const char *phase, *operation_message; // of the running or last operation
+    const char *failure;                   // why the last attempt of a sync that is retrying failed
+    const char *shared;                    // its SharedResourceWarning
+    const char *unhealthy;                 // a resource and its message, where the status has them
 
     const ResourceRef *workloads; // what an HPA of this cluster could scale
     const ResourceRef *replica_ignores;
-    double created_at, reconciled_at, operation_started_at;
+    double created_at, reconciled_at, deleted_at, error_since;
+    double operation_started_at, operation_finished_at;
     double placed_at;    // when we saw it appear or change destination; 0 if it was there at the start
     double requested_at; // since when we have seen a refresh or a sync wait for a controller; else NAN
-    double operation_changed_at; // when we last saw its phase or message change; else NAN
-    double healed_at;            // when `heals` last rose
-    int differing;               // resources that are out of sync
-    uint32_t source_hash;        // of the first source, as in the keys of manifest entries
-    int heal_attempts;
-    int heals; // by how much that rose at this revision
-    bool automated, self_heal, respects_ignores, has_autoscaler;
+    // When these last changed; NAN if that was before we came, and the status does not say.
+    double operation_changed_at, sync_changed_at, health_changed_at;
+    double healed_at;     // when `heals` last rose
+    int differing;        // resources that are out of sync
+    int prunable;         // those of them that have left Git
+    uint32_t source_hash; // of the first source, as in the keys of manifest entries
+    int retries, heal_attempts;
+    int heals; // how often we saw it heal itself at this revision
+    bool automated, self_heal, prunes, respects_ignores, has_autoscaler;
     bool skipped, deleting, refresh_requested, operation_requested;
-    bool comparison_error, sync_error;
+    bool dry_run, healing; // of the running or last operation
+    bool comparison_error, spec_error, sync_error;
 } App;
 
 // A cluster Secret, less its credentials.
@@ -51,7 +60,7 @@ typedef struct {
     const char *pin_text; // as written; NULL if there is none
     int pin;              // NONE unless that is a plain integer
     bool skipped;
-    bool broken; // its config is not JSON, so Argo CD does not count it
+    const char *flaw; // why Argo CD cannot decode its config, and so does not count it; else NULL
 } ClusterSecret;
 
 typedef struct {
@@ -87,6 +96,9 @@ const char *resource_title(Arena *arena, const ResourceRef *resource);
 // Differs between any two resources of one cluster.
 const char *resource_id(Arena *arena, const ResourceRef *resource);
 bool phase_is_running(const char *phase);
+bool phase_has_failed(const char *phase);
+// Commits cut to seven digits, of a list that commas divide.
+const char *short_revisions(Arena *arena, const char *revisions);
 // As text_keep, but of a long error it is a tool's command line that goes, and not the cause behind it.
 const char *error_keep(Arena *arena, const char *message);
 // An error's cause: without the layers that Argo CD wraps every one in, and without a tool's command line.

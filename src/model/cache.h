@@ -18,6 +18,7 @@ extern const size_t FAMILY_COUNT;
 #define FAMILY_RESOURCES (&FAMILIES[1])
 #define FAMILY_TREE (&FAMILIES[2])
 #define FAMILY_CLUSTER (&FAMILIES[3])
+#define FAMILY_GIT_REFS (&FAMILIES[4])
 #define FAMILY_OTHER (&FAMILIES[FAMILY_COUNT - 1])
 
 // Its record's key is the Redis key, exactly; that may hold a password, so only `title` is shown.

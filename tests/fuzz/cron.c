@@ -1,5 +1,5 @@
 // The schedules of sync windows.
-#include "actions/cron.h"
+#include "analysis/delivery/cron.h"
 #include "fuzz.h"
 
 enum { START = 1700000000 };
@@ -12,7 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     // It fired in a span if and only if it did in one of the span's parts.
     const int64_t middle = START + (int64_t)size * HOUR, end = middle + DAY;
-    g_assert(cron_fired(&cron, START, end) ==
-             (cron_fired(&cron, START, middle) || cron_fired(&cron, middle, end)));
+    const int64_t early = cron_first(&cron, START, middle), late = cron_last(&cron, middle, end);
+    g_assert((cron_first(&cron, START, end) != NONE) == (early != NONE || late != NONE));
+    g_assert(late == NONE || late == cron_last(&cron, START, end));
     return 0;
 }

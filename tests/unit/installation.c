@@ -237,6 +237,7 @@ const Diagnosis *look(void)
     model_put(model, KIND_CACHE_USAGE, usage, now);
     Fleet *fleet = fleet_begin(scratch, snapshot());
     fleet_work(scratch, fleet, NO_DEADLINE);
+    delivery_work(delivery_begin(scratch, fleet), NO_DEADLINE);
     Diagnosis *diagnosis = diagnosis_begin(scratch, fleet);
     diagnosis_work(diagnosis, last, NO_DEADLINE);
     return last = diagnosis;

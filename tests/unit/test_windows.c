@@ -1,5 +1,5 @@
-#include "actions/cron.h"
-#include "actions/windows.h"
+#include "analysis/delivery/cron.h"
+#include "analysis/delivery/windows.h"
 #include "check.h"
 #include "decode/objects.h"
 #include "model/model.h"
@@ -13,7 +13,7 @@ static bool fired(const char *schedule, const char *duration)
     Cron cron;
     assert_true(cron_parse(&cron, schedule));
     const int64_t now = (int64_t)parse_time(NOON);
-    return cron_fired(&cron, now - (int64_t)parse_duration(duration), now);
+    return cron_last(&cron, now - (int64_t)parse_duration(duration), now) != NONE;
 }
 
 TEST(a_window_is_active_for_its_duration)
@@ -65,7 +65,7 @@ static const char *refusal(const char *windows, const char *global_windows)
                      .project = "shop",
                      .server = "https://eu.example.com/k8s",
                      .target_namespace = "front"};
-    return windows_refusal(arena, model_peek(model), &app, parse_time(NOON));
+    return windows_refusal(windows_new(arena, model_peek(model), parse_time(NOON)), &app);
 }
 
 #define NOW "'schedule': '0 11 * * *', 'duration': '2h'"

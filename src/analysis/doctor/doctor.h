@@ -1,7 +1,7 @@
 // Looks for what is wrong with the installation, and says why and how to mend it.
 #pragma once
 
-#include "analysis/fleet/fleet.h"
+#include "analysis/delivery/verdict.h"
 
 typedef enum { SEVERITY_INFO, SEVERITY_WARNING, SEVERITY_CRITICAL } Severity;
 

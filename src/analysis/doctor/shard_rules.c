@@ -259,7 +259,7 @@ void check_duplicate_server(Exam *exam)
 {
     EACH (const ClusterSecret, secret, snapshot_list(exam->snapshot, KIND_CLUSTER)) {
         const Cluster *cluster = fleet_cluster(exam->fleet, secret->server);
-        if (exam->fleet->replicas == 1 || secret->broken || !cluster || !cluster->secret ||
+        if (exam->fleet->replicas == 1 || secret->flaw || !cluster || !cluster->secret ||
             cluster->secret == secret)
             continue;
         const bool pins_differ = secret->pin != cluster->secret->pin;

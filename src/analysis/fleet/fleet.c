@@ -142,7 +142,8 @@ bool comparison_is_stale(const Fleet *fleet, double reconciled_at, double now)
 
 bool app_is_stale(const Fleet *fleet, const FleetApp *app)
 {
-    if (app->state == OWNERSHIP_SKIPPED)
+    // A controller that refuses a spec leaves the time as it was.
+    if (app->state == OWNERSHIP_SKIPPED || app->app->spec_error)
         return false;
     // While the list itself is old, an app ages only up to the moment when we last heard of it.
     const Source *source = &fleet->snapshot->sources[KIND_APP];

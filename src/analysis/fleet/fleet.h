@@ -4,6 +4,7 @@
 #include "analysis/fleet/settings.h"
 #include "model/argo.h"
 #include "model/metrics.h"
+#include "model/verdict.h"
 
 #define SHARD_CONFIGMAP "argocd-app-controller-shard-cm"
 
@@ -54,6 +55,7 @@ typedef struct {
     int apps;
     const FleetApp *first_app;
     int judged_apps[OWNERSHIP_COUNT];
+    int app_states[APP_STATE_COUNT];
     const Owner *owners;
     Ownership state;
     const ClusterMetrics *metrics; // from a pod that owns it
@@ -67,6 +69,7 @@ struct FleetApp {
     const Owner *owners;
     Ownership state;
     bool bad_destination;
+    Verdict verdict; // analysis/delivery fills it in
 };
 
 // A line of the shard ConfigMap.
@@ -98,7 +101,7 @@ typedef struct {
     GHashTable *cluster_by_server;
     GPtrArray *apps; // by key
     GPtrArray *slots;
-    int failing_apps; // with a comparison error
+    int app_states[APP_STATE_COUNT];
     int cluster_states[OWNERSHIP_COUNT];
     guint steps_done;
 } Fleet;

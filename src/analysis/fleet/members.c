@@ -135,7 +135,7 @@ static void add_described_clusters(Arena *arena, Fleet *fleet)
     if (in_cluster)
         fleet_ensure_cluster(arena, fleet, IN_CLUSTER_SERVER, IN_CLUSTER_NAME);
     EACH (const ClusterSecret, secret, snapshot_list(fleet->snapshot, KIND_CLUSTER)) {
-        if (secret->broken || (!in_cluster && text_is(secret->server, IN_CLUSTER_SERVER)))
+        if (secret->flaw || (!in_cluster && text_is(secret->server, IN_CLUSTER_SERVER)))
             continue;
         Cluster *cluster = fleet_ensure_cluster(arena, fleet, secret->server, secret->name);
         cluster->secret = secret;

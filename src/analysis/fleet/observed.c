@@ -105,7 +105,6 @@ void fleet_judge_apps(Fleet *fleet)
     for (guint i = fleet->apps->len; i-- > 0;) {
         FleetApp *row = fleet->apps->pdata[i];
         row->state = judge_app(fleet, row, scraped_at);
-        fleet->failing_apps += row->app->comparison_error;
         if (row->cluster) {
             row->next_in_cluster = row->cluster->first_app;
             row->cluster->first_app = row;

@@ -191,20 +191,3 @@ void want_detail(const View *view, GPtrArray *keys, DetailType type, const char 
 {
     g_ptr_array_add(keys, (char *)detail_key(view->arena, type, subject));
 }
-
-const char *short_revisions(Arena *arena, const char *revisions)
-{
-    enum { COMMIT_SIZE = 40, SHORT_SIZE = 7 };
-    char *result = arena_strdup(arena, revisions), *out = result;
-    for (const char *rest = revisions; rest && *rest;) {
-        const size_t size = strcspn(rest, ",");
-        const bool is_commit = size >= COMMIT_SIZE && strspn(rest, "0123456789abcdef") == size;
-        const size_t kept = is_commit ? SHORT_SIZE : size;
-        memcpy(out, rest, kept);
-        out += kept;
-        rest += size;
-        *out++ = *rest;
-        rest += *rest == ',';
-    }
-    return result;
-}

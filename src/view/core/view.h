@@ -180,6 +180,4 @@ Place table_open(const View *view, const Table *table, const void *row);
 const Detail *need_detail(Doc *doc, const View *view, DetailType type, const char *subject);
 const Detail *view_detail(const View *view, DetailType type, const char *subject);
 void want_detail(const View *view, GPtrArray *keys, DetailType type, const char *subject);
-// Commits cut to seven digits; NULL stays NULL.
-const char *short_revisions(Arena *arena, const char *revisions);
 const char *format_age(const View *view, double time);

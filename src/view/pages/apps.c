@@ -29,6 +29,17 @@ int app_urgency(const View *view, const void *row)
     return app_is_stale(view->fleet, fleet_app) ? URGENCY_STALE : URGENCY_NONE;
 }
 
+Role app_state_role(AppState state)
+{
+    static const Role ROLES[APP_STATE_COUNT] = {
+        [APP_FROZEN] = ROLE_BAD,       [APP_DELETING] = ROLE_WARNING, [APP_BROKEN] = ROLE_BAD,
+        [APP_FAILING] = ROLE_BAD,      [APP_WAITING] = ROLE_WARNING,  [APP_HELD] = ROLE_WARNING,
+        [APP_DEGRADED] = ROLE_WARNING, [APP_DEPLOYING] = ROLE_ACCENT, [APP_MANUAL] = ROLE_PLAIN,
+        [APP_OK] = ROLE_GOOD,          [APP_UNKNOWN] = ROLE_DIM,
+    };
+    return ROLES[state];
+}
+
 Role sync_role(const char *status)
 {
     return text_is(status, "Synced")      ? ROLE_GOOD

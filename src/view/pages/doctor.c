@@ -84,7 +84,7 @@ static const char *finding_fix(const View *view UNUSED, const void *row)
 static const char *findings_caption(const View *view, const GPtrArray *rows UNUSED)
 {
     const Diagnosis *diagnosis = view->diagnosis;
-    const int failing = view->fleet->failing_apps;
+    const int failing = view->fleet->app_states[APP_BROKEN];
     return arena_printf(
         view->arena, "%s · %d rules passed · %u unchecked%s",
         text_count(view->arena, diagnosis->causes, "cause"), diagnosis->passed, diagnosis->unchecked->len,
@@ -250,9 +250,9 @@ static void write_calm_headline(const View *view, Doc *doc)
     const Role role = 2 * unchecked > rules ? ROLE_DIM : ROLE_GOOD;
     if (view->fleet->rolling)
         doc_add(doc, ROLE_ACCENT, "○ the controllers are rolling out");
-    else if (view->fleet->failing_apps)
+    else if (view->fleet->app_states[APP_BROKEN])
         doc_add(doc, ROLE_WARNING, "%s%s cannot be compared (e)", role_mark(ROLE_WARNING),
-                text_count(doc->arena, view->fleet->failing_apps, "app"));
+                text_count(doc->arena, view->fleet->app_states[APP_BROKEN], "app"));
     else
         doc_add(doc, role, "%sno problem found by %d of %d rules", role_mark(role), rules - unchecked, rules);
 }

@@ -1,5 +1,5 @@
-// Parses a schedule into sets of bits, and looks back for its last firing.
-#include "actions/cron.h"
+// Parses a schedule into sets of bits, and looks for its firings.
+#include "analysis/delivery/cron.h"
 
 #include "util/text.h"
 
@@ -78,16 +78,32 @@ static bool fires_on(const Cron *cron, time_t midnight)
     return cron->either_day ? day || weekday : day && weekday;
 }
 
-bool cron_fired(const Cron *cron, int64_t from, int64_t to)
+// Walks from one minute to another, both included, forwards or backwards.
+static int64_t walk(const Cron *cron, int64_t start, int64_t stop, int64_t step)
 {
-    for (int64_t day = to / DAY; day >= from / DAY && to / DAY - day < LONGEST_WAIT_DAYS; day--) {
-        if (!fires_on(cron, day * DAY))
-            continue;
-        for (int64_t minute = 0; minute < DAY / MINUTE; minute++) {
-            const int64_t time = day * DAY + minute * MINUTE;
-            if (time > from && time <= to && has(cron->hours, minute / 60) && has(cron->minutes, minute % 60))
-                return true;
-        }
+    for (int64_t time = start;
+         (stop - time) * step >= 0 && (time - start) / step < LONGEST_WAIT_DAYS * (DAY / MINUTE);) {
+        const int64_t midnight = time / DAY * DAY;
+        if (!fires_on(cron, midnight))
+            time = step > 0 ? midnight + DAY : midnight - MINUTE;
+        for (; time / DAY * DAY == midnight && (stop - time) * step >= 0; time += step)
+            if (has(cron->hours, time % DAY / HOUR) && has(cron->minutes, time % HOUR / MINUTE))
+                return time;
     }
-    return false;
+    return NONE;
+}
+
+static int64_t minute_after(int64_t time)
+{
+    return (MAX(time, 0) / MINUTE + 1) * MINUTE;
+}
+
+int64_t cron_first(const Cron *cron, int64_t from, int64_t to)
+{
+    return walk(cron, minute_after(from), minute_after(to) - MINUTE, MINUTE);
+}
+
+int64_t cron_last(const Cron *cron, int64_t from, int64_t to)
+{
+    return walk(cron, minute_after(to) - MINUTE, minute_after(from), -MINUTE);
 }

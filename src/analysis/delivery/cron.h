@@ -9,5 +9,7 @@ typedef struct {
 } Cron;
 
 bool cron_parse(Cron *cron, const char *schedule);
-// Did it fire after `from` and up to `to`? Both are local times, in seconds since the epoch.
-bool cron_fired(const Cron *cron, int64_t from, int64_t to);
+// The first and the last time that it fires after `from` and up to `to`, or NONE. All are local times, in
+// seconds since the epoch.
+int64_t cron_first(const Cron *cron, int64_t from, int64_t to);
+int64_t cron_last(const Cron *cron, int64_t from, int64_t to);

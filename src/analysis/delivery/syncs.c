@@ -1,0 +1,143 @@
+// The verdicts on a sync that fails, that waits, or that does not begin.
+#include "analysis/delivery/judge.h"
+
+// Self-heal backs off to five minutes at most.
+enum { HEALS_OF_A_LOOP = 3, LONGEST_BACKOFF = 6 * MINUTE };
+
+// "ConfigMap/settings is part of applications argocd/share-a and share-b". Only the app that has lost the
+// resource has the warning, and the next heal turns that round.
+void index_rivals(Delivery *delivery)
+{
+    delivery->rivals = arena_map(delivery->arena);
+    EACH (App, app, snapshot_list(delivery->snapshot, KIND_APP)) {
+        const char *other = app->shared ? strrchr(app->shared, ' ') : NULL;
+        if (other)
+            g_hash_table_insert(
+                delivery->rivals,
+                (char *)app_key_of_cache_name(delivery->arena, other + 1, delivery->snapshot->namespace),
+                app);
+    }
+}
+
+// Without the layers that every failed apply is wrapped in.
+static const char *sync_essence(const char *message)
+{
+    const char *reason = strstr(message, ", reason: ");
+    return error_essence(reason ? reason + strlen(", reason: ") : message);
+}
+
+static Verdict judge_fight(const Delivery *delivery, const App *app)
+{
+    const App *loser = app->shared ? app : g_hash_table_lookup(delivery->rivals, app->record.key);
+    if (loser)
+        return troubled(delivery, APP_FAILING, TROUBLE_SHARED_RESOURCE, NAN, "", loser->shared);
+    const bool seen = app->heals >= HEALS_OF_A_LOOP && delivery->now - app->healed_at < HEAL_WINDOW;
+    const bool undone_again = app->self_heal && app->healing && app->heal_attempts >= HEALS_OF_A_LOOP &&
+                              text_is(app->sync, "OutOfSync") &&
+                              text_is(app->tried_revision, app->revision) &&
+                              delivery->now - app->operation_finished_at < LONGEST_BACKOFF;
+    if (!seen && !undone_again)
+        return NO_VERDICT;
+    return troubled(delivery, APP_FAILING, TROUBLE_HEAL_LOOP, NAN, "",
+                    arena_printf(delivery->arena, "self-healed %d times in a row at one revision",
+                                 seen ? app->heals : app->heal_attempts));
+}
+
+static Verdict judge_failed(const Delivery *delivery, const App *app)
+{
+    const bool given_up = app->automated && app->sync_error;
+    const bool at_target = text_is(app->tried_revision, app->revision) ||
+                           (!app->tried_revision && !text_is(app->sync, "Synced"));
+    const bool called_off =
+        g_str_has_prefix(text_or(app->operation_message, ""), "Operation terminated") && !app->automated;
+    if (!given_up && (!at_target || app->dry_run || called_off))
+        return NO_VERDICT;
+    return troubled(delivery, APP_FAILING, given_up ? TROUBLE_GIVEN_UP : TROUBLE_SYNC,
+                    app->operation_started_at, given_up ? "auto-sync has given up: " : "the sync failed: ",
+                    sync_essence(text_or(app->operation_message, "no message")));
+}
+
+Verdict judge_failing(const Delivery *delivery, const FleetApp *row)
+{
+    const App *app = row->app;
+    const double since = app->operation_started_at;
+    if (phase_is_running(app->phase) && !app->operation_requested)
+        return troubled(delivery, APP_FAILING, TROUBLE_LOST_OPERATION, since, "",
+                        "the status shows a sync that no controller works on: .operation is gone");
+    if (text_is(app->phase, "Running") && app->retries)
+        return troubled(delivery, APP_FAILING, app->retries > 1 ? TROUBLE_SYNC : TROUBLE_NONE, since,
+                        arena_printf(delivery->arena, "attempt %d: ", app->retries),
+                        sync_essence(text_or(app->failure, text_or(app->operation_message, "no message"))));
+    const Verdict failed =
+        phase_has_failed(app->phase) && !app->operation_requested ? judge_failed(delivery, app) : NO_VERDICT;
+    return failed.reason ? failed : judge_fight(delivery, app);
+}
+
+static Verdict judge_window(const Delivery *delivery, const App *app)
+{
+    const Hold hold = windows_hold(delivery->windows, app);
+    return calm(APP_HELD, fmax(hold.since, app->operation_started_at),
+                hold.reason && !hold.unreadable ? hold.reason : app->operation_message);
+}
+
+Verdict judge_operation(const Delivery *delivery, const FleetApp *row)
+{
+    const App *app = row->app;
+    const char *message = text_or(app->operation_message, "");
+    if (!phase_is_running(app->phase))
+        return NO_VERDICT;
+    const bool terminating = text_is(app->phase, "Terminating");
+    if (!terminating && text_has(message, "blocked by sync window"))
+        return judge_window(delivery, app);
+    const double since = fmax(app->operation_started_at, app->operation_changed_at);
+    if (!terminating && text_has(message, "waiting for pruning confirmation"))
+        return troubled(delivery, APP_WAITING, TROUBLE_APPROVAL, since, "", message);
+    // Only the watch tells when it was told to stop.
+    const double waited =
+        delivery->now - (terminating ? fmax(since, delivery->snapshot->watching_since) : since);
+    const char *logged = app_is_mute(app, delivery->now) ? app_logged(delivery->snapshot, app) : NULL;
+    const Trouble trouble = waited > PATIENCE || logged ? TROUBLE_STUCK : TROUBLE_NONE;
+    const char *culprit =
+        g_str_has_prefix(message, "waiting for healthy state") ? culprit_of(delivery, app) : NULL;
+    if (logged)
+        return troubled(delivery, APP_WAITING, trouble, since,
+                        "the sync reports nothing, and the controller logs: ", logged);
+    if (terminating)
+        return troubled(delivery, APP_WAITING, trouble, since, "", "terminating");
+    if (!trouble && !g_str_has_prefix(message, "waiting for"))
+        return NO_VERDICT;
+    return troubled(delivery, APP_WAITING, trouble, since, "",
+                    culprit ? arena_printf(delivery->arena, "%s; %s", message, culprit)
+                            : text_or(message, "the sync reports nothing"));
+}
+
+Verdict judge_held(const Delivery *delivery, const FleetApp *row)
+{
+    const App *app = row->app;
+    if (app->error && !app->operation_requested && !text_is(app->sync, "Synced"))
+        return troubled(delivery, APP_HELD, TROUBLE_HELD, app->error_since, "", error_essence(app->error));
+    if (!app->automated || !text_is(app->sync, "OutOfSync") || app->operation_requested)
+        return NO_VERDICT;
+    const Hold hold = windows_hold(delivery->windows, app);
+    const double since = app->sync_changed_at;
+    if (hold.reason && !hold.unreadable)
+        return calm(APP_HELD, isnan(since) ? NAN : fmax(since, hold.since), hold.reason);
+    if (app->differing && app->prunable == app->differing && !app->prunes)
+        return calm(APP_HELD, since,
+                    arena_printf(delivery->arena, "%s left Git, and auto-sync does not prune",
+                                 text_count(delivery->arena, app->prunable, "resource")));
+    // A comparison starts an auto-sync at once, but only a later one sees the last sync's work.
+    if (!(delivery->now - app->reconciled_at > MINUTE) && !(delivery->now - since > PATIENCE) &&
+        (app->self_heal || !text_is(app->tried_revision, app->revision)))
+        return NO_VERDICT;
+    if (text_is(app->tried_revision, app->revision))
+        return delivery->now - app->operation_finished_at < (app->self_heal ? LONGEST_BACKOFF : 10)
+                   ? NO_VERDICT
+                   : calm(APP_HELD, since,
+                          app->self_heal ? "it has drifted, and self-heal has not begun"
+                                         : "it has drifted, and self-heal is off");
+    return troubled(delivery, APP_HELD, hold.unreadable ? TROUBLE_NONE : TROUBLE_HELD, since, "",
+                    hold.unreadable
+                        ? arena_printf(delivery->arena, "auto-sync has not begun, and %s", hold.reason)
+                        : "auto-sync has not begun, and Argo CD gives no reason");
+}

@@ -1,0 +1,231 @@
+// Applications, as far as their rows and verdicts need them.
+#include "decode/common.h"
+#include "decode/ignore_rules.h"
+#include "decode/source_hash.h"
+#include "model/clues.h"
+
+enum { APP_TEXT_SIZE = 216 };
+
+// Most of the bytes of a production Application.
+const Omission APP_OMISSIONS[] = {
+    {.name = "managedFields", .depth = 2},
+    {.name = "history", .depth = 2},
+    {.name = "comparedTo", .depth = 3},
+    {.name = "resources", .depth = 4},
+    {.depth = 0},
+};
+
+const char *decode_revisions(Arena *arena, const cJSON *holder)
+{
+    if (!json_first(holder, "revisions"))
+        return json_keep(arena, holder, "revision");
+    g_autoptr(GString) joined = g_string_new(NULL);
+    JSON_EACH (revision, holder, "revisions")
+        g_string_append_printf(joined, "%s%s", joined->len ? "," : "", text_or(json_text(revision, ""), "?"));
+    return text_keep(arena, joined->str);
+}
+
+const char *decode_comparison_failure(Arena *arena, const cJSON *app)
+{
+    static const char *const TYPES[] = {"ComparisonError", "InvalidSpecError", "UnknownError"};
+    for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++) {
+        const cJSON *condition = json_find(app, "status.conditions", "type", TYPES[i]);
+        if (condition)
+            return text_or(error_keep(arena, json_text(condition, "message")), TYPES[i]);
+    }
+    return text_is(json_text(app, "status.sync.status"), "Unknown") ? "its sync status is Unknown" : NULL;
+}
+
+// The usual statuses are shared instead of copied into every record.
+static const char *keep_status(Arena *arena, const cJSON *node, const char *path)
+{
+    static const char *const USUAL[] = {"Synced",      "Healthy", "Succeeded", "OutOfSync", "Degraded",
+                                        "Progressing", "Missing", "Unknown",   "Running",   "default",
+                                        "HEAD",        "main",    "master"};
+    const char *text = json_text(node, path);
+    for (size_t i = 0; text && i < G_N_ELEMENTS(USUAL); i++)
+        if (text_is(text, USUAL[i]))
+            return USUAL[i];
+    return text_is_empty(text) ? NULL : text_keep(arena, text);
+}
+
+static void read_spec(App *app, const cJSON *spec)
+{
+    Arena *arena = app->record.arena;
+    const cJSON *automated = json_at(spec, "syncPolicy.automated");
+    const cJSON *source = json_first(spec, "sources") ? json_first(spec, "sources") : json_at(spec, "source");
+    const cJSON *hydrator = json_at(spec, "sourceHydrator");
+    app->source_hash = source_hash(hydrator ? json_at(hydrator, "syncSource") : source);
+    if (hydrator)
+        source = json_at(hydrator, text_is_empty(json_text(hydrator, "syncSource.repoURL")) ? "drySource"
+                                                                                            : "syncSource");
+    app->project = keep_status(arena, spec, "project");
+    app->server = json_keep(arena, spec, "destination.server");
+    app->cluster_name = json_keep(arena, spec, "destination.name");
+    app->target_namespace = json_keep(arena, spec, "destination.namespace");
+    app->repo = json_keep(arena, source, "repoURL");
+    app->target = keep_status(arena, source, "targetRevision");
+    app->automated = cJSON_IsObject(automated) && !cJSON_IsFalse(json_at(automated, "enabled"));
+    app->self_heal = app->automated && json_is_true(automated, "selfHeal");
+    app->prunes = app->automated && json_is_true(automated, "prune");
+    app->respects_ignores = json_find(spec, "syncPolicy.syncOptions", "", "RespectIgnoreDifferences=true");
+    JSON_EACH (rule, spec, "ignoreDifferences")
+        if (mentions_replicas(rule))
+            decode_prepend(arena, &app->replica_ignores, decode_resource(arena, rule));
+}
+
+// Argo CD stops at a spec that it refuses, so any other error beside that one is old.
+static int gravity(const char *type)
+{
+    static const char *const GRAVEST_LAST[] = {"UnknownError", "ComparisonError", "InvalidSpecError",
+                                               "DeletionError"};
+    for (size_t i = 0; i < G_N_ELEMENTS(GRAVEST_LAST); i++)
+        if (text_is(type, GRAVEST_LAST[i]))
+            return (int)i + 2;
+    return g_str_has_suffix(type, "Error");
+}
+
+static void read_conditions(App *app, const cJSON *status)
+{
+    Arena *arena = app->record.arena;
+    const cJSON *gravest = NULL;
+    int most = 0;
+    JSON_EACH (condition, status, "conditions") {
+        const char *type = text_or(json_text(condition, "type"), "");
+        if (gravity(type) > most) {
+            most = gravity(type);
+            gravest = condition;
+        }
+        app->comparison_error |= text_is(type, "ComparisonError") || text_is(type, "UnknownError");
+        app->spec_error |= text_is(type, "InvalidSpecError");
+        app->sync_error |= text_is(type, "SyncError");
+        if (!app->shared && text_is(type, "SharedResourceWarning"))
+            app->shared = json_keep(arena, condition, "message");
+    }
+    app->error = error_keep(arena, text_or(json_text(gravest, "message"), json_text(gravest, "type")));
+    app->error_since = json_time(gravest, "lastTransitionTime");
+}
+
+static void read_resources(App *app, const cJSON *status)
+{
+    const bool local = text_is(app->server, IN_CLUSTER_SERVER) || text_is(app->cluster_name, IN_CLUSTER_NAME);
+    JSON_EACH (resource, status, "resources") {
+        const char *kind = json_text(resource, "kind");
+        app->differing += text_is(json_text(resource, "status"), "OutOfSync");
+        app->prunable +=
+            json_is_true(resource, "requiresPruning") && text_is(json_text(resource, "status"), "OutOfSync");
+        if (!app->unhealthy && text_is(json_text(resource, "health.status"), app->health) &&
+            app_has_culprit(app))
+            app->unhealthy = decode_blame(app->record.arena, resource, json_text(resource, "health.message"));
+        app->has_autoscaler |= text_is(kind, "HorizontalPodAutoscaler") || text_is(kind, "ScaledObject");
+        if (local &&
+            (text_is(kind, "Deployment") || text_is(kind, "StatefulSet") || text_is(kind, "Rollout")))
+            decode_prepend(app->record.arena, &app->workloads, decode_resource(app->record.arena, resource));
+    }
+}
+
+static void read_operation(App *app, const cJSON *state)
+{
+    Arena *arena = app->record.arena;
+    const cJSON *sync = json_at(state, "operation.sync");
+    app->phase = keep_status(arena, state, "phase");
+    app->operation_started_at = json_time(state, "startedAt");
+    app->operation_finished_at = json_time(state, "finishedAt");
+    app->retries = json_int(state, "retryCount", 0);
+    app->heal_attempts = json_int(sync, "autoHealAttemptsCount", 0);
+    app->dry_run = json_is_true(sync, "dryRun");
+    app->healing = json_is_true(state, "operation.initiatedBy.automated") && json_first(sync, "resources");
+    if (!text_is(app->phase, "Succeeded"))
+        app->operation_message = text_or(error_keep(arena, json_text(state, "message")), NULL);
+    const char *retry =
+        app->operation_message ? g_strrstr(app->operation_message, ". Retrying attempt #") : NULL;
+    if (retry)
+        app->failure = arena_strndup(arena, app->operation_message, (size_t)(retry - app->operation_message));
+
+    const cJSON *result = json_at(state, "syncResult");
+    const bool at_target = app->revision && text_is(json_text(result, "revision"), app->revision);
+    app->tried_revision = at_target ? app->revision : text_or(decode_revisions(arena, result), NULL);
+    app->synced_revision = text_is(app->sync, "Synced") ? app->revision
+                           : app->dry_run               ? NULL
+                                                        : app->tried_revision;
+}
+
+static void read_status(App *app, const cJSON *status)
+{
+    Arena *arena = app->record.arena;
+    app->sync = keep_status(arena, status, "sync.status");
+    app->health = keep_status(arena, status, "health.status");
+    app->health_changed_at = json_time(status, "health.lastTransitionTime");
+    app->revision = decode_revisions(arena, json_at(status, "sync"));
+    app->reconciled_at = json_time(status, "reconciledAt");
+    read_operation(app, json_at(status, "operationState"));
+    read_conditions(app, status);
+    read_resources(app, status);
+}
+
+// The count carries over between syncs, so only its rise says that something is fighting now. Before 2.13
+// there is none, and each heal is a new operation.
+static void inherit_heals(App *app, const App *old, double now)
+{
+    const bool counting =
+        old && text_is(old->revision, app->revision) && app->heal_attempts >= old->heal_attempts;
+    const int rise = !counting ? 0
+                     : app->heal_attempts
+                         ? app->heal_attempts - old->heal_attempts
+                         : app->healing && app->operation_started_at > old->operation_started_at;
+    const bool recent = counting && now - old->healed_at < HEAL_WINDOW;
+    app->heals = rise + (recent ? old->heals : 0);
+    app->healed_at = rise ? now : counting ? old->healed_at : 0;
+}
+
+static void inherit_changes(App *app, const App *old, double now)
+{
+    const bool same_step =
+        text_is(old->phase, app->phase) && text_is(old->operation_message, app->operation_message);
+    app->operation_changed_at = same_step ? old->operation_changed_at : now;
+    app->sync_changed_at = text_is(old->sync, app->sync) ? old->sync_changed_at : now;
+    if (isnan(app->health_changed_at))
+        app->health_changed_at = text_is(old->health, app->health) ? old->health_changed_at : now;
+    // While an attempt runs, the status no longer says why the last one failed.
+    if (!app->failure && app->retries && app->operation_started_at == old->operation_started_at)
+        app->failure = arena_strdup(app->record.arena, old->failure);
+    // A condition's time moves whenever its words do.
+    if (app->error && old->error)
+        app->error_since = fmin(app->error_since, old->error_since);
+}
+
+static void inherit_app(App *app, const Decoding *decoding)
+{
+    const App *old = decoding->previous;
+    const bool stayed = old && old->created_at == app->created_at && old->skipped == app->skipped &&
+                        text_is(old->server, app->server) && text_is(old->cluster_name, app->cluster_name);
+    app->placed_at = stayed ? old->placed_at : decoding->first_list ? 0 : decoding->now;
+
+    // A webhook may ask again and again, so a request only waits while nothing is reconciled.
+    const bool waits = app->refresh_requested || (app->operation_requested && !phase_is_running(app->phase));
+    const bool waited = old && !isnan(old->requested_at) && !(app->reconciled_at > old->reconciled_at);
+    app->requested_at = !waits ? NAN : waited ? old->requested_at : decoding->now;
+    app->operation_changed_at = app->sync_changed_at = NAN;
+    if (old)
+        inherit_changes(app, old, decoding->now);
+    inherit_heals(app, old, decoding->now);
+}
+
+void *decode_app(const Decoding *decoding)
+{
+    const cJSON *object = decoding->object;
+    App *app = DECODE_RECORD(App, APP_TEXT_SIZE, object);
+    if (!app)
+        return NULL;
+    app->labels = decode_pairs(app->record.arena, json_at(object, "metadata.labels"));
+    app->created_at = fmax(0, json_time(object, "metadata.creationTimestamp"));
+    app->deleting = json_has(object, "metadata.deletionTimestamp");
+    app->deleted_at = json_time(object, "metadata.deletionTimestamp");
+    app->skipped = text_is_true(decode_annotation(object, SKIP_ANNOTATION));
+    app->refresh_requested = decode_annotation(object, REFRESH_ANNOTATION);
+    app->operation_requested = json_has(object, "operation");
+    read_spec(app, json_at(object, "spec"));
+    read_status(app, json_at(object, "status"));
+    inherit_app(app, decoding);
+    return app;
+}

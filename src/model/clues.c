@@ -1,0 +1,30 @@
+// Which apps call for which clue.
+#include "model/clues.h"
+
+#include "util/text.h"
+
+// A sync says what it is doing within this time.
+enum { SILENCE_SECONDS = 30 };
+
+bool app_has_culprit(const App *app)
+{
+    return !app->comparison_error &&
+           (text_is(app->health, "Degraded") || text_is(app->health, "Progressing"));
+}
+
+bool app_is_mute(const App *app, double now)
+{
+    return (text_is(app->sync, "Unknown") && !app->error) ||
+           (app->operation_requested && phase_is_running(app->phase) && !app->operation_message &&
+            now - app->operation_started_at > SILENCE_SECONDS);
+}
+
+bool app_fails_to_render(const App *app)
+{
+    static const char *const SIGNS[] = {"Failed to unmarshal", "`helm template", "`kustomize ",
+                                        "failed to evaluate jsonnet", "app path does not exist"};
+    for (size_t i = 0; app->comparison_error && i < G_N_ELEMENTS(SIGNS); i++)
+        if (text_has(app->error, SIGNS[i]))
+            return true;
+    return false;
+}

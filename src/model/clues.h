@@ -1,0 +1,38 @@
+// What is read only to explain an app that is not getting its target.
+#pragma once
+
+#include "model/cache.h"
+
+// Keyed like its app: the resource that makes it unhealthy, or that holds its deletion up.
+typedef struct {
+    FollowUp follow_up;
+    const char *text; // "Pod shop/web-5997: CrashLoopBackOff"; NULL if none stands out
+    bool degraded;
+} Culprit;
+
+// Keyed by repository.
+typedef struct {
+    FollowUp follow_up;
+    GHashTable *commits; // by the name of a branch, and by HEAD
+} GitRefs;
+
+// Keyed like its pod: the complaints near the end of a controller's log.
+typedef struct {
+    Record record;
+    GHashTable *by_app;     // the last about each app, by the app's key
+    const char *last_words; // the last that is about no app
+} LogTail;
+
+// An ApplicationSet; or an Application outside the namespaces that the controllers watch.
+typedef struct {
+    Record record;
+    const char *error; // of a set that is in error
+    double since;
+} Bystander;
+
+// Does its tree name a resource that is to blame?
+bool app_has_culprit(const App *app);
+// Has Argo CD failed at it without a word in its status?
+bool app_is_mute(const App *app, double now);
+// Is its error about what a commit holds, rather than about the way there?
+bool app_fails_to_render(const App *app);
