@@ -31,7 +31,8 @@ def test_every_pane_filters_sorts_opens_and_resizes(argotop, terminal, pane, tit
     screen = terminal([argotop, "--demo", "--demo-apps=200"], env={"ARGOTOP_DEMO_CLOCK": "pinned"})
     screen.wait_for("of 200 apps")
     screen.wait_until_idle()
-    screen.send(str(pane), "/", "no-such-row", "Enter")
+    # A map has no order to change, so on to the table below it.
+    screen.send(str(pane), *(["G", "Down"] if pane == 2 else []), "/", "no-such-row", "Enter")
     screen.wait_for("Nothing matches")
     screen.send("Esc", ">")
     screen.wait_for(lambda _: any("╭" in line and ("▲ " in line or "▼ " in line) for line in screen.lines()))

@@ -70,10 +70,9 @@ double chart_latest(const Chart *chart, double now)
     return latest;
 }
 
-// Each step halves to a round number too, for the label in the middle.
 double chart_top(Unit unit, double peak)
 {
-    static const double STEPS[] = {1, 2, 4, 6, 8, 10};
+    static const double STEPS[] = {1, 2, 3, 4, 6, 8, 10};
     if (unit == UNIT_BYTES)
         return exp2(ceil(log2(peak)));
     const double base = unit == UNIT_SECONDS && peak > 100 ? MINUTE : 1;
@@ -209,7 +208,7 @@ static int draw_value_axis(Arena *arena, Unit unit, double top, Picture *picture
     const Unit bare = unit == UNIT_RATE ? UNIT_COUNT : unit;
     const char **labels = ARENA_NEW(arena, const char *, rows);
     labels[rows - 1] = "0";
-    if (rows >= ROWS_FOR_MIDDLE_LABEL)
+    if (rows >= ROWS_FOR_MIDDLE_LABEL && (unit != UNIT_COUNT || fmod(top, 2) == 0))
         labels[rows / 2] = chart_format(arena, bare, top / 2);
     labels[0] = chart_format(arena, bare, top);
     int width = 0;

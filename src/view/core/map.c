@@ -8,7 +8,7 @@ enum {
     COLUMN_GAP = 2,
     LANES_IN_ONE_COLUMN = 12, // more are put side by side
     WIDEST_NAME = 16,
-    NOTE_WIDTH = 19,
+    NOTE_WIDTH = 20,
     TRACK_BESIDE_NAMES = 100,
     TRACK_BESIDE_NOTES = 75,
     BISECTIONS = 24,
@@ -69,15 +69,24 @@ static void choose_margins(MapLayout *layout, const GPtrArray *tiles, int width)
         layout->figure_width = MAX(layout->figure_width, text_width(tile->figure));
     }
     // A sign and a space follow the number, and a space parts each of the others from the next.
-    int track = width - (layout->number_width + 3) - (layout->figure_width + 1);
+    layout->head_width = layout->number_width + 2;
+    int track = width - (layout->head_width + 1) - (layout->figure_width + 1);
     if (track - NOTE_WIDTH - 2 >= TRACK_BESIDE_NOTES)
         track -= (layout->note_width = NOTE_WIDTH) + 2;
-    if (track - name - 1 >= TRACK_BESIDE_NAMES)
-        track -= (layout->name_width = name) + 1;
+    if (track - name - 1 >= TRACK_BESIDE_NAMES) {
+        layout->head_width += name + 1;
+        track -= name + 1;
+    }
     layout->track_width = MAX(track, 1);
 }
 
+int map_head_width(const MapLayout *layout, const Tile *lane)
+{
+    return MAX(layout->head_width, lane->type == TILE_LAST_LANE ? layout->number_width + 3 + text_width(lane->name) : 0);
+}
+
 typedef struct {
+    const MapLayout *layout; // if the lanes' heads count
     double scale; // columns for each unit of load
     double least; // for a block
     bool cramped; // then a block that is not really there gets no more than the least
@@ -85,14 +94,20 @@ typedef struct {
 
 static double block_width(const Tile *tile, Ruler ruler)
 {
-    return ruler.cramped && block_is_absent(tile->type) ? ruler.least : fmax(tile->load * ruler.scale, ruler.least);
+    return ruler.cramped && block_is_absent(tile->type) ? ruler.least
+                                                        : fmax(tile->load * ruler.scale, ruler.least);
+}
+
+static double lane_start(const Tile *lane, Ruler ruler)
+{
+    return ruler.layout ? map_head_width(ruler.layout, lane) - ruler.layout->head_width : 0;
 }
 
 static double longest_lane(const GPtrArray *tiles, Ruler ruler)
 {
     double longest = 0, length = 0;
     EACH (const Tile, tile, tiles) {
-        length = tile_is_lane(tile) ? 0 : length + block_width(tile, ruler);
+        length = tile_is_lane(tile) ? lane_start(tile, ruler) : length + block_width(tile, ruler);
         longest = fmax(longest, length);
     }
     return longest;
@@ -100,12 +115,13 @@ static double longest_lane(const GPtrArray *tiles, Ruler ruler)
 
 // The same for every lane, and such that the longest just fits. Every block gets a column, unless the crumbs
 // would then take more than half of a lane.
-static Ruler choose_ruler(const GPtrArray *tiles, int track)
+static Ruler choose_ruler(const GPtrArray *tiles, const MapLayout *layout)
 {
+    const int track = layout->track_width;
     const bool cramped = track < TRACK_BESIDE_NOTES;
     const double most_blocks = fmax(longest_lane(tiles, (Ruler){.least = 1}), 1);
     const double heaviest = longest_lane(tiles, (Ruler){.scale = 1, .cramped = cramped});
-    Ruler fitting = {.least = fmin(1, track / (2 * most_blocks)), .cramped = cramped};
+    Ruler fitting = {.layout = layout, .least = fmin(1, track / (2 * most_blocks)), .cramped = cramped};
     double too_much = heaviest > 0 ? track / heaviest : 0;
     for (int i = 0; i < BISECTIONS; i++) {
         Ruler tried = fitting;
@@ -141,21 +157,20 @@ MapLayout map_layout(Arena *arena, const GPtrArray *tiles, int width, int height
     const int column_width = (width + COLUMN_GAP) / layout.columns - COLUMN_GAP;
     choose_margins(&layout, tiles, column_width);
 
-    const Ruler ruler = choose_ruler(tiles, layout.track_width);
-    const int margin = layout.number_width + 3 + (layout.name_width ? layout.name_width + 1 : 0);
+    const Ruler ruler = choose_ruler(tiles, &layout);
     Rect lane_place = {0};
     double length = 0;
     for (guint i = 0; i < tiles->len; i++) {
         const Tile *tile = tiles->pdata[i];
         if (tile_is_lane(tile)) {
             layout.places[i] = lane_place = place_lane(&layout, tile, column_width, height);
-            length = 0;
+            length = lane_start(tile, ruler);
             continue;
         }
         // It is the edges that are rounded, so that errors do not add up along a lane.
         const int start = MIN((int)round(length), layout.track_width - 1);
         length += block_width(tile, ruler);
-        layout.places[i] = (Rect){.x = lane_place.x + margin + start,
+        layout.places[i] = (Rect){.x = lane_place.x + layout.head_width + 1 + start,
                                   .y = lane_place.y,
                                   .width = MAX((int)round(length) - start, 1),
                                   .height = lane_place.height};

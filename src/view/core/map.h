@@ -40,7 +40,8 @@ typedef struct {
     int lanes; // without the last
     int columns, rows, pitch;
     int first_lane, end_lane; // of those in view
-    int name_width, figure_width, note_width, number_width;
+    int head_width; // of a lane's number, sign and, if there is room, name
+    int figure_width, note_width, number_width;
     int track_width;
     Rect *places; // of each tile; a lane's is the whole of it. Those out of view lie outside the picture
 } MapLayout;
@@ -51,6 +52,9 @@ enum { TALLEST_LANE = 6 };
 int map_height(const GPtrArray *tiles, int width, int pitch);
 // The page of lanes that has `lane`, as roomy as fits.
 MapLayout map_layout(Arena *arena, const GPtrArray *tiles, int width, int height, int lane);
+
+// The last lane always has its name.
+int map_head_width(const MapLayout *layout, const Tile *lane);
 
 // What a picture of the map shows besides its layout.
 typedef struct {

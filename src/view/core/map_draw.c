@@ -9,20 +9,21 @@ typedef struct {
     const char *sign, *meaning;
     Role role;
     bool solid;
+    bool lane_has_sign; // so its blocks do not repeat it
 } Look;
 
 static const Look LOOKS[TILE_TYPE_COUNT] = {
     [BLOCK_OWNED] = {.sign = "", .meaning = "", .role = ROLE_ACCENT, .solid = true},
     [BLOCK_MISPLACED] = {.sign = "▲", .meaning = "misplaced", .role = ROLE_WARNING, .solid = true},
-    [BLOCK_SHARED] = {.sign = "×", .meaning = "several owners", .role = ROLE_BAD, .solid = true},
-    [BLOCK_ORPHANED] = {.sign = "✖", .meaning = "no controller", .role = ROLE_BAD, .solid = true},
-    [BLOCK_WAITING] = {.sign = "○", .meaning = "between pods", .role = ROLE_WARNING, .solid = true},
+    [BLOCK_SHARED] = {.sign = "&", .meaning = "several owners", .role = ROLE_BAD, .solid = true},
+    [BLOCK_ORPHANED] = {.sign = "✖", .meaning = "no controller", .role = ROLE_BAD, .solid = true, .lane_has_sign = true},
+    [BLOCK_WAITING] = {.sign = "○", .meaning = "between pods", .role = ROLE_WARNING, .solid = true, .lane_has_sign = true},
     [BLOCK_LEAVING] = {.sign = "◀", .meaning = "leaves", .role = ROLE_WARNING, .solid = true},
     [BLOCK_ARRIVED] = {.sign = "▶", .meaning = "arrived", .role = ROLE_ADDED, .solid = true},
     [BLOCK_EXPECTED] = {.sign = "▷", .meaning = "is due", .role = ROLE_PREDICTED},
     [BLOCK_PREDICTED] = {.sign = "~", .meaning = "predicted", .role = ROLE_PREDICTED},
     [BLOCK_UNKNOWN] = {.sign = "?", .meaning = "unknown", .role = ROLE_WARNING},
-    [BLOCK_WOULD_STRAND] = {.sign = "✖", .meaning = "would have no controller", .role = ROLE_BAD},
+    [BLOCK_WOULD_STRAND] = {.sign = "✖", .meaning = "would have no controller", .role = ROLE_BAD, .lane_has_sign = true},
     [BLOCK_IDLE] = {.sign = "", .meaning = "", .role = ROLE_DIM},
     [BLOCK_WOULD_ARRIVE] = {.sign = "▶", .meaning = "would arrive", .role = ROLE_SIMULATED, .solid = true},
     [BLOCK_WOULD_LEAVE] = {.sign = "◁", .meaning = "would leave", .role = ROLE_DIM},
@@ -89,23 +90,31 @@ static GPtrArray *label_lines(Arena *arena, const Tile *tile, const char *sign, 
         g_ptr_array_add(lines, (char *)line);
     if (!rest || *rest || !lines->len) {
         g_ptr_array_set_size(lines, 0);
-        g_ptr_array_add(lines, arena_printf(arena, "%s%s", sign, abbreviate(arena, tile->name, width - text_width(sign))));
+        g_ptr_array_add(lines, arena_printf(arena, "%s%s", sign,
+                                            abbreviate(arena, tile->name, width - text_width(sign))));
     }
     const char *first = lines->pdata[0];
     const int spare = width - text_width(first) - text_width(tile->figure);
     if ((int)lines->len < rows && text_width(tile->figure) <= width)
         g_ptr_array_add(lines, (char *)tile->figure);
     else if (rows == 1 && spare >= !text_is(first, sign))
-        lines->pdata[0] = arena_printf(arena, "%s%*s%s", first, text_is(first, sign) ? 0 : spare, "", tile->figure);
+        lines->pdata[0] =
+            arena_printf(arena, "%s%*s%s", first, text_is(first, sign) ? 0 : spare, "", tile->figure);
     return lines;
 }
 
-static void draw_label(Arena *arena, const Tile *tile, const char *sign, Rect room, Brush brush, Picture *picture)
+static void draw_label(Arena *arena, const Tile *tile, const char *sign, Rect room, Brush brush,
+                       Picture *picture)
 {
     const int pad = room.width >= text_width(sign) + text_width(tile->name) + 2;
     const GPtrArray *lines = label_lines(arena, tile, sign, room.width - 2 * pad, room.height);
     for (guint i = 0; i < lines->len; i++)
         picture_text(picture, room.x + pad, room.y + (int)i, room.width - pad, brush, lines->pdata[i]);
+}
+
+static const char *sign_of(Look look)
+{
+    return look.lane_has_sign ? "" : look.sign;
 }
 
 static Rect part_of(Rect place, int x, int y, int width, int height)
@@ -116,26 +125,28 @@ static Rect part_of(Rect place, int x, int y, int width, int height)
 // It ends half a column early, and its foot is half a row, so that neighbours stay apart.
 static void draw_solid(Arena *arena, const Tile *tile, Look look, Rect place, bool has_foot, Picture *picture)
 {
-    const Brush edge = brush_of(look.role), body = {.role = look.role, .fill = has_foot ? FILL_SOLID : FILL_RULED};
+    const Brush edge = brush_of(look.role),
+                body = {.role = look.role, .fill = has_foot ? FILL_SOLID : FILL_RULED};
     const int inside = place.width - 1;
     picture_fill(picture, place, body, ' ');
     picture_fill(picture, part_of(place, inside, 0, 1, place.height), edge, U'▌');
     picture_fill(picture, part_of(place, 0, place.height, inside, has_foot), edge, U'▀');
     picture_fill(picture, part_of(place, inside, place.height, 1, has_foot), edge, U'▘');
     if (inside)
-        draw_label(arena, tile, look.sign, part_of(place, 0, 0, inside, place.height), body, picture);
+        draw_label(arena, tile, sign_of(look), part_of(place, 0, 0, inside, place.height), body, picture);
     else
-        picture_text(picture, place.x, place.y, 1, edge, look.sign);
+        picture_text(picture, place.x, place.y, 1, edge, text_or(sign_of(look), has_foot ? "" : "■"));
 }
 
 // Its label starts on its upper edge. Without a foot, that edge is all there is.
-static void draw_outline(Arena *arena, const Tile *tile, Look look, Rect place, bool has_foot, Picture *picture)
+static void draw_outline(Arena *arena, const Tile *tile, Look look, Rect place, bool has_foot,
+                         Picture *picture)
 {
     const Brush brush = brush_of(look.role);
     const int last = place.width - 1;
     if (!has_foot || place.width < 3) {
         picture_fill(picture, part_of(place, 0, 0, MAX(last, 1), 1), brush, last ? U'┄' : U'·');
-        draw_label(arena, tile, look.sign, part_of(place, 0, 0, MAX(last, 1), 1), brush, picture);
+        draw_label(arena, tile, sign_of(look), part_of(place, 0, 0, MAX(last, 1), 1), brush, picture);
         return;
     }
     for (int y = 0; y <= place.height; y++) {
@@ -143,7 +154,7 @@ static void draw_outline(Arena *arena, const Tile *tile, Look look, Rect place, 
         for (int x = 0; x <= last; x++)
             picture_put(picture, place.x + x, place.y + y, brush, edges[(x > 0) + (x == last)]);
     }
-    draw_label(arena, tile, look.sign, part_of(place, 1, 0, last - 1, place.height), brush, picture);
+    draw_label(arena, tile, sign_of(look), part_of(place, 1, 0, last - 1, place.height), brush, picture);
 }
 
 static void draw_lane(const MapLayout *layout, const Tile *lane, Rect place, bool selected, int blocks_end,
@@ -151,8 +162,8 @@ static void draw_lane(const MapLayout *layout, const Tile *lane, Rect place, boo
 {
     const Fill fill = selected ? FILL_SELECTED : FILL_NONE;
     const Role role = lane->state.role;
-    const int head = layout->number_width + 2 + (layout->name_width ? layout->name_width + 1 : 0);
-    const int track_end = place.x + head + 1 + layout->track_width, end = place.x + place.width;
+    const int head = map_head_width(layout, lane);
+    const int track_end = place.x + layout->head_width + 1 + layout->track_width, end = place.x + place.width;
     picture_fill(picture, (Rect){.x = place.x, .y = place.y, .width = head, .height = 1},
                  (Brush){.role = ROLE_PLAIN, .fill = fill}, ' ');
     picture_text(picture, place.x + layout->number_width - text_width(lane->number), place.y,
@@ -160,7 +171,7 @@ static void draw_lane(const MapLayout *layout, const Tile *lane, Rect place, boo
     const int sign = place.x + layout->number_width + 1;
     picture_put(picture, sign, place.y, (Brush){.role = role, .fill = fill},
                 g_utf8_get_char(text_or(role_mark(role), "○")));
-    picture_text(picture, sign + 2, place.y, layout->name_width,
+    picture_text(picture, sign + 2, place.y, head - layout->number_width - 3,
                  (Brush){.role = role == ROLE_GOOD ? ROLE_PLAIN : role, .fill = fill}, lane->name);
     picture_text(picture, track_end + 1 + layout->figure_width - text_width(lane->figure), place.y,
                  layout->figure_width, brush_of(role == ROLE_GOOD ? ROLE_PLAIN : role), lane->figure);
@@ -196,7 +207,9 @@ void map_draw(Arena *arena, const GPtrArray *tiles, const MapLayout *layout, Map
                 layer_of(tile, &scene, place.y != layout->places[i].y) != layer)
                 continue;
             const bool faded = scene.matching && !g_hash_table_contains(scene.matching, tile);
-            const Look look = tile == scene.selected ? SELECTED : LOOKS[faded ? BLOCK_IDLE : type_of(tiles, scene.arrived, i)];
+            const Look look = tile == scene.selected
+                                  ? SELECTED
+                                  : LOOKS[faded ? BLOCK_IDLE : type_of(tiles, scene.arrived, i)];
             (look.solid ? draw_solid : draw_outline)(arena, tile, look, place, layout->pitch > 1, picture);
         }
     }

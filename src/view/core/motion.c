@@ -49,6 +49,7 @@ void motion_forget(Motion *motion)
 
 bool motion_is_under_way(const Motion *motion, double now)
 {
+    // Once the map is off the screen, nobody follows it to its end.
     return motion->followed_at < motion->ends_at && now - motion->followed_at < MOTION_SECONDS;
 }
 

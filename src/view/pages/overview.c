@@ -6,6 +6,7 @@ const Page OVERVIEW_PAGE = {
     .title = "Overview",
     .panels =
         {
+            {.write = write_app_bar, .optional = true, .screen_only = true},
             {.table = &SHARD_MAP, .is_map = true, .screen_only = true},
             {.charts = list_depth_chart, .beside = true, .extra = true, .screen_only = true},
             {.table = &SHARDS_TABLE, .command_only = true},

@@ -139,14 +139,13 @@ static Span nobody_state(const Fleet *fleet, const Lane *nobody)
     EACH (const Tile, block, nobody->blocks)
         gravest = MIN(gravest, block->type);
     if (gravest == BLOCK_ORPHANED)
-        return (Span){.role = ROLE_BAD, .text = "nobody works on these"};
+        return (Span){.role = ROLE_BAD, .text = "no controller"};
     if (gravest == BLOCK_WAITING)
         return (Span){.role = ROLE_ACCENT, .text = "these wait for a new pod"};
     if (gravest == BLOCK_UNKNOWN)
         return (Span){.role = ROLE_WARNING, .text = "their owners are unknown"};
     const bool proven = fleet->observed && fleet->has_all_apps && !fleet->cluster_states[OWNERSHIP_UNKNOWN];
-    return (Span){.role = ROLE_DIM,
-                  .text = proven ? "no cluster is unowned" : "not every owner is known"};
+    return (Span){.role = ROLE_DIM, .text = proven ? "none" : "not known"};
 }
 
 static Load load_of(const View *view)
@@ -172,12 +171,12 @@ static void list_tiles(const View *view, GPtrArray *rows)
     EACH (const Controller, controller, fleet->shards)
         add_shard_lane(&builder, controller);
     builder.nobody = lane_new(view->arena, builder.lanes,
-                              (Tile){.type = TILE_LAST_LANE, .id = "nobody", .name = "nobody", .number = ""});
+                              (Tile){.type = TILE_LAST_LANE, .id = "nobody", .number = ""});
     for (guint i = 0; has_clusters && i < fleet->clusters->len; i++)
         add_cluster(&builder, fleet->clusters->pdata[i]);
     builder.nobody->head->state = nobody_state(fleet, builder.nobody);
-    if (builder.nobody->head->state.role == ROLE_WARNING)
-        builder.nobody->head->name = "unknown";
+    const Role role = builder.nobody->head->state.role;
+    builder.nobody->head->name = role == ROLE_WARNING ? "unknown" : role == ROLE_ACCENT ? "waiting" : "unowned";
     lanes_list(view, builder.lanes, builder.load, rows);
 }
 

@@ -9,8 +9,7 @@ static Span lane_state(const View *view, const ShardLoad *shard)
     if (shard->shard >= simulation_of(view)->change.replicas)
         return (Span){.role = ROLE_DIM, .text = "gone"};
     return (Span){.role = ROLE_SIMULATED,
-                  .text = change ? arena_printf(view->arena, "%+d apps", change)
-                                 : "as now"};
+                  .text = change ? arena_printf(view->arena, "%+d apps", change) : "as now"};
 }
 
 static void add_shard_lane(const View *view, GPtrArray *lanes, const ShardLoad *shard)
@@ -54,12 +53,12 @@ static void list_tiles(const View *view, GPtrArray *rows)
     EACH (const ShardLoad, shard, simulation->shards)
         add_shard_lane(view, lanes, shard);
     Lane *nobody = lane_new(view->arena, lanes,
-                            (Tile){.type = TILE_LAST_LANE, .id = "nobody", .name = "nobody", .number = ""});
+                            (Tile){.type = TILE_LAST_LANE, .id = "nobody", .name = "unowned", .number = ""});
     EACH (const Move, move, simulation->moves)
         add_move(view, lanes, move);
     nobody->head->state = nobody->blocks->len
-                              ? (Span){.role = ROLE_BAD, .text = "nobody would work on these"}
-                              : (Span){.role = ROLE_DIM, .text = "no cluster would be unowned"};
+                              ? (Span){.role = ROLE_BAD, .text = "no controller"}
+                              : (Span){.role = ROLE_DIM, .text = "none"};
     lanes_list(view, lanes, simulation->change.load, rows);
 }
 
