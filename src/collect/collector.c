@@ -3,6 +3,7 @@
 
 #include "collect/details.h"
 #include "collect/follow_ups.h"
+#include "collect/log_tails.h"
 #include "collect/metrics/scrapes.h"
 #include "collect/redis/redis.h"
 #include "collect/redis/scan.h"
@@ -22,10 +23,12 @@ struct Collector {
     Redis *redis;
     Scan *scan;
     FollowUps *follow_ups;
+    LogTails *log_tails;
     Details *details;
     void (*updated)(void *context);
     void *context;
-    bool paused;
+    KindSet asked;
+    bool paused, clues_need_redis;
 };
 
 // In the order of what rests on what, so that one pass carries news all the way.
@@ -44,6 +47,11 @@ static void update(void *context)
         redis_update(collector->redis);
         scan_update(collector->scan);
         follow_ups_update(collector->follow_ups);
+        log_tails_update(collector->log_tails);
+    }
+    if (follow_ups_await_redis(collector->follow_ups) && !collector->clues_need_redis) {
+        collector->clues_need_redis = true;
+        collector_need(collector, collector->asked);
     }
     details_update(collector->details);
     collector->updated(collector->context);
@@ -68,6 +76,7 @@ Collector *collector_new(Backend *backend, const CollectorOptions *options)
                                         .in_pod = backend->service_account != NULL}),
         .scan = scan_new(connection),
         .follow_ups = follow_ups_new(connection),
+        .log_tails = log_tails_new(connection),
         .details = details_new(connection),
         .updated = options->updated,
         .context = options->context,
@@ -81,6 +90,7 @@ void collector_free(Collector *collector)
     if (!collector)
         return;
     details_free(collector->details);
+    log_tails_free(collector->log_tails);
     follow_ups_free(collector->follow_ups);
     scan_free(collector->scan);
     redis_free(collector->redis);
@@ -115,6 +125,7 @@ static void stop_reading(Collector *collector, KindSet kinds)
     scrapes_stop(collector->repo_servers, kinds);
     redis_stop(collector->redis, kinds);
     scan_stop(collector->scan, kinds);
+    log_tails_stop(collector->log_tails, kinds);
     follow_ups_stop(collector->follow_ups, kinds);
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         if (kinds_have(kinds, kind))
@@ -124,7 +135,10 @@ static void stop_reading(Collector *collector, KindSet kinds)
 void collector_need(Collector *collector, KindSet kinds)
 {
     Connection *connection = collector->connection;
+    collector->asked = kinds;
     kinds |= follow_ups_prerequisites(kinds);
+    kinds |= kinds & KINDS_CLUES && collector->clues_need_redis ? KIND(REDIS) : 0;
+    kinds |= kinds & (KIND(LOG_TAIL) | KIND(STRAY_APP)) ? KINDS_APPS | KIND(POD) : 0;
     kinds |= kinds & KIND(CACHE_ENTRY) ? KIND(REDIS) : 0;
     kinds |= kinds & KIND(REDIS) ? KIND(SERVICE) : 0;
     kinds |= kinds & (KIND(REDIS) | KIND(FOREIGN_APP)) ? KINDS_SETTINGS : 0;

@@ -152,6 +152,40 @@ static void list_autoscaled_apps(Round *round)
     }
 }
 
+// A pod may begin to crash without any change in its app's status.
+static void list_unhealthy_apps(Round *round)
+{
+    enum { MOST_TREES = 1000, ROLLOUT_SECONDS = 10 };
+    Model *model = round->connection->model;
+    EACH (const App, app, model_list(model, KIND_APP)) {
+        if (!app_has_culprit(app) || g_hash_table_size(round->wanted) >= MOST_TREES)
+            continue;
+        const double period = text_is(app->health, "Progressing") ? ROLLOUT_SECONDS : MINUTE;
+        want(round, app->record.key,
+             arena_printf(round->arena, "%s %.0f", app->health, floor(round->started_at / period)),
+             app_cache_name(round->arena, &app->record, model_namespace(model)));
+    }
+}
+
+static void list_deleted_apps(Round *round)
+{
+    Model *model = round->connection->model;
+    EACH (const App, app, model_list(model, KIND_APP))
+        if (app->deleting)
+            want(round, app->record.key,
+                 arena_printf(round->arena, "%.0f %.0f", app->reconciled_at,
+                              floor(round->started_at / MINUTE)),
+                 app_cache_name(round->arena, &app->record, model_namespace(model)));
+}
+
+static void list_failing_repos(Round *round)
+{
+    const char *stamp = arena_printf(round->arena, "%.0f", floor(round->started_at / MINUTE));
+    EACH (const App, app, model_list(round->connection->model, KIND_APP))
+        if (app->repo && app_fails_to_render(app) && !g_hash_table_contains(round->wanted, app->repo))
+            want(round, app->repo, stamp, app->repo);
+}
+
 static void list_vpa_targets(Round *round)
 {
     Arena *arena = round->arena;
@@ -215,6 +249,24 @@ static const FollowUpType TYPES[] = {
      .list = list_autoscaled_apps,
      .family = FAMILY_RESOURCES,
      .decode = decode_replica_audit},
+    {.kind = KIND_CULPRIT,
+     .prerequisites = KINDS_APPS,
+     .record_size = sizeof(Culprit),
+     .list = list_unhealthy_apps,
+     .family = FAMILY_TREE,
+     .decode = decode_culprit},
+    {.kind = KIND_FINALIZER,
+     .prerequisites = KINDS_APPS,
+     .record_size = sizeof(Culprit),
+     .list = list_deleted_apps,
+     .family = FAMILY_RESOURCES,
+     .decode = decode_finalizer},
+    {.kind = KIND_GIT_REFS,
+     .prerequisites = KINDS_APPS,
+     .record_size = sizeof(GitRefs),
+     .list = list_failing_repos,
+     .family = FAMILY_GIT_REFS,
+     .decode = decode_git_refs},
     {.kind = KIND_VPA_PODS,
      .prerequisites = KIND(VPA),
      .record_size = sizeof(VpaPods),
@@ -248,6 +300,20 @@ KindSet follow_ups_prerequisites(KindSet kinds)
     for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++)
         prerequisites |= kinds_have(kinds, TYPES[i].kind) ? TYPES[i].prerequisites : 0;
     return prerequisites;
+}
+
+static bool awaits_redis(const Round *round)
+{
+    return round->tasks && round->tasks->len && !round->type->on_object &&
+           model_source(round->connection->model, KIND_REDIS)->state <= SOURCE_LOADING;
+}
+
+bool follow_ups_await_redis(const FollowUps *follow_ups)
+{
+    bool any = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++)
+        any |= awaits_redis(&follow_ups->rounds[i]);
+    return any;
 }
 
 static void start_round(Round *round)
@@ -298,7 +364,7 @@ static void update(Round *round)
         return;
     if (!round->tasks && connection_due(connection, round->due_at))
         start_round(round);
-    if (!round->tasks)
+    if (!round->tasks || awaits_redis(round))
         return;
     const bool lacks_redis = !type->on_object && redis->state != SOURCE_OK;
     if (round->next < round->tasks->len && (lacks_redis || headroom_now().pressure)) {

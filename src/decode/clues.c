@@ -92,7 +92,7 @@ static bool complains(const cJSON *line)
            g_str_has_prefix(message, "Error: ");
 }
 
-void decode_complaint(LogTail *tail, const char *text, size_t size)
+static void note_complaint(LogTail *tail, const char *text, size_t size)
 {
     g_autoptr(Arena) scratch = arena_new(KIB);
     const cJSON *line = decode_log_line(scratch, text, size);
@@ -111,4 +111,20 @@ void decode_complaint(LogTail *tail, const char *text, size_t size)
         g_hash_table_insert(tail->by_app, arena_strdup(arena, key), arena_strdup(arena, words));
     else
         tail->last_words = arena_strdup(arena, words);
+}
+
+void decode_complaints(LogTail *tail, const char *log, size_t size)
+{
+    static const char *const SIGNS[] = {"rror", "warning", "fatal", "panic", "cannot be loaded"};
+    tail->by_app = arena_map(tail->record.arena);
+    for (const char *line = log, *end; line < log + size; line = end + 1) {
+        end = memchr(line, '\n', (size_t)(log + size - line));
+        end = end ? end : log + size;
+        // Few lines complain, and only those are worth parsing.
+        bool may_complain = false;
+        for (size_t i = 0; i < G_N_ELEMENTS(SIGNS); i++)
+            may_complain = may_complain || memmem(line, (size_t)(end - line), SIGNS[i], strlen(SIGNS[i]));
+        if (may_complain)
+            note_complaint(tail, line, MIN((size_t)(end - line), MESSAGE_LIMIT));
+    }
 }

@@ -7,5 +7,4 @@
 void decode_culprit(void *record, const cJSON *tree);
 void decode_finalizer(void *record, const cJSON *resources);
 void decode_git_refs(void *record, const cJSON *refs);
-// Takes note of the line if it is a complaint.
-void decode_complaint(LogTail *tail, const char *line, size_t size);
+void decode_complaints(LogTail *tail, const char *log, size_t size);

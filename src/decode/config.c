@@ -1,4 +1,5 @@
 // Services, ConfigMaps, Secrets and Events.
+#include "decode/argocd_cm.h"
 #include "decode/common.h"
 #include "decode/ignore_rules.h"
 
@@ -39,15 +40,34 @@ static void read_key_values(KeyValues *values, const cJSON *object,
         values->edited_at = fmax(values->edited_at, json_time(manager, "time"));
 }
 
+static const GPtrArray *read_edits(Arena *arena, const cJSON *object)
+{
+    GPtrArray *edits = arena_list(arena);
+    JSON_EACH (manager, object, "metadata.managedFields") {
+        GPtrArray *keys = arena_list(arena);
+        JSON_EACH (field, manager, "fieldsV1.f:data")
+            if (field->string && g_str_has_prefix(field->string, "f:"))
+                g_ptr_array_add(keys, (char *)text_keep(arena, field->string + strlen("f:")));
+        KeyEdit *edit = ARENA_NEW(arena, KeyEdit, 1);
+        *edit = (KeyEdit){.at = json_time(manager, "time"), .keys = keys};
+        g_ptr_array_add(edits, edit);
+    }
+    return edits;
+}
+
 void *decode_configmap(const Decoding *decoding)
 {
     KeyValues *values = DECODE_RECORD(KeyValues, 256, decoding->object);
     if (!values)
         return NULL;
     read_key_values(values, decoding->object, arena_strdup);
-    if (text_is(values->record.name, "argocd-cm"))
-        values->replica_ignores =
-            decode_replica_ignores(values->record.arena, json_at(decoding->object, "data"));
+    values->edits = read_edits(values->record.arena, decoding->object);
+    values->part_of_argocd = text_is(decode_label(decoding->object, "app.kubernetes.io/part-of"), "argocd");
+    if (text_is(values->record.name, "argocd-cm")) {
+        const cJSON *data = json_at(decoding->object, "data");
+        values->replica_ignores = decode_replica_ignores(values->record.arena, data);
+        decode_config_flaw(values, data);
+    }
     return values;
 }
 

@@ -88,12 +88,21 @@ typedef struct {
     const GPtrArray *ports;
 } Service;
 
+// The keys that one field manager has written, and when it last changed any of them.
+typedef struct {
+    double at;
+    const GPtrArray *keys;
+} KeyEdit;
+
 // A ConfigMap, or a Secret with its values decoded.
 typedef struct {
     Record record;
     GHashTable *data;
     double edited_at;
     bool unreadable;                    // a Secret that we could not get, and so hold as empty
+    bool part_of_argocd;                // without that label, Argo CD does not see it
+    const GPtrArray *edits;             // of a ConfigMap
+    const char *bad_key, *flaw;         // of argocd-cm: a key that Argo CD cannot parse, and why
     const ResourceRef *replica_ignores; // of argocd-cm: the kinds whose replicas no app compares
 } KeyValues;
 
@@ -101,6 +110,11 @@ typedef struct {
     Record record;
     const char *pod, *message;
 } PodEvent;
+
+static inline bool pod_is_crashing(const Pod *pod)
+{
+    return pod->restarts > 0 && !pod->ready && !pod->terminating;
+}
 
 // "controller-0" for argocd-application-controller-0.
 static inline const char *short_pod_name(const char *name)

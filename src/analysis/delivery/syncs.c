@@ -28,7 +28,10 @@ static const char *sync_essence(const char *message)
 
 static Verdict judge_fight(const Delivery *delivery, const App *app)
 {
-    const App *loser = app->shared ? app : g_hash_table_lookup(delivery->rivals, app->record.key);
+    // Where both have the warning, both go by the same words.
+    const App *rival = g_hash_table_lookup(delivery->rivals, app->record.key);
+    const App *loser =
+        app->shared && (!rival || strcmp(app->record.key, rival->record.key) < 0) ? app : rival;
     if (loser)
         return troubled(delivery, APP_FAILING, TROUBLE_SHARED_RESOURCE, NAN, "", loser->shared);
     const bool seen = app->heals >= HEALS_OF_A_LOOP && delivery->now - app->healed_at < HEAL_WINDOW;

@@ -54,7 +54,7 @@ static bool share_a_cluster(const GPtrArray *some, const GPtrArray *others)
 
 static bool explains(const Finding *cause, const Finding *symptom)
 {
-    if (symptom->stands_alone || cause->severity < symptom->severity ||
+    if ((cause->severity < symptom->severity && !symptom->is_outcome) ||
         (cause->component && symptom->component && cause->component != symptom->component))
         return false;
     if (cause->explains_all || !cause->apps || !symptom->apps || !symptom->apps->len)
@@ -65,14 +65,20 @@ static bool explains(const Finding *cause, const Finding *symptom)
                : g_ptr_array_find(cause->apps, symptom->apps->pdata[0], NULL);
 }
 
+// While the controllers roll out, what this rule finds will be dropped unless it has a cause.
+static bool is_passing(const Exam *exam)
+{
+    return exam->fleet->rolling && exam->rule->quiet_in_rollout;
+}
+
 static Finding *find_cause(const Exam *exams, const Finding *symptom)
 {
-    g_auto(GStrv) names = g_strsplit(text_or(symptom->rule->causes, ""), " ", -1);
+    g_auto(GStrv) names = g_strsplit(text_or(symptom->causes, ""), " ", -1);
     for (char **name = names; *name; name++)
         for (size_t i = 0; i < RULE_COUNT; i++)
             if (text_is(RULES[i].name, *name))
                 EACH (Finding, cause, exams[i].findings)
-                    if (explains(cause, symptom))
+                    if (explains(cause, symptom) && !(symptom->is_outcome && is_passing(&exams[i])))
                         return cause;
     return NULL;
 }
@@ -96,7 +102,7 @@ static void gather_story(const Exam *exam)
         if (!finding->cause && (!lead || is_graver(finding, lead)))
             lead = finding;
     EACH (Finding, finding, exam->findings)
-        if (!finding->cause && !finding->stands_alone && finding != lead)
+        if (!finding->cause && finding != lead)
             finding->cause = lead;
 }
 
@@ -123,6 +129,8 @@ static int compare_findings(const void *left, const void *right)
         return (int)story_b->severity - (int)story_a->severity;
     if (story_a->suspected != story_b->suspected)
         return story_a->suspected - story_b->suspected;
+    if (story_a->reach != story_b->reach)
+        return compare_numbers(story_b->reach, story_a->reach);
     return story_a->rule != story_b->rule ? (int)(story_a->rule - story_b->rule)
                                           : story_a->order - story_b->order;
 }
@@ -135,6 +143,20 @@ static void follow_cause(Finding *symptom)
     symptom->suspected &= symptom->cause->suspected || symptom->cause->rule == symptom->rule;
     symptom->fix = symptom->cause->fix;
     symptom->command = symptom->cause->command;
+}
+
+// A known cause takes a group over, and with it the group's weight.
+static void weigh(Finding *finding)
+{
+    Finding *root = finding;
+    while (root->cause)
+        root = (Finding *)root->cause;
+    root->reach = root != finding && root->rule == finding->rule ? root->reach + app_count(finding)
+                                                                 : MAX(root->reach, app_count(finding));
+    if (finding->is_outcome) {
+        root->severity = MAX(root->severity, finding->severity);
+        root->suspected = false;
+    }
 }
 
 static void conclude(Diagnosis *diagnosis, Exam *exam)
@@ -189,13 +211,23 @@ static void tell_stories(Diagnosis *diagnosis)
             gather_story(&exams[i]);
     }
     for (size_t i = 0; i < RULE_COUNT; i++)
+        EACH (Finding, finding, exams[i].findings)
+            weigh(finding);
+    for (size_t i = 0; i < RULE_COUNT; i++)
         conclude(diagnosis, &exams[i]);
     g_ptr_array_sort(diagnosis->findings, compare_findings);
 }
 
 bool diagnosis_work(Diagnosis *diagnosis, const Diagnosis *previous, Deadline deadline)
 {
+    Exam *first = diagnosis->exams;
+    if (!first->groups) {
+        first->groups = group_troubles(first->arena, first->fleet);
+        if (deadline_passed(deadline))
+            return false;
+    }
     while (diagnosis->examined < RULE_COUNT) {
+        diagnosis->exams[diagnosis->examined].groups = first->groups;
         examine(&diagnosis->exams[diagnosis->examined], previous, diagnosis->seen);
         if (++diagnosis->examined == RULE_COUNT)
             tell_stories(diagnosis);

@@ -37,8 +37,10 @@ typedef struct Finding {
     bool silent;               // it is common enough not to be shown before then
     bool suspected;
     const struct Finding *cause;
-    bool explains_all; // it may cause symptoms in other apps than its own
-    bool stands_alone; // it is no symptom of anything
+    const char *causes; // the rules that would explain it
+    bool is_outcome;    // it is there for all to see, so it makes its cause as grave and as certain as itself
+    bool explains_all;  // it may cause symptoms in other apps than its own
+    guint reach;        // of a cause: the most apps that it or one of its symptoms affects
     int order;
 } Finding;
 
@@ -61,4 +63,4 @@ Diagnosis *diagnosis_begin(Arena *arena, const Fleet *fleet);
 bool diagnosis_work(Diagnosis *diagnosis, const Diagnosis *previous, Deadline deadline);
 const char *severity_name(Severity severity);
 
-#define KINDS_DOCTOR (KINDS_ALL & ~(KIND(VPA_PODS) | KIND(CLUSTER_HASH) | KIND(PROJECT)))
+#define KINDS_DOCTOR (KINDS_ALL & ~(KIND(VPA_PODS) | KIND(CLUSTER_HASH)))

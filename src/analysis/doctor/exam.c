@@ -1,6 +1,8 @@
 // Reporting findings and doubts, and picking the apps that a rule is about.
 #include "analysis/doctor/exam.h"
 
+#include "model/clues.h"
+
 enum { MOST_GROUPS = 12 };
 
 Finding *exam_report(Exam *exam, Severity severity, const char *subject, const char *evidence, ...)
@@ -14,6 +16,7 @@ Finding *exam_report(Exam *exam, Severity severity, const char *subject, const c
         .severity = severity,
         .subject = subject,
         .evidence = arena_vprintf(exam->arena, evidence, arguments),
+        .causes = exam->rule->causes,
         .since = exam->now,
     };
     va_end(arguments);
@@ -56,9 +59,26 @@ const char *exam_argotop(const Exam *exam)
                         text_shell_word(exam->arena, text_or(exam->snapshot->namespace, "argocd")));
 }
 
+const char *exam_command(const Exam *exam, const char *verb, const GPtrArray *apps, const char *options)
+{
+    GString *command = arena_string(exam->arena);
+    g_string_printf(command, "%s %s", exam_argotop(exam), verb);
+    EACH (const FleetApp, app, apps)
+        g_string_append(g_string_append_c(command, ' '),
+                        text_shell_word(exam->arena, exam_app_title(exam, app)));
+    return g_string_append(command, options)->str;
+}
+
 const char *exam_pod_name(const Controller *controller)
 {
     return short_pod_name(controller->pod->record.name);
+}
+
+const char *exam_last_words(const Exam *exam, const Pod *pod)
+{
+    const LogTail *tail =
+        pod_is_crashing(pod) ? snapshot_get(exam->snapshot, KIND_LOG_TAIL, pod->record.key) : NULL;
+    return tail && tail->last_words ? arena_printf(exam->arena, "; its log ends: %s", tail->last_words) : "";
 }
 
 const char *exam_app_title(const Exam *exam, const FleetApp *app)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/doctor/doctor.h"
+#include "analysis/doctor/groups.h"
 #include "model/cache.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -14,7 +15,8 @@ struct Exam {
     const Rule *rule;
     GPtrArray *findings;
     const char *unchecked;
-    GHashTable *index; // the rule's own, for its AppTest
+    const GPtrArray *groups; // the TroubleGroups of the whole fleet
+    GHashTable *index;       // the rule's own, for its AppTest
 };
 
 // The rule fills in the rest.
@@ -29,7 +31,11 @@ bool exam_lacks_rates(Exam *exam, const Scrape *scrape, double seconds);
 const char *exam_age(const Exam *exam, double time);
 // "argotop --context x -n argocd", to start a command with.
 const char *exam_argotop(const Exam *exam);
+// An argotop command about those apps.
+const char *exam_command(const Exam *exam, const char *verb, const GPtrArray *apps, const char *options);
 const char *exam_pod_name(const Controller *controller);
+// "; its log ends: …" for a pod that crashes, else nothing.
+const char *exam_last_words(const Exam *exam, const Pod *pod);
 const char *exam_app_title(const Exam *exam, const FleetApp *app);
 
 typedef bool AppTest(const Exam *exam, const FleetApp *app);
@@ -51,8 +57,10 @@ RuleCheck check_cluster_unowned, check_replicas_mismatch, check_dynamic_replicas
     check_multi_owner, check_duplicate_server, check_invalid_pin, check_imbalance;
 RuleCheck check_worker_wedged, check_queue_saturated, check_reconcile_storm, check_cluster_unreachable,
     check_repo_backlog, check_oom, check_component_down;
-RuleCheck check_reconcile_stale, check_not_picked_up, check_operation_stuck, check_cached_error,
-    check_selfheal_loop, check_autosync_given_up;
-RuleCheck check_redis_failing, check_redis_master, check_cache_lost, check_redis_memory, check_compression;
+RuleCheck check_reconcile_stale, check_not_picked_up;
+RuleCheck check_outcome, check_selfheal_loop, check_release, check_held;
+RuleCheck check_config, check_cluster_secrets, check_settings_loaded, check_appsets, check_stray_apps;
+RuleCheck check_redis_password, check_redis_failing, check_redis_master, check_cache_lost, check_redis_memory,
+    check_compression;
 RuleCheck check_replicas_fight, check_scaler_on_controller, check_hpa_vpa_conflict, check_node_groups,
     check_autoscaling_blocked;

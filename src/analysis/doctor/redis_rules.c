@@ -14,6 +14,53 @@ static bool predates_password(const Exam *exam, const Pod *pod)
     return false;
 }
 
+static bool is_refused_by_redis(const Exam *exam UNUSED, const FleetApp *app)
+{
+    return text_has(app->app->error, "WRONGPASS") || text_has(app->app->error, "NOAUTH");
+}
+
+static const char *restart_in_order(const Exam *exam, const Workload *redis)
+{
+    static const Component CLIENTS[] = {COMPONENT_REPO_SERVER, COMPONENT_SERVER, COMPONENT_CONTROLLER};
+    Arena *arena = exam->arena;
+    const char *kubectl = plan_kubectl(arena, exam->snapshot);
+    GString *command = arena_string(arena);
+    if (redis)
+        g_string_printf(command, "%s && %s rollout status %s && ", plan_restart(arena, exam->snapshot, redis),
+                        kubectl, plan_workload(arena, redis));
+    g_string_append_printf(command, "%s rollout restart", kubectl);
+    for (size_t i = 0; i < G_N_ELEMENTS(CLIENTS); i++)
+        if (find_workload(exam->snapshot, CLIENTS[i]))
+            g_string_append_printf(command, " %s",
+                                   plan_workload(arena, find_workload(exam->snapshot, CLIENTS[i])));
+    return command->str;
+}
+
+void check_redis_password(Exam *exam)
+{
+    GPtrArray *apps = exam_apps(exam, is_refused_by_redis);
+    const bool refuses_us = text_has(exam->snapshot->sources[KIND_REDIS].error, "WRONGPASS");
+    bool redis_is_older = false;
+    EACH (const Pod, pod, snapshot_list(exam->snapshot, KIND_POD))
+        redis_is_older |= refuses_us && is_argo_redis(exam->snapshot, pod) && predates_password(exam, pod);
+    if (!apps->len && !redis_is_older)
+        return;
+    // Where Redis takes the Secret's password from us, it is the clients that are behind.
+    const bool clients_only = snapshot_knows(exam->snapshot, KIND_REDIS);
+    Finding *finding = exam_report(
+        exam, SEVERITY_WARNING, "redis", "%s%s%s", apps->len ? exam_who(exam, apps) : "",
+        apps->len ? " cannot be compared: " : "",
+        redis_is_older
+            ? "Redis still has the old password, as it started before its Secret changed (WRONGPASS)"
+        : clients_only ? "Redis has the Secret's password, and a client still has an old one"
+                       : "Redis refuses the password of a client");
+    finding->apps = apps->len ? apps : NULL;
+    finding->explains_all = true;
+    finding->fix = clients_only ? "Restart the clients, then refresh the apps."
+                                : "Restart Redis, then its clients, and then refresh the apps.";
+    finding->command = restart_in_order(exam, clients_only ? NULL : find_argo_redis(exam->snapshot));
+}
+
 static void check_redis_client(Exam *exam, const Scrape *scrape)
 {
     if (scrape_is_failing(exam->snapshot, scrape) || scrape->redis_failures.total == 0 ||

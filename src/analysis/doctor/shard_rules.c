@@ -17,11 +17,6 @@ static bool is_shared(const Exam *exam UNUSED, const FleetApp *app)
     return app->state == OWNERSHIP_SHARED;
 }
 
-static bool has_bad_destination(const Exam *exam UNUSED, const FleetApp *app)
-{
-    return app->bad_destination && app->owners && app->owners->next;
-}
-
 static const char *restart_all(const Exam *exam)
 {
     return plan_restart(exam->arena, exam->snapshot, exam->fleet->workload);
@@ -85,16 +80,6 @@ void check_multi_owner(Exam *exam)
         finding->fix =
             "Make the pods agree on the replica count and the algorithm, then restart all of them.";
         finding->command = restart_all(exam);
-    }
-    GPtrArray *lost = exam_apps(exam, has_bad_destination);
-    if (lost->len) {
-        Finding *finding =
-            exam_report(exam, SEVERITY_WARNING, "bad destinations",
-                        "every pod works on %s, whose destination is no known cluster", exam_who(exam, lost));
-        finding->apps = lost;
-        finding->stands_alone = true;
-        finding->fix =
-            "Give spec.destination either the server or the name of exactly one registered cluster.";
     }
 }
 
@@ -221,10 +206,12 @@ static Finding *report_down(Exam *exam, const Controller *shard)
                            exam_pod_name(shard), subject, exam_age(exam, pod->deleted_at));
     if (!pod->ready) {
         const char *why = text_or(pod->unschedulable, pod->waiting);
-        Finding *finding = exam_report(
-            exam, SEVERITY_CRITICAL, subject, "%s of %s has not been ready for %s%s%s", exam_pod_name(shard),
-            subject, exam_age(exam, pod->ready_changed_at), why ? ": " : "", text_or(why, ""));
-        finding->suspected = !(exam->now - pod->ready_changed_at > DOWN_SECONDS);
+        Finding *finding =
+            exam_report(exam, SEVERITY_CRITICAL, subject, "%s of %s has not been ready for %s%s%s%s",
+                        exam_pod_name(shard), subject, exam_age(exam, pod->ready_changed_at), why ? ": " : "",
+                        text_or(why, ""), exam_last_words(exam, pod));
+        finding->suspected =
+            !(exam->now - pod->ready_changed_at > DOWN_SECONDS) && !text_is(pod->waiting, "CrashLoopBackOff");
         return finding;
     }
     if (exam->now - shard->heartbeat_at > OLD_HEARTBEAT)

@@ -4,7 +4,7 @@
 #include "analysis/fleet/redis_address.h"
 #include "analysis/simulation/plan_commands.h"
 
-enum { DEFAULT_RESYNC = 3 * MINUTE, REPO_BACKLOG = 10, DEADLINE_APPS = 5, SLOW_RENDER_WAIT = 10 };
+enum { REPO_BACKLOG = 10, DEADLINE_APPS = 5, SLOW_RENDER_WAIT = 10 };
 
 static double resync_of(const Controller *controller)
 {
@@ -142,21 +142,51 @@ void check_reconcile_storm(Exam *exam)
     }
 }
 
+// What an app of the cluster has been told about it, for when Redis has not.
+static const char *told_to_apps(const Cluster *cluster)
+{
+    for (const FleetApp *app = cluster->first_app; app; app = app->next_in_cluster)
+        if (text_has(app->app->error, "failed to get cluster info"))
+            return app->app->error;
+    return NULL;
+}
+
+static void report_refusal(Exam *exam, const Cluster *cluster)
+{
+    const char *secret = cluster->secret ? cluster->secret->record.name : NULL;
+    Finding *finding = exam_report(exam, SEVERITY_CRITICAL, cluster->name,
+                                   "%s answers, and refuses Argo CD's credential%s%s (401)", cluster->name,
+                                   secret ? " from the Secret " : "", text_or(secret, ""));
+    finding->apps = exam_apps_of_cluster(exam, cluster);
+    finding->fix = "Renew the credential in the cluster's Secret, then refresh the apps.";
+    finding->command =
+        secret ? arena_printf(exam->arena, "%s edit secret %s", plan_kubectl(exam->arena, exam->snapshot),
+                              text_shell_word(exam->arena, secret))
+               : NULL;
+}
+
 void check_cluster_unreachable(Exam *exam)
 {
     EACH (const Cluster, cluster, exam->fleet->clusters) {
         const ClusterMetrics *metrics = cluster->metrics;
         if (cluster->owners && (!metrics || isnan(metrics->connected)))
             exam_doubt(exam, "a pod has not yet reported the status of all its clusters");
-        if (!metrics || !(metrics->connected == 0 || metrics->cache_age < 0))
-            continue;
         const ClusterInfo *info = snapshot_get(exam->snapshot, KIND_CLUSTER_INFO, cluster->server);
         const bool failed = info && text_is(info->status, "Failed");
+        const char *message = failed                        ? info->message
+                              : cluster_is_failing(cluster) ? told_to_apps(cluster)
+                                                            : NULL;
+        if (text_has(message, "asked for the client to provide credentials") ||
+            text_has(message, "Unauthorized")) {
+            report_refusal(exam, cluster);
+            continue;
+        }
+        if (!metrics || !(metrics->connected == 0 || metrics->cache_age < 0))
+            continue;
         const bool down = failed || metrics->connected == 0;
-        Finding *finding =
-            exam_report(exam, SEVERITY_CRITICAL, cluster->name, "%s %s%s%s", cluster->name,
-                        down ? "cannot be reached" : "has never finished its first cache sync",
-                        failed && info->message ? ": " : "", failed ? text_or(info->message, "") : "");
+        Finding *finding = exam_report(exam, SEVERITY_CRITICAL, cluster->name, "%s %s%s%s", cluster->name,
+                                       down ? "cannot be reached" : "has never finished its first cache sync",
+                                       message ? ": " : "", message ? error_essence(message) : "");
         finding->apps = exam_apps_of_cluster(exam, cluster);
         finding->patience = failed ? 0 : down ? 2 * MINUTE : 10 * MINUTE;
         finding->silent = !down;
@@ -258,13 +288,17 @@ static void check_component(Exam *exam, const Workload *workload, const char *na
     if (!workload || workload->ready > 0)
         return;
     bool starting = false;
-    EACH (const Pod, pod, snapshot_list(exam->snapshot, KIND_POD))
-        starting |= labels_select(workload->pod_labels, pod->labels) && !pod->restarts &&
-                    exam->now - pod->created_at < MINUTE && !pod->terminating;
+    const char *last_words = "";
+    EACH (const Pod, pod, snapshot_list(exam->snapshot, KIND_POD)) {
+        if (!labels_select(workload->pod_labels, pod->labels))
+            continue;
+        starting |= !pod->restarts && exam->now - pod->created_at < MINUTE && !pod->terminating;
+        last_words = text_or(exam_last_words(exam, pod), last_words);
+    }
     const GPtrArray *failing = exam_apps(exam, cannot_compare);
     Finding *finding = exam_report(
-        exam, SEVERITY_CRITICAL, workload->record.name, "%s is down: %s%s", name,
-        workload->replicas ? "no pod is ready" : "scaled to 0",
+        exam, SEVERITY_CRITICAL, workload->record.name, "%s is down: %s%s%s", name,
+        workload->replicas ? "no pod is ready" : "scaled to 0", last_words,
         failing->len ? arena_printf(exam->arena, "; %s cannot be compared", exam_who(exam, failing)) : "");
     finding->suspected = starting && workload->replicas;
     finding->apps = failing->len ? (GPtrArray *)failing : NULL;

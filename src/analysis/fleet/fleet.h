@@ -92,6 +92,7 @@ typedef struct {
     const char *unpredictable;   // why there is no prediction; NULL when there is one
     bool observed;               // every pod's scrape is current
     bool rolling;
+    bool period_unloaded; // the pods started before timeout.reconciliation was changed
 
     const Controller *newest;
     GPtrArray *controllers; // the pods, by shard

@@ -1,5 +1,6 @@
 // Which controllers, clusters and apps there are, and which cluster each app goes to.
 #include "analysis/fleet/steps.h"
+#include "analysis/fleet/unloaded.h"
 #include "util/json.h"
 #include "util/text.h"
 
@@ -68,6 +69,9 @@ static bool awaits_its_shard(const Fleet *fleet, const Controller *controller)
 
 bool fleet_is_rolling(const Fleet *fleet)
 {
+    EACH (const Controller, controller, fleet->controllers)
+        if (pod_is_crashing(controller->pod))
+            return false;
     double progress_at = fleet->workload ? fleet->workload->rolling_since : NAN;
     EACH (const Controller, controller, fleet->controllers) {
         const Pod *pod = controller->pod;
@@ -79,6 +83,17 @@ bool fleet_is_rolling(const Fleet *fleet)
         progress_at = fmax(progress_at, pod->created_at);
     }
     return fleet->workload && fleet->workload->rolling && fleet->now - progress_at < STUCK_ROLLOUT_SECONDS;
+}
+
+// What the pods went by before is lost, and the default is the best guess.
+static void ignore_unloaded_period(Arena *arena, Fleet *fleet)
+{
+    const Unloaded unloaded = find_unloaded(arena, fleet->snapshot, fleet->newest->pod);
+    fleet->period_unloaded =
+        unloaded.certain && g_ptr_array_find_with_equal_func((GPtrArray *)unloaded.keys,
+                                                             "timeout.reconciliation", g_str_equal, NULL);
+    if (fleet->period_unloaded)
+        fleet->settings.resync = DEFAULT_RESYNC;
 }
 
 void fleet_find_controllers(Arena *arena, Fleet *fleet)
@@ -99,6 +114,8 @@ void fleet_find_controllers(Arena *arena, Fleet *fleet)
         fleet->newest = &pod->container == spec ? controller : fleet->newest;
         g_ptr_array_add(fleet->controllers, controller);
     }
+    if (fleet->newest)
+        ignore_unloaded_period(arena, fleet);
     // With no pod and no workload, the controllers may simply run somewhere else.
     fleet->observed &= spec != NULL;
 }

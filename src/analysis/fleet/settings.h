@@ -36,6 +36,9 @@ const GPtrArray *setting_list(const Lookup *lookup, const char *flag, const char
 // The content of a file that the container has from a ConfigMap or a Secret; else NULL.
 const char *setting_file(const Lookup *lookup, const char *path);
 
+// The period and its jitter together, in every version.
+enum { DEFAULT_RESYNC = 3 * MINUTE };
+
 typedef struct {
     int replicas; // ARGOCD_CONTROLLER_REPLICAS; 0 when it is not set
     int shard;    // ARGOCD_CONTROLLER_SHARD, or NONE

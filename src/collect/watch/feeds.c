@@ -66,6 +66,14 @@ static const struct {
               .plural = "appprojects",
               .decode = decode_project,
               .omissions = FIELD_OMISSIONS}},
+    {.spec = {.source = KIND_APPSET,
+              .store = KIND_APPSET,
+              .api = ARGO_API,
+              .plural = "applicationsets",
+              .decode = decode_appset,
+              .omissions = FIELD_OMISSIONS,
+              .absent = "not installed"},
+     .where = EVERYWHERE},
     {.spec = {.source = KIND_SCALE_UP_EVENT,
               .store = KIND_SCALE_UP_EVENT,
               .api = CORE_API,
@@ -198,6 +206,55 @@ static Feed *start_foreign_apps(Feeds *feeds)
                                                            .context = feeds});
 }
 
+// One that another installation has reconciled is that one's.
+static bool is_stray(void *context, const cJSON *app)
+{
+    const Feeds *feeds = context;
+    return !app_namespace_matches(feeds->patterns, json_text(app, "metadata.namespace")) &&
+           (!json_has(app, "status.sync") ||
+            text_is(json_text(app, "status.controllerNamespace"), model_namespace(feeds->connection->model)));
+}
+
+// The API server is asked to leave out the namespaces whose apps we know, so that none is sent twice.
+static Feed *start_stray_apps(Feeds *feeds)
+{
+    enum { MOST_LEFT_OUT = 100 };
+    Arena *arena = feeds->foreign_arena;
+    Model *model = feeds->connection->model;
+    GString *selector = arena_string(arena);
+    const char *last = model_namespace(model);
+    g_string_printf(selector, "metadata.namespace!=%s", last);
+    int left_out = 0;
+    EACH (const Record, app, model_list(model, KIND_APP))
+        if (!text_is(app->namespace, last) && left_out++ < MOST_LEFT_OUT)
+            g_string_append_printf(selector, ",metadata.namespace!=%s", last = app->namespace);
+    FeedSpec *spec = ARENA_NEW(arena, FeedSpec, 1);
+    *spec =
+        (FeedSpec){.source = KIND_STRAY_APP,
+                   .store = KIND_STRAY_APP,
+                   .api = ARGO_API,
+                   .plural = "applications",
+                   .selector = arena_printf(arena, "fieldSelector=%s", text_url_escape(arena, selector->str)),
+                   .decode = decode_stray_app,
+                   .omissions = APP_OMISSIONS};
+    return feed_new(feeds->connection, spec, (FeedScope){.accept = is_stray, .context = feeds});
+}
+
+static void follow_stray_apps(Feeds *feeds)
+{
+    Model *model = feeds->connection->model;
+    if (feeds->running[KIND_STRAY_APP] || !connection_needs(feeds->connection, KIND_STRAY_APP) ||
+        !feeds->patterns_text || !model_settled(model, KINDS_APPS))
+        return;
+    if (!find_controller_spec(model_peek(model)) || !model_has(model, KIND_CONFIGMAP))
+        model_report(model, KIND_STRAY_APP, SOURCE_DENIED,
+                     "which namespaces the controllers watch is not known");
+    else if (g_ptr_array_find_with_equal_func((GPtrArray *)feeds->patterns, "*", g_str_equal, NULL))
+        model_report(model, KIND_STRAY_APP, SOURCE_ABSENT, "every namespace is watched");
+    else
+        feeds->running[KIND_STRAY_APP] = start_stray_apps(feeds);
+}
+
 static void follow_app_namespaces(Feeds *feeds)
 {
     Model *model = feeds->connection->model;
@@ -209,6 +266,7 @@ static void follow_app_namespaces(Feeds *feeds)
         setting_app_namespaces(&(Lookup){.arena = scratch, .snapshot = model_peek(model), .container = spec});
     if (!text_is(text_join(scratch, patterns, patterns->len), feeds->patterns_text)) {
         feed_withdraw(feeds->running[KIND_FOREIGN_APP]);
+        feed_withdraw(g_steal_pointer(&feeds->running[KIND_STRAY_APP]));
         arena_reset(feeds->foreign_arena);
         feeds->patterns = setting_app_namespaces(
             &(Lookup){.arena = feeds->foreign_arena, .snapshot = model_peek(model), .container = spec});
@@ -232,6 +290,9 @@ void feeds_update(Feeds *feeds, KindSet kinds)
     follow_app_namespaces(feeds);
     if (feeds->running[KIND_FOREIGN_APP] && kinds_have(kinds, KIND_FOREIGN_APP))
         feed_update(feeds->running[KIND_FOREIGN_APP]);
+    follow_stray_apps(feeds);
+    if (feeds->running[KIND_STRAY_APP] && kinds_have(kinds, KIND_STRAY_APP))
+        feed_update(feeds->running[KIND_STRAY_APP]);
 }
 
 static void each_feed(Feeds *feeds, KindSet kinds, void (*act)(Feed *feed))

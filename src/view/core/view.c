@@ -1,7 +1,7 @@
 // Cells and their formats, ranking rows, and the details that a page waits for.
 #include "view/core/view.h"
 
-enum { MOST_RANKS = 16, LIST_ITEMS_SHOWN = 8 };
+enum { MOST_RANKS = UINT8_MAX + 1, LIST_ITEMS_SHOWN = 8 };
 
 View view_of_report(const Report *report, Arena *arena, Place place, double now)
 {

@@ -5,11 +5,16 @@ static void write_status(const View *view, Doc *doc, const FleetApp *row)
 {
     const App *app = row->app;
     Arena *arena = view->arena;
-    const Cell note = app_note(view, row);
+    const Verdict *verdict = &row->verdict;
     const char *owners = cell_format(view, &(Column){.format = AS_LIST},
                                      owners_cell(view, row->owners, row->state != OWNERSHIP_UNKNOWN), 0);
     doc_field(doc, "app", ROLE_TITLE,
               arena_printf(arena, "%s · project %s", app->record.key, text_or(app->project, "-")));
+    doc_field(doc, "state", app_state(view, row).role,
+              arena_printf(
+                  arena, "%s%s%s%s%s", app_state_name(verdict->state), isnan(verdict->since) ? "" : " for ",
+                  isnan(verdict->since) ? "" : format_duration(arena, floor(view->now - verdict->since)),
+                  verdict->reason ? ": " : "", text_or(verdict->reason, "")));
     doc_field(doc, "destination", ROLE_PLAIN,
               arena_printf(arena, "%s · namespace %s",
                            row->cluster ? row->cluster->name
@@ -27,8 +32,7 @@ static void write_status(const View *view, Doc *doc, const FleetApp *row)
               arena_printf(arena, "%s · reconciled %s", owners, format_age(view, app->reconciled_at)));
     const char *cause = app->error ? error_essence(app->error) : NULL;
     const GPtrArray *labels = app_labels(view, row).list;
-    doc_field(doc, "note", note.role, note.text == cause ? NULL : text_or(note.text, NULL));
-    doc_field(doc, "error", ROLE_BAD, cause);
+    doc_field(doc, "error", ROLE_BAD, cause && !text_has(verdict->reason, cause) ? cause : NULL);
     doc_field(doc, "labels", ROLE_PLAIN, text_or(text_join(arena, labels, labels->len), NULL));
 }
 
@@ -175,7 +179,7 @@ const Page APP_PAGE = {
     .name = "app",
     .title = "App",
     .panels = {{.write = write_app, .title = "App", .key = "app", .grows = true}},
-    .needs = KINDS_FLEET,
+    .needs = KINDS_VERDICT,
     .main = KIND(APP),
     .details = app_details,
     .about_app = true,

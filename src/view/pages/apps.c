@@ -1,32 +1,12 @@
 // The Apps pane.
 #include "view/pages/pages.h"
 
-typedef enum {
-    URGENCY_OWNERLESS,
-    URGENCY_ERROR,
-    URGENCY_DEGRADED,
-    URGENCY_OUT_OF_SYNC,
-    URGENCY_UNSETTLED,
-    URGENCY_STALE,
-    URGENCY_NONE,
-} Urgency;
-
-int app_urgency(const View *view, const void *row)
+// Trouble first, then by state. Among the rest, the apps that are ok come last.
+int app_urgency(const View *view UNUSED, const void *row)
 {
-    const FleetApp *fleet_app = row;
-    const App *app = fleet_app->app;
-    if (fleet_app->state == OWNERSHIP_UNOWNED || fleet_app->state == OWNERSHIP_SHARED)
-        return URGENCY_OWNERLESS;
-    if (app->error)
-        return URGENCY_ERROR;
-    if (text_is(app->health, "Degraded"))
-        return URGENCY_DEGRADED;
-    if (text_is(app->sync, "OutOfSync"))
-        return URGENCY_OUT_OF_SYNC;
-    if (!text_is(app->sync, "Synced") ||
-        (!text_is(app->health, "Healthy") && !text_is(app->health, "Suspended")))
-        return URGENCY_UNSETTLED;
-    return app_is_stale(view->fleet, fleet_app) ? URGENCY_STALE : URGENCY_NONE;
+    const Verdict *verdict = &((const FleetApp *)row)->verdict;
+    return verdict->state == APP_OK ? 2 * APP_STATE_COUNT
+                                    : (int)verdict->state + (verdict->trouble ? 0 : APP_STATE_COUNT);
 }
 
 Role app_state_role(AppState state)
@@ -60,10 +40,11 @@ Role health_role(const char *status)
 }
 
 // A status that nobody keeps current must not look reassuring.
-static Role unless_frozen(const View *view, const FleetApp *app, Role role)
+static Role unless_frozen(const FleetApp *app, Role role)
 {
-    return role == ROLE_GOOD && (app->state == OWNERSHIP_UNOWNED || app_is_stale(view->fleet, app)) ? ROLE_DIM
-                                                                                                    : role;
+    return role == ROLE_GOOD && (app->verdict.state == APP_FROZEN || app->verdict.state == APP_BROKEN)
+               ? ROLE_DIM
+               : role;
 }
 
 static Cell app_name(const View *view, const void *row)
@@ -126,16 +107,16 @@ static Cell app_ownership(const View *view UNUSED, const void *row)
     return text_cell(ownership_name(((const FleetApp *)row)->state), ROLE_PLAIN);
 }
 
-static Cell app_sync(const View *view, const void *row)
+static Cell app_sync(const View *view UNUSED, const void *row)
 {
     const char *sync = ((const FleetApp *)row)->app->sync;
-    return text_cell(sync, unless_frozen(view, row, sync_role(sync)));
+    return text_cell(sync, unless_frozen(row, sync_role(sync)));
 }
 
-static Cell app_health_cell(const View *view, const void *row)
+static Cell app_health_cell(const View *view UNUSED, const void *row)
 {
     const char *health = app_health(((const FleetApp *)row)->app);
-    return text_cell(health, unless_frozen(view, row, health_role(health)));
+    return text_cell(health, unless_frozen(row, health_role(health)));
 }
 
 static Cell app_reconciled(const View *view, const void *row)
@@ -159,30 +140,27 @@ static Cell app_revision(const View *view, const void *row)
         .text = revision, .number = NAN, .role = ROLE_DIM, .shown = short_revisions(view->arena, revision)};
 }
 
-Cell app_note(const View *view, const void *row)
+Cell app_state(const View *view UNUSED, const void *row)
 {
-    const FleetApp *fleet_app = row;
-    const App *app = fleet_app->app;
-    if (fleet_app->state == OWNERSHIP_UNOWNED || fleet_app->state == OWNERSHIP_SHARED)
-        return text_cell(fleet_app->owners ? "several controllers" : "frozen: no controller", ROLE_BAD);
-    if (app->deleting)
-        return text_cell("being deleted", ROLE_WARNING);
-    if (phase_is_running(app->phase) || app->operation_requested)
-        return text_cell(text_is(app->phase, "Terminating") ? "terminating"
-                         : phase_is_running(app->phase)     ? "syncing"
-                                                            : "sync requested",
-                         ROLE_ACCENT);
-    if (app->refresh_requested)
-        return text_cell("refreshing", ROLE_ACCENT);
-    if (app->error)
-        return text_cell(error_essence(app->error), ROLE_BAD);
-    if (fleet_app->state == OWNERSHIP_SKIPPED)
-        return text_cell("skip-reconcile", ROLE_DIM);
-    if (app->differing)
-        return text_cell(
-            arena_printf(view->arena, "%s out of sync", text_count(view->arena, app->differing, "resource")),
-            ROLE_PLAIN);
-    return text_cell(app_is_stale(view->fleet, fleet_app) ? "not reconciled lately" : "", ROLE_WARNING);
+    const FleetApp *app = row;
+    return text_cell(app_state_name(app->verdict.state),
+                     app->state == OWNERSHIP_SKIPPED ? ROLE_DIM : app_state_role(app->verdict.state));
+}
+
+static Cell app_reason(const View *view, const void *row)
+{
+    const FleetApp *app = row;
+    Cell cell = text_cell(app->verdict.reason,
+                          app->verdict.trouble ? app_state_role(app->verdict.state) : ROLE_PLAIN);
+    cell.shown = !app->app->refresh_requested ? text_or(cell.text, "")
+                 : cell.text                  ? arena_printf(view->arena, "refreshing · %s", cell.text)
+                                              : "refreshing";
+    return cell;
+}
+
+static Cell app_since(const View *view UNUSED, const void *row)
+{
+    return number_cell(((const FleetApp *)row)->verdict.since, ROLE_DIM);
 }
 
 const Column APP_COLUMNS[] = {
@@ -205,11 +183,13 @@ const Column APP_COLUMNS[] = {
      .searched = true},
     {.key = "server", .get = app_server},
     {.title = "shard", .format = AS_NUMBER, .get = app_shard},
-    {.key = "sync", .title = "sync", .get = app_sync, .searched = true},
-    {.key = "health", .title = "health", .get = app_health_cell, .searched = true},
-    {.key = "reconciledAt", .title = "reconciled", .format = AS_AGE, .get = app_reconciled},
+    {.key = "state", .title = "state", .get = app_state, .searched = true},
+    {.key = "since", .title = "since", .format = AS_AGE, .get = app_since, .spare = 2},
+    {.key = "sync", .title = "sync", .get = app_sync, .spare = 2, .searched = true},
+    {.key = "health", .title = "health", .get = app_health_cell, .spare = 2, .searched = true},
+    {.key = "reconciledAt", .title = "reconciled", .format = AS_AGE, .get = app_reconciled, .spare = 3},
     {.key = "revision", .title = "revision", .get = app_revision, .least = 8, .spare = 4},
-    {.title = "note", .get = app_note, .least = 8, .spare = 2, .searched = true},
+    {.key = "reason", .title = "note", .get = app_reason, .least = 24, .searched = true},
     {.key = "error", VIA(FleetApp, app, App, error), .searched = true},
     {.key = "owners", .format = AS_LIST, .get = app_owners},
     {.key = "ownership", .get = app_ownership},
@@ -234,10 +214,21 @@ static void list_apps(const View *view, GPtrArray *rows)
     rows_rank(view, rows, app_urgency);
 }
 
+// It waits for a person or for a window, or is on its way.
+static bool is_quiet(const FleetApp *app)
+{
+    const AppState state = app->verdict.state;
+    return !app->verdict.trouble && state != APP_FAILING && state != APP_DELETING;
+}
+
 static void list_urgent_apps(const View *view, GPtrArray *rows)
 {
+    enum { MOST_QUIET = 5 };
+    int quiet = 0;
+    EACH (const FleetApp, app, view->fleet->apps)
+        quiet += app->verdict.state != APP_OK && is_quiet(app);
     EACH (FleetApp, app, view->fleet->apps)
-        if (app_urgency(view, app) != URGENCY_NONE)
+        if (app->verdict.state != APP_OK && (quiet <= MOST_QUIET || !is_quiet(app)))
             g_ptr_array_add(rows, app);
     rows_rank(view, rows, app_urgency);
 }
@@ -255,8 +246,10 @@ static const char *apps_caption(const View *view, const GPtrArray *rows)
 
 static const char *attention_caption(const View *view, const GPtrArray *rows)
 {
-    return arena_printf(view->arena, "%u of %s", rows->len,
-                        text_count(view->arena, (int)view->fleet->apps->len, "app"));
+    const int others = (int)view->fleet->apps->len - view->fleet->app_states[APP_OK] - (int)rows->len;
+    return arena_printf(view->arena, "%u of %s%s", rows->len,
+                        text_count(view->arena, (int)view->fleet->apps->len, "app"),
+                        others > 0 ? arena_printf(view->arena, " · %d more are not ok (4)", others) : "");
 }
 
 static const Table APPS_TABLE = {.key = "apps",
@@ -276,5 +269,5 @@ const Table ATTENTION_TABLE = {.key = "apps",
 const Page APPS_PAGE = {.name = "apps",
                         .title = "Apps",
                         .panels = {{.table = &APPS_TABLE, .grows = true}},
-                        .needs = KINDS_FLEET,
+                        .needs = KINDS_VERDICT,
                         .main = KIND(APP)};

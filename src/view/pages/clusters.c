@@ -33,6 +33,8 @@ static Cell cluster_owners(const View *view, const void *row)
 static Cell cluster_state(const View *view UNUSED, const void *row)
 {
     const Ownership state = ((const Cluster *)row)->state;
+    if (state > OWNERSHIP_SHARED && state < OWNERSHIP_SKIPPED && cluster_is_failing(row))
+        return text_cell("failing", ROLE_BAD);
     return text_cell(ownership_name(state), ownership_role(state));
 }
 

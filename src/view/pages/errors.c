@@ -1,26 +1,16 @@
 // Apps in error, grouped by cause.
+#include "analysis/delivery/likeness.h"
 #include "view/pages/pages.h"
 
 typedef struct {
-    const char *pattern, *example;
+    const char *pattern, *message;
     GPtrArray *apps;
     int count;
 } Cause;
 
-// The message with whatever differs from app to app taken out: its name, and any word with a digit in it.
-static const char *error_pattern(Arena *arena, const App *app)
+static const char *error_of(const FleetApp *app)
 {
-    g_autoptr(GString) pattern = g_string_new(NULL);
-    for (const char *rest = error_essence(app->error); *rest;) {
-        size_t size = 0;
-        bool varies = false;
-        for (; g_ascii_isalnum(rest[size]) || rest[size] == '-' || (rest[size] & 0x80); size++)
-            varies |= g_ascii_isdigit(rest[size]);
-        varies |= size == strlen(app->record.name) && memcmp(rest, app->record.name, size) == 0;
-        g_string_append_len(pattern, varies ? "#" : rest, varies ? 1 : (gssize)MAX(size, 1));
-        rest += MAX(size, 1);
-    }
-    return arena_strdup(arena, pattern->str);
+    return error_essence(app->app->error);
 }
 
 static int compare_largest_first(const void *a, const void *b)
@@ -34,19 +24,19 @@ static void list_causes(const View *view, GPtrArray *rows)
     EACH (FleetApp, row, view->fleet->apps) {
         if (!row->app->error)
             continue;
-        const char *pattern = error_pattern(view->arena, row->app);
+        const char *pattern = arena_printf(view->arena, "%08x", likeness_of(error_of(row), row));
         Cause *cause = g_hash_table_lookup(by_pattern, pattern);
         if (!cause) {
             cause = ARENA_NEW(view->arena, Cause, 1);
-            *cause = (Cause){.pattern = pattern,
-                             .example = error_essence(row->app->error),
-                             .apps = arena_list(view->arena)};
+            *cause = (Cause){.pattern = pattern, .apps = arena_list(view->arena)};
             g_hash_table_insert(by_pattern, (char *)pattern, cause);
             g_ptr_array_add(rows, cause);
         }
         g_ptr_array_add(cause->apps, row);
         cause->count++;
     }
+    EACH (Cause, cause, rows)
+        cause->message = likeness_message(view->arena, cause->apps, error_of);
     g_ptr_array_sort(rows, compare_largest_first);
 }
 
@@ -73,7 +63,7 @@ static const Column CAUSE_COLUMNS[] = {
     {.key = "error",
      .title = "error",
 
-     FIELD(Cause, example),
+     FIELD(Cause, message),
      .least = 30,
      .searched = true},
     {.key = "apps", .format = AS_LIST, .get = cause_members},
@@ -104,7 +94,7 @@ static void write_cause(const View *view, Doc *doc)
 {
     const Cause *cause = table_find(view, &CAUSES_TABLE, view->place.subject);
     doc_line(doc, cause ? ROLE_BAD : ROLE_GOOD, "%s",
-             cause ? cause->example : "No app has this error any more.");
+             cause ? cause->message : "No app has this error any more.");
 }
 
 static void list_cause_apps(const View *view, GPtrArray *rows)

@@ -59,7 +59,7 @@ void cluster_row_apps(const View *view, const void *row, GPtrArray *apps);
     .columns = CLUSTER_COLUMNS, .id = cluster_id, .opens = &CLUSTER_PAGE, .apps = cluster_row_apps,          \
     .kind = ROW_CLUSTER, .sources = KIND(CLUSTER) | KINDS_APPS
 
-CellGetter app_note, app_labels, entry_state, hpa_status, hpa_metrics;
+CellGetter app_state, app_labels, entry_state, hpa_status, hpa_metrics;
 int app_urgency(const View *view, const void *row);
 // For rows that are records.
 int rank_installation_first(const View *view, const void *row);

@@ -1,0 +1,154 @@
+// The rules that start from the outcome: each group of apps in trouble is a finding, whatever its cause.
+#include "analysis/delivery/likeness.h"
+#include "analysis/doctor/remedies.h"
+
+static const struct {
+    const char *one, *many;
+} VERBS[TROUBLE_COUNT] = {
+    [TROUBLE_DELETION] = {.one = "is still being deleted", .many = "are still being deleted"},
+    [TROUBLE_COMPARISON] = {.one = "cannot be compared", .many = "cannot be compared"},
+    [TROUBLE_SYNC] = {.one = "fails to sync", .many = "fail to sync"},
+    [TROUBLE_GIVEN_UP] = {.one = "fails to sync", .many = "fail to sync"},
+    [TROUBLE_SHARED_RESOURCE] = {.one = "shares a resource", .many = "share a resource"},
+    [TROUBLE_HEAL_LOOP] = {.one = "is undone again and again", .many = "are undone again and again"},
+    [TROUBLE_LOST_OPERATION] = {.one = "has lost its sync", .many = "have lost their syncs"},
+    [TROUBLE_APPROVAL] = {.one = "waits for approval", .many = "wait for approval"},
+    [TROUBLE_STUCK] = {.one = "is stuck in a sync", .many = "are stuck in a sync"},
+    [TROUBLE_HELD] = {.one = "is held back", .many = "are held back"},
+    [TROUBLE_HEALTH] = {.one = "is degraded", .many = "are degraded"},
+};
+
+static const char *name_members(const Exam *exam, const TroubleGroup *group)
+{
+    const GPtrArray *apps = group->apps;
+    if (!group->scope)
+        return apps->len == 2 ? arena_printf(exam->arena, "%s and %s", exam_app_title(exam, apps->pdata[0]),
+                                             exam_app_title(exam, apps->pdata[1]))
+                              : exam_who(exam, apps);
+    return arena_printf(
+        exam->arena, "%s %d apps%s%s%s%s",
+        (int)apps->len == group->scope_size ? "all" : arena_printf(exam->arena, "%u of the", apps->len),
+        group->scope_size, *group->scope ? " of " : "", group->scope, *group->scope ? " " : "",
+        group->scope_name);
+}
+
+static const char *words_of(const FleetApp *app)
+{
+    return verdict_words(&app->verdict);
+}
+
+// What stands before the words, such as the commit, if all that have something there have the same.
+static const char *shared_lead(Arena *arena, const GPtrArray *apps)
+{
+    const Verdict *first = NULL;
+    EACH (const FleetApp, app, apps) {
+        const Verdict *verdict = &app->verdict;
+        first = first || !verdict->words_at ? first : verdict;
+        if (verdict->words_at && (verdict->words_at != first->words_at ||
+                                  memcmp(verdict->reason, first->reason, first->words_at) != 0))
+            return "";
+    }
+    return first ? arena_strndup(arena, first->reason, first->words_at) : "";
+}
+
+static const char *describe_health(const Exam *exam, const TroubleGroup *group)
+{
+    const FleetApp *first = group->apps->pdata[0];
+    bool one_commit = first->app->tried_revision;
+    EACH (const FleetApp, app, group->apps)
+        one_commit &= text_is(app->app->tried_revision, first->app->tried_revision);
+    return arena_printf(exam->arena, "%s%s; in %s, %s", one_commit ? " since commit " : "",
+                        one_commit ? short_revisions(exam->arena, first->app->tried_revision) : "",
+                        exam_app_title(exam, first), first->verdict.reason);
+}
+
+static const char *describe_cause(const Exam *exam, const TroubleGroup *group, double since)
+{
+    if (group->trouble == TROUBLE_HEALTH)
+        return describe_health(exam, group);
+    const bool lasts = group->trouble == TROUBLE_STUCK || group->trouble == TROUBLE_DELETION;
+    const char *message = arena_printf(exam->arena, "%s%s", shared_lead(exam->arena, group->commonest),
+                                       likeness_message(exam->arena, group->commonest, words_of));
+    if (group->reasons > 1)
+        return arena_printf(exam->arena, ", for %d reasons; %s: %s", group->reasons,
+                            exam_who(exam, group->commonest), message);
+    return lasts && since < exam->now
+               ? arena_printf(exam->arena, ", after %s: %s", exam_age(exam, since), message)
+               : arena_printf(exam->arena, ": %s", message);
+}
+
+static Severity severity_of(const TroubleGroup *group)
+{
+    // What Git asks for is there, and only a hook after it has failed.
+    bool all_delivered = group->trouble == TROUBLE_GIVEN_UP || group->trouble == TROUBLE_SYNC;
+    EACH (const FleetApp, app, group->apps)
+        all_delivered &= text_is(app->app->sync, "Synced") && text_is(app->app->health, "Healthy") &&
+                         !app->app->operation_requested;
+    if (all_delivered)
+        return SEVERITY_INFO;
+    return group->is_outage && group->trouble != TROUBLE_HEALTH ? SEVERITY_CRITICAL : SEVERITY_WARNING;
+}
+
+static void report_group(Exam *exam, const TroubleGroup *group, const Remedy *remedy)
+{
+    Arena *arena = exam->arena;
+    const FleetApp *first = group->apps->pdata[0];
+    double since = exam->now;
+    EACH (const FleetApp, app, group->apps)
+        since = fmin(since, app->verdict.since);
+    Finding *finding =
+        exam_report(exam, severity_of(group),
+                    group->scope ? text_or(group->scope_name, "all apps") : exam_who(exam, group->apps),
+                    "%s %s%s", name_members(exam, group),
+                    group->apps->len == 1 ? VERBS[group->trouble].one : VERBS[group->trouble].many,
+                    describe_cause(exam, group, since));
+    finding->id = arena_printf(arena, "%s %s", exam->rule->name, group->id);
+    finding->apps = group->apps;
+    finding->since = since;
+    finding->is_outcome = true;
+    if (group->reasons > 1) {
+        finding->causes = group->is_outage ? remedy->causes : NULL;
+        finding->fix =
+            "Each app's row has its own reason. As these are dealt with, the rest get findings of their own.";
+        finding->command = arena_printf(arena, "%s apps --filter state:%s", exam_argotop(exam),
+                                        app_state_name(first->verdict.state));
+        return;
+    }
+    finding->causes = remedy->causes ? remedy->causes : exam->rule->causes;
+    finding->fix = remedy->fix;
+    finding->command = remedy->command ? remedy->command(exam, group->apps) : NULL;
+}
+
+void check_outcome(Exam *exam)
+{
+    EACH (const TroubleGroup, group, exam->groups) {
+        const Remedy *remedy = find_remedy(group->commonest->pdata[0]);
+        if (text_is(remedy->rule, exam->rule->name))
+            report_group(exam, group, remedy);
+    }
+}
+
+static bool has_healed(const Exam *exam, const FleetApp *app)
+{
+    return app->app->heal_attempts > 0 && exam->now - app->app->operation_started_at < HEAL_WINDOW;
+}
+
+void check_selfheal_loop(Exam *exam)
+{
+    if (exam->now - exam->snapshot->watching_since < HEAL_WINDOW && exam_apps(exam, has_healed)->len)
+        exam_doubt(exam, "needs 15m of watching the apps that have healed themselves lately");
+    check_outcome(exam);
+}
+
+void check_release(Exam *exam)
+{
+    // A pod that crashes leaves its app Progressing, and only the tree tells.
+    exam_lacks(exam, KIND_CULPRIT);
+    check_outcome(exam);
+}
+
+void check_held(Exam *exam)
+{
+    exam_lacks(exam, KIND_PROJECT);
+    check_outcome(exam);
+}

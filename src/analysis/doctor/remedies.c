@@ -1,0 +1,257 @@
+// One row for each kind of message that calls for a fix of its own. The first that fits wins.
+#include "analysis/doctor/remedies.h"
+
+#include "analysis/simulation/plan_commands.h"
+
+static const char *hard_refresh(const Exam *exam, const GPtrArray *apps)
+{
+    return exam_command(exam, "refresh", apps, " --hard --yes");
+}
+
+static const char *sync_again(const Exam *exam, const GPtrArray *apps)
+{
+    return exam_command(exam, "sync", apps, " --yes");
+}
+
+static const char *terminate(const Exam *exam, const GPtrArray *apps)
+{
+    return exam_command(exam, "terminate", apps, " --yes");
+}
+
+static const char *show_app(const Exam *exam, const GPtrArray *apps)
+{
+    return exam_command(exam, "app", arena_list_of(exam->arena, apps->pdata[0]), "");
+}
+
+static const char *show_diff(const Exam *exam, const GPtrArray *apps)
+{
+    return exam_command(exam, "diff", arena_list_of(exam->arena, apps->pdata[0]), "");
+}
+
+static const char *show_tree(const Exam *exam, const GPtrArray *apps)
+{
+    return exam_command(exam, "tree", arena_list_of(exam->arena, apps->pdata[0]), "");
+}
+
+// Under auto-sync the same sync would only begin again, and wait again.
+static const char *terminate_unless_automated(const Exam *exam, const GPtrArray *apps)
+{
+    EACH (const FleetApp, app, apps)
+        if (app->app->automated)
+            return show_app(exam, apps);
+    return terminate(exam, apps);
+}
+
+static const char *edit_project(const Exam *exam, const GPtrArray *apps)
+{
+    return arena_printf(
+        exam->arena, "%s edit appproject %s", plan_kubectl(exam->arena, exam->snapshot),
+        text_shell_word(exam->arena, text_or(((const FleetApp *)apps->pdata[0])->app->project, "default")));
+}
+
+static const char *show_log(const Exam *exam, const GPtrArray *apps)
+{
+    const Owner *owner = ((const FleetApp *)apps->pdata[0])->owners;
+    const Controller *controller = owner ? owner->controller : exam->fleet->newest;
+    return controller
+               ? arena_printf(exam->arena, "%s logs --tail 200 %s", plan_kubectl(exam->arena, exam->snapshot),
+                              text_shell_word(exam->arena, controller->pod->record.name))
+               : NULL;
+}
+
+static const char *approve(const Exam *exam, const GPtrArray *apps)
+{
+    GString *command = arena_string(exam->arena);
+    EACH (const FleetApp, app, apps)
+        g_string_append_printf(command,
+                               "%skubectl%s -n %s annotate --overwrite application %s "
+                               "argocd.argoproj.io/deletion-approved=\"$(date -u +%%FT%%TZ)\"",
+                               command->len ? "; " : "", exam->snapshot->context_options,
+                               text_shell_word(exam->arena, app->app->record.namespace),
+                               text_shell_word(exam->arena, app->app->record.name));
+    return command->str;
+}
+
+#define CLUSTER_FAULTS "cluster-unowned shard-down cluster-unreachable"
+
+static const Remedy REMEDIES[] = {
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "with no condition|\"argocd-cm\" not found",
+     .rule = "apps-broken",
+     .causes = "config-invalid",
+     .fix =
+         "The controller cannot load its settings. Its log says which; correct that, then refresh the apps.",
+     .command = show_log},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "WRONGPASS|NOAUTH",
+     .rule = "apps-broken",
+     .causes = "redis-password-stale",
+     .fix = "Give Redis and its clients one password: restart Redis, then the clients."},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "failed to get cluster info|error synchronizing cache state|failed to get cluster version",
+     .rule = "apps-broken",
+     .causes = "config-invalid cluster-unreachable",
+     .fix = "The controller cannot list that cluster. Repair what the message names, then refresh the apps."},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "is not permitted in project|allowed destinations|is not permitted to use project",
+     .rule = "apps-broken",
+     .fix = "Allow that in the project (sourceRepos, destinations or sourceNamespaces), or correct the apps. "
+            "A refresh does not help until then.",
+     .command = edit_project},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "referencing project",
+     .rule = "apps-broken",
+     .fix = "Create that AppProject, or correct spec.project."},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "unable to find destination|application destination|getting cluster|no clusters with this "
+              "name|clusters with the same name",
+     .rule = "apps-broken",
+     .causes = "cluster-secret-invalid",
+     .fix = "Give spec.destination the server or the name of exactly one registered cluster, or register the "
+            "cluster."},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "Manifest generation error (cached)",
+     .rule = "manifest-error-cached",
+     .fix = "Push a correction. If the cause is not in Git, correct it and then hard refresh: a normal "
+            "refresh at the same revision gives the cached error again.",
+     .command = hard_refresh},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "code = DeadlineExceeded",
+     .rule = "apps-broken",
+     .causes = "component-down component-oom repo-server-backlog",
+     .fix = "The repo-server did not answer in time. See its queue and its log, and whether it reaches the "
+            "repository."},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "authentication required|authorization failed|ssh: handshake failed|knownhosts|401 "
+              "Unauthorized|403 Forbidden",
+     .rule = "apps-broken",
+     .fix = "The repository refuses Argo CD. Renew the credential in its Secret, or its known host key, then "
+            "hard refresh.",
+     .command = hard_refresh},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "unable to resolve '",
+     .rule = "apps-broken",
+     .fix = "The repository has no such branch or tag. Push it, or correct targetRevision."},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "failed to list refs|`git |failed to initialize repository",
+     .rule = "apps-broken",
+     .fix = "The repo-server cannot read the repository. Check its URL, its certificate and the way there, "
+            "then hard refresh.",
+     .command = hard_refresh},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "code = Unavailable|:6379|redis",
+     .rule = "apps-broken",
+     .causes = "component-down component-oom redis-no-writable-master",
+     .fix = "A component does not answer at the address in the message. Check its pods, its Service and the "
+            "network policy, then refresh the apps."},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "failed to generate manifest",
+     .rule = "apps-broken",
+     .fix = "Correct what the message names, in Git or in the app's source, or revert the commit.",
+     .command = show_app},
+    {.trouble = TROUBLE_COMPARISON,
+     .rule = "apps-broken",
+     .causes = "config-invalid",
+     .fix = "Correct what the message names, then refresh the apps. An app's page has the whole message.",
+     .command = show_app},
+
+    {.trouble = TROUBLE_SYNC,
+     .signs = "Retrying|attempt ",
+     .rule = "sync-failing",
+     .fix = "Correct what is rejected. A sync that retries keeps its commit, so after a push terminate it, "
+            "and the new commit is tried.",
+     .command = terminate},
+    {.trouble = TROUBLE_SYNC,
+     .rule = "sync-failing",
+     .fix = "Correct the error, then sync again.",
+     .command = sync_again},
+    {.trouble = TROUBLE_GIVEN_UP,
+     .rule = "autosync-given-up",
+     .fix = "Push a correction, and auto-sync tries that. If the cause was not in Git, correct it and sync "
+            "by hand.",
+     .command = sync_again},
+    {.trouble = TROUBLE_SHARED_RESOURCE,
+     .rule = "resource-shared",
+     .fix = "Give the resource one owner: remove it from the other app's source, with that app's pruning off "
+            "until the owner has synced."},
+    {.trouble = TROUBLE_HEAL_LOOP,
+     .rule = "selfheal-loop",
+     .fix = "Find the field in the diff and its writer in managedFields; then remove the field from Git, or "
+            "ignore it.",
+     .command = show_diff},
+    {.trouble = TROUBLE_LOST_OPERATION,
+     .rule = "operation-stuck",
+     .fix = "A new sync replaces it. Terminating does not: no controller would ever end it.",
+     .command = sync_again},
+    {.trouble = TROUBLE_APPROVAL,
+     .rule = "operation-stuck",
+     .fix = "Approve the deletion, or put the resource back into Git and terminate the sync. Terminating "
+            "alone leaves the resource, and the next sync asks again.",
+     .command = approve},
+    {.trouble = TROUBLE_STUCK,
+     .signs = "request is too large|larger than max|entity too large",
+     .rule = "operation-stuck",
+     .fix = "The Application is near etcd's limit for one object, so its status cannot be written. Shrink it "
+            "(inline values, revisionHistoryLimit) or split it. Terminating does not help."},
+    {.trouble = TROUBLE_STUCK,
+     .signs = "reports nothing|terminating",
+     .rule = "operation-stuck",
+     .causes = CLUSTER_FAULTS " component-down worker-wedged",
+     .fix = "The controller does not get on with this sync. Its log says why.",
+     .command = show_log},
+    {.trouble = TROUBLE_STUCK,
+     .rule = "operation-stuck",
+     .causes = CLUSTER_FAULTS,
+     .fix = "Repair what it waits for. If that takes a commit, push it first and then terminate the sync: "
+            "auto-sync begins again at once, and would wait at the same place.",
+     .command = terminate_unless_automated},
+    {.trouble = TROUBLE_DELETION,
+     .signs = "waits for the finalizer",
+     .rule = "deletion-stuck",
+     .fix = "Bring back the operator that owns that finalizer. If it is gone for good, remove the finalizer "
+            "from that resource, not from the app.",
+     .command = show_tree},
+    {.trouble = TROUBLE_DELETION,
+     .rule = "deletion-stuck",
+     .causes = CLUSTER_FAULTS,
+     .fix = "See which resources are left. Removing the app's own finalizer would leave them running, with "
+            "no owner.",
+     .command = show_tree},
+    {.trouble = TROUBLE_HELD,
+     .signs = "wipe out all resources",
+     .rule = "autosync-held",
+     .fix = "Git renders nothing for this app. Restore its files or correct its path; set allowEmpty only if "
+            "all its resources are to go.",
+     .command = show_diff},
+    {.trouble = TROUBLE_HELD,
+     .rule = "autosync-held",
+     .causes = CLUSTER_FAULTS " worker-wedged queue-saturated",
+     .fix = "Correct what the message names. Where there is none, the controller's log says why it skips the "
+            "sync.",
+     .command = show_log},
+    {.trouble = TROUBLE_HEALTH,
+     .rule = "release-degraded",
+     .fix = "See what the resources report. If the commit is to blame, revert it in Git.",
+     .command = show_tree},
+};
+
+static bool shows_a_sign(const char *text, const char *signs)
+{
+    for (size_t size; text && *signs; signs += size + (signs[size] == '|')) {
+        size = strcspn(signs, "|");
+        if (memmem(text, strlen(text), signs, size))
+            return true;
+    }
+    return false;
+}
+
+const Remedy *find_remedy(const FleetApp *app)
+{
+    const Verdict *verdict = &app->verdict;
+    const char *error = verdict->trouble == TROUBLE_COMPARISON ? app->app->error : NULL;
+    const Remedy *remedy = REMEDIES;
+    while (remedy->trouble != verdict->trouble ||
+           (remedy->signs && !shows_a_sign(text_or(error, verdict->reason), remedy->signs)))
+        remedy++;
+    return remedy;
+}
