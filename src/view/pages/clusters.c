@@ -35,6 +35,8 @@ static Cell cluster_state(const View *view, const void *row)
     if (view->width && cluster_is_moving(view->fleet, row))
         return text_cell("moving", ROLE_ACCENT);
     const Ownership state = ((const Cluster *)row)->state;
+    if (state > OWNERSHIP_SHARED && state < OWNERSHIP_SKIPPED && cluster_is_failing(row))
+        return text_cell("failing", ROLE_BAD);
     return text_cell(ownership_name(state), ownership_role(state));
 }
 
