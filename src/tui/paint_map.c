@@ -4,14 +4,22 @@
 #include <ev.h>
 
 // The map takes up to this much of its own page, or of another. It gets more if the rest has no use for it.
-enum { OWN_PERCENT = 45, ROOMY_PERCENT = 55, ROOMY_HEIGHT = 28, GUEST_PERCENT = 30, USUAL_PITCH = 4, LEAST_ROWS = 4 };
+enum {
+    OWN_PERCENT = 45,
+    ROOMY_PERCENT = 55,
+    ROOMY_HEIGHT = 28,
+    GUEST_PERCENT = 30,
+    USUAL_PITCH = 4,
+    LEAST_ROWS = 4
+};
 
 void measure_map(const Frame *frame, PanelShape *shape, int reserved, int room)
 {
     const GPtrArray *tiles = frame->listing->all;
-    const int percent = !frame->panel->focused ? GUEST_PERCENT : room < ROOMY_HEIGHT ? OWN_PERCENT : ROOMY_PERCENT;
-    const int width = shape->area.width - 4,
-              share = room * percent / 100 - reserved;
+    const int percent = !frame->panel->focused ? GUEST_PERCENT
+                        : room < ROOMY_HEIGHT  ? OWN_PERCENT
+                                               : ROOMY_PERCENT;
+    const int width = shape->area.width - 4, share = room * percent / 100 - reserved;
     int pitch = USUAL_PITCH;
     while (pitch > 1 && map_height(tiles, width, pitch) > share)
         pitch--;

@@ -22,7 +22,7 @@ NO_LOCALE = {"TERM": "xterm", "LANG": None, "HOME": None}
 def demo(argotop, terminal):
     def start(*options, **settings):
         screen = terminal([argotop, "--demo", *options], **settings)
-        screen.wait_for("controller-0")
+        screen.wait_for("386 apps")
         return screen
 
     return start
@@ -71,7 +71,7 @@ def test_every_page_survives_a_tiny_size(argotop, terminal, size):
     screen = terminal([argotop, "--demo"], size=size)
     wait_until(lambda: screen.screen.has_mode(xterm.SGR_MOUSE))
     screen.resize(120, 40)
-    screen.wait_for("controller-0")
+    screen.wait_for("386 apps")
     screen.resize(*size)
     for key in [*TOUR.split(), "Enter", "G", "PgUp"]:
         press(screen, key)
@@ -166,7 +166,7 @@ def shell(argotop, terminal):
     screen = terminal(["bash", "--norc", "--noediting", "-b"], env={"PS1": PROMPT})
     screen.wait_for(PROMPT)
     screen.send(f"{argotop} --demo", "Enter")
-    screen.wait_for("controller-0")
+    screen.wait_for("386 apps")
     screen.job, = processes.children(screen.process.pid)
     screen.send("Ctrl-Z")
     screen.wait_for("Stopped")
@@ -217,7 +217,7 @@ def test_the_terminal_is_restored_on_a_signal(argotop, terminal, tmp_path, name)
     # A sanitizer takes these for crashes, and ends with a report and a status of its own.
     screen = terminal(["prlimit", "--core=0", argotop, "--demo"],
                       env=sanitizers.environment(tmp_path) if crash else {})
-    screen.wait_for("controller-0")
+    screen.wait_for("386 apps")
     screen.signal(number)
     assert screen.wait() in (128 + number, -number, *[1] * crash)
     assert screen.left_behind() == []
@@ -232,7 +232,7 @@ def test_a_bad_setting_is_reported_before_the_terminal_is_touched(argotop, termi
 @pytest.mark.parametrize("via", [[], ["setsid", "--fork", "--wait"]], ids=["with SIGHUP", "without"])
 def test_it_exits_when_the_terminal_goes_away(argotop, terminal, via):
     screen = terminal([*via, argotop, "--demo"])
-    screen.wait_for("controller-0")
+    screen.wait_for("386 apps")
     pid = processes.children(screen.process.pid)[0] if via else screen.process.pid
     with open(os.pidfd_open(pid)) as ended:
         screen.hang_up()

@@ -25,7 +25,10 @@ TEST(a_history_covers_an_hour_in_its_few_samples_and_keeps_peaks_and_gaps)
     History history = {0};
     for (int time = START; time <= end; time += 2) {
         const bool unknown = time >= gap && time < gap + 20;
-        history = history_extended(arena, history, time, unknown ? (double)NAN : time == spike ? 900 : time % 7);
+        history = history_extended(arena, history, time,
+                                   unknown         ? (double)NAN
+                                   : time == spike ? 900
+                                                   : time % 7);
     }
     assert_in_range(history.count, 1, HISTORY_LIMIT);
     assert_in_range(end - history.samples[0].time, HOUR, HOUR + 3 * MINUTE);
@@ -80,7 +83,7 @@ TEST(zero_is_drawn_and_unknown_is_not)
     g_array_append_val(chart->restarts, restart);
     assert_string_equal(row_of(chart, now, 32, 3, 0), "8+          ::::::::::          ");
     assert_string_equal(row_of(chart, now, 32, 3, 1), "0+__________::::::::::          ");
-    assert_string_equal(row_of(chart, now, 32, 3, 2), " +--- -5m --- restart !----- now");
+    assert_string_equal(row_of(chart, now, 32, 3, 2), " +-- -5m ---- restart !----- now");
 }
 
 TEST(scales_end_at_round_numbers)

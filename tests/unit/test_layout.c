@@ -69,6 +69,7 @@ TEST(the_columns_that_matter_fit_in_80)
 int main(void)
 {
     const struct CMUnitTest tests[] = {CASE(panels_never_overlap_and_the_focused_one_is_shown),
-                                       CASE(a_chart_gives_way_on_a_small_screen_and_fills_a_large_one), CASE(the_columns_that_matter_fit_in_80)};
+                                       CASE(a_chart_gives_way_on_a_small_screen_and_fills_a_large_one),
+                                       CASE(the_columns_that_matter_fit_in_80)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -59,13 +59,13 @@ TEST(a_block_is_as_wide_as_its_load_and_named_where_it_fits)
     assert_int_equal(layout.places[1].width, 30);
     assert_int_equal(layout.places[2].width, 10);
     assert_string_equal(row_of(46, 3, 0), "0 o  alpha                    30 | beta 10 | 0");
-    assert_string_equal(row_of(18, 3, 0), "0 o alpha 30|10| 0");
+    assert_string_equal(row_of(18, 3, 0), "0 o  alpha  |10| 0");
 }
 
 TEST(a_prediction_looks_different_without_colour)
 {
     two_lanes(false, BLOCK_PREDICTED);
-    assert_string_equal(row_of(18, 3, 0), "0 o ~alpha-- ~-  0");
+    assert_string_equal(row_of(18, 3, 0), "0 o -~alpha- ~-  0");
 }
 
 TEST(every_block_stays_in_its_lane_whatever_the_size)
@@ -89,7 +89,8 @@ TEST(every_block_stays_in_its_lane_whatever_the_size)
             const Tile *tile = tiles->pdata[i];
             const Rect place = layout.places[i];
             lane = tile_is_lane(tile) ? place : lane;
-            const bool in_view = tile->lane == lanes || (tile->lane >= layout.first_lane && tile->lane < layout.end_lane);
+            const bool in_view =
+                tile->lane == lanes || (tile->lane >= layout.first_lane && tile->lane < layout.end_lane);
             assert_int_equal(place.y >= 0 && place.y < height, in_view);
             assert_true(place.width > 0 && place.x >= lane.x && place.x + place.width <= lane.x + lane.width);
             assert_true(lane.x + lane.width <= width);

@@ -82,14 +82,15 @@ static void choose_margins(MapLayout *layout, const GPtrArray *tiles, int width)
 
 int map_head_width(const MapLayout *layout, const Tile *lane)
 {
-    return MAX(layout->head_width, lane->type == TILE_LAST_LANE ? layout->number_width + 3 + text_width(lane->name) : 0);
+    return MAX(layout->head_width,
+               lane->type == TILE_LAST_LANE ? layout->number_width + 3 + text_width(lane->name) : 0);
 }
 
 typedef struct {
     const MapLayout *layout; // if the lanes' heads count
-    double scale; // columns for each unit of load
-    double least; // for a block
-    bool cramped; // then a block that is not really there gets no more than the least
+    double scale;            // columns for each unit of load
+    double least;            // for a block
+    bool cramped;            // then a block that is not really there gets no more than the least
 } Ruler;
 
 static double block_width(const Tile *tile, Ruler ruler)

@@ -40,7 +40,7 @@ typedef struct {
     int lanes; // without the last
     int columns, rows, pitch;
     int first_lane, end_lane; // of those in view
-    int head_width; // of a lane's number, sign and, if there is room, name
+    int head_width;           // of a lane's number, sign and, if there is room, name
     int figure_width, note_width, number_width;
     int track_width;
     Rect *places; // of each tile; a lane's is the whole of it. Those out of view lie outside the picture

@@ -5,8 +5,9 @@
 enum { NARROWEST_BAR = 20 };
 
 // From all is well to the gravest, with what cannot be judged last.
-static const AppState ORDER[] = {APP_OK,       APP_DEPLOYING, APP_MANUAL, APP_HELD,   APP_WAITING, APP_DELETING,
-                                 APP_DEGRADED, APP_FAILING,   APP_BROKEN, APP_FROZEN, APP_UNKNOWN};
+static const AppState ORDER[] = {APP_OK,      APP_DEPLOYING, APP_MANUAL,   APP_HELD,
+                                 APP_WAITING, APP_DELETING,  APP_DEGRADED, APP_FAILING,
+                                 APP_BROKEN,  APP_FROZEN,    APP_UNKNOWN};
 G_STATIC_ASSERT(G_N_ELEMENTS(ORDER) == APP_STATE_COUNT);
 
 // The bar is made of the same signs as its legend, so that it reads without colour.
@@ -25,7 +26,8 @@ static int write_legend(const View *view, Doc *doc, const int *counts)
         if (!counts[i])
             continue;
         const Role role = app_state_role(ORDER[i]);
-        const char *text = arena_printf(view->arena, "%s %d %s  ", sign_of(role), counts[i], app_state_name(ORDER[i]));
+        const char *text =
+            arena_printf(view->arena, "%s %d %s  ", sign_of(role), counts[i], app_state_name(ORDER[i]));
         doc_put(doc, role, text);
         width += text_width(text);
     }

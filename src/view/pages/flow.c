@@ -103,7 +103,8 @@ static void write_repo_servers(const View *view, Doc *doc, int indent, Totals re
         doc_line(doc, ROLE_BAD, "%sThe bottleneck is the repo-server: %s.", role_mark(ROLE_BAD),
                  down ? "none is ready" : "the status workers wait for it");
     else if (backed_up && view->fleet->rolling)
-        doc_line(doc, ROLE_ACCENT, "○ %s is catching up during the rollout.", short_pod_name(backed_up->pod->record.name));
+        doc_line(doc, ROLE_ACCENT, "○ %s is catching up during the rollout.",
+                 short_pod_name(backed_up->pod->record.name));
     else if (backed_up)
         doc_line(doc, ROLE_BAD, "%sThe bottleneck is the %s workers of %s.", role_mark(ROLE_BAD),
                  refresh.backed_up ? "status" : "operation", short_pod_name(backed_up->pod->record.name));

@@ -170,13 +170,15 @@ static void list_tiles(const View *view, GPtrArray *rows)
                        .pods_account_for_all = true};
     EACH (const Controller, controller, fleet->shards)
         add_shard_lane(&builder, controller);
-    builder.nobody = lane_new(view->arena, builder.lanes,
-                              (Tile){.type = TILE_LAST_LANE, .id = "nobody", .number = ""});
+    builder.nobody =
+        lane_new(view->arena, builder.lanes, (Tile){.type = TILE_LAST_LANE, .id = "nobody", .number = ""});
     for (guint i = 0; has_clusters && i < fleet->clusters->len; i++)
         add_cluster(&builder, fleet->clusters->pdata[i]);
     builder.nobody->head->state = nobody_state(fleet, builder.nobody);
     const Role role = builder.nobody->head->state.role;
-    builder.nobody->head->name = role == ROLE_WARNING ? "unknown" : role == ROLE_ACCENT ? "waiting" : "unowned";
+    builder.nobody->head->name = role == ROLE_WARNING  ? "unknown"
+                                 : role == ROLE_ACCENT ? "waiting"
+                                                       : "unowned";
     lanes_list(view, builder.lanes, builder.load, rows);
 }
 

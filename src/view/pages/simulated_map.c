@@ -56,9 +56,8 @@ static void list_tiles(const View *view, GPtrArray *rows)
                             (Tile){.type = TILE_LAST_LANE, .id = "nobody", .name = "unowned", .number = ""});
     EACH (const Move, move, simulation->moves)
         add_move(view, lanes, move);
-    nobody->head->state = nobody->blocks->len
-                              ? (Span){.role = ROLE_BAD, .text = "no controller"}
-                              : (Span){.role = ROLE_DIM, .text = "none"};
+    nobody->head->state = nobody->blocks->len ? (Span){.role = ROLE_BAD, .text = "no controller"}
+                                              : (Span){.role = ROLE_DIM, .text = "none"};
     lanes_list(view, lanes, simulation->change.load, rows);
 }
 
