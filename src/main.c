@@ -68,6 +68,7 @@ static InstallationOptions installation_options(const Setup *setup, const DemoOp
         .read_only = options->read_only,
         .write = options->write,
         .read_only_globs = setup->config.read_only,
+        .ignores = options->ignores,
         .interval = first_known(options->interval,
                                 first_known(setup->config.interval, options->demo ? 2 : DEFAULT_INTERVAL)),
         .patience = first_known(options->duration, DEFAULT_PATIENCE),
@@ -92,6 +93,7 @@ static void leave_command(struct ev_loop *loop UNUSED, const char *reason)
 static int run(Setup *setup, Arena *arena, GError **error)
 {
     const Options *options = &setup->options;
+    g_ptr_array_extend(options->ignores, setup->config.ignores, NULL, NULL);
     const DemoOptions demo = demo_options(setup);
     const DashboardOptions dashboard = {
         .installation = installation_options(setup, &demo),

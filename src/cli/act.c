@@ -36,11 +36,11 @@ static bool select_apps(Run *run, GPtrArray *keys)
 static bool find_apps(Run *run, GPtrArray *keys)
 {
     if (!run->options->arguments->len) {
-        run_gather(run, KINDS_FLEET, KIND(APP));
+        run_gather(run, KINDS_FLEET);
         return run_check_main(run, KIND(APP)) && select_apps(run, keys);
     }
     // Any source will do, to have the installation found.
-    run_gather(run, KIND(STATEFULSET), KIND(STATEFULSET));
+    run_gather(run, KIND(STATEFULSET));
     const char *namespace = installation_peek(run->installation)->namespace;
     if (!namespace)
         return run_check_main(run, KIND(STATEFULSET));

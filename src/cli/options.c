@@ -1,6 +1,7 @@
 // One row for each option; parsing, checking and the help all come from those.
 #include "cli/options.h"
 
+#include "analysis/doctor/ignore.h"
 #include "engine/installation.h"
 
 #include <getopt.h>
@@ -82,7 +83,7 @@ static const Option OPTIONS[] = {
     {.name = "ascii", .help = "draw with ASCII only", .takes = TAKES_NOTHING, .offset = INTO(ascii)},
     {.name = "output",
      .value = "FORMAT",
-     .help = "table or json",
+     .help = "table, json or prometheus",
      .takes = TAKES_TEXT,
      .offset = INTO(output),
      .letter = 'o'},
@@ -132,6 +133,18 @@ static const Option OPTIONS[] = {
      .commands = "doctor queues " ACTIONS,
      .least = 0.1,
      .most = DAY},
+    {.name = "fail-on",
+     .value = "SEVERITY",
+     .help = "exit 1 from this one up (warning): info, warning or critical",
+     .takes = TAKES_TEXT,
+     .offset = INTO(fail_on),
+     .commands = "doctor"},
+    {.name = "ignore",
+     .value = "RULE",
+     .help = "count its findings as ignored; may be repeated",
+     .takes = TAKES_TEXTS,
+     .offset = INTO(ignored_rules),
+     .commands = "doctor"},
     {.name = "replicas",
      .value = "N",
      .help = "try that many shards",
@@ -396,6 +409,21 @@ static bool read_what_if(Options *options, GError **error)
     return true;
 }
 
+static bool read_gate(Options *options, Arena *arena, GError **error)
+{
+    while (!text_is(severity_name(options->failing_severity), text_or(options->fail_on, "warning")))
+        if (options->failing_severity++ == SEVERITY_CRITICAL)
+            return fail(error, "--fail-on takes info, warning or critical, not \"%s\"", options->fail_on);
+    EACH (const char, name, options->ignored_rules) {
+        Ignore *ignore = ARENA_NEW(arena, Ignore, 1);
+        ignore->rule = rule_named(name, error);
+        if (!ignore->rule)
+            return false;
+        g_ptr_array_add(options->ignores, ignore);
+    }
+    return true;
+}
+
 static bool check_combination(const Options *options, const bool *given, GError **error)
 {
     const char *name = options->command ? options->command->name : "the dashboard",
@@ -405,8 +433,12 @@ static bool check_combination(const Options *options, const bool *given, GError 
         if (given[i] && !g_strv_contains((const char *const *)takers, last_word))
             return fail(error, "--%s does not go with %s", OPTIONS[i].name, name);
     }
-    if (options->output && !options_want_json(options) && !text_is(options->output, "table"))
-        return fail(error, "--output takes table or json, not \"%s\"", options->output);
+    if (options_want_prometheus(options) && !text_is(name, "doctor"))
+        return fail(error, "--output prometheus goes with doctor, not with %s", name);
+    if (options->output && !options_want_json(options) && !options_want_prometheus(options) &&
+        !text_is(options->output, "table"))
+        return fail(error, "--output takes table or json, or for the doctor prometheus; not \"%s\"",
+                    options->output);
     if (options->namespace && !text_is_namespace(options->namespace))
         return fail(error, "\"%s\" is not a namespace's name", options->namespace);
     if (options->redis && !is_redis_address(options->redis))
@@ -421,6 +453,8 @@ static bool check_combination(const Options *options, const bool *given, GError 
 bool options_parse(Options *options, Arena *arena, int argc, char **argv, GError **error)
 {
     *options = (Options){.as_groups = arena_list(arena),
+                         .ignored_rules = arena_list(arena),
+                         .ignores = arena_list(arena),
                          .request_timeout = NAN,
                          .interval = NAN,
                          .duration = NAN,
@@ -437,7 +471,8 @@ bool options_parse(Options *options, Arena *arena, int argc, char **argv, GError
     g_ptr_array_add(options->as_groups, NULL);
     return options->help || options->version ||
            (check_combination(options, given, error) &&
-            (!options->command || check_arguments(options, error)) && read_what_if(options, error));
+            (!options->command || check_arguments(options, error)) && read_what_if(options, error) &&
+            read_gate(options, arena, error));
 }
 
 void options_print_help(void)
@@ -465,7 +500,9 @@ void options_print_help(void)
          "  argotop apps --filter 'sync:OutOfSync cluster:prod-' -o json\n"
          "  argotop simulate --replicas 4 --algorithm consistent-hashing\n"
          "  argotop doctor --for 2m\n"
+         "  argotop doctor --fail-on critical --ignore shard-imbalance -o prometheus\n"
          "  argotop sync checkout --yes\n\n"
          "Exit status: 0 done; 1 a warning from the doctor, a diff that is not empty, or an\n"
-         "action that failed; 2 bad usage, or the main source could not be read.");
+         "action that failed; 2 bad usage, or the main source could not be read; 3 the\n"
+         "doctor found nothing, but could not see enough to say that all is well.");
 }

@@ -5,7 +5,7 @@
 #include "analysis/simulation/simulation.h"
 #include "view/core/view.h"
 
-enum { EXIT_NOTABLE = STATUS_NOTABLE, EXIT_TROUBLE = STATUS_UNAVAILABLE };
+enum { EXIT_NOTABLE = STATUS_NOTABLE, EXIT_TROUBLE = STATUS_UNAVAILABLE, EXIT_INCONCLUSIVE };
 
 typedef enum { ARGUMENTS_NONE, ARGUMENTS_APP, ARGUMENTS_APPS, ARGUMENTS_KEY, ARGUMENTS_TWO_KEYS } Arguments;
 
@@ -38,6 +38,11 @@ typedef struct {
     double duration; // --for
     bool show_secrets;
 
+    const char *fail_on;
+    Severity failing_severity; // from that
+    GPtrArray *ignored_rules;
+    GPtrArray *ignores; // from those
+
     int replicas;
     const char *algorithm, *balance, *add_cluster, *remove_cluster, *fail_pod, *hpa;
     double load;
@@ -59,4 +64,9 @@ double parse_seconds(const char *text);
 static inline bool options_want_json(const Options *options)
 {
     return text_is(options->output, "json");
+}
+
+static inline bool options_want_prometheus(const Options *options)
+{
+    return text_is(options->output, "prometheus");
 }

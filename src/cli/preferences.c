@@ -1,6 +1,7 @@
 // Finds the config file, and checks each of its keys.
 #include "cli/preferences.h"
 
+#include "analysis/doctor/ignore.h"
 #include "cli/options.h"
 #include "util/yaml_read.h"
 
@@ -20,9 +21,53 @@ static bool read_contexts(const cJSON *node, GPtrArray *globs, GError **error)
     return true;
 }
 
-static bool read_config(Preferences *config, const cJSON *root, GPtrArray *globs, GError **error)
+// A scope that is there and empty must not be taken for one that covers everything.
+static bool read_glob(const cJSON *entry, const char *key, const char **glob, GError **error)
 {
-    static const char *const KEYS[] = {"version", "theme", "interval", "read-only-contexts", "keys", NULL};
+    const cJSON *node = json_member(entry, key);
+    *glob = yaml_text(node);
+    return !node || !text_is_empty(*glob) ||
+           yaml_fail(error, node, "%s takes one name or glob, such as \"dev-*\" or \"{dev,test}-*\"", key);
+}
+
+static bool read_ignore(const cJSON *entry, Ignore *ignore, GError **error)
+{
+    static const char *const KEYS[] = {"rule", "context", "app", "cluster", "project", "subject", NULL};
+    if (!yaml_check_keys(entry, KEYS, error))
+        return false;
+    const cJSON *rule = json_member(entry, "rule");
+    if (text_is_empty(yaml_text(rule)))
+        return yaml_fail(error, rule ? rule : entry,
+                         "each entry of ignore needs one rule; argotop rules lists them");
+    g_autoptr(GError) unknown = NULL;
+    ignore->rule = rule_named(yaml_text(rule), &unknown);
+    if (!ignore->rule)
+        return yaml_fail(error, rule, "%s", unknown->message);
+    return read_glob(entry, "context", &ignore->context, error) &&
+           read_glob(entry, "app", &ignore->app, error) &&
+           read_glob(entry, "cluster", &ignore->cluster, error) &&
+           read_glob(entry, "project", &ignore->project, error) &&
+           read_glob(entry, "subject", &ignore->subject, error);
+}
+
+static bool read_ignores(Arena *arena, const cJSON *node, GPtrArray *ignores, GError **error)
+{
+    if (node && !cJSON_IsNull(node) && !cJSON_IsArray(node))
+        return yaml_fail(error, node, "ignore takes a list, whose entries each start with \"- rule: NAME\"");
+    JSON_EACH (entry, node, "") {
+        Ignore *ignore = ARENA_NEW(arena, Ignore, 1);
+        if (!read_ignore(entry, ignore, error))
+            return false;
+        g_ptr_array_add(ignores, ignore);
+    }
+    return true;
+}
+
+static bool read_config(Preferences *config, Arena *arena, const cJSON *root, GPtrArray *globs,
+                        GError **error)
+{
+    static const char *const KEYS[] = {"version", "theme",  "interval", "read-only-contexts",
+                                       "keys",    "ignore", NULL};
     if (!yaml_check_keys(root, KEYS, error) || !yaml_check_version(root, error))
         return false;
     const cJSON *theme = json_at(root, "theme"), *interval = json_at(root, "interval");
@@ -34,7 +79,8 @@ static bool read_config(Preferences *config, const cJSON *root, GPtrArray *globs
     if (json_has(root, "interval") && !(config->interval >= 0.1 && config->interval <= HOUR))
         return yaml_fail(error, interval, "interval takes a time from 100ms to 1h, such as 5s");
     config->theme_line = theme ? yaml_line(theme) : 0;
-    return read_contexts(json_at(root, "read-only-contexts"), globs, error);
+    return read_contexts(json_at(root, "read-only-contexts"), globs, error) &&
+           read_ignores(arena, json_at(root, "ignore"), config->ignores, error);
 }
 
 bool preferences_load(Preferences *config, Arena *arena, GError **error)
@@ -42,13 +88,14 @@ bool preferences_load(Preferences *config, Arena *arena, GError **error)
     GPtrArray *globs = arena_list(arena);
     *config = (Preferences){.path = arena_printf(arena, "%s/argotop/config.yaml", g_get_user_config_dir()),
                             .interval = NAN,
-                            .read_only = globs};
+                            .read_only = globs,
+                            .ignores = arena_list(arena)};
     const char *misnamed = arena_printf(arena, "%s/argotop/config.yml", g_get_user_config_dir());
     if (!g_file_test(config->path, G_FILE_TEST_EXISTS))
         return !g_file_test(misnamed, G_FILE_TEST_EXISTS) ||
                fail(error, "%s: the file must be called config.yaml", misnamed);
     const cJSON *root = yaml_load(arena, config->path, error);
-    if (root && !read_config(config, root, globs, error))
+    if (root && !read_config(config, arena, root, globs, error))
         g_prefix_error(error, "%s: ", config->path);
     return !*error;
 }

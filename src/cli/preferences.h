@@ -9,6 +9,7 @@ typedef struct {
     int theme_line;
     double interval;            // NAN if it is not set
     const GPtrArray *read_only; // globs of context names
+    GPtrArray *ignores;         // the doctor's Ignores
     const cJSON *keys;          // for the dashboard to check; may be NULL
 } Preferences;
 

@@ -2,6 +2,7 @@
 #include "cli/print.h"
 
 #include "cli/json_writer.h"
+#include "cli/prometheus_writer.h"
 #include "util/redact.h"
 #include "view/core/listing.h"
 #include "view/pages/pages.h"
@@ -232,6 +233,8 @@ int print_page(const View *view, const Options *options)
     }
     if (options_want_json(options))
         print_json(view, contents);
+    else if (options_want_prometheus(options))
+        print_prometheus(view);
     else if (status != EXIT_TROUBLE)
         print_text(view, options, contents);
     return status;

@@ -8,14 +8,14 @@
 #include <stdio.h>
 #include <unistd.h>
 
-// How long the lesser sources may take after the main one, and how far apart two scrapes are.
-enum { GRACE_SECONDS = 8, SECOND_LOOK_SECONDS = 1 };
+// How far apart two scrapes are.
+enum { SECOND_LOOK_SECONDS = 1 };
 
 // The subscription ends with the installation.
-void run_gather(Run *run, KindSet needs, KindSet main)
+void run_gather(Run *run, KindSet needs)
 {
     installation_subscribe(run->installation, needs, NULL);
-    installation_await(run->installation, main, fmax(GRACE_SECONDS, run->options->request_timeout));
+    installation_await(run->installation);
 }
 
 bool run_check_main(const Run *run, KindSet main)
@@ -39,7 +39,7 @@ View run_view(Run *run, Place place)
 
 View run_final_view(Run *run, Place place)
 {
-    installation_await(run->installation, 0, 0);
+    installation_give_up(run->installation);
     return run_view(run, place);
 }
 
@@ -81,7 +81,7 @@ static void watch(Run *run, const Page *page)
     if (long_watch && isatty(STDERR_FILENO))
         fputs("\r\033[K", stderr);
     installation_rescrape(run->installation);
-    run_gather(run, page->needs, page->main);
+    run_gather(run, page->needs);
 }
 
 static void fetch_details(Run *run, Place place)
@@ -141,10 +141,30 @@ static Place place_of(const Run *run, const Page *page)
     return (Place){.page = page, .subject = subject_for(run, page), .choices = choices_for(run, page)};
 }
 
+// A finding that fails the gate is an answer, whatever else could not be seen.
+static int doctor_status(const Diagnosis *diagnosis, Severity fail_on)
+{
+    EACH (const Finding, finding, diagnosis->findings)
+        if (finding->severity >= fail_on)
+            return EXIT_NOTABLE;
+    if (!diagnosis->blind_spot)
+        return 0;
+    complain("cannot say that all is well: %s", diagnosis->blind_spot);
+    return EXIT_INCONCLUSIVE;
+}
+
+static int print_result(const View *view, const Options *options)
+{
+    const int status = print_page(view, options);
+    return view->place.page == &DOCTOR_PAGE && status != EXIT_TROUBLE
+               ? doctor_status(view->diagnosis, options->failing_severity)
+               : status;
+}
+
 static int run_page(Run *run, const Page *page)
 {
     const Options *options = run->options;
-    run_gather(run, page->needs, page->main);
+    run_gather(run, page->needs);
     const bool readable = run_check_main(run, page->main);
     if (readable && (!isnan(options->duration) ||
                      (page->needs_rates && snapshot_has(installation_peek(run->installation), KIND_METRICS))))
@@ -160,10 +180,10 @@ static int run_page(Run *run, const Page *page)
     if (readable && view.error)
         complain("%s", view.error);
     if (readable && !view.error)
-        return print_page(&view, options);
+        return print_result(&view, options);
     if (page->details)
         return run_give_up(run, EXIT_TROUBLE);
-    if (options_want_json(options))
+    if (options_want_json(options) || options_want_prometheus(options))
         print_page(&view, options);
     return EXIT_TROUBLE;
 }

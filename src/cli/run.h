@@ -14,8 +14,8 @@ typedef struct {
 int run_command(Installation *installation, const Options *options);
 int run_action(Run *run);
 
-// Waits for `main` to be read, and then a little longer for the rest of `needs`.
-void run_gather(Run *run, KindSet needs, KindSet main);
+// Waits until each of `needs` has been read or has failed.
+void run_gather(Run *run, KindSet needs);
 // Says why, and returns false, unless one of the kinds could be read.
 bool run_check_main(const Run *run, KindSet main);
 // Of the present state. It lasts until the next one is made.

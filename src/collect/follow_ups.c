@@ -12,12 +12,16 @@
 #include <hiredis.h>
 
 enum { VPA_PODS_SECONDS = MINUTE, MOST_VPA_PODS = 100 };
+// On a slow link a round takes one round trip for this many reads.
+enum { REDIS_READS_AT_ONCE = 64, API_READS_AT_ONCE = 8 };
 
 typedef struct Round Round;
 
 typedef struct {
+    Round *round;
     const char *key, *stamp;
     const char *subject; // what to ask Redis or the API server for
+    Handle request;
 } Task;
 
 typedef struct {
@@ -27,7 +31,7 @@ typedef struct {
     void (*list)(Round *round);
     const Family *family; // of the Redis value
     void (*decode)(void *record, const cJSON *value);
-    JsonDone *on_object; // instead, for what the API server has
+    JsonDone *on_object; // instead, for what the API server has; its context is the Task
 } FollowUpType;
 
 struct Round {
@@ -35,10 +39,9 @@ struct Round {
     const FollowUpType *type;
     Arena *arena;     // of this round
     GPtrArray *tasks; // NULL between rounds
-    guint next;
+    guint next, unanswered;
     GHashTable *wanted; // the keys of the records that stay
     int failures;       // rounds in a row
-    Handle request;
     double started_at, due_at;
     SourceState state;
     const char *error;
@@ -52,7 +55,8 @@ static void want(Round *round, const char *key, const char *stamp, const char *s
     if (follow_up && text_is(follow_up->stamp, stamp))
         return;
     Task *task = ARENA_NEW(round->arena, Task, 1);
-    *task = (Task){.key = arena_strdup(round->arena, key),
+    *task = (Task){.round = round,
+                   .key = arena_strdup(round->arena, key),
                    .stamp = arena_strdup(round->arena, stamp),
                    .subject = arena_strdup(round->arena, subject)};
     g_ptr_array_add(round->tasks, task);
@@ -65,11 +69,12 @@ static void note_failure(Round *round, SourceState state, const char *error)
 }
 
 // `flaw` says why a value that is there cannot be used. It is not fetched again until its stamp changes.
-static void finish_task(Round *round, const cJSON *value, const char *flaw, SourceState state,
+static void finish_task(Task *task, const cJSON *value, const char *flaw, SourceState state,
                         const char *error)
 {
-    const Task *task = round->tasks->pdata[round->next++];
-    round->request = 0;
+    Round *round = task->round;
+    task->request = 0;
+    round->unanswered--;
     connection_wake(round->connection);
     if (error) {
         note_failure(round, state, error);
@@ -85,10 +90,18 @@ static void finish_task(Round *round, const cJSON *value, const char *flaw, Sour
     connection_put(round->connection, round->type->kind, follow_up);
 }
 
+// When no answer has come at all, each of the other tasks would wait as long in vain.
+static void skip_the_rest(const Task *task)
+{
+    task->round->next = task->round->tasks->len;
+}
+
 static void on_value(void *context, const redisReply *reply, const Outcome *outcome)
 {
     g_autoptr(Arena) scratch = arena_new(0);
     const RedisValue value = redis_value(scratch, reply, outcome);
+    if (!reply)
+        skip_the_rest(context);
     finish_task(context, value.json, value.missing ? NULL : value.error, SOURCE_FAILED, outcome->error);
 }
 
@@ -170,25 +183,27 @@ static void list_vpa_targets(Round *round)
 static void on_vpa_pods(void *context, const cJSON *list, const Outcome *outcome)
 {
     const SourceState state = state_of_failure(outcome);
+    if (outcome->error && !outcome->status)
+        skip_the_rest(context);
     finish_task(context, list, NULL, state, state == SOURCE_ABSENT ? NULL : outcome->error);
 }
 
 // A VPA changes pods and never the template, so the real requests are the pods'.
 static void on_vpa_target(void *context, const cJSON *target, const Outcome *outcome)
 {
-    Round *round = context;
-    Arena *arena = round->arena;
+    Task *task = context;
+    Arena *arena = task->round->arena;
     const char *selector = decode_selector(arena, json_at(target, "spec.selector"));
     const char *namespace = json_text(target, "metadata.namespace");
     if (!*selector || !namespace) {
-        on_vpa_pods(round, NULL, outcome);
+        on_vpa_pods(task, NULL, outcome);
         return;
     }
     const char *path = arena_printf(arena, "%s?labelSelector=%s&limit=%d",
                                     api_path(arena, CORE_API, namespace, "pods", NULL),
                                     text_url_escape(arena, selector), MOST_VPA_PODS);
-    round->request = connection_json(round->connection, &(ApiRequest){.method = HTTP_GET, .path = path},
-                                     on_vpa_pods, round);
+    task->request = connection_json(task->round->connection, &(ApiRequest){.method = HTTP_GET, .path = path},
+                                    on_vpa_pods, task);
 }
 
 static const FollowUpType TYPES[] = {
@@ -287,13 +302,24 @@ static void finish_round(Round *round)
     connection_due(connection, round->due_at);
 }
 
+static void start_task(Task *task)
+{
+    Connection *connection = task->round->connection;
+    const FollowUpType *type = task->round->type;
+    task->round->unanswered++;
+    task->request =
+        type->on_object
+            ? connection_json(connection, &(ApiRequest){.method = HTTP_GET, .path = task->subject},
+                              type->on_object, task)
+            : redis_ask_value(connection, type->family, task->subject, on_value, task);
+}
+
 static void update(Round *round)
 {
     Connection *connection = round->connection;
     const FollowUpType *type = round->type;
     const Source *redis = model_source(connection->model, KIND_REDIS);
-    if (!connection_needs(connection, type->kind) || round->request ||
-        !model_settled(connection->model, type->prerequisites))
+    if (!connection_needs(connection, type->kind) || !model_settled(connection->model, type->prerequisites))
         return;
     if (!round->tasks && connection_due(connection, round->due_at))
         start_round(round);
@@ -306,14 +332,11 @@ static void update(Round *round)
                                  : "not read, to spare the memory of the container that argotop runs in");
         round->next = round->tasks->len;
     }
-    const Task *task = round->next < round->tasks->len ? round->tasks->pdata[round->next] : NULL;
-    if (!task)
+    const guint at_once = type->on_object ? API_READS_AT_ONCE : REDIS_READS_AT_ONCE;
+    while (round->next < round->tasks->len && round->unanswered < at_once)
+        start_task(round->tasks->pdata[round->next++]);
+    if (!round->unanswered)
         finish_round(round);
-    else if (type->on_object)
-        round->request = connection_json(connection, &(ApiRequest){.method = HTTP_GET, .path = task->subject},
-                                         type->on_object, round);
-    else
-        round->request = redis_ask_value(connection, type->family, task->subject, on_value, round);
 }
 
 void follow_ups_update(FollowUps *follow_ups)
@@ -327,7 +350,9 @@ void follow_ups_stop(FollowUps *follow_ups, KindSet kinds)
     for (Round *round = follow_ups->rounds; round < follow_ups->rounds + G_N_ELEMENTS(TYPES); round++) {
         if (!kinds_have(kinds, round->type->kind))
             continue;
-        connection_cancel(round->connection, &round->request);
+        if (round->tasks)
+            EACH (Task, task, round->tasks)
+                connection_cancel(round->connection, &task->request);
         round->tasks = NULL;
         round->due_at = 0;
     }

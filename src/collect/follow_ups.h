@@ -1,4 +1,4 @@
-// Follow-up reads for the few objects that call for one, one at a time.
+// Follow-up reads for the few objects that call for one, several at a time.
 #pragma once
 
 #include "collect/connection.h"

@@ -1,6 +1,9 @@
 // Runs the loop for a command, until what it needs has been read.
 #include "engine/parts.h"
 
+// Against an answer that trickles in for ever.
+enum { LONGEST_WAIT = 10 * MINUTE };
+
 static void do_nothing(void *context UNUSED)
 {
 }
@@ -14,26 +17,22 @@ void installation_turn(Installation *installation)
     backend->ops->cancel(backend, timer);
 }
 
-static bool awaits_main(const Snapshot *present, KindSet main, KindSet needs)
-{
-    const bool hopeless = main && snapshot_settled(present, main) && !snapshot_has_any(present, main);
-    // Apps in other namespaces may be as many as the main list, and take as long.
-    return !hopeless && !snapshot_settled(present, main | (needs & KINDS_APPS));
-}
-
-static bool awaits_the_rest(const Snapshot *present, KindSet needs)
+static bool is_loading(const Snapshot *present, KindSet needs)
 {
     return !snapshot_settled(present, needs) || present->sources[KIND_SECRET].state == SOURCE_LOADING;
 }
 
-void installation_await(Installation *installation, KindSet main, double grace)
+// A request that falls silent fails by itself, so a source that is still loading is making progress.
+void installation_await(Installation *installation)
 {
     const KindSet needs = collector_connection(installation->collector)->needs;
-    while (awaits_main(installation_peek(installation), main, needs))
+    const double deadline = installation_now(installation) + LONGEST_WAIT;
+    while (is_loading(installation_peek(installation), needs) && installation_now(installation) < deadline)
         installation_turn(installation);
-    const double deadline = installation_now(installation) + grace;
-    while (awaits_the_rest(installation_peek(installation), needs) &&
-           installation_now(installation) < deadline)
-        installation_turn(installation);
+    installation_give_up(installation);
+}
+
+void installation_give_up(Installation *installation)
+{
     collector_give_up(installation->collector);
 }

@@ -117,9 +117,16 @@ void installation_keep(Installation *installation, const Report *report)
     installation->report = report;
 }
 
-const Report *installation_report(Installation *installation)
+Report *installation_begin_report(Installation *installation)
 {
     Report *report = report_begin(collector_publish(installation->collector));
+    report->diagnosis->ignores = installation->ignores;
+    return report;
+}
+
+const Report *installation_report(Installation *installation)
+{
+    Report *report = installation_begin_report(installation);
     report_work(report, installation->report, NO_DEADLINE);
     installation_keep(installation, report);
     return report;

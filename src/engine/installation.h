@@ -12,7 +12,7 @@ struct ev_loop;
 typedef struct Installation Installation;
 typedef struct Subscription Subscription;
 
-// Only the two Redis texts must outlive the installation.
+// Only the two Redis texts and the ignore rules must outlive the installation.
 typedef struct {
     const DemoOptions *demo; // NULL for a real cluster
     LiveOptions live;
@@ -22,6 +22,7 @@ typedef struct {
     const char *only_app;             // the name of the only apps to list, or NULL
     bool read_only, write;            // the options of those names
     const GPtrArray *read_only_globs; // of contexts; may be NULL
+    const GPtrArray *ignores;         // the doctor's Ignores; may be NULL
     double interval;
     double patience; // how long a controller may take to pick a request up
 } InstallationOptions;
@@ -55,9 +56,10 @@ void installation_follow(Installation *installation, ReportReader *read, void *c
 
 // For a command, which runs the loop through these. One turn takes a quarter of a second at most.
 void installation_turn(Installation *installation);
-// Waits for `main`, and then `grace` seconds for all else that is subscribed to. What is still silent has
-// failed.
-void installation_await(Installation *installation, KindSet main, double grace);
+// Waits until all that is subscribed to has been read or has failed.
+void installation_await(Installation *installation);
+// Whatever has not answered by now has failed.
+void installation_give_up(Installation *installation);
 // Scrapes once more, so that there are rates.
 void installation_rescrape(Installation *installation);
 

@@ -64,7 +64,9 @@ Installation *installation_open(struct ev_loop *loop, const InstallationOptions 
         .redis_password = options->redis_password,
         .interval = options->interval,
     };
-    return installation_new(loop, backend, collector, options->patience);
+    Installation *installation = installation_new(loop, backend, collector, options->patience);
+    installation->ignores = options->ignores;
+    return installation;
 }
 
 bool is_redis_address(const char *text)

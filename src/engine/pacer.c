@@ -22,7 +22,7 @@ static void on_work(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
     const double started_at = ev_time();
     const Deadline deadline = deadline_of_slice();
     if (!pacer->next) {
-        pacer->next = report_begin(collector_publish(installation->collector));
+        pacer->next = installation_begin_report(installation);
         pacer->cost = 0;
         pacer->overdue = false;
     }

@@ -24,7 +24,8 @@ struct Installation {
     Collector *collector;
     Batches *batches;
     GPtrArray *subscriptions;
-    const Report *report; // the last whole one, or NULL
+    const GPtrArray *ignores; // may be NULL
+    const Report *report;     // the last whole one, or NULL
     Pacer pacer;
     bool paused;
 };
@@ -32,6 +33,8 @@ struct Installation {
 // Takes the backend over.
 Installation *installation_new(struct ev_loop *loop, Backend *backend, CollectorOptions options,
                                double patience);
+// Of the present state. The caller owns a reference.
+Report *installation_begin_report(Installation *installation);
 // Takes the reference over.
 void installation_keep(Installation *installation, const Report *report);
 void pacer_stop(Installation *installation);

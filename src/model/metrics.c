@@ -1,6 +1,7 @@
 // Carries counters from scrape to scrape, and gives rates and quantiles over the window.
 #include "model/metrics.h"
 
+#include "model/claims.h"
 #include "util/text.h"
 
 static void inherit_counters(Scrape *scrape, const Scrape *previous)
@@ -31,6 +32,7 @@ void scrape_inherit(Scrape *scrape, const Scrape *previous)
                            fabs(previous->process_started_at - scrape->process_started_at) > 2;
     if (!restarted && scrape->asked_at > previous->asked_at)
         inherit_counters(scrape, previous);
+    claims_inherit(scrape, previous);
     EACH (Queue, queue, scrape->queues) {
         const Queue *old = scrape_queue(previous, queue->name);
         queue->depths = history_extended(scrape->record.arena, old ? old->depths : (History){0},

@@ -46,6 +46,7 @@ typedef struct {
 typedef struct {
     const char *app;
     const ClusterMetrics *cluster; // NULL when the pod could not resolve the destination
+    double since; // when we saw the pod take it up, or let it go; 0 if it had it at its first scrape
 } Claim;
 
 typedef struct {
@@ -56,10 +57,12 @@ typedef struct {
 typedef struct {
     Record record;
     const char *pod_uid;
-    double asked_at; // what it says was true at some moment after this
+    double asked_at;       // what it says was true at some moment after this
+    double first_asked_at; // of the pod's first scrape
     double process_started_at, memory;
-    double mark_times[2];    // NAN without an earlier scrape of the same process
-    const GPtrArray *claims; // by app
+    double mark_times[2];      // NAN without an earlier scrape of the same process
+    const GPtrArray *claims;   // by app
+    const GPtrArray *releases; // the Claims that it has lately given up
     const GPtrArray *queues, *clusters, *events, *repos;
     Counter redis_requests, redis_failures;
     Histogram render_wait;

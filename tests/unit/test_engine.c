@@ -42,7 +42,7 @@ TEST(reading_ends_with_its_last_subscription_and_starts_again)
     installation_subscribe(installation, KIND(HPA), NULL);
     for (int round = 0; round < 2; round++) {
         Subscription *page = installation_subscribe(installation, kinds, NULL);
-        installation_await(installation, KIND(APP), MINUTE);
+        installation_await(installation);
         const Report *report = report_ref(installation_report(installation));
         subscription_end(page);
         for (int turn = 0; turn < 100; turn++)

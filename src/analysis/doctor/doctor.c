@@ -1,5 +1,7 @@
 // Runs the rules, and turns what they find into a few stories.
+#include "analysis/doctor/blind_spot.h"
 #include "analysis/doctor/exam.h"
+#include "analysis/doctor/ignore.h"
 
 const char *severity_name(Severity severity)
 {
@@ -28,7 +30,7 @@ static void examine(Exam *exam, const Diagnosis *previous, GHashTable *seen)
     EACH (Finding, finding, exam->findings) {
         const Finding *before = previous ? g_hash_table_lookup(previous->seen, finding->id) : NULL;
         finding->since = fmin(finding->since, before ? before->since : NAN);
-        finding->suspected |= exam->now - finding->since < finding->patience;
+        finding->suspected |= exam->now - finding->evidence_age - finding->since < finding->patience;
         g_hash_table_insert(seen, (char *)finding->id, finding);
         if (finding->suspected && finding->silent)
             exam_doubt(exam, arena_printf(exam->arena, "needs %s of watching",
@@ -167,6 +169,7 @@ Diagnosis *diagnosis_begin(Arena *arena, const Fleet *fleet)
     Diagnosis *diagnosis = ARENA_NEW(arena, Diagnosis, 1);
     *diagnosis = (Diagnosis){.findings = arena_list(arena),
                              .unchecked = arena_list(arena),
+                             .ignored = arena_list(arena),
                              .seen = arena_map(arena),
                              .exams = ARENA_NEW(arena, Exam, RULE_COUNT)};
     for (size_t i = 0; i < RULE_COUNT; i++)
@@ -190,7 +193,9 @@ static void tell_stories(Diagnosis *diagnosis)
     }
     for (size_t i = 0; i < RULE_COUNT; i++)
         conclude(diagnosis, &exams[i]);
+    set_ignored_aside(diagnosis, exams->snapshot);
     g_ptr_array_sort(diagnosis->findings, compare_findings);
+    diagnosis->blind_spot = find_blind_spot(exams->arena, exams->fleet);
 }
 
 bool diagnosis_work(Diagnosis *diagnosis, const Diagnosis *previous, Deadline deadline)

@@ -34,6 +34,7 @@ typedef struct Finding {
     GPtrArray *apps;           // the FleetApps that it affects
     double since;              // when it was first seen
     double patience;           // how long it must last to be certain
+    double evidence_age;       // for this long it has not been seen anew, which does not count as lasting
     bool silent;               // it is common enough not to be shown before then
     bool suspected;
     const struct Finding *cause;
@@ -50,6 +51,9 @@ typedef struct {
 typedef struct {
     GPtrArray *findings; // the gravest cause first, each followed by its symptoms
     GPtrArray *unchecked;
+    const GPtrArray *ignores; // the user's Ignores, if they are set before the work begins
+    GPtrArray *ignored;       // the Findings that those cover, which are not among `findings`
+    const char *blind_spot;   // NULL when enough was seen to say that all is well; else what was not
     int causes, passed;
     GHashTable *seen; // every Finding by id, the silent ones too
     Exam *exams;

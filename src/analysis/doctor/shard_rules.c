@@ -50,6 +50,15 @@ static void doubt_unless_observed(Exam *exam)
 {
     if (!exam->fleet->observed)
         exam_doubt(exam, "not every controller pod could be scraped");
+    if (exam->fleet->apps_in_doubt)
+        exam_doubt(exam, "apps have moved, and not every controller pod has been scraped since");
+}
+
+// Time alone confirms nothing: every pod must say the same again after it.
+static void await_second_look(const Exam *exam, Finding *finding)
+{
+    finding->patience = SECOND_LOOK;
+    finding->evidence_age = fmax(0, exam->now - exam->fleet->observed_at);
 }
 
 void check_cluster_unowned(Exam *exam)
@@ -60,7 +69,7 @@ void check_cluster_unowned(Exam *exam)
         Finding *finding = exam_report(exam, SEVERITY_CRITICAL, group->name, "%s on %s %s no controller",
                                        exam_who(exam, group->apps), group->name, has_or_have(group->apps));
         finding->apps = group->apps;
-        finding->patience = SECOND_LOOK;
+        await_second_look(exam, finding);
         finding->fix =
             "Restart all controllers, not only the expected owner. If it comes back, pin the cluster.";
         finding->command = restart_all(exam);
@@ -81,7 +90,7 @@ void check_multi_owner(Exam *exam)
                         exam_who(exam, group->apps), group->name, has_or_have(group->apps),
                         text_join(exam->arena, pods, 3));
         finding->apps = group->apps;
-        finding->patience = SECOND_LOOK;
+        await_second_look(exam, finding);
         finding->fix =
             "Make the pods agree on the replica count and the algorithm, then restart all of them.";
         finding->command = restart_all(exam);

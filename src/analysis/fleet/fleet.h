@@ -54,6 +54,7 @@ typedef struct {
     int apps;
     const FleetApp *first_app;
     int judged_apps[OWNERSHIP_COUNT];
+    int apps_in_doubt;
     const Owner *owners;
     Ownership state;
     const ClusterMetrics *metrics; // from a pod that owns it
@@ -67,6 +68,7 @@ struct FleetApp {
     const Owner *owners;
     Ownership state;
     bool bad_destination;
+    bool just_moved; // a pod has taken it up or let it go, and another was last scraped before that
 };
 
 // A line of the shard ConfigMap.
@@ -88,6 +90,8 @@ typedef struct {
     int replicas;                // the shard count, at least 1; NONE when it cannot be known
     const char *unpredictable;   // why there is no prediction; NULL when there is one
     bool observed;               // every pod's scrape is current
+    double observed_at;          // when the oldest of those was asked for; INFINITY without any
+    int apps_in_doubt;           // they seem to have no owner or several, by scrapes that cannot be compared
     bool rolling;
 
     const Controller *newest;

@@ -1,5 +1,6 @@
 // Ownership as the pods' own metrics show it.
 #include "analysis/fleet/steps.h"
+#include "model/claims.h"
 #include "util/text.h"
 
 // How long a controller may take to hear of a new app.
@@ -17,6 +18,32 @@ static void add_owner(Arena *arena, const Owner **owners, const Controller *cont
 static bool is_newer_than(const App *app, double scraped_at)
 {
     return MAX(app->placed_at, app->created_at) > scraped_at - INFORMER_LAG;
+}
+
+static bool is_witness(const Controller *controller)
+{
+    return controller->observed && !controller->pod->terminating;
+}
+
+// `except` may be NULL.
+static double oldest_scrape(const Fleet *fleet, const Controller *except)
+{
+    double asked_at = INFINITY;
+    EACH (const Controller, controller, fleet->controllers)
+        if (controller != except && is_witness(controller))
+            asked_at = fmin(asked_at, controller->scrape->asked_at);
+    return asked_at;
+}
+
+// An older scrape of another pod may miss the other half of the move.
+static void mark_moves(const Fleet *fleet, const Controller *controller, const GPtrArray *claims)
+{
+    const double others_asked_at = oldest_scrape(fleet, controller);
+    EACH (const Claim, claim, claims) {
+        FleetApp *row = claim->since > others_asked_at ? (FleetApp *)fleet_app(fleet, claim->app) : NULL;
+        if (row)
+            row->just_moved = true;
+    }
 }
 
 static void take_claims(Arena *arena, Fleet *fleet, Controller *controller)
@@ -68,9 +95,9 @@ static void take_load(Fleet *fleet, Controller *controller)
     controller->mean_reconcile = reconciles > 0 ? controller->reconcile_load / reconciles : NAN;
 }
 
-static Ownership judge_app(const Fleet *fleet, const FleetApp *row, double scraped_at)
+static Ownership judge_app(const Fleet *fleet, const FleetApp *row)
 {
-    const bool fresh = is_newer_than(row->app, scraped_at);
+    const bool fresh = is_newer_than(row->app, fleet->observed_at);
     if (!row->owners && (row->app->skipped || (row->cluster && row->cluster->skipped)))
         return OWNERSHIP_SKIPPED;
     if (row->owners && row->owners->next && !row->bad_destination)
@@ -80,9 +107,13 @@ static Ownership judge_app(const Fleet *fleet, const FleetApp *row, double scrap
     return fleet->observed && !fresh ? OWNERSHIP_UNOWNED : OWNERSHIP_UNKNOWN;
 }
 
-static bool is_witness(const Controller *controller)
+// Nothing tells what a pod took up or let go before its first scrape, so any app may have moved until then.
+static bool has_newcomer(const Fleet *fleet)
 {
-    return controller->observed && !controller->pod->terminating;
+    EACH (const Controller, controller, fleet->controllers)
+        if (is_witness(controller) && controller->scrape->first_asked_at - ROUND_SECONDS > fleet->observed_at)
+            return true;
+    return false;
 }
 
 void fleet_observe(Arena *arena, Fleet *fleet, Controller *controller)
@@ -94,30 +125,46 @@ void fleet_observe(Arena *arena, Fleet *fleet, Controller *controller)
     controller->apps = (int)controller->scrape->claims->len;
     controller->clusters = 0;
     take_claims(arena, fleet, controller);
+    mark_moves(fleet, controller, controller->scrape->claims);
+    mark_moves(fleet, controller, controller->scrape->releases);
     take_load(fleet, controller);
 }
 
 void fleet_judge_apps(Fleet *fleet)
 {
-    double scraped_at = INFINITY;
-    EACH (const Controller, controller, fleet->controllers)
-        scraped_at = fmin(scraped_at, is_witness(controller) ? controller->scrape->asked_at : INFINITY);
+    fleet->observed_at = oldest_scrape(fleet, NULL);
+    const bool newcomer = has_newcomer(fleet);
     for (guint i = fleet->apps->len; i-- > 0;) {
         FleetApp *row = fleet->apps->pdata[i];
-        row->state = judge_app(fleet, row, scraped_at);
+        const Ownership seeming = judge_app(fleet, row);
+        const bool in_doubt =
+            (seeming == OWNERSHIP_UNOWNED || seeming == OWNERSHIP_SHARED) && (row->just_moved || newcomer);
+        row->state = in_doubt ? OWNERSHIP_UNKNOWN : seeming;
+        fleet->apps_in_doubt += in_doubt;
         fleet->failing_apps += row->app->comparison_error;
         if (row->cluster) {
             row->next_in_cluster = row->cluster->first_app;
             row->cluster->first_app = row;
             row->cluster->apps++;
+            row->cluster->apps_in_doubt += in_doubt;
             row->cluster->judged_apps[row->state]++;
         }
     }
 }
 
+// At a pod's first scrape every Secret has just been read, changed or not.
+static bool secret_is_newer(const Cluster *cluster, const Scrape *scrape)
+{
+    return cluster->secret && scrape->asked_at > scrape->first_asked_at &&
+           cluster->secret->record.read_at > scrape->asked_at;
+}
+
 static Ownership judge_cluster(const Fleet *fleet, const Cluster *cluster)
 {
     const Owner *owners = cluster->owners;
+    if (cluster->apps_in_doubt && !cluster->judged_apps[OWNERSHIP_UNOWNED] &&
+        !cluster->judged_apps[OWNERSHIP_SHARED])
+        return OWNERSHIP_UNKNOWN;
     if (owners && owners->next)
         return OWNERSHIP_SHARED;
     if (!owners &&
@@ -130,7 +177,9 @@ static Ownership judge_cluster(const Fleet *fleet, const Cluster *cluster)
     if (!fleet->observed || !owners)
         return OWNERSHIP_UNKNOWN;
     const int predicted = cluster->placement.shard, actual = owners->controller->shard;
-    return predicted != NONE && actual != NONE && actual != predicted ? OWNERSHIP_MISPLACED : OWNERSHIP_OK;
+    if (predicted == NONE || actual == NONE || actual == predicted)
+        return OWNERSHIP_OK;
+    return secret_is_newer(cluster, owners->controller->scrape) ? OWNERSHIP_UNKNOWN : OWNERSHIP_MISPLACED;
 }
 
 void fleet_judge_clusters(Fleet *fleet)

@@ -2,12 +2,15 @@
 #include "collect/metrics/scrapes.h"
 
 #include "analysis/fleet/settings.h"
+#include "collect/metrics/pace.h"
 #include "decode/prometheus.h"
+#include "model/claims.h"
 #include "model/model.h"
 #include "util/text.h"
 
-// Reading metrics is most of what an idle dashboard does, so all pods together get this much each second.
-enum { BYTES_PER_SECOND = 512 * KIB, LONGEST_REST = 5 * MINUTE, SCRAPE_SIZE_LIMIT = 256 * MIB };
+enum { SCRAPE_SIZE_LIMIT = 256 * MIB };
+// A command waits for scrapes that can be compared, but not for ever if apps keep moving.
+enum { MOST_AWAITED_SCRAPES = 3 };
 
 typedef struct {
     Scrapes *scrapes;
@@ -15,7 +18,11 @@ typedef struct {
     bool ready, answered, seen;
     Handle request;
     MetricsReader *reader;
-    double asked_at, due_at, took;
+    double asked_at, due_at;
+    double good_at; // when its last good scrape was asked for
+    Pace pace;
+    double wanted_after; // its scrape is too old to compare with the others' if it was asked for before
+    int awaited;         // scrapes since the source began to load
     size_t size;
     int failures;
     SourceState state;
@@ -61,25 +68,57 @@ void scrapes_free(Scrapes *scrapes)
     g_free(scrapes);
 }
 
+// `except` may be NULL.
+static void want_newer_scrapes(const Scrapes *scrapes, const Target *except, double time)
+{
+    GHashTableIter targets;
+    void *value;
+    g_hash_table_iter_init(&targets, scrapes->targets);
+    while (g_hash_table_iter_next(&targets, NULL, &value)) {
+        Target *target = value;
+        if (target != except)
+            target->wanted_after = fmax(target->wanted_after, time);
+    }
+}
+
+static bool is_claimed_elsewhere(Model *model, const Scrape *scrape, const char *app)
+{
+    EACH (const Scrape, other, model_list(model, KIND_METRICS))
+        if (other != scrape && scrape_claims(other, app))
+            return true;
+    return false;
+}
+
+// Has the pod just let an app go or taken one over? One that was deleted or created does not count.
+static bool shows_a_move(Model *model, const Scrape *scrape)
+{
+    EACH (const Claim, release, scrape->releases)
+        if (release->since >= scrape->asked_at && model_get(model, KIND_APP, release->app))
+            return true;
+    EACH (const Claim, claim, scrape->claims)
+        if (claim->since >= scrape->asked_at && is_claimed_elsewhere(model, scrape, claim->app))
+            return true;
+    return false;
+}
+
 static void keep_scrape(Target *target, Scrape *scrape, double now)
 {
     const Scrapes *scrapes = target->scrapes;
     Model *model = scrapes->connection->model;
     scrape->pod_uid = arena_strdup(scrape->record.arena, target->uid);
     scrape->asked_at = target->asked_at;
+    scrape->record.read_at = now;
     scrape_inherit(scrape, model_get(model, scrapes->kind, target->key));
     connection_put(scrapes->connection, scrapes->kind, scrape);
     model_remove(model, KIND_FAILED_SCRAPE, target->key);
-    model_confirm(model, scrapes->kind, now);
-
-    // One slow answer may be our own start-up; two in a row are the pod.
-    const double took = now - target->asked_at;
-    const double reading = (double)target->size * g_hash_table_size(scrapes->targets) / BYTES_PER_SECOND;
-    const double rest = isnan(scrape_window(scrape)) && target->took == 0
-                            ? 0
-                            : fmax(REST_FACTOR * fmin(took, target->took), reading);
-    target->due_at = now + fmax(scrapes->connection->interval, fmin(rest, LONGEST_REST));
-    target->took = took;
+    if (scrapes->kind == KIND_METRICS)
+        want_newer_scrapes(scrapes, target,
+                           shows_a_move(model, scrape) ? now : scrape->first_asked_at - ROUND_SECONDS);
+    pace_after_scrape(&target->pace, now, now - target->asked_at,
+                      (double)target->size * g_hash_table_size(scrapes->targets),
+                      scrapes->connection->interval);
+    target->due_at = target->pace.due_at;
+    target->good_at = target->asked_at;
     target->failures = 0;
 }
 
@@ -97,6 +136,7 @@ static void on_done(void *context, const Outcome *outcome)
         target->due_at = now + backoff_seconds(++target->failures, outcome->retry_after);
     }
     target->answered = true;
+    target->awaited++;
     target->state = scrape                                       ? SOURCE_OK
                     : state_of_failure(outcome) == SOURCE_DENIED ? SOURCE_DENIED
                                                                  : SOURCE_FAILED;
@@ -165,6 +205,37 @@ static gboolean is_gone(void *key, void *value, void *context UNUSED)
     return gone;
 }
 
+// The source is as old as its oldest scrape.
+static void confirm(const Scrapes *scrapes)
+{
+    Model *model = scrapes->connection->model;
+    double oldest = NAN;
+    EACH (const Scrape, scrape, model_list(model, scrapes->kind))
+        oldest = fmin(oldest, scrape->asked_at);
+    if (!isnan(oldest))
+        model_confirm(model, scrapes->kind, oldest);
+}
+
+static bool is_outdated(const Target *target)
+{
+    return target->answered && !target->error && target->good_at < target->wanted_after;
+}
+
+static bool is_awaited(const Target *target)
+{
+    const Scrapes *scrapes = target->scrapes;
+    return !target->answered ||
+           (is_outdated(target) && target->awaited < MOST_AWAITED_SCRAPES &&
+            model_source(scrapes->connection->model, scrapes->kind)->state == SOURCE_LOADING);
+}
+
+static double next_scrape_at(const Target *target)
+{
+    if (is_awaited(target))
+        return 0;
+    return is_outdated(target) ? fmin(target->due_at, target->pace.soonest_at) : target->due_at;
+}
+
 static void report(const Scrapes *scrapes, const Target *failing, int failing_count, bool waiting)
 {
     Model *model = scrapes->connection->model;
@@ -201,13 +272,14 @@ void scrapes_update(Scrapes *scrapes)
         if (pod->component != scrapes->component || pod->terminating || !pod->record.namespace)
             continue;
         Target *target = target_for(scrapes, pod);
-        if (!target->request && connection_due(connection, target->due_at))
+        if (!target->request && connection_due(connection, next_scrape_at(target)))
             start_scrape(target, pod);
-        waiting |= !target->answered;
+        waiting |= is_awaited(target);
         failing_count += target->error != NULL;
         failing = !failing && target->error ? target : failing;
     }
     g_hash_table_foreach_remove(scrapes->targets, is_gone, NULL);
+    confirm(scrapes);
     report(scrapes, failing, failing_count, waiting);
 }
 
@@ -223,11 +295,13 @@ static void make_due(void *key UNUSED, void *value, void *context UNUSED)
     Target *target = value;
     target->due_at = 0;
     target->answered = target->error != NULL;
+    target->awaited = 0;
 }
 
 void scrapes_reload(Scrapes *scrapes)
 {
     g_hash_table_foreach(scrapes->targets, make_due, NULL);
+    want_newer_scrapes(scrapes, NULL, connection_now(scrapes->connection));
     if (model_source(scrapes->connection->model, scrapes->kind)->state == SOURCE_OK)
         model_report(scrapes->connection->model, scrapes->kind, SOURCE_LOADING, NULL);
 }

@@ -14,6 +14,7 @@
 
 // A scan costs us about as much for each key as it costs Redis, so a large one is repeated less often.
 enum { KEYS_PER_SECOND = 250, LONGEST_REST = 15 * MINUTE, MOST_KEYS = 2000000 };
+enum { MOST_EMPTY_STEPS = 1000, MOST_PROMPT_RETRIES = 5 };
 
 struct Scan {
     Connection *connection;
@@ -24,9 +25,10 @@ struct Scan {
     uint64_t began;        // the model's serial then
     GHashTable *unchanged; // the entries that this round has found as they were
     bool abandoned;        // its answers are still coming, and nobody wants them
-    int seen, failures;
+    int seen, empty_steps, failures;
     char *error;
     bool forbidden; // that is the kind of the error
+    bool broke_off; // it came from the link or from Redis, and not from a limit of ours
     double started_at, due_at;
     double uptime; // of Redis, when the round started
 };
@@ -56,8 +58,10 @@ static void note_error(Scan *scan, const char *error)
 
 static void note_outcome(Scan *scan, const Outcome *outcome)
 {
-    if (!scan->error)
+    if (!scan->error) {
         scan->forbidden = outcome->kind == ERROR_FORBIDDEN;
+        scan->broke_off = outcome->error != NULL;
+    }
     note_error(scan, outcome->error);
 }
 
@@ -77,8 +81,10 @@ static void finish_if_done(Scan *scan)
         scan->due_at = 0;
     } else if (scan->error) {
         model_report(model, KIND_CACHE_ENTRY, scan->forbidden ? SOURCE_DENIED : SOURCE_FAILED, scan->error);
-        scan->due_at = now + fmax(backoff_seconds(++scan->failures, 0),
-                                  fmin((double)scan->seen / KEYS_PER_SECOND, LONGEST_REST));
+        // A limit would be hit again, and so may whatever has cut several scans in a row.
+        const bool prompt = scan->broke_off && scan->failures < MOST_PROMPT_RETRIES;
+        const double rest = prompt ? 0 : fmin((double)scan->seen / KEYS_PER_SECOND, LONGEST_REST);
+        scan->due_at = now + fmax(backoff_seconds(++scan->failures, 0), rest);
     } else {
         model_sweep(model, KIND_CACHE_ENTRY, is_unseen, scan);
         cache_usage_finish(scan->usage);
@@ -177,6 +183,10 @@ static void on_keys(void *context, const redisReply *reply, const Outcome *outco
         note_error(scan, "the answer to SCAN is not Redis'");
     if (!scan->error && (scan->seen += (int)MIN(reply->element[1]->elements, MOST_KEYS + 1)) > MOST_KEYS)
         note_error(scan, "Redis holds more than two million keys");
+    if (!scan->error)
+        scan->empty_steps = reply->element[1]->elements ? 0 : scan->empty_steps + 1;
+    if (scan->empty_steps > MOST_EMPTY_STEPS)
+        note_error(scan, "SCAN gives no keys, and does not end");
     if (!scan->error && headroom_now().pressure)
         note_error(scan, "not all were read, to spare the memory of the container that argotop runs in");
     if (!scan->error && !scan->abandoned) {
@@ -211,7 +221,7 @@ void scan_update(Scan *scan)
     scan->usage = cache_usage_new();
     scan->began = model_serial(model);
     scan->abandoned = false;
-    scan->seen = 0;
+    scan->seen = scan->empty_steps = 0;
     scan->uptime = info->uptime;
     scan->started_at = connection_now(connection);
     ask_for_keys(scan, "0");

@@ -38,6 +38,16 @@ static Cell finding_apps(const View *view UNUSED, const void *row)
     return number_cell(apps ? (double)apps->len : NAN, ROLE_PLAIN);
 }
 
+static Cell finding_app_names(const View *view, const void *row)
+{
+    const GPtrArray *apps = ((const Finding *)row)->apps;
+    GPtrArray *names = arena_list(view->arena);
+    if (apps)
+        EACH (const FleetApp, app, apps)
+            g_ptr_array_add(names, (char *)app_title(&app->app->record, view->snapshot->namespace));
+    return list_cell(names, ROLE_PLAIN);
+}
+
 static const Column FINDING_COLUMNS[] = {
     {.key = "severity",
      .title = "severity",
@@ -56,6 +66,8 @@ static const Column FINDING_COLUMNS[] = {
      FIELD(Finding, evidence),
      .least = 48,
      .searched = true},
+    {.key = "appNames", .format = AS_LIST, .get = finding_app_names},
+    {.key = "since", .format = AS_AGE, FIELD(Finding, since)},
     {.key = "fix", FIELD(Finding, fix)},
     {.key = "command", FIELD(Finding, command)},
     {0},
@@ -86,8 +98,9 @@ static const char *findings_caption(const View *view, const GPtrArray *rows UNUS
     const Diagnosis *diagnosis = view->diagnosis;
     const int failing = view->fleet->failing_apps;
     return arena_printf(
-        view->arena, "%s · %d rules passed · %u unchecked%s",
+        view->arena, "%s · %d rules passed · %u unchecked%s%s",
         text_count(view->arena, diagnosis->causes, "cause"), diagnosis->passed, diagnosis->unchecked->len,
+        diagnosis->ignored->len ? arena_printf(view->arena, " · %u ignored", diagnosis->ignored->len) : "",
         failing ? arena_printf(view->arena, " · %s in error (e)", text_count(view->arena, failing, "app"))
                 : "");
 }
@@ -134,13 +147,15 @@ static void doc_finding(Doc *doc, const View *view, const Finding *finding)
 static void write_report(const View *view, Doc *doc)
 {
     EACH (const Finding, finding, view->diagnosis->findings) {
-        doc->status |= finding->severity >= SEVERITY_WARNING;
         if (finding->cause)
             continue;
         doc_finding(doc, view, finding);
         doc_end(doc, 0);
     }
     doc_line(doc, ROLE_PLAIN, "%s", findings_caption(view, NULL));
+    if (view->diagnosis->blind_spot)
+        doc_line(doc, ROLE_WARNING, "%snot all was seen: %s", role_mark(ROLE_WARNING),
+                 view->diagnosis->blind_spot);
 }
 
 static const Finding *shown_finding(const View *view)
@@ -229,6 +244,25 @@ static const Table UNCHECKED_TABLE = {.key = "unchecked",
                                       .list = list_unchecked,
                                       .id = unchecked_id};
 
+static void list_ignored(const View *view, GPtrArray *rows)
+{
+    rows_add(rows, view->diagnosis->ignored);
+}
+
+static const Table IGNORED_TABLE = {.key = "ignored",
+                                    .title = "Ignored",
+                                    .columns = FINDING_COLUMNS,
+                                    .list = list_ignored,
+                                    .id = finding_id,
+                                    .open = open_finding};
+
+static const Column DOCTOR_FACTS[] = {{.key = "blindSpot", FIELD(Diagnosis, blind_spot)}, {0}};
+
+static void prepare_doctor(View *view)
+{
+    view->facts = view->diagnosis;
+}
+
 const Page DOCTOR_PAGE = {
     .name = "doctor",
     .title = "Doctor",
@@ -236,10 +270,13 @@ const Page DOCTOR_PAGE = {
         {
             {.table = &FINDINGS_TABLE, .grows = true, .focused = true, .screen_only = true},
             {.write = write_report, .command_only = true},
+            {.table = &IGNORED_TABLE, .optional = true},
             {.table = &UNCHECKED_TABLE, .optional = true},
         },
     .needs = KINDS_DOCTOR,
     .main = KIND(APP),
+    .facts = DOCTOR_FACTS,
+    .prepare = prepare_doctor,
     .needs_rates = true,
 };
 
@@ -253,6 +290,9 @@ static void write_calm_headline(const View *view, Doc *doc)
     else if (view->fleet->failing_apps)
         doc_add(doc, ROLE_WARNING, "%s%s cannot be compared (e)", role_mark(ROLE_WARNING),
                 text_count(doc->arena, view->fleet->failing_apps, "app"));
+    else if (view->diagnosis->ignored->len)
+        doc_add(doc, ROLE_DIM, "○ %s ignored, and no other found",
+                text_count(doc->arena, (int)view->diagnosis->ignored->len, "finding"));
     else
         doc_add(doc, role, "%sno problem found by %d of %d rules", role_mark(role), rules - unchecked, rules);
 }

@@ -64,13 +64,22 @@ Span source_notice(const View *view, KindSet kinds)
     return (Span){0};
 }
 
+// What is known of Redis is as old as the last scan of its keys.
+static double oldest_reading(const Snapshot *snapshot, Kind kind)
+{
+    return fmin(snapshot->sources[kind].read_at,
+                kind == KIND_REDIS ? snapshot->sources[KIND_CACHE_ENTRY].read_at : NAN);
+}
+
 static void write_light(const View *view, Doc *doc, const char *name, Kind kind, const char *fine)
 {
     const Source *source = &view->snapshot->sources[kind];
     const Role role = state_role(view->snapshot, kind);
-    const char *age = format_duration(view->arena, floor(view->now - source->read_at));
+    const double seconds =
+        view->now - (role == ROLE_GOOD ? oldest_reading(view->snapshot, kind) : source->read_at);
+    const char *age = format_duration(view->arena, floor(seconds));
     doc_add(doc, ROLE_DIM, "  %s ", name);
-    if (role == ROLE_GOOD && view->width < ROOMY_WIDTH && (fine || view->now - source->read_at < 10))
+    if (role == ROLE_GOOD && view->width < ROOMY_WIDTH && (fine || seconds < 10))
         doc_put(doc, role, "●");
     else if (role == ROLE_GOOD)
         doc_add(doc, role, "%s%s", role_mark(role), fine ? fine : age);

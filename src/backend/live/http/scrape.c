@@ -7,8 +7,8 @@
 #include "backend/live/http/tunnel.h"
 #include "util/text.h"
 
-// Seconds for a route to answer while another may do better. Where a firewall is in the way, pods/proxy
-// hangs.
+// Where a firewall is in the way, pods/proxy hangs. A slow pod looks the same, so after this many seconds
+// the port-forward is tried beside it, and the first to answer is kept.
 enum { SHORT_PATIENCE = 5 };
 
 typedef enum { DIRECT, PROXY, TUNNEL, ROUTE_COUNT } ScrapeRoute;
@@ -22,22 +22,28 @@ struct Scraper {
     GHashTable *standings;
 };
 
+typedef struct ScrapeCall ScrapeCall;
+
 typedef struct {
+    ScrapeCall *scrape;
+    Call *call; // while it runs
+    bool spent;
+} Attempt;
+
+struct ScrapeCall {
     Call call;
     Api *api;
     Arena *arena;
     PodPort pod;
     Sink sink;
     Standing *standings;
-    double started;
 
-    ScrapeRoute route;
-    Call *attempt;
-    bool spent[ROUTE_COUNT];
+    Attempt attempts[ROUTE_COUNT];
+    ev_timer impatience;
     bool has_delivered;
     int denials;
     Outcome first_failure; // other than a denial
-} ScrapeCall;
+};
 
 typedef struct {
     Answer answer;
@@ -117,11 +123,29 @@ static Call *(*const GET_BY[ROUTE_COUNT])(Api *, const PodPort *, double, Sink) 
     [TUNNEL] = get_through_tunnel,
 };
 
+// `kept` may be NULL.
+static void cancel_attempts(ScrapeCall *scrape, const Attempt *kept)
+{
+    ev_timer_stop(net_loop(scrape->api->net), &scrape->impatience);
+    for (Attempt *attempt = scrape->attempts; attempt < scrape->attempts + ROUTE_COUNT; attempt++) {
+        Call *call = attempt == kept ? NULL : g_steal_pointer(&attempt->call);
+        if (call)
+            call->cancel(call);
+    }
+}
+
+static bool is_trying(const ScrapeCall *scrape)
+{
+    for (ScrapeRoute route = 0; route < ROUTE_COUNT; route++)
+        if (scrape->attempts[route].call)
+            return true;
+    return false;
+}
+
 static void close_scrape(Call *call)
 {
     ScrapeCall *scrape = (ScrapeCall *)call;
-    if (scrape->attempt)
-        scrape->attempt->cancel(scrape->attempt);
+    cancel_attempts(scrape, NULL);
     net_free_later(scrape->api->net, scrape->arena);
 }
 
@@ -136,7 +160,7 @@ static ScrapeRoute best_route(const ScrapeCall *scrape)
 {
     ScrapeRoute best = ROUTE_COUNT;
     for (ScrapeRoute route = 0; route < ROUTE_COUNT; route++)
-        if (!scrape->spent[route] &&
+        if (!scrape->attempts[route].spent &&
             (best == ROUTE_COUNT || scrape->standings[route] < scrape->standings[best]))
             best = route;
     return best;
@@ -144,7 +168,9 @@ static ScrapeRoute best_route(const ScrapeCall *scrape)
 
 static void on_data(void *context, const char *bytes, size_t size)
 {
-    ScrapeCall *scrape = context;
+    const Attempt *attempt = context;
+    ScrapeCall *scrape = attempt->scrape;
+    cancel_attempts(scrape, attempt);
     scrape->has_delivered = true;
     scrape->sink.data(scrape->sink.context, bytes, size);
 }
@@ -153,14 +179,19 @@ static void on_done(void *context, const Outcome *outcome);
 
 static void try_route(ScrapeCall *scrape, ScrapeRoute route)
 {
-    scrape->route = route;
-    scrape->spent[route] = true;
-    const double timeout = scrape->api->timeout;
-    const bool may_hang = route == PROXY && scrape->standings[PROXY] == UNTRIED && !scrape->spent[TUNNEL];
-    const bool overdue = ev_time() - scrape->started >= timeout;
-    const double patience = may_hang || overdue ? fmin(SHORT_PATIENCE, timeout) : timeout;
-    scrape->attempt = GET_BY[route](scrape->api, &scrape->pod, patience,
-                                    (Sink){.data = on_data, .done = on_done, .context = scrape});
+    Attempt *attempt = &scrape->attempts[route];
+    *attempt = (Attempt){.scrape = scrape, .spent = true};
+    if (route == PROXY && scrape->standings[PROXY] != WORKS)
+        net_set_timer(scrape->api->net, &scrape->impatience, SHORT_PATIENCE);
+    attempt->call = GET_BY[route](scrape->api, &scrape->pod, scrape->api->timeout,
+                                  (Sink){.data = on_data, .done = on_done, .context = attempt});
+}
+
+static void on_impatience(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+{
+    ScrapeCall *scrape = timer->data;
+    if (!scrape->attempts[TUNNEL].spent)
+        try_route(scrape, TUNNEL);
 }
 
 static void give_up(ScrapeCall *scrape)
@@ -181,9 +212,10 @@ static void give_up(ScrapeCall *scrape)
 
 static void on_done(void *context, const Outcome *outcome)
 {
-    ScrapeCall *scrape = context;
-    scrape->attempt = NULL;
-    Standing *standing = &scrape->standings[scrape->route];
+    Attempt *attempt = context;
+    ScrapeCall *scrape = attempt->scrape;
+    attempt->call = NULL;
+    Standing *standing = &scrape->standings[attempt - scrape->attempts];
     if (!outcome->error || scrape->has_delivered) {
         for (ScrapeRoute route = 0; route < ROUTE_COUNT; route++)
             if (scrape->standings[route] == WORKS)
@@ -192,7 +224,7 @@ static void on_done(void *context, const Outcome *outcome)
         finish(scrape, outcome);
         return;
     }
-    if (outcome->kind == ERROR_FORBIDDEN && scrape->route != DIRECT) {
+    if (outcome->kind == ERROR_FORBIDDEN && attempt != &scrape->attempts[DIRECT]) {
         *standing = DENIED;
         scrape->denials++;
     } else {
@@ -203,6 +235,8 @@ static void on_done(void *context, const Outcome *outcome)
             scrape->first_failure.error = arena_strdup(scrape->arena, outcome->error);
         }
     }
+    if (is_trying(scrape))
+        return;
     const ScrapeRoute next = best_route(scrape);
     if (next == ROUTE_COUNT)
         give_up(scrape);
@@ -242,10 +276,10 @@ Call *scraper_start(Scraper *scraper, const PodPort *pod, Sink sink)
         .pod = address_copy_pod(arena, pod),
         .sink = sink,
         .standings = standings_for(scraper, pod->port),
-        .started = ev_time(),
     };
+    net_init_timer(&scrape->impatience, on_impatience, scrape);
     // From outside, a pod's address may well be some other machine's.
-    scrape->spent[DIRECT] =
+    scrape->attempts[DIRECT].spent =
         !scraper->api->config->service_account || !pod->ip || !g_hostname_is_ip_address(pod->ip);
     try_route(scrape, best_route(scrape));
     return &scrape->call;

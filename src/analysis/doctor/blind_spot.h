@@ -1,0 +1,7 @@
+// Whether enough was seen to say that all is well.
+#pragma once
+
+#include "analysis/fleet/fleet.h"
+
+// One line on what was not seen, or NULL.
+const char *find_blind_spot(Arena *arena, const Fleet *fleet);
