@@ -4,6 +4,7 @@
 #include "analysis/fleet/settings.h"
 #include "model/argo.h"
 #include "model/metrics.h"
+#include "model/verdict.h"
 
 #define SHARD_CONFIGMAP "argocd-app-controller-shard-cm"
 
@@ -55,6 +56,7 @@ typedef struct {
     const FleetApp *first_app;
     int judged_apps[OWNERSHIP_COUNT];
     int apps_in_doubt;
+    int app_states[APP_STATE_COUNT];
     const Owner *owners;
     Ownership state;
     const ClusterMetrics *metrics; // from a pod that owns it
@@ -69,6 +71,7 @@ struct FleetApp {
     Ownership state;
     bool bad_destination;
     bool just_moved; // a pod has taken it up or let it go, and another was last scraped before that
+    Verdict verdict; // analysis/delivery fills it in
 };
 
 // A line of the shard ConfigMap.
@@ -93,6 +96,7 @@ typedef struct {
     double observed_at;          // when the oldest of those was asked for; INFINITY without any
     int apps_in_doubt;           // they seem to have no owner or several, by scrapes that cannot be compared
     bool rolling;
+    bool period_unloaded; // the pods started before timeout.reconciliation was changed
 
     const Controller *newest;
     GPtrArray *controllers; // the pods, by shard
@@ -102,7 +106,7 @@ typedef struct {
     GHashTable *cluster_by_server;
     GPtrArray *apps; // by key
     GPtrArray *slots;
-    int failing_apps; // with a comparison error
+    int app_states[APP_STATE_COUNT];
     int cluster_states[OWNERSHIP_COUNT];
     guint steps_done;
 } Fleet;

@@ -141,7 +141,6 @@ void fleet_judge_apps(Fleet *fleet)
             (seeming == OWNERSHIP_UNOWNED || seeming == OWNERSHIP_SHARED) && (row->just_moved || newcomer);
         row->state = in_doubt ? OWNERSHIP_UNKNOWN : seeming;
         fleet->apps_in_doubt += in_doubt;
-        fleet->failing_apps += row->app->comparison_error;
         if (row->cluster) {
             row->next_in_cluster = row->cluster->first_app;
             row->cluster->first_app = row;

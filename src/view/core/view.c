@@ -1,7 +1,7 @@
 // Cells and their formats, ranking rows, and the details that a page waits for.
 #include "view/core/view.h"
 
-enum { MOST_RANKS = 16, LIST_ITEMS_SHOWN = 8 };
+enum { MOST_RANKS = UINT8_MAX + 1, LIST_ITEMS_SHOWN = 8 };
 
 View view_of_report(const Report *report, Arena *arena, Place place, double now)
 {
@@ -190,21 +190,4 @@ const Detail *need_detail(Doc *doc, const View *view, DetailType type, const cha
 void want_detail(const View *view, GPtrArray *keys, DetailType type, const char *subject)
 {
     g_ptr_array_add(keys, (char *)detail_key(view->arena, type, subject));
-}
-
-const char *short_revisions(Arena *arena, const char *revisions)
-{
-    enum { COMMIT_SIZE = 40, SHORT_SIZE = 7 };
-    char *result = arena_strdup(arena, revisions), *out = result;
-    for (const char *rest = revisions; rest && *rest;) {
-        const size_t size = strcspn(rest, ",");
-        const bool is_commit = size >= COMMIT_SIZE && strspn(rest, "0123456789abcdef") == size;
-        const size_t kept = is_commit ? SHORT_SIZE : size;
-        memcpy(out, rest, kept);
-        out += kept;
-        rest += size;
-        *out++ = *rest;
-        rest += *rest == ',';
-    }
-    return result;
 }

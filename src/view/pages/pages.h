@@ -59,7 +59,7 @@ void cluster_row_apps(const View *view, const void *row, GPtrArray *apps);
     .columns = CLUSTER_COLUMNS, .id = cluster_id, .opens = &CLUSTER_PAGE, .apps = cluster_row_apps,          \
     .kind = ROW_CLUSTER, .sources = KIND(CLUSTER) | KINDS_APPS
 
-CellGetter app_note, app_labels, entry_state, hpa_status, hpa_metrics;
+CellGetter app_state, app_labels, entry_state, hpa_status, hpa_metrics;
 int app_urgency(const View *view, const void *row);
 // For rows that are records.
 int rank_installation_first(const View *view, const void *row);
@@ -73,6 +73,7 @@ void write_entry(const View *view, Doc *doc);
 void write_headline(const View *view, Doc *doc, Doc *aside);
 Cell owners_cell(const View *view, const Owner *owners, bool known);
 Role ownership_role(Ownership state);
+Role app_state_role(AppState state);
 Role sync_role(const char *status);
 Role health_role(const char *status);
 Role severity_role(Severity severity);
