@@ -20,6 +20,7 @@ static const Fleet *fleet_now(void)
 {
     Fleet *fleet = fleet_begin(scratch, snapshot());
     fleet_work(scratch, fleet, NO_DEADLINE);
+    delivery_work(delivery_begin(scratch, fleet), NO_DEADLINE);
     return fleet;
 }
 
@@ -40,7 +41,8 @@ static void assert_in_doubt(void)
 {
     assert_d_is("unknown");
     assert_int_equal(fleet_app(fleet_now(), "argocd/d1")->state, OWNERSHIP_UNKNOWN);
-    assert_int_equal(diagnose(NULL)->findings->len, 0);
+    assert_null(g_hash_table_lookup(diagnose(NULL)->seen, "cluster-unowned d"));
+    assert_null(g_hash_table_lookup(diagnose(NULL)->seen, "cluster-multi-owner d"));
     assert_has(diagnose(NULL)->blind_spot, "ownership of 2 apps has changed");
 }
 

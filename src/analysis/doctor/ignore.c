@@ -66,6 +66,21 @@ static bool is_ignored(const GPtrArray *ignores, const Snapshot *snapshot, const
     return true;
 }
 
+// A group of apps that a known cause has taken over is that cause told once more, unless it is wider.
+static bool retells_its_cause(const Finding *finding)
+{
+    const Finding *cause = finding->cause;
+    if (!finding->is_outcome || !finding->apps || !cause || !cause->apps || cause->rule == finding->rule)
+        return false;
+    g_autoptr(GHashTable) explained = g_hash_table_new(NULL, NULL);
+    EACH (FleetApp, app, cause->apps)
+        g_hash_table_add(explained, app);
+    EACH (const FleetApp, app, finding->apps)
+        if (!g_hash_table_contains(explained, app))
+            return false;
+    return true;
+}
+
 // Of the symptoms that one rule found for an ignored cause, the gravest leads the others from now on.
 static void regroup_symptoms(const GPtrArray *findings, const Finding *cause)
 {
@@ -77,18 +92,21 @@ static void regroup_symptoms(const GPtrArray *findings, const Finding *cause)
     }
     EACH (Finding, finding, findings) {
         const Finding *lead = g_hash_table_lookup(leads, finding->rule);
-        if (finding->cause == cause)
-            finding->cause = lead == finding ? NULL : lead;
+        if (finding->cause != cause)
+            continue;
+        finding->cause = lead == finding ? NULL : lead;
+        finding->reach = MAX(finding->reach, finding->apps ? finding->apps->len : 0);
     }
 }
 
 void set_ignored_aside(Diagnosis *diagnosis, const Snapshot *snapshot)
 {
-    if (!diagnosis->ignores)
+    if (!diagnosis->ignores || !diagnosis->ignores->len)
         return;
     guint kept = 0;
     EACH (Finding, finding, diagnosis->findings) {
-        if (is_ignored(diagnosis->ignores, snapshot, finding))
+        if (is_ignored(diagnosis->ignores, snapshot, finding) ||
+            (retells_its_cause(finding) && is_ignored(diagnosis->ignores, snapshot, finding->cause)))
             g_ptr_array_add(diagnosis->ignored, finding);
         else
             diagnosis->findings->pdata[kept++] = finding;

@@ -12,5 +12,5 @@ typedef struct {
 
 // NULL if there is none, with an error that names the nearest.
 const Rule *rule_named(const char *name, GError **error);
-// Moves what the diagnosis' `ignores` cover from its `findings` to its `ignored`. Their symptoms stay.
+// Moves what the diagnosis' `ignores` cover from its `findings` to its `ignored`.
 void set_ignored_aside(Diagnosis *diagnosis, const Snapshot *snapshot);

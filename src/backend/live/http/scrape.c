@@ -179,6 +179,7 @@ static void on_done(void *context, const Outcome *outcome);
 
 static void try_route(ScrapeCall *scrape, ScrapeRoute route)
 {
+    g_assert(route < ROUTE_COUNT);
     Attempt *attempt = &scrape->attempts[route];
     *attempt = (Attempt){.scrape = scrape, .spent = true};
     if (route == PROXY && scrape->standings[PROXY] != WORKS)
