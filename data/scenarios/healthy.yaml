@@ -7,7 +7,7 @@ fleet:
   algorithm: legacy
   broken-app: true
 steps:
-  - caption: A simulated Argo CD. Keys 1 to 7 open the panes, and ? lists every key.
+  - caption: A simulated Argo CD. Keys 1 to 8 open the panes, and ? lists every key.
     hold: 20s
   - caption: "Shards (2): + simulates one more controller, and A carries that out."
     hold: 20s

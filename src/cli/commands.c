@@ -1,5 +1,6 @@
 // One row for each command.
 #include "cli/options.h"
+#include "view/pages/costs.h"
 #include "view/pages/pages.h"
 
 const Command COMMANDS[] = {
@@ -10,6 +11,7 @@ const Command COMMANDS[] = {
     {.name = "cache", .help = "what Redis holds", .page = &CACHE_PAGE},
     {.name = "scalers", .help = "HPAs, VPAs and node groups", .page = &SCALERS_PAGE},
     {.name = "doctor", .help = "what is wrong, why, and how to mend it", .page = &DOCTOR_PAGE},
+    {.name = "costs", .help = "what takes the controllers' time, costliest first", .page = &COSTS_PAGE},
     {.name = "simulate",
      .help = "what a resharding, or another load on an HPA, would do",
      .page = &SIMULATION_PAGE},

@@ -1,6 +1,7 @@
 // One row for each option; parsing, checking and the help all come from those.
 #include "cli/options.h"
 
+#include "analysis/costs/costs.h"
 #include "engine/installation.h"
 
 #include <getopt.h>
@@ -22,7 +23,7 @@ typedef struct {
 } Option;
 
 #define INTO(member) offsetof(Options, member)
-#define TABLES "overview shards queues apps cache scalers errors"
+#define TABLES "overview shards queues apps cache scalers costs errors"
 #define ACTIONS "refresh sync terminate"
 
 static const Option OPTIONS[] = {
@@ -129,9 +130,15 @@ static const Option OPTIONS[] = {
      .help = "watch that long; or wait that long for a controller (45s)",
      .takes = TAKES_SECONDS,
      .offset = INTO(duration),
-     .commands = "doctor queues " ACTIONS,
+     .commands = "doctor queues costs " ACTIONS,
      .least = 0.1,
      .most = DAY},
+    {.name = "by",
+     .value = "WHAT",
+     .help = "add up by app, cluster or repo",
+     .takes = TAKES_TEXT,
+     .offset = INTO(by),
+     .commands = "costs"},
     {.name = "replicas",
      .value = "N",
      .help = "try that many shards",
@@ -407,6 +414,8 @@ static bool check_combination(const Options *options, const bool *given, GError 
     }
     if (options->output && !options_want_json(options) && !text_is(options->output, "table"))
         return fail(error, "--output takes table or json, not \"%s\"", options->output);
+    if (options->by && costs_by_named(options->by) == COSTS_BY_COUNT)
+        return fail(error, "--by takes app, cluster or repo, not \"%s\"", options->by);
     if (options->namespace && !text_is_namespace(options->namespace))
         return fail(error, "\"%s\" is not a namespace's name", options->namespace);
     if (options->redis && !is_redis_address(options->redis))

@@ -37,6 +37,7 @@ typedef struct {
     const char *output, *filter, *sort;
     double duration; // --for
     bool show_secrets;
+    const char *by;
 
     int replicas;
     const char *algorithm, *balance, *add_cluster, *remove_cluster, *fail_pod, *hpa;

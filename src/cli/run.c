@@ -2,6 +2,7 @@
 #include "cli/run.h"
 
 #include "cli/print.h"
+#include "view/pages/costs.h"
 #include "view/pages/pages.h"
 #include "view/pages/sources.h"
 
@@ -120,6 +121,11 @@ static const void *choices_for(const Run *run, const Page *page)
         choices->show_secrets = options->show_secrets;
         return choices;
     }
+    if (options->command && options->command->page == &COSTS_PAGE) {
+        CostsChoices *choices = ARENA_NEW(run->arena, CostsChoices, 1);
+        choices->period = isnan(options->duration) ? PERIOD_RECENT : PERIOD_WATCHED;
+        return choices;
+    }
     SimulationChoices *choices = ARENA_NEW(run->arena, SimulationChoices, 1);
     choices->what_if = options->what_if;
     return page == &SIMULATION_PAGE || page == &PLAN_PAGE ? choices : NULL;
@@ -177,5 +183,7 @@ int run_command(Installation *installation, const Options *options)
                        : options->plan ? &PLAN_PAGE
                        : command       ? command->page
                                        : &OVERVIEW_PAGE;
+    if (page == &COSTS_PAGE)
+        page = &COSTS_BY_PAGES[costs_by_named(text_or(options->by, "app"))];
     return command && command->arguments == ARGUMENTS_APPS ? run_action(&run) : run_page(&run, page);
 }

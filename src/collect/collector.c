@@ -3,6 +3,7 @@
 
 #include "collect/details.h"
 #include "collect/follow_ups.h"
+#include "collect/logs/logs.h"
 #include "collect/metrics/scrapes.h"
 #include "collect/redis/redis.h"
 #include "collect/redis/scan.h"
@@ -18,6 +19,7 @@ struct Collector {
     Discovery *discovery;
     Feeds *feeds;
     Scrapes *controllers, *repo_servers;
+    Logs *logs;
     Secrets *secrets;
     Redis *redis;
     Scan *scan;
@@ -40,6 +42,7 @@ static void update(void *context)
     if (!collector->paused) {
         scrapes_update(collector->controllers);
         scrapes_update(collector->repo_servers);
+        logs_update(collector->logs);
         secrets_update(collector->secrets);
         redis_update(collector->redis);
         scan_update(collector->scan);
@@ -61,6 +64,7 @@ Collector *collector_new(Backend *backend, const CollectorOptions *options)
         .feeds = feeds_new(connection),
         .controllers = scrapes_new(connection, COMPONENT_CONTROLLER, KIND_METRICS),
         .repo_servers = scrapes_new(connection, COMPONENT_REPO_SERVER, KIND_REPO_METRICS),
+        .logs = logs_new(connection),
         .secrets = secrets,
         .redis = redis_new(connection, secrets,
                            (RedisHints){.address = options->redis,
@@ -85,6 +89,7 @@ void collector_free(Collector *collector)
     scan_free(collector->scan);
     redis_free(collector->redis);
     secrets_free(collector->secrets);
+    logs_free(collector->logs);
     scrapes_free(collector->repo_servers);
     scrapes_free(collector->controllers);
     feeds_free(collector->feeds);
@@ -113,6 +118,7 @@ static void stop_reading(Collector *collector, KindSet kinds)
     feeds_stop(collector->feeds, kinds);
     scrapes_stop(collector->controllers, kinds);
     scrapes_stop(collector->repo_servers, kinds);
+    logs_stop(collector->logs, kinds);
     redis_stop(collector->redis, kinds);
     scan_stop(collector->scan, kinds);
     follow_ups_stop(collector->follow_ups, kinds);
@@ -128,7 +134,7 @@ void collector_need(Collector *collector, KindSet kinds)
     kinds |= kinds & KIND(CACHE_ENTRY) ? KIND(REDIS) : 0;
     kinds |= kinds & KIND(REDIS) ? KIND(SERVICE) : 0;
     kinds |= kinds & (KIND(REDIS) | KIND(FOREIGN_APP)) ? KINDS_SETTINGS : 0;
-    kinds |= kinds & (KIND(METRICS) | KIND(REPO_METRICS)) ? KIND(POD) : 0;
+    kinds |= kinds & (KIND(METRICS) | KIND(REPO_METRICS) | KIND(WORK_LOG)) ? KIND(POD) : 0;
     // Secrets are read only when a setting names one.
     kinds &= ~KIND(SECRET);
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
@@ -149,8 +155,10 @@ void collector_show(Collector *collector, const GPtrArray *keys)
 void collector_pause(Collector *collector, bool paused)
 {
     collector->paused = paused;
-    if (paused)
+    if (paused) {
         feeds_pause(collector->feeds, ~KINDS_NEVER_PAUSED);
+        logs_pause(collector->logs);
+    }
     connection_wake(collector->connection);
 }
 

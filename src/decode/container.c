@@ -145,5 +145,6 @@ Container decode_container(Arena *arena, const cJSON *pod)
     result.env_from = read_variables(arena, container, "envFrom", pod);
     result.mounts = read_mounts(arena, container, spec);
     result.memory_limit = json_quantity_milli(container, "resources.limits.memory") / 1000;
+    result.cpu_limit = json_quantity_milli(container, "resources.limits.cpu") / 1000;
     return result;
 }

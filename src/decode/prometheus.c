@@ -7,7 +7,7 @@ enum { MOST_LABELS = 64 };
 
 struct MetricsReader {
     Scrape *scrape;
-    GPtrArray *claims, *queues, *clusters, *events, *repos;
+    GPtrArray *claims, *queues, *clusters, *events, *repos, *remotes;
     GHashTable *cluster_by_server;
     GString *line;
     int series;
@@ -168,6 +168,14 @@ static void read_pending(Series *series)
     g_ptr_array_add(series->reader->repos, repo);
 }
 
+static void read_remote(Series *series)
+{
+    RemoteMetrics *remote = ARENA_NEW(series->arena, RemoteMetrics, 1);
+    remote->repo = text_keep(series->arena, label(series, "repo"));
+    g_ptr_array_add(series->reader->remotes, remote);
+    count(series, &remote->seconds, remote->repo, label(series, "request_type"));
+}
+
 static void read_render_wait(Series *series)
 {
     observe(series, &series->reader->scrape->render_wait, "render", "wait");
@@ -179,6 +187,8 @@ static void read_process(Series *series)
         series->reader->scrape->process_started_at = series->value;
     else if (text_is(series->suffix, "resident_memory_bytes"))
         series->reader->scrape->memory = series->value;
+    else if (text_is(series->suffix, "cpu_seconds_total"))
+        count(series, &series->reader->scrape->cpu, "process", "cpu");
 }
 
 #define STARTS(text) text, sizeof(text) - 1
@@ -191,6 +201,8 @@ static const struct {
     {STARTS("argocd_app_reconcile_sum"), read_reconcile_seconds},
     {STARTS("argocd_app_reconcile_count"), read_reconciles},
     {STARTS("argocd_cluster_"), read_cluster},
+    {STARTS("argocd_git_request_duration_seconds_sum"), read_remote},
+    {STARTS("argocd_oci_request_duration_seconds_sum"), read_remote},
     {STARTS("argocd_redis_request_total"), read_redis},
     {STARTS("argocd_repo_pending_request_total"), read_pending},
     {STARTS("argocd_repo_parallelism_wait_duration_seconds"), read_render_wait},
@@ -276,6 +288,7 @@ MetricsReader *metrics_reader_new(const Record *pod)
     scrape->clusters = reader->clusters = arena_list(arena);
     scrape->events = reader->events = arena_list(arena);
     scrape->repos = reader->repos = arena_list(arena);
+    scrape->remotes = reader->remotes = arena_list(arena);
     scrape->counters = arena_map(arena);
     scrape->process_started_at = scrape->memory = scrape->mark_times[0] = scrape->mark_times[1] = NAN;
     reader->cluster_by_server = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

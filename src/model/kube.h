@@ -48,7 +48,7 @@ typedef struct {
     guint command_size;
     int index;
     const GPtrArray *env, *env_from, *mounts;
-    double memory_limit;
+    double memory_limit, cpu_limit; // in bytes and cores
 } Container;
 
 typedef struct {

@@ -53,6 +53,12 @@ typedef struct {
     double pending;
 } RepoMetrics;
 
+// How long a repo-server has waited for one kind of request to a Git server or a registry.
+typedef struct {
+    const char *repo;
+    Counter seconds;
+} RemoteMetrics;
+
 typedef struct {
     Record record;
     const char *pod_uid;
@@ -60,7 +66,8 @@ typedef struct {
     double process_started_at, memory;
     double mark_times[2];    // NAN without an earlier scrape of the same process
     const GPtrArray *claims; // by app
-    const GPtrArray *queues, *clusters, *events, *repos;
+    const GPtrArray *queues, *clusters, *events, *repos, *remotes;
+    Counter cpu; // in seconds, without the processes that it starts
     Counter redis_requests, redis_failures;
     Histogram render_wait;
     GHashTable *counters; // every Counter above, by a name that is the same in the next scrape

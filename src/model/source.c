@@ -30,6 +30,7 @@ static const struct {
     [KIND_NODE_POOL] = {.name = "karpenter", .optional = true},
     [KIND_PENDING_POD] = {.name = "pending pods"},
     [KIND_SCALE_UP_EVENT] = {.name = "scale-up events"},
+    [KIND_WORK_LOG] = {.name = "reconcile logs"},
     [KIND_DETAIL] = {.name = "details"},
     [KIND_CACHE_USAGE] = {.name = "cache usage"},
     [KIND_CORRUPT_ENTRY] = {.name = "corrupt entries"},

@@ -29,6 +29,7 @@ typedef enum {
     KIND_NODE_POOL,
     KIND_PENDING_POD,
     KIND_SCALE_UP_EVENT,
+    KIND_WORK_LOG,
     // The rest have no source of their own.
     KIND_DETAIL,      // what was fetched because it is open on the screen
     KIND_CACHE_USAGE, // as of the last whole scan

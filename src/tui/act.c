@@ -18,9 +18,10 @@ static const char *single_app(Ui *ui)
     const App *app = entry ? entry_app(ui_snapshot(ui), entry) : NULL;
     if (page->place.page->about_app)
         return page->place.subject;
-    return app                                   ? app->record.key
-           : open_page_row_kind(page) == ROW_APP ? app_id(NULL, open_page_row(page))
-                                                 : NULL;
+    return app ? app->record.key
+           : open_page_row_kind(page) == ROW_APP
+               ? open_page_frame(page)->panel->table->id(open_page_view(page), open_page_row(page))
+               : NULL;
 }
 
 bool on_app(Ui *ui)

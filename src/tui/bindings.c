@@ -19,7 +19,7 @@ const Binding BINDINGS[] = {
     {.name = "previous-panel", .keys = "Left h", .help = "to the previous panel", .run = previous_panel},
     {.name = "next-pane",
      .keys = "Tab",
-     .help = "to the next pane; 1 to 7 go straight to one",
+     .help = "to the next pane; 1 to 8 go straight to one",
      .run = next_pane,
      .ignores_rows = true},
     {.name = "previous-pane",

@@ -223,7 +223,7 @@ void mark_all(Ui *ui)
     const Frame *frame = frame_of(ui);
     if (frame->panel->table->kind == ROW_APP)
         EACH (const void, row, frame->rows)
-            g_hash_table_add(ui->session.marks, g_strdup(app_id(NULL, row)));
+            g_hash_table_add(ui->session.marks, g_strdup(frame->panel->table->id(open_page_view(ui_page(ui)), row)));
 }
 
 static const char *text_to_copy(OpenPage *page)

@@ -93,7 +93,7 @@ static bool read_binding(const cJSON *entry, int *keys, GError **error)
         if (bad)
             return yaml_fail(error, value,
                              "\"%s\" cannot be bound; an action takes up to %d keys such as r, Ctrl-R, F5 or "
-                             "PgDn, and 1 to 7 are the panes'",
+                             "PgDn, and 1 to 8 are the panes'",
                              bad, MOST_KEYS);
     }
     return true;

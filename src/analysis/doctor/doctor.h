@@ -6,7 +6,15 @@
 typedef enum { SEVERITY_INFO, SEVERITY_WARNING, SEVERITY_CRITICAL } Severity;
 
 // Where the rows are that a finding is about, when they are not apps.
-typedef enum { TOPIC_SHARDS, TOPIC_CLUSTERS, TOPIC_QUEUES, TOPIC_CACHE, TOPIC_HPAS, TOPIC_NODES } Topic;
+typedef enum {
+    TOPIC_SHARDS,
+    TOPIC_CLUSTERS,
+    TOPIC_QUEUES,
+    TOPIC_CACHE,
+    TOPIC_HPAS,
+    TOPIC_NODES,
+    TOPIC_COSTS
+} Topic;
 
 typedef struct Exam Exam;
 
@@ -61,4 +69,4 @@ Diagnosis *diagnosis_begin(Arena *arena, const Fleet *fleet);
 bool diagnosis_work(Diagnosis *diagnosis, const Diagnosis *previous, Deadline deadline);
 const char *severity_name(Severity severity);
 
-#define KINDS_DOCTOR (KINDS_ALL & ~(KIND(VPA_PODS) | KIND(CLUSTER_HASH) | KIND(PROJECT)))
+#define KINDS_DOCTOR (KINDS_ALL & ~(KIND(VPA_PODS) | KIND(CLUSTER_HASH) | KIND(PROJECT) | KIND(WORK_LOG)))

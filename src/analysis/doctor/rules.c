@@ -54,6 +54,7 @@ const Rule RULES[] = {
      .check = check_reconcile_storm,
      .needs = OWNERSHIP,
      .meaning = "A resource that keeps changing wakes these apps again and again.",
+     .topic = TOPIC_COSTS,
      .quiet_in_rollout = true,
      .one_story = true},
     {.name = "cluster-unreachable",

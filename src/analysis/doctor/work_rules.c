@@ -125,7 +125,8 @@ static void report_storm(Exam *exam, const Cluster *cluster, const Scrape *scrap
     finding->fix =
         arena_printf(arena,
                      "In argocd-cm add resource.customizations.ignoreResourceUpdates.%s, or exclude "
-                     "the kind. Or turn off the project's orphaned-resource monitoring.",
+                     "the kind. Or turn off the project's orphaned-resource monitoring. "
+                     "argotop costs names the apps, and what wakes them.",
                      suspect ? customization_name(arena, suspect->kind) : "<group>_<kind>");
 }
 

@@ -225,10 +225,8 @@ Reply *apiserver_reply(World *world, Arena *arena, const ApiRequest *request)
         return reply_refusal(
             arena, 404,
             arena_printf(arena, "%s \"%s\" not found", TYPE_NAMES[query->type].plural, query->name));
-    if (query->type == TYPE_POD && text_is(query->subresource, "log")) {
-        query->reply.write = NULL;
-        return &query->reply;
-    }
+    if (query->type == TYPE_POD && text_is(query->subresource, "log"))
+        return pod_log_reply(arena, query->object, text_or(parameters, ""));
     if (query->subresource)
         return reply_refusal(arena, 404, "the server could not find the requested resource");
     query->reply.write = write_object;

@@ -105,6 +105,13 @@ static void write_app(Emitter *out, const SimApp *app)
     g_string_append(out->text, "\"} 1\n");
 }
 
+// A process does a little even while it has no work.
+static void write_cpu(Emitter *out, const SimPod *pod, double busy_seconds)
+{
+    emit(out, "process_cpu_seconds_total %.2f\n",
+         0.02 * (pod->object.world->now - pod->started_at) + busy_seconds);
+}
+
 static void write_process(Emitter *out, const SimPod *pod, double memory, double requests, double failures)
 {
     const char *name = pod->owner->object.name;
@@ -130,6 +137,7 @@ static void write_controller(Emitter *out, const SimController *controller)
     write_queue(out, "app_operation_processing_queue", &controller->queues[QUEUE_OPERATION], world->now);
     for (size_t i = 0; i < G_N_ELEMENTS(QUIET); i++)
         write_queue(out, QUIET[i], &(WorkQueue){0}, world->now);
+    write_cpu(out, controller->pod, 0.08 * controller->queues[QUEUE_REFRESH].work.sum);
     write_process(out, controller->pod, memory, controller->redis_requests, controller->redis_failures);
 }
 
@@ -169,6 +177,7 @@ static void write_repo_server(Emitter *out, const SimPod *pod)
         if (pending[service->index])
             emit(out, "argocd_repo_pending_request_total{repo='%s'} %d\n", service->repo,
                  pending[service->index]);
+    write_cpu(out, pod, (0.002 * world->cache_hits + 0.2 * world->cache_misses) / pod->owner->replicas);
     write_process(out, pod, (310.0 + 17 * pod->ordinal) * MIB, floor((world->now - pod->started_at) * 4), 0);
 }
 

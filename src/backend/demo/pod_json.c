@@ -60,9 +60,9 @@ static void write_spec(Emitter *out, const SimWorkload *workload, const PodTempl
     const SimRole role = workload->role;
     emit(out,
          "'spec':{'containers':[{'name':'%s','image':'%s','ports':[{'containerPort':%d}],"
-         "'resources':{'requests':{'cpu':'%dm','memory':'%dMi'},'limits':{'memory':'%dMi'}}",
+         "'resources':{'requests':{'cpu':'%dm','memory':'%dMi'},'limits':{'cpu':'%dm','memory':'%dMi'}}",
          pod_json_container(workload), CONTAINERS[role].image, CONTAINERS[role].port, template->cpu,
-         template->memory, template->memory);
+         template->memory, 2 * template->cpu, template->memory);
     if (role != ROLE_SHOP && role != ROLE_REDIS)
         emit(out, ",'args':['/usr/local/bin/%s']", workload->object.name);
     if (role != ROLE_SHOP)

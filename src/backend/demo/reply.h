@@ -18,6 +18,7 @@ typedef struct Reply {
 
 // A reply lives in the arena. A write takes effect at once.
 Reply *apiserver_reply(World *world, Arena *arena, const ApiRequest *request);
+Reply *pod_log_reply(Arena *arena, const Object *object, const char *query);
 Reply *exporter_reply(World *world, Arena *arena, const PodPort *address);
 
 static inline Reply *reply_refusal(Arena *arena, int status, const char *error)

@@ -60,6 +60,7 @@ static void finish_refresh(SimController *controller, SimApp *app, double second
         controller->redis_requests += REDIS_REQUESTS_PER_REFRESH;
     else
         controller->redis_failures += REDIS_REQUESTS_PER_REFRESH;
+    pod_log_refresh(controller->log, app, seconds);
     reconcile_finish_refresh(app, controller->pod->started_at);
     enqueue(&controller->queues[QUEUE_OPERATION], app);
 }
@@ -232,6 +233,7 @@ void shards_start(SimPod *pod)
         .algorithm = world->algorithm,
         .shard = world->dynamic ? take_slot(pod) : sharding_pod_shard(count, (int)pod->ordinal),
         .known_clusters = g_array_new(FALSE, TRUE, sizeof(KnownCluster)),
+        .log = pod_log_new(),
         .queues = {{.controller = controller,
                     .workers = world->status_workers,
                     .queued = g_hash_table_new(NULL, NULL)},
@@ -268,5 +270,6 @@ void shards_stop(SimPod *pod)
         g_hash_table_unref(controller->queues[index].queued);
     }
     g_array_unref(controller->known_clusters);
+    pod_log_free(controller->log);
     g_free(controller);
 }

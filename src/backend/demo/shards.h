@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/demo/inventory.h"
+#include "backend/demo/pod_log.h"
 #include "backend/demo/rollout.h"
 
 // Upstream's buckets: one for each power of ten from 1e-8 to 1000 seconds, and one for the rest.
@@ -46,6 +47,7 @@ struct SimController {
     int shard;              // NONE while no slot is free
     GArray *known_clusters; // by the cluster's index
     WorkQueue queues[QUEUE_COUNT];
+    PodLog *log;
     double redis_requests, redis_failures;
 };
 

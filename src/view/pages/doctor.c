@@ -1,4 +1,5 @@
 // The Doctor pane, a finding's page, and the line at the top of the screen.
+#include "view/pages/costs.h"
 #include "view/pages/pages.h"
 #include "view/pages/sources.h"
 
@@ -180,25 +181,29 @@ static const char *copy_shown_fix(const View *view)
 
 static const Table FINDING_APPS_TABLE = {.title = "Apps concerned", .list = list_finding_apps, APP_ROWS};
 
-#define FINDING_PAGE(rows)                                                                                   \
+#define FINDING_PAGE(rows, ...)                                                                              \
     {                                                                                                        \
         .name = "finding", .title = "Finding",                                                               \
         .panels = {{.write = write_finding, .title = "Finding · c copies the fix", .grows = true},           \
                    {.table = &(rows), .grows = true, .focused = true}},                                      \
-        .copy = copy_shown_fix                                                                               \
+        .copy = copy_shown_fix, __VA_ARGS__                                                                  \
     }
 
 static Place open_finding(const View *view, const void *row)
 {
     static const Page WITH_APPS = FINDING_PAGE(FINDING_APPS_TABLE);
     static const Page BY_TOPIC[] = {
-        [TOPIC_SHARDS] = FINDING_PAGE(SHARDS_TABLE), [TOPIC_CLUSTERS] = FINDING_PAGE(CLUSTERS_TABLE),
-        [TOPIC_QUEUES] = FINDING_PAGE(QUEUES_TABLE), [TOPIC_CACHE] = FINDING_PAGE(FAMILIES_TABLE),
-        [TOPIC_HPAS] = FINDING_PAGE(HPAS_TABLE),     [TOPIC_NODES] = FINDING_PAGE(NODE_GROUPS_TABLE),
+        [TOPIC_SHARDS] = FINDING_PAGE(SHARDS_TABLE),
+        [TOPIC_CLUSTERS] = FINDING_PAGE(CLUSTERS_TABLE),
+        [TOPIC_QUEUES] = FINDING_PAGE(QUEUES_TABLE),
+        [TOPIC_CACHE] = FINDING_PAGE(FAMILIES_TABLE),
+        [TOPIC_HPAS] = FINDING_PAGE(HPAS_TABLE),
+        [TOPIC_NODES] = FINDING_PAGE(NODE_GROUPS_TABLE),
+        [TOPIC_COSTS] = FINDING_PAGE(APP_COSTS_TABLE, .needs = KINDS_COSTS, .prepare = prepare_costs),
     };
     const Finding *finding = row;
-    const bool by_apps =
-        finding->apps && finding->apps->len && !table_find(view, &QUEUES_TABLE, finding->subject);
+    const bool by_apps = finding->rule->topic != TOPIC_COSTS && finding->apps && finding->apps->len &&
+                         !table_find(view, &QUEUES_TABLE, finding->subject);
     return (Place){.page = by_apps ? &WITH_APPS : &BY_TOPIC[finding->rule->topic], .subject = finding->id};
 }
 

@@ -1,4 +1,5 @@
 // The Overview, and the order of the panes.
+#include "view/pages/costs.h"
 #include "view/pages/pages.h"
 
 const Page OVERVIEW_PAGE = {
@@ -18,5 +19,6 @@ const Page OVERVIEW_PAGE = {
 };
 
 const Page *const PANES[PANE_COUNT] = {
-    &OVERVIEW_PAGE, &SHARDS_PAGE, &QUEUES_PAGE, &APPS_PAGE, &CACHE_PAGE, &SCALERS_PAGE, &DOCTOR_PAGE,
+    &OVERVIEW_PAGE, &SHARDS_PAGE,  &QUEUES_PAGE, &APPS_PAGE,
+    &CACHE_PAGE,    &SCALERS_PAGE, &DOCTOR_PAGE, &COSTS_PAGE,
 };

@@ -11,9 +11,10 @@ typedef enum {
     PANE_APPS,
     PANE_CACHE,
     PANE_SCALERS,
-    PANE_DOCTOR
+    PANE_DOCTOR,
+    PANE_COSTS,
 } Pane;
-enum { PANE_COUNT = PANE_DOCTOR + 1 };
+enum { PANE_COUNT = PANE_COSTS + 1 };
 
 // What the user has chosen for a page, as its Place's `choices`.
 typedef struct {

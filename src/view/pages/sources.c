@@ -5,7 +5,8 @@
 
 #define KINDS_POLLED                                                                                         \
     (KIND(METRICS) | KIND(REPO_METRICS) | KIND(REDIS) | KIND(CACHE_ENTRY) | KIND(CACHED_ERROR) |             \
-     KIND(CLUSTER_INFO) | KIND(CLUSTER_HASH) | KIND(REPLICA_AUDIT) | KIND(VPA_PODS) | KIND(SECRET))
+     KIND(CLUSTER_INFO) | KIND(CLUSTER_HASH) | KIND(REPLICA_AUDIT) | KIND(VPA_PODS) | KIND(SECRET) |         \
+     KIND(WORK_LOG))
 
 enum { ROOMY_WIDTH = 100 };
 

@@ -1,0 +1,145 @@
+// Remembers a controller's latest refreshes, and answers for pods/log with the lines that Argo CD writes.
+#include "backend/demo/pod_log.h"
+
+#include "backend/demo/reconcile.h"
+#include "backend/demo/reply.h"
+#include "backend/demo/shards.h"
+#include "util/text.h"
+
+// Older ones go, as when a kubelet rotates a log.
+enum { REFRESHES_KEPT = 8192, LINES_EACH = 2 };
+// The controller's levels of comparison.
+enum { WITH_RECENT = 1, WITH_LATEST = 2, WITH_RESOLVED = 3 };
+
+typedef struct {
+    const SimApp *app;
+    double at, seconds;
+    const char *reason;
+    int level;
+    bool rendered;
+} Refresh;
+
+struct PodLog {
+    Refresh ring[REFRESHES_KEPT];
+    size_t count; // ever
+};
+
+typedef struct {
+    Reply reply;
+    const SimPod *pod;
+    double started_at; // of the process that was asked
+    size_t line;       // the next
+    double since;
+    size_t room; // in bytes
+    bool follows;
+} LogReply;
+
+PodLog *pod_log_new(void)
+{
+    return g_new0(PodLog, 1);
+}
+
+void pod_log_free(PodLog *log)
+{
+    g_free(log);
+}
+
+void pod_log_refresh(PodLog *log, const SimApp *app, double seconds)
+{
+    const double now = app->object.world->now;
+    Refresh refresh = {.app = app,
+                       .at = now,
+                       .seconds = seconds,
+                       .reason = "normal refresh requested", // a webhook asks in the same way
+                       .level = WITH_RESOLVED,
+                       .rendered = reconcile_needs_rendering(app)};
+    if (app->refresh == REFRESH_HARD) {
+        refresh.reason = "hard refresh requested";
+    } else if (!app->refresh && now - app->reconciled_at > 0.8 * RESYNC_SECONDS) {
+        refresh.reason = "comparison expired, requesting refresh";
+        refresh.level = WITH_LATEST;
+    } else if (!app->refresh && app->operation.finished_at >= app->reconciled_at) {
+        refresh.reason = "controller refresh requested";
+        refresh.level = WITH_LATEST;
+    } else if (!app->refresh && (app->cluster->stormy || app->drifted != app->seen_drift ||
+                                 app->health == HEALTH_PROGRESSING)) {
+        refresh.reason = "controller refresh requested";
+        refresh.level = WITH_RECENT;
+    }
+    log->ring[log->count++ % REFRESHES_KEPT] = refresh;
+}
+
+static void write_line(Emitter *out, const Refresh *refresh, bool completed)
+{
+    const SimApp *app = refresh->app;
+    const double ms = 1000 * refresh->seconds;
+    const double git = ms * (refresh->rendered ? 0.75 : refresh->level == WITH_RECENT ? 0.1 : 0.5);
+    emit(out, "{'app-namespace':'%s','application':'%s','level':'info','project':'%s','time':'%s',",
+         app->object.namespace, app->object.name, app->service->team, emitter_time(out, refresh->at));
+    if (completed)
+        emit(out,
+             "'msg':'Reconciliation completed','comparison-level':%d,'dest-server':'%s','git_ms':%.0f,"
+             "'diff_ms':%.0f,'live_ms':%.0f,'patch_ms':%.0f,'time_ms':%.0f}\n",
+             refresh->level, app->cluster->server, git, 0.55 * (ms - git), 0.15 * (ms - git),
+             0.1 * (ms - git), ms);
+    else
+        emit(out, "'msg':'Refreshing app status (%s), level (%d)'}\n", refresh->reason, refresh->level);
+}
+
+// NULL once the process has ended, and for a pod that is no controller.
+static const PodLog *log_of(const LogReply *reading)
+{
+    const SimPod *pod = reading->pod;
+    return pod->controller && pod->started_at == reading->started_at ? pod->controller->log : NULL;
+}
+
+static ReplyProgress write_lines(Emitter *out, Reply *reply)
+{
+    LogReply *reading = (LogReply *)reply;
+    const PodLog *log = log_of(reading);
+    if (!log)
+        return REPLY_DONE;
+    const size_t end = log->count * LINES_EACH;
+    reading->line = MAX(reading->line, (log->count - MIN(log->count, REFRESHES_KEPT)) * LINES_EACH);
+    for (; reading->line < end && out->text->len < PIECE_SIZE; reading->line++) {
+        const Refresh *refresh = &log->ring[reading->line / LINES_EACH % REFRESHES_KEPT];
+        if (refresh->at >= reading->since)
+            write_line(out, refresh, reading->line % LINES_EACH);
+    }
+    reading->room -= g_string_truncate(out->text, reading->room)->len;
+    if (!reading->room)
+        return REPLY_DONE;
+    return reading->line < end ? REPLY_MORE : reading->follows ? REPLY_WAITS : REPLY_DONE;
+}
+
+static bool has_lines(const Reply *reply)
+{
+    const LogReply *reading = (const LogReply *)reply;
+    return !log_of(reading) || reading->line < log_of(reading)->count * LINES_EACH;
+}
+
+Reply *pod_log_reply(Arena *arena, const Object *object, const char *query)
+{
+    g_autoptr(GHashTable) parameters = g_uri_parse_params(query, -1, "&", G_URI_PARAMS_NONE, NULL);
+    if (!parameters)
+        return reply_refusal(arena, 400, "the query is malformed");
+    const SimPod *pod = (const SimPod *)object;
+    const int tail = text_to_int(g_hash_table_lookup(parameters, "tailLines")),
+              seconds = text_to_int(g_hash_table_lookup(parameters, "sinceSeconds")),
+              bytes = text_to_int(g_hash_table_lookup(parameters, "limitBytes"));
+    const bool previous = text_is_true(g_hash_table_lookup(parameters, "previous"));
+    const size_t lines = pod->controller ? pod->controller->log->count * LINES_EACH : 0;
+    LogReply *reading = ARENA_NEW(arena, LogReply, 1);
+    *reading = (LogReply){
+        .reply = {.outcome = {.status = HTTP_OK},
+                  .write = previous ? NULL : write_lines,
+                  .has_news = has_lines},
+        .pod = pod,
+        .started_at = pod->started_at,
+        .line = tail < 0 ? 0 : lines - MIN(lines, (size_t)tail),
+        .since = seconds > 0 ? object->world->now - seconds : 0,
+        .room = bytes > 0 ? (size_t)bytes : SIZE_MAX,
+        .follows = text_is_true(g_hash_table_lookup(parameters, "follow")),
+    };
+    return &reading->reply;
+}
