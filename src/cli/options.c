@@ -177,6 +177,14 @@ static const Option OPTIONS[] = {
      .takes = TAKES_TEXT,
      .offset = INTO(fail_pod),
      .commands = "simulate"},
+    {.name = "fill",
+     .value = "PERCENT",
+     .help = "of its memory limit that a shard may use (80)",
+     .takes = TAKES_COUNT,
+     .offset = INTO(fill),
+     .commands = "simulate",
+     .least = 1,
+     .most = 100},
     {.name = "plan",
      .help = "print only the plan, a shell script",
      .takes = TAKES_NOTHING,
@@ -378,7 +386,8 @@ static bool read_what_if(Options *options, GError **error)
                        .added_apps = NONE,
                        .added_pin = NONE,
                        .removed = options->remove_cluster,
-                       .failed_pod = options->fail_pod};
+                       .failed_pod = options->fail_pod,
+                       .fill = options->fill};
     if (options->algorithm && !change->algorithm)
         return fail(error,
                     "there is no algorithm \"%s\"; there are legacy, round-robin and consistent-hashing",

@@ -39,7 +39,7 @@ typedef struct {
     bool show_secrets;
     const char *by;
 
-    int replicas;
+    int replicas, fill;
     const char *algorithm, *balance, *add_cluster, *remove_cluster, *fail_pod, *hpa;
     double load;
     bool plan;

@@ -20,6 +20,7 @@ CONTRACT = {
     "cache": {"entries": "key family app revision bytes ttlSeconds"},
     "scalers": {"hpas": "namespace name currentReplicas desiredReplicas", "vpas": "namespace name mode",
                 "nodeGroups": "name minSize maxSize scaleUp"},
+    "costs": {"costs": "name reconciles seconds share", "pods": "pod cpuCores memoryBytes"},
     "simulate": {"clusters": "server apps from to", "shards": "shard clusters apps"},
     "doctor": {"findings": "rule severity suspected subject evidence fix", "unchecked": "rule reason"},
 }
@@ -52,6 +53,7 @@ def test_the_manual_lists_every_key(run):
     ("apps -o yaml", "table or json"), ("apps --prune", "does not go with apps"), ("aps", 'no command "aps"'),
     ("apps --sort size", 'no column "size"'), ("apps --nope", "no option --nope"), ("diff", "usage"),
     ("sync app-0003", "needs --yes"), ("refresh --shard 0", "needs --yes"), ("diff ../secrets", "not an app"),
+    ("costs --by shard", "app, cluster or repo"), ("simulate --fill 0", "from 1 to 100"),
     ("apps --w", "no option --w"), ("apps --name x", "no option --name"),
     ("apps --interval 0", "from 0.1"), ("cache --redis redis://:pw@host", "HOST:PORT"),
 ])

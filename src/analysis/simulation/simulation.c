@@ -3,6 +3,7 @@
 
 #include "analysis/sharding/balance.h"
 #include "analysis/simulation/bare_scale.h"
+#include "analysis/simulation/sizing.h"
 #include "util/text.h"
 
 #include <inttypes.h>
@@ -31,7 +32,7 @@ int fleet_pod_count(const Fleet *fleet)
 
 static double cluster_load(const Cluster *cluster, Load load)
 {
-    if (cluster->state == OWNERSHIP_SKIPPED || !cluster->apps)
+    if (!cluster_has_work(cluster))
         return 0;
     return load == LOAD_APPS        ? cluster->apps
            : load == LOAD_RESOURCES ? cluster->resources
@@ -218,6 +219,7 @@ static void sum_up(const Bench *bench)
         shards[shard].shard = shard;
         shards[shard].load = loads[shard];
         shards[shard].load_before = loads_before[shard];
+        shards[shard].memory = shards[shard].memory_before = NAN;
         shards[shard].failed = simulation->lost_shard == shard;
         g_ptr_array_add(simulation->shards, &shards[shard]);
     }
@@ -254,7 +256,7 @@ static bool check_change(Simulation *simulation, GError **error)
            fail(error, "there is no controller pod \"%s\" to fail", change->failed_pod);
 }
 
-const Simulation *simulate(Arena *arena, const Fleet *fleet, WhatIf change, GError **error)
+static bool set_up(Bench *bench, Arena *arena, const Fleet *fleet, WhatIf change, GError **error)
 {
     Simulation *simulation = ARENA_NEW(arena, Simulation, 1);
     *simulation = (Simulation){.fleet = fleet,
@@ -265,26 +267,48 @@ const Simulation *simulate(Arena *arena, const Fleet *fleet, WhatIf change, GErr
     simulation->change.removed = arena_strdup(arena, change.removed);
     simulation->change.failed_pod = arena_strdup(arena, change.failed_pod);
     const guint room = fleet->clusters->len + 1;
-    Bench bench = {.arena = arena,
-                   .simulation = simulation,
-                   .staying = arena_list(arena),
-                   .inputs = ARENA_NEW(arena, ShardInput, room),
-                   .map = ARENA_NEW(arena, Placement, room)};
-    if (!check_change(simulation, error) || !list_moves(&bench, error))
-        return NULL;
+    *bench = (Bench){.arena = arena,
+                     .simulation = simulation,
+                     .staying = arena_list(arena),
+                     .inputs = ARENA_NEW(arena, ShardInput, room),
+                     .map = ARENA_NEW(arena, Placement, room)};
+    return check_change(simulation, error) && list_moves(bench, error);
+}
 
+static void lay_out(const Bench *bench)
+{
+    const WhatIf *change = &bench->simulation->change;
+    place(bench, change->algorithm);
+    for (guint i = 0; i < bench->staying->len; i++)
+        ((Move *)bench->staying->pdata[i])->to = bench->map[i].shard;
+    if (change->balance)
+        propose_pins(bench);
+    sum_up(bench);
+}
+
+const Simulation *simulate_layout(Arena *arena, const Fleet *fleet, WhatIf change, GError **error)
+{
+    Bench bench;
+    if (!set_up(&bench, arena, fleet, change, error))
+        return NULL;
+    lay_out(&bench);
+    return bench.simulation;
+}
+
+const Simulation *simulate(Arena *arena, const Fleet *fleet, WhatIf change, GError **error)
+{
+    Bench bench;
+    if (!set_up(&bench, arena, fleet, change, error))
+        return NULL;
+    Simulation *simulation = bench.simulation;
     compare_algorithms(&bench);
-    place(&bench, simulation->change.algorithm);
-    for (guint i = 0; i < bench.staying->len; i++)
-        ((Move *)bench.staying->pdata[i])->to = bench.map[i].shard;
-    if (change.balance)
-        propose_pins(&bench);
+    lay_out(&bench);
     if (change.added_apps != NONE)
         try_new_cluster(&bench);
-    sum_up(&bench);
-    if (change.added_apps == NONE)
+    else
         simulation->spread = (Spread){.fewest_moved = simulation->moved, .most_moved = simulation->moved};
     g_ptr_array_sort(simulation->moves, compare_heaviest_first);
     simulation->bare_scale = bare_scale(arena, fleet, simulation->change.replicas);
+    simulation->sizing = size_up(arena, simulation);
     return simulation;
 }

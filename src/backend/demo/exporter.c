@@ -177,6 +177,12 @@ static void write_repo_server(Emitter *out, const SimPod *pod)
         if (pending[service->index])
             emit(out, "argocd_repo_pending_request_total{repo='%s'} %d\n", service->repo,
                  pending[service->index]);
+    // Each app's periodic refresh has its branch looked up.
+    EACH (const SimService, service, world->services)
+        emit(out, "argocd_git_request_duration_seconds_sum{repo='%s',request_type='ls-remote'} %.3f\n",
+             service->repo,
+             0.2 * service->apps->len * (world->now - pod->started_at) / RESYNC_SECONDS /
+                 pod->owner->replicas);
     write_cpu(out, pod, (0.002 * world->cache_hits + 0.2 * world->cache_misses) / pod->owner->replicas);
     write_process(out, pod, (310.0 + 17 * pod->ordinal) * MIB, floor((world->now - pod->started_at) * 4), 0);
 }

@@ -11,8 +11,8 @@
 enum { BYTES_PER_SECOND = 512 * KIB, MOST_APPS = 50000 };
 // How many seconds' allowance may be saved up, and how long a silent stream is trusted.
 enum { SAVED_SECONDS = 8, FOLLOW_SECONDS = 30, PUBLISH_SECONDS = 1 };
-// A request names how many lines it wants at most, not how many bytes. Few lines are longer than this.
-enum { LONG_LINE = KIB, LINE_LIMIT = 16 * KIB };
+// A request names how many lines it wants at most, not how many bytes. On average they are shorter than this.
+enum { LONG_LINE = 512, LINE_LIMIT = 16 * KIB };
 
 typedef enum { CATCHING_UP, FOLLOWING } Phase;
 
@@ -158,16 +158,17 @@ static void on_done(void *context, const Outcome *outcome)
 {
     Follower *follower = context;
     const double now = connection_now(follower->connection);
-    if (outcome->error) {
+    if (follower->phase == FOLLOWING) {
+        // Its container has stopped, or something on the way ends streams. Catching up tells which.
+        end_request(follower, CATCHING_UP, follower->asked_at + follower->connection->interval);
+    } else if (outcome->error) {
         set_state(follower, state_of_failure(outcome) == SOURCE_DENIED ? SOURCE_DENIED : SOURCE_FAILED,
                   outcome->error);
         end_request(follower, CATCHING_UP, now + backoff_seconds(++follower->failures, outcome->retry_after));
-    } else if (follower->phase == CATCHING_UP) {
+    } else {
+        follower->failures = 0;
         note_caught_up(follower, follower->asked_at);
         end_request(follower, FOLLOWING, now);
-    } else {
-        // Its container has stopped, or something on the way ends streams.
-        end_request(follower, CATCHING_UP, follower->asked_at + follower->connection->interval);
     }
 }
 
@@ -210,10 +211,8 @@ void follower_update(Follower *follower, const Pod *pod, int sharers)
     follower->sharers = sharers;
     earn_allowance(follower, now);
     if (follower->request && follower->phase == FOLLOWING &&
-        connection_due(connection, follower->asked_at + FOLLOW_SECONDS)) {
-        follower->failures = 0;
+        connection_due(connection, follower->asked_at + FOLLOW_SECONDS))
         end_request(follower, CATCHING_UP, now);
-    }
     if (!follower->request && connection_due(connection, follower->due_at))
         start_request(follower, pod, now);
     if (follower->state != SOURCE_OK)

@@ -23,15 +23,19 @@ static Cell measure(const Cost *cost, double number)
                   .prefix = cost->estimated ? "~" : NULL};
 }
 
-static Cell cost_share(const View *view UNUSED, const void *row)
+// In a large fleet, even the costliest app has a small share.
+static Cell cost_share(const View *view, const void *row)
 {
-    return measure(row, ((const Cost *)row)->share);
+    Cell cell = measure(row, ((const Cost *)row)->share);
+    cell.shown = cell.number < 0.1 ? arena_printf(view->arena, "%.1f%%", 100 * cell.number) : NULL;
+    return cell;
 }
 
-static Cell cost_bar(const View *view UNUSED, const void *row)
+static Cell cost_bar(const View *view, const void *row)
 {
-    const Cost *cost = row;
-    return number_cell(fmax(cost->share, 0), cost->estimated ? ROLE_PREDICTED : ROLE_ACCENT);
+    const Cost *cost = row, *costliest = costs_in(view)->by[COSTS_BY_APP]->pdata[0];
+    return number_cell(fmax(cost->share / costliest->share, 0),
+                       cost->estimated ? ROLE_PREDICTED : ROLE_ACCENT);
 }
 
 static Cell cost_seconds(const View *view UNUSED, const void *row)
@@ -116,12 +120,12 @@ static const Column APP_COST_COLUMNS[] = {
     PART_COLUMN("diff", PART_DIFF),
     PART_COLUMN("live", PART_LIVE),
     PART_COLUMN("patch", PART_PATCH),
-    {.key = "cluster", .title = "cluster", .get = cost_cluster, .spare = 5, .searched = true},
+    {.key = "cluster", .title = "cluster", .get = cost_cluster, .spare = 4, .searched = true},
     {.key = "object",
      .title = "last changed",
      FIELD(Cost, object),
      .least = 16,
-     .spare = 4,
+     .spare = 5,
      .searched = true},
     {0},
 };

@@ -64,7 +64,7 @@ class FakeCluster(Store):
         self.after_patch = lambda patched: None
         self.crashes = []
         self._log, self._denials, self._listeners = [], [], {}
-        self._pod_logs = {}
+        self._pod_logs, self.log_followers = {}, 0
         self.authority = self._tls = self._server = None
         if tls:
             self.authority = Authority(folder)
