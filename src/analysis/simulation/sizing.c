@@ -100,7 +100,9 @@ static bool try_layout(Sizing *sizing, const Fleet *fleet, int replicas, const A
     change.balance = pins;
     change.load = LOAD_RESOURCES;
     const Simulation *layout = simulate_layout(scratch, fleet, change, NULL);
-    const double fullest = layout ? estimate(sizing, layout) : INFINITY;
+    if (!layout)
+        return false;
+    const double fullest = estimate(sizing, layout);
     if (fullest > sizing->fill * sizing->limit)
         return false;
     sizing->advice =

@@ -73,6 +73,8 @@ static void write_estimate(const View *view, Doc *doc, const Simulation *simulat
 static const char *describe(Arena *arena, const Advice *advice)
 {
     const char *replicas = text_count(arena, advice->replicas, "replica");
+    if (advice->replicas == 1)
+        return replicas;
     return advice->pins ? arena_printf(arena, "%s, %s and %s by resources", replicas, advice->algorithm->name,
                                        text_count(arena, advice->pins, "pin"))
                         : arena_printf(arena, "%s with %s", replicas, advice->algorithm->name);
