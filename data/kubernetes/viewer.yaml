@@ -25,6 +25,10 @@ rules:
   resources: [secrets]
   resourceNames: [argocd-redis]
   verbs: [get]
+# What each app costs, and errors that Argo CD only logs.
+- apiGroups: [""]
+  resources: [pods/log]
+  verbs: [get]
 # Metrics and Redis, where they cannot be reached directly. Kubernetes 1.35 and later wants both verbs.
 - apiGroups: [""]
   resources: [pods/portforward]

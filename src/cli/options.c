@@ -2,6 +2,7 @@
 #include "cli/options.h"
 
 #include "analysis/doctor/ignore.h"
+#include "analysis/costs/costs.h"
 #include "engine/installation.h"
 
 #include <getopt.h>
@@ -23,7 +24,7 @@ typedef struct {
 } Option;
 
 #define INTO(member) offsetof(Options, member)
-#define TABLES "overview shards queues apps cache scalers errors"
+#define TABLES "overview shards queues apps cache scalers costs errors"
 #define ACTIONS "refresh sync terminate"
 
 static const Option OPTIONS[] = {
@@ -130,7 +131,7 @@ static const Option OPTIONS[] = {
      .help = "watch that long; or wait that long for a controller (45s)",
      .takes = TAKES_SECONDS,
      .offset = INTO(duration),
-     .commands = "doctor queues " ACTIONS,
+     .commands = "doctor queues costs " ACTIONS,
      .least = 0.1,
      .most = DAY},
     {.name = "fail-on",
@@ -145,6 +146,12 @@ static const Option OPTIONS[] = {
      .takes = TAKES_TEXTS,
      .offset = INTO(ignored_rules),
      .commands = "doctor"},
+    {.name = "by",
+     .value = "WHAT",
+     .help = "add up by app, cluster or repo",
+     .takes = TAKES_TEXT,
+     .offset = INTO(by),
+     .commands = "costs"},
     {.name = "replicas",
      .value = "N",
      .help = "try that many shards",
@@ -183,6 +190,14 @@ static const Option OPTIONS[] = {
      .takes = TAKES_TEXT,
      .offset = INTO(fail_pod),
      .commands = "simulate"},
+    {.name = "fill",
+     .value = "PERCENT",
+     .help = "of its memory limit that a shard may use (80)",
+     .takes = TAKES_COUNT,
+     .offset = INTO(fill),
+     .commands = "simulate",
+     .least = 1,
+     .most = 100},
     {.name = "plan",
      .help = "print only the plan, a shell script",
      .takes = TAKES_NOTHING,
@@ -384,7 +399,8 @@ static bool read_what_if(Options *options, GError **error)
                        .added_apps = NONE,
                        .added_pin = NONE,
                        .removed = options->remove_cluster,
-                       .failed_pod = options->fail_pod};
+                       .failed_pod = options->fail_pod,
+                       .fill = options->fill};
     if (options->algorithm && !change->algorithm)
         return fail(error,
                     "there is no algorithm \"%s\"; there are legacy, round-robin and consistent-hashing",
@@ -439,6 +455,8 @@ static bool check_combination(const Options *options, const bool *given, GError 
         !text_is(options->output, "table"))
         return fail(error, "--output takes table or json, or for the doctor prometheus; not \"%s\"",
                     options->output);
+    if (options->by && costs_by_named(options->by) == COSTS_BY_COUNT)
+        return fail(error, "--by takes app, cluster or repo, not \"%s\"", options->by);
     if (options->namespace && !text_is_namespace(options->namespace))
         return fail(error, "\"%s\" is not a namespace's name", options->namespace);
     if (options->redis && !is_redis_address(options->redis))

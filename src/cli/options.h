@@ -37,13 +37,14 @@ typedef struct {
     const char *output, *filter, *sort;
     double duration; // --for
     bool show_secrets;
+    const char *by;
 
     const char *fail_on;
     Severity failing_severity; // from that
     GPtrArray *ignored_rules;
     GPtrArray *ignores; // from those
 
-    int replicas;
+    int replicas, fill;
     const char *algorithm, *balance, *add_cluster, *remove_cluster, *fail_pod, *hpa;
     double load;
     bool plan;

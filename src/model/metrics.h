@@ -54,6 +54,12 @@ typedef struct {
     double pending;
 } RepoMetrics;
 
+// How long a repo-server has waited for one kind of request to a Git server or a registry.
+typedef struct {
+    const char *repo;
+    Counter seconds;
+} RemoteMetrics;
+
 typedef struct {
     Record record;
     const char *pod_uid;
@@ -63,7 +69,8 @@ typedef struct {
     double mark_times[2];      // NAN without an earlier scrape of the same process
     const GPtrArray *claims;   // by app
     const GPtrArray *releases; // the Claims that it has lately given up
-    const GPtrArray *queues, *clusters, *events, *repos;
+    const GPtrArray *queues, *clusters, *events, *repos, *remotes;
+    Counter cpu; // in seconds, without the processes that it starts
     Counter redis_requests, redis_failures;
     Histogram render_wait;
     GHashTable *counters; // every Counter above, by a name that is the same in the next scrape

@@ -1,6 +1,7 @@
 // The resharding simulator and its plan.
 #include "analysis/simulation/plan.h"
 #include "view/pages/pages.h"
+#include "view/pages/sizing.h"
 
 enum { NAMES_SHOWN = 5, CLUSTERS_DRAWN = 40 };
 
@@ -156,6 +157,7 @@ static void write_summary(const View *view, Doc *doc)
     write_pins(view, doc);
     write_empty_shards(view, doc);
     write_bare_scale(view, doc);
+    write_sizing(view, doc);
 }
 
 static Cell load_bar(const View *view, const void *row)
@@ -205,6 +207,9 @@ static const Column LOAD_COLUMNS[] = {
     {.key = "appsBefore", .title = "before", .format = AS_NUMBER, FIELD(ShardLoad, apps_before), .spare = 1},
     {.key = "apps", .title = "apps", .format = AS_NUMBER, FIELD(ShardLoad, apps)},
     {.title = "change", .format = AS_NUMBER, .get = load_change},
+    {.key = "memoryBytesBefore", .format = AS_BYTES, FIELD(ShardLoad, memory_before)},
+    {.key = "estimatedMemoryBytes", .title = "memory", .format = AS_BYTES, .get = shard_memory_estimate},
+    {.key = "overLimit", .format = AS_BOOL, .get = shard_over_limit},
     {.key = "clusters", .format = AS_NUMBER, FIELD(ShardLoad, clusters)},
     {.key = "load", .format = AS_NUMBER, FIELD(ShardLoad, load)},
     {.title = "clusters (▶ arrives, ◀ leaves)",
@@ -386,6 +391,11 @@ static const Column SIMULATION_FACTS[] = {
     {.key = "strandedApps", .format = AS_NUMBER, FIELD(Simulation, stranded.apps)},
     {.key = "scaleOnlyUnownedApps", .format = AS_NUMBER, FIELD(Simulation, bare_scale.unowned.apps)},
     {.key = "scaleOnlySharedApps", .format = AS_NUMBER, FIELD(Simulation, bare_scale.shared.apps)},
+    {.key = "memoryLimitBytes", .format = AS_BYTES, VIA(Simulation, sizing, Sizing, limit)},
+    {.key = "sizing", .get = sizing_verdict},
+    {.key = "recommendedReplicas", .format = AS_NUMBER, VIA(Simulation, sizing, Sizing, advice.replicas)},
+    {.key = "recommendedAlgorithm", .get = sizing_algorithm},
+    {.key = "recommendedPins", .format = AS_NUMBER, VIA(Simulation, sizing, Sizing, advice.pins)},
     {0},
 };
 
