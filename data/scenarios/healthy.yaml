@@ -5,7 +5,6 @@ fleet:
   clusters: 36
   replicas: 3
   algorithm: legacy
-  broken-app: true
 steps:
   - caption: A simulated Argo CD. Keys 1 to 8 open the panes, and ? lists every key.
     hold: 20s

@@ -149,7 +149,9 @@ int installation_setup(void **state)
     pods[0].clusters = "ac";
     pods[1].clusters = "bd";
     repo_server_metrics = "process_resident_memory_bytes 1e8\n";
-    patch(KIND_CONFIGMAP, "argocd-cm", "{'data':{'cluster.inClusterEnabled':'false'}}");
+    patch(KIND_CONFIGMAP, "argocd-cm",
+          "{'metadata':{'labels':{'app.kubernetes.io/"
+          "part-of':'argocd'}},'data':{'cluster.inClusterEnabled':'false'}}");
     set_replicas(2, 2);
     start_controller(0, HOUR, 2);
     start_controller(1, HOUR, 2);

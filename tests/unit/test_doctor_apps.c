@@ -69,30 +69,29 @@ static void a_webhook_that_keeps_asking_is_no_lost_request(void **state UNUSED)
 
 static void put_operation(const char *phase, double age, const char *message)
 {
-    patch(KIND_APP, "a1", "{'status':{'operationState':{'phase':'%s','startedAt':'%s','message':'%s'}}}",
-          phase, ago(age), message);
+    patch(KIND_APP, "a1",
+          "{'operation':%s,'status':{'operationState':{'phase':'%s','startedAt':'%s','message':'%s'}}}",
+          phase_is_running(phase) ? "{}" : "null", phase, ago(age), message);
 }
 
-static void a_sync_is_stuck_after_fifteen_minutes_on_one_step(void **state UNUSED)
+static void a_sync_is_stuck_after_three_minutes_on_one_step(void **state UNUSED)
 {
     put_operation("Running", 9 * MINUTE, "waiting for hook migrate");
-    pass(5 * MINUTE + 50);
+    pass(2 * MINUTE + 50);
     assert_verdict("operation-stuck", "passed");
     pass(20);
     assert_verdict("operation-stuck", "warning");
     assert_string_equal(finding("operation-stuck")->command,
                         "argotop --context prod -n argocd terminate a1 --yes");
-    put_operation("Running", 2 * HOUR, "waiting for hook migrate");
-    assert_verdict("operation-stuck", "critical");
     put_operation("Running", 2 * HOUR, "waiting for wave 2");
     assert_verdict("operation-stuck", "passed");
 }
 
-static void a_termination_may_take_five_minutes(void **state UNUSED)
+static void a_termination_may_take_three_minutes(void **state UNUSED)
 {
     put_operation("Terminating", MINUTE, "");
-    assert_verdict("operation-stuck", "unchecked");
-    pass(5 * MINUTE + 10);
+    assert_verdict("operation-stuck", "passed");
+    pass(3 * MINUTE + 10);
     assert_verdict("operation-stuck", "warning");
 }
 
@@ -128,7 +127,7 @@ static void three_failures_at_the_current_revision_are_replayed(void **state UNU
     put_failures(REVISION, 2);
     assert_verdict("manifest-error-cached", "passed");
     put_failures(REVISION, 3);
-    assert_evidence("manifest-error-cached", "for 40m more: bad chart");
+    assert_evidence("manifest-error-cached", "bad chart; replayed from the cache for 40m more");
 }
 
 static void set_heals(int count)
@@ -178,8 +177,8 @@ int main(void)
         DOCTOR_TEST(with_an_unknown_period_only_stragglers_are_suspected),
         DOCTOR_TEST(a_request_may_wait_two_minutes),
         DOCTOR_TEST(a_webhook_that_keeps_asking_is_no_lost_request),
-        DOCTOR_TEST(a_sync_is_stuck_after_fifteen_minutes_on_one_step),
-        DOCTOR_TEST(a_termination_may_take_five_minutes),
+        DOCTOR_TEST(a_sync_is_stuck_after_three_minutes_on_one_step),
+        DOCTOR_TEST(a_termination_may_take_three_minutes),
         DOCTOR_TEST(a_condition_tells_of_a_cached_error),
         DOCTOR_TEST(three_failures_at_the_current_revision_are_replayed),
         DOCTOR_TEST(three_heals_at_one_revision_are_a_loop),

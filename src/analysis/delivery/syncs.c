@@ -124,7 +124,7 @@ Verdict judge_held(const Delivery *delivery, const FleetApp *row)
     const Hold hold = windows_hold(delivery->windows, app);
     const double since = app->sync_changed_at;
     if (hold.reason && !hold.unreadable)
-        return calm(APP_HELD, isnan(since) ? NAN : fmax(since, hold.since), hold.reason);
+        return calm(APP_HELD, fmax(fmax(since, hold.since), app->operation_finished_at), hold.reason);
     if (app->differing && app->prunable == app->differing && !app->prunes)
         return calm(APP_HELD, since,
                     arena_printf(delivery->arena, "%s left Git, and auto-sync does not prune",

@@ -142,7 +142,8 @@ static Verdict judge_manual(const Delivery *delivery, const FleetApp *row)
 {
     const App *app = row->app;
     if (text_is(app->sync, "OutOfSync"))
-        return calm(APP_MANUAL, app->sync_changed_at,
+        return calm(APP_MANUAL,
+                    app->phase ? app->sync_changed_at : fmax(app->sync_changed_at, app->created_at),
                     !app->differing ? "out of sync"
                                     : arena_printf(delivery->arena, "%s differ%s",
                                                    text_count(delivery->arena, app->differing, "resource"),

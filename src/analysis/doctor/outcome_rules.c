@@ -1,6 +1,7 @@
 // The rules that start from the outcome: each group of apps in trouble is a finding, whatever its cause.
 #include "analysis/delivery/likeness.h"
 #include "analysis/doctor/remedies.h"
+#include "analysis/manifests/freshness.h"
 
 static const struct {
     const char *one, *many;
@@ -89,7 +90,7 @@ static Severity severity_of(const TroubleGroup *group)
     return group->is_outage && group->trouble != TROUBLE_HEALTH ? SEVERITY_CRITICAL : SEVERITY_WARNING;
 }
 
-static void report_group(Exam *exam, const TroubleGroup *group, const Remedy *remedy)
+static Finding *report_group(Exam *exam, const TroubleGroup *group, const Remedy *remedy)
 {
     Arena *arena = exam->arena;
     const FleetApp *first = group->apps->pdata[0];
@@ -112,19 +113,49 @@ static void report_group(Exam *exam, const TroubleGroup *group, const Remedy *re
             "Each app's row has its own reason. As these are dealt with, the rest get findings of their own.";
         finding->command = arena_printf(arena, "%s apps --filter state:%s", exam_argotop(exam),
                                         app_state_name(first->verdict.state));
-        return;
+        return finding;
     }
     finding->causes = remedy->causes ? remedy->causes : exam->rule->causes;
     finding->fix = remedy->fix;
     finding->command = remedy->command ? remedy->command(exam, group->apps) : NULL;
+    return finding;
+}
+
+// For how long the repo-server will answer with the app's error instead of rendering; NAN if we know of none.
+static double replay_seconds(const Exam *exam, const App *app)
+{
+    enum { COMMIT_DIGITS = 40 };
+    if (!app->comparison_error)
+        return NAN;
+    EACH (const CachedError, error, snapshot_list(exam->snapshot, KIND_CACHED_ERROR)) {
+        const double left = error->first_failure_at + PAUSE_SECONDS - exam->now;
+        if (!error->message || error->failures < FAILURES_BEFORE_PAUSE || left < 0)
+            continue;
+        const CacheEntry *entry = snapshot_get(exam->snapshot, KIND_CACHE_ENTRY, error->follow_up.record.key);
+        // While it fails, an app's status may name a branch instead of a commit.
+        if (entry && text_has(entry->app, app->record.name) && entry_app(exam->snapshot, entry) == app &&
+            text_is(error_essence(error->message), error_essence(app->error)) &&
+            (strlen(text_or(app->revision, "")) < COMMIT_DIGITS ||
+             revisions_include(app->revision, entry->revision)))
+            return left;
+    }
+    return NAN;
 }
 
 void check_outcome(Exam *exam)
 {
     EACH (const TroubleGroup, group, exam->groups) {
-        const Remedy *remedy = find_remedy(group->commonest->pdata[0]);
-        if (text_is(remedy->rule, exam->rule->name))
-            report_group(exam, group, remedy);
+        const FleetApp *first = group->commonest->pdata[0];
+        const double replay = group->reasons == 1 ? replay_seconds(exam, first->app) : NAN;
+        const Remedy *remedy = find_remedy(first, !isnan(replay));
+        if (!text_is(group->reasons > 1 && group->trouble == TROUBLE_COMPARISON ? "apps-broken"
+                                                                                : remedy->rule,
+                     exam->rule->name))
+            continue;
+        Finding *finding = report_group(exam, group, remedy);
+        if (!isnan(replay))
+            finding->evidence = arena_printf(exam->arena, "%s; replayed from the cache for %s more",
+                                             finding->evidence, format_duration(exam->arena, replay));
     }
 }
 

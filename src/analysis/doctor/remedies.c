@@ -72,6 +72,7 @@ static const char *approve(const Exam *exam, const GPtrArray *apps)
     return command->str;
 }
 
+#define REPLAYED "Manifest generation error (cached)"
 #define CLUSTER_FAULTS "cluster-unowned shard-down cluster-unreachable"
 
 static const Remedy REMEDIES[] = {
@@ -110,7 +111,7 @@ static const Remedy REMEDIES[] = {
      .fix = "Give spec.destination the server or the name of exactly one registered cluster, or register the "
             "cluster."},
     {.trouble = TROUBLE_COMPARISON,
-     .signs = "Manifest generation error (cached)",
+     .signs = REPLAYED,
      .rule = "manifest-error-cached",
      .fix = "Push a correction. If the cause is not in Git, correct it and then hard refresh: a normal "
             "refresh at the same revision gives the cached error again.",
@@ -245,10 +246,10 @@ static bool shows_a_sign(const char *text, const char *signs)
     return false;
 }
 
-const Remedy *find_remedy(const FleetApp *app)
+const Remedy *find_remedy(const FleetApp *app, bool replayed)
 {
     const Verdict *verdict = &app->verdict;
-    const char *error = verdict->trouble == TROUBLE_COMPARISON ? app->app->error : NULL;
+    const char *error = verdict->trouble != TROUBLE_COMPARISON ? NULL : replayed ? REPLAYED : app->app->error;
     const Remedy *remedy = REMEDIES;
     while (remedy->trouble != verdict->trouble ||
            (remedy->signs && !shows_a_sign(text_or(error, verdict->reason), remedy->signs)))

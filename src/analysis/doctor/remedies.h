@@ -12,5 +12,5 @@ typedef struct {
     const char *(*command)(const Exam *exam, const GPtrArray *apps);
 } Remedy;
 
-// Every trouble has one.
-const Remedy *find_remedy(const FleetApp *app);
+// Every trouble has one. `replayed` says that the cache holds its error, though the message may not.
+const Remedy *find_remedy(const FleetApp *app, bool replayed);

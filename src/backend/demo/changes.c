@@ -81,7 +81,11 @@ void changes_play(World *world, const ScenarioStep *step)
         EACH (SimCluster, cluster, world->clusters)
             cluster->stormy = text_glob(step->storm, cluster->name);
     if (step->commit)
-        inventory_commit(world, step->commit);
+        inventory_commit(world, step->commit, step->flaw);
+    if (step->terminate)
+        EACH (SimApp, app, world->stores[TYPE_APP].all)
+            if (app->operation.phase == PHASE_RUNNING && text_glob(step->terminate, app->object.name))
+                reconcile_request_termination(app);
     if (step->refresh)
         EACH (SimApp, app, world->stores[TYPE_APP].all)
             if (!app->object.deleted && text_glob(step->refresh, app->object.name))

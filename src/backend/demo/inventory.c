@@ -7,7 +7,7 @@
 #include "backend/demo/shards.h"
 #include "util/text.h"
 
-enum { GUEST_SERVICE = 9, SHOWCASE_CLUSTER = 1, MIGRATION_SECONDS = 13 * MINUTE };
+enum { GUEST_SERVICE = 9, SHOWCASE_CLUSTER = 1, MIGRATION_SECONDS = 130 };
 
 const char *inventory_revision(Arena *arena, const SimService *service, int commit)
 {
@@ -113,6 +113,7 @@ static void set_up_showcase(World *world, SimApp *app)
     app->drifted = app->seen_drift = showcase == SERVICE_DRIFTED;
     if (showcase == SERVICE_DEGRADED)
         make_crash(app);
+    app->service->hook_seconds = showcase == SERVICE_MIGRATING ? MIGRATION_SECONDS : 0;
     if (showcase == SERVICE_MIGRATING)
         app->operation = (SimOperation){.phase = PHASE_RUNNING,
                                         .commit = app->compared,
@@ -228,21 +229,27 @@ void inventory_pin(World *world, SimCluster *cluster, int shard)
         argocd_register(world, cluster);
 }
 
-static void push_commit(SimService *service)
+static void push_commit(SimService *service, SimFlaw flaw)
 {
-    service->head++;
-    EACH (SimApp, app, service->apps)
+    const int head = ++service->head;
+    service->flawed = flaw;
+    service->has_hook |= flaw == FLAW_HOOK;
+    EACH (SimApp, app, service->apps) {
+        app->broken_commit = flaw == FLAW_RENDERING ? head : app->broken_commit;
+        app->hanging_commit = flaw == FLAW_HOOK ? head : app->hanging_commit;
+        app->crashing_commit = flaw == FLAW_CRASH ? head : app->crashing_commit;
         shards_wake(app);
+    }
 }
 
-void inventory_commit(World *world, const char *glob)
+void inventory_commit(World *world, const char *glob, SimFlaw flaw)
 {
     EACH (SimService, service, world->services) {
         bool matches = false;
         EACH (const SimApp, app, service->apps)
             matches |= text_glob(glob, app->object.name);
         if (matches)
-            push_commit(service);
+            push_commit(service, flaw);
     }
 }
 
@@ -288,13 +295,25 @@ static void blow_storms(World *world)
                     shards_disturb(app);
 }
 
+// So that there is always a sync to look at and to terminate, and never one that is stuck.
+static void keep_migrating(World *world)
+{
+    SimService *service =
+        world->services->len > SERVICE_MIGRATING ? world->services->pdata[SERVICE_MIGRATING] : NULL;
+    const SimApp *app = service && service->apps->len ? service->apps->pdata[0] : NULL;
+    if (app && app->operation.phase == PHASE_SUCCEEDED && app->operation.commit == service->head &&
+        !service->flawed)
+        push_commit(service, FLAW_NONE);
+}
+
 void inventory_tick(World *world)
 {
     SimService *service = world_pick(world, world->services);
     resync(world);
     blow_storms(world);
-    if (service->index >= SHOWCASE_COUNT && world_chance(world, WORLD_TICK / 10))
-        push_commit(service);
+    if (service->index >= SHOWCASE_COUNT && world_chance(world, WORLD_TICK / 10) && !service->flawed)
+        push_commit(service, FLAW_NONE);
+    keep_migrating(world);
     if (service->index >= SHOWCASE_COUNT && world_chance(world, WORLD_TICK))
         meddle(service);
     if (world_every(world, 35))

@@ -20,7 +20,9 @@ typedef struct {
 typedef struct {
     const char *name, *team, *repo;
     int index;
-    int head; // commits are numbered
+    int head;         // commits are numbered
+    bool flawed;      // its head is, and only a scenario pushes the next
+    int hook_seconds; // 0 for a quick one
     bool has_secret, has_hook, has_autoscaler, has_two_sources;
     GPtrArray *apps;
 } SimService;
@@ -68,7 +70,7 @@ typedef struct {
     bool automated, self_heal, by_name;
 
     // What is true, whether or not a controller has seen it.
-    int broken_commit, crashing_commit;
+    int broken_commit, crashing_commit, hanging_commit;
     bool drifted, has_leftover;
     double rolled_out_at;
 
@@ -97,7 +99,7 @@ void inventory_add_cluster(World *world, int apps);
 void inventory_remove_cluster(World *world, SimCluster *cluster);
 void inventory_pin(World *world, SimCluster *cluster, int shard);
 // Pushes a commit to the repository of each app whose name matches.
-void inventory_commit(World *world, const char *glob);
+void inventory_commit(World *world, const char *glob, SimFlaw flaw);
 
 const char *inventory_revision(Arena *arena, const SimService *service, int commit);
 const char *inventory_shared_revision(Arena *arena);

@@ -181,10 +181,12 @@ static bool waits_for_hook(SimApp *app)
     World *world = app->object.world;
     SimOperation *operation = &app->operation;
     if (app->service->has_hook && !operation->dry_run && !operation->hook_ends_at) {
-        operation->hook_ends_at = world->now + HOOK_SECONDS;
+        const double seconds =
+            operation->commit == app->hanging_commit ? DAY : MAX(app->service->hook_seconds, HOOK_SECONDS);
+        operation->hook_ends_at = world->now + seconds;
         operation->message = NULL;
         world_touch(&app->object);
-        world_after(world, HOOK_SECONDS, wake, app);
+        world_after(world, seconds, wake, app);
     }
     return world->now < operation->hook_ends_at;
 }

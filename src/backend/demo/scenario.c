@@ -110,6 +110,18 @@ static bool read_pane(const ScenarioReader *reader, const cJSON *node, const cha
            expected(reader, node, "overview, shards, queues, apps, cache, scalers, doctor or costs");
 }
 
+static bool read_flaw(const ScenarioReader *reader, const cJSON *node, ScenarioStep *step)
+{
+    static const char *const NAMES[] = {
+        [FLAW_RENDERING] = "rendering", [FLAW_HOOK] = "hook", [FLAW_CRASH] = "crash"};
+    for (SimFlaw flaw = FLAW_RENDERING; node && flaw < G_N_ELEMENTS(NAMES); flaw++)
+        if (text_is(yaml_text(node), NAMES[flaw]))
+            step->flaw = flaw;
+    if (node && !step->commit)
+        return yaml_fail(reader->error, node, "a flaw needs a commit in the same step");
+    return !node || step->flaw || expected(reader, node, "rendering, hook or crash");
+}
+
 static bool find_server(const ScenarioReader *reader, const cJSON *node, const char *name,
                         const char **server)
 {
@@ -183,7 +195,7 @@ static bool read_step(ScenarioReader *reader, const cJSON *node, ScenarioStep *s
     static const char *const KEYS[] = {"caption", "hold",    "skip",        "replicas",       "algorithm",
                                        "scale",   "restart", "add-cluster", "remove-cluster", "pin",
                                        "fail",    "mend",    "storm",       "commit",         "refresh",
-                                       "load",    "pane",    NULL};
+                                       "load",    "flaw",    "terminate",   "pane",           NULL};
     *step = (ScenarioStep){.hold = USUAL_HOLD, .fail = ROLE_NOBODY, .mend = ROLE_NOBODY, .load = NAN};
     return yaml_check_keys(node, KEYS, reader->error) &&
            read_text(reader, json_member(node, "caption"), &step->caption) &&
@@ -197,6 +209,8 @@ static bool read_step(ScenarioReader *reader, const cJSON *node, ScenarioStep *s
            read_role(reader, json_member(node, "mend"), &step->mend) &&
            read_storm(reader, json_member(node, "storm"), &step->storm) &&
            read_text(reader, json_member(node, "commit"), &step->commit) &&
+           read_flaw(reader, json_member(node, "flaw"), step) &&
+           read_text(reader, json_member(node, "terminate"), &step->terminate) &&
            read_text(reader, json_member(node, "refresh"), &step->refresh) &&
            read_load(reader, json_member(node, "load"), &step->load);
 }

@@ -8,6 +8,9 @@ enum { DEMO_MOST_APPS = 200000 };
 
 typedef enum { ROLE_CONTROLLER, ROLE_REPO_SERVER, ROLE_REDIS, ROLE_SERVER, ROLE_SHOP, ROLE_NOBODY } SimRole;
 
+// What is wrong with a commit.
+typedef enum { FLAW_NONE, FLAW_RENDERING, FLAW_HOOK, FLAW_CRASH } SimFlaw;
+
 typedef struct {
     int apps, clusters, replicas;
     const Algorithm *algorithm;
@@ -23,9 +26,10 @@ typedef struct {
     StageChange change; // its replicas are NONE to keep the count
     bool restart;
     SimRole fail, mend;
-    const char *storm;            // a glob of clusters
-    const char *commit, *refresh; // globs of apps
-    double load;                  // or NAN
+    const char *storm;                        // a glob of clusters
+    const char *commit, *refresh, *terminate; // globs of apps
+    SimFlaw flaw;                             // of that commit
+    double load;                              // or NAN
 } ScenarioStep;
 
 typedef struct {

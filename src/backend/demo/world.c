@@ -12,6 +12,9 @@
 const TypeName TYPE_NAMES[TYPE_COUNT] = {
     [TYPE_APP] = {.api_version = "argoproj.io/v1alpha1", .kind = "Application", .plural = "applications"},
     [TYPE_PROJECT] = {.api_version = "argoproj.io/v1alpha1", .kind = "AppProject", .plural = "appprojects"},
+    [TYPE_APPSET] = {.api_version = "argoproj.io/v1alpha1",
+                     .kind = "ApplicationSet",
+                     .plural = "applicationsets"},
     [TYPE_POD] = {.api_version = "v1", .kind = "Pod", .plural = "pods"},
     [TYPE_SECRET] = {.api_version = "v1", .kind = "Secret", .plural = "secrets"},
     [TYPE_CONFIGMAP] = {.api_version = "v1", .kind = "ConfigMap", .plural = "configmaps"},

@@ -18,6 +18,7 @@ typedef struct Nodes Nodes;
 typedef enum {
     TYPE_APP,
     TYPE_PROJECT,
+    TYPE_APPSET,
     TYPE_POD,
     TYPE_SECRET,
     TYPE_CONFIGMAP,

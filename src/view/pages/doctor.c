@@ -1,7 +1,6 @@
-// The Doctor pane, a finding's page, and the line at the top of the screen.
+// The Doctor pane, a finding's page, and the list of rules.
 #include "view/pages/costs.h"
 #include "view/pages/pages.h"
-#include "view/pages/sources.h"
 
 Role severity_role(Severity severity)
 {
@@ -153,6 +152,8 @@ static void write_report(const View *view, Doc *doc)
         doc_finding(doc, view, finding);
         doc_end(doc, 0);
     }
+    write_outcome(view, doc);
+    doc_end(doc, 0);
     doc_line(doc, ROLE_PLAIN, "%s", findings_caption(view, NULL));
     if (view->diagnosis->blind_spot)
         doc_line(doc, ROLE_WARNING, "%snot all was seen: %s", role_mark(ROLE_WARNING),
@@ -284,47 +285,6 @@ const Page DOCTOR_PAGE = {
     .prepare = prepare_doctor,
     .needs_rates = true,
 };
-
-// No finding is not the same as all being well.
-static void write_calm_headline(const View *view, Doc *doc)
-{
-    const int unchecked = (int)view->diagnosis->unchecked->len, rules = (int)RULE_COUNT;
-    const Role role = 2 * unchecked > rules ? ROLE_DIM : ROLE_GOOD;
-    if (view->fleet->rolling)
-        doc_add(doc, ROLE_ACCENT, "○ the controllers are rolling out");
-    else if (view->fleet->app_states[APP_BROKEN])
-        doc_add(doc, ROLE_WARNING, "%s%s cannot be compared (e)", role_mark(ROLE_WARNING),
-                text_count(doc->arena, view->fleet->app_states[APP_BROKEN], "app"));
-    else if (view->diagnosis->ignored->len)
-        doc_add(doc, ROLE_DIM, "○ %s ignored, and no other found",
-                text_count(doc->arena, (int)view->diagnosis->ignored->len, "finding"));
-    else
-        doc_add(doc, role, "%sno problem found by %d of %d rules", role_mark(role), rules - unchecked, rules);
-}
-
-void write_headline(const View *view, Doc *doc, Doc *aside)
-{
-    const Diagnosis *diagnosis = view->diagnosis;
-    const Finding *first = diagnosis->findings->len ? diagnosis->findings->pdata[0] : NULL;
-    const Span trouble = source_notice(view, KIND(APP));
-    int more = -1;
-    EACH (const Finding, finding, diagnosis->findings)
-        more += !finding->cause && finding->severity > SEVERITY_INFO;
-    if (trouble.text && (trouble.role != ROLE_DIM || more < 0)) {
-        doc_add(doc, trouble.role, "%s%s", role_mark(trouble.role), trouble.text);
-    } else if (first && more >= 0) {
-        const Role role = severity_role(first->severity);
-        doc_add(doc, role, "%s%s%s", role_mark(role), first->suspected ? "suspected: " : "", first->evidence);
-        if (more)
-            doc_add(aside, ROLE_DIM, "+%d more (7)", more);
-    } else {
-        write_calm_headline(view, doc);
-        if (diagnosis->unchecked->len)
-            doc_add(aside, ROLE_DIM, "%u unchecked (7)", diagnosis->unchecked->len);
-    }
-    doc_end(doc, NONE);
-    doc_end(aside, NONE);
-}
 
 static const Column RULE_COLUMNS[] = {
     {.key = "rule", .title = "rule", FIELD(Rule, name)},

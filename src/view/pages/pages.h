@@ -71,6 +71,8 @@ void rows_keep_concerned(const View *view, GPtrArray *rows, const char *(*id)(co
 const Simulation *simulation_of(const View *view);
 void write_flow(const View *view, Doc *doc);
 void write_entry(const View *view, Doc *doc);
+// How many apps are known to be good, and what the others wait for. It leaves the line open.
+void write_outcome(const View *view, Doc *doc);
 // The gravest finding in one line, and beside it how many more there are.
 void write_headline(const View *view, Doc *doc, Doc *aside);
 Cell owners_cell(const View *view, const Owner *owners, bool known);

@@ -1,0 +1,79 @@
+// The line at the top of the screen: the gravest finding, or else what is known to be good.
+#include "view/pages/pages.h"
+#include "view/pages/sources.h"
+
+static const char *const OTHERS[APP_STATE_COUNT] = {
+    [APP_FROZEN] = "frozen",
+    [APP_DELETING] = "being deleted",
+    [APP_BROKEN] = "broken",
+    [APP_FAILING] = "failing",
+    [APP_WAITING] = "waiting in a sync",
+    [APP_HELD] = "held back",
+    [APP_DEGRADED] = "degraded",
+    [APP_DEPLOYING] = "deploying",
+    [APP_MANUAL] = "waiting for a person",
+    [APP_UNKNOWN] = "not known yet",
+};
+
+void write_outcome(const View *view, Doc *doc)
+{
+    const Fleet *fleet = view->fleet;
+    const Diagnosis *diagnosis = view->diagnosis;
+    const int good = fleet->app_states[APP_OK];
+    // No finding is not the same as all being well.
+    const bool proven = good && !diagnosis->blind_spot && !diagnosis->ignored->len && !fleet->rolling &&
+                        !(diagnosis->findings->len &&
+                          ((const Finding *)diagnosis->findings->pdata[0])->severity > SEVERITY_INFO);
+    doc_add(doc, proven ? ROLE_GOOD : ROLE_PLAIN, "%s%d of %s %s", proven ? role_mark(ROLE_GOOD) : "", good,
+            text_count(doc->arena, (int)fleet->apps->len, "app"),
+            diagnosis->blind_spot ? "last reported Synced and Healthy"
+            : good == 1           ? "runs its target and is healthy"
+                                  : "run their target and are healthy");
+    for (AppState state = 0; state < APP_STATE_COUNT; state++) {
+        if (!OTHERS[state] || !fleet->app_states[state])
+            continue;
+        doc_put(doc, ROLE_DIM, " · ");
+        doc_add(doc, app_state_role(state), "%d %s", fleet->app_states[state], OTHERS[state]);
+    }
+}
+
+static void write_calm_headline(const View *view, Doc *doc, Doc *aside)
+{
+    const Diagnosis *diagnosis = view->diagnosis;
+    if (view->fleet->rolling) {
+        doc_put(doc, ROLE_ACCENT, "○ the controllers are rolling out · ");
+        write_outcome(view, doc);
+    } else if (diagnosis->blind_spot) {
+        const Role role = snapshot_settled(view->snapshot, KINDS_DOCTOR) ? ROLE_WARNING : ROLE_DIM;
+        doc_add(doc, role, "%snothing found, but not all was seen: %s", role_mark(role),
+                diagnosis->blind_spot);
+    } else {
+        write_outcome(view, doc);
+    }
+    if (diagnosis->ignored->len)
+        doc_add(aside, ROLE_DIM, "%u ignored (7)", diagnosis->ignored->len);
+    else if (diagnosis->unchecked->len)
+        doc_add(aside, ROLE_DIM, "%u unchecked (7)", diagnosis->unchecked->len);
+}
+
+void write_headline(const View *view, Doc *doc, Doc *aside)
+{
+    const Diagnosis *diagnosis = view->diagnosis;
+    const Finding *first = diagnosis->findings->len ? diagnosis->findings->pdata[0] : NULL;
+    const Span trouble = source_notice(view, KIND(APP));
+    int more = -1;
+    EACH (const Finding, finding, diagnosis->findings)
+        more += !finding->cause && finding->severity > SEVERITY_INFO;
+    if (trouble.text && (trouble.role != ROLE_DIM || more < 0)) {
+        doc_add(doc, trouble.role, "%s%s", role_mark(trouble.role), trouble.text);
+    } else if (first && more >= 0) {
+        const Role role = severity_role(first->severity);
+        doc_add(doc, role, "%s%s%s", role_mark(role), first->suspected ? "suspected: " : "", first->evidence);
+        if (more)
+            doc_add(aside, ROLE_DIM, "+%d more (7)", more);
+    } else {
+        write_calm_headline(view, doc, aside);
+    }
+    doc_end(doc, NONE);
+    doc_end(aside, NONE);
+}
