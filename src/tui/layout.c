@@ -35,9 +35,8 @@ void layout_across(PanelShape *shapes, int count, Rect room)
     }
 }
 
-// Each of these returns the lines that are left.
-
-// The focused row comes first. An extra does not come at the cost of another row's comfort.
+// This and the next return the lines that are left. The focused row comes first. An extra does not come at
+// the cost of another row's comfort.
 static int deal_least(PanelShape *rows, int count, int left)
 {
     for (int focused = 1; focused >= 0; focused--) {
@@ -61,7 +60,7 @@ static int deal_wanted(PanelShape *rows, int count, int left)
 {
     for (PanelShape *row = rows; row < rows + count; row++) {
         const int lacking = row->height - row->area.height;
-        if (row->area.height && lacking <= MIN(2, left / 2)) {
+        if (row->area.height && lacking <= MIN(2, left - 1)) {
             row->area.height += lacking;
             left -= lacking;
         }
@@ -79,7 +78,7 @@ static int deal_wanted(PanelShape *rows, int count, int left)
 }
 
 // Pictures are the better for more lines, where a table would only have blank ones.
-static int deal_spare(PanelShape *rows, int count, int left)
+static void deal_spare(PanelShape *rows, int count, int left)
 {
     for (PanelShape *lowest = rows; lowest;) {
         lowest = NULL;
@@ -98,7 +97,6 @@ static int deal_spare(PanelShape *rows, int count, int left)
             left = 0;
         }
     }
-    return left;
 }
 
 static void join_row(PanelShape *row, const PanelShape *shape)

@@ -60,17 +60,21 @@ static void paint_row(const Painter *painter, const Frame *frame, Pen pen, const
     pen_fill(&pen, ROLE_PLAIN, ' ', pen.end);
 }
 
+// In a rollout some pod always fails to answer, and among the pods its own row says why.
+static bool is_explained_by_rows(const View *view, const Frame *frame)
+{
+    return view->fleet->rolling && frame->listing->all->len &&
+           frame->panel->table->sources == (KIND(POD) | KIND(METRICS)) &&
+           snapshot_knows(view->snapshot, KIND_POD) &&
+           view->snapshot->sources[KIND_METRICS].state == SOURCE_STALE;
+}
+
 static Doc *notice_of(const View *view, const Frame *frame)
 {
     const Table *table = frame->panel->table;
     const Span notice = source_notice(view, table->sources);
     Doc *doc = doc_new(view->arena);
-    // In a rollout some pod always fails to answer, and its row says why.
-    const bool expected = view->fleet->rolling && frame->listing->all->len &&
-                          table->sources == (KIND(POD) | KIND(METRICS)) &&
-                          snapshot_knows(view->snapshot, KIND_POD) &&
-                          view->snapshot->sources[KIND_METRICS].state == SOURCE_STALE;
-    if (notice.text && !expected &&
+    if (notice.text && !is_explained_by_rows(view, frame) &&
         (notice.role != ROLE_DIM || !frame->listing->all->len ||
          !snapshot_settled(view->snapshot, table->sources)))
         doc_line(doc, notice.role, "%s%s", role_mark(notice.role), notice.text);
@@ -161,7 +165,8 @@ static void paint_title(const Painter *painter, const Frame *frame, Pen pen)
         pen_put(&pen, ROLE_ACCENT, "… ");
     const char *caption = frame->doc && place->page->about_app ? place->subject : frame->caption;
     if (!text_is_empty(caption))
-        pen_put(&pen, ROLE_DIM, arena_printf(arena, "· %s ", caption));
+        pen_put(&pen, frame->panel->is_map && painter->view.fleet->rolling ? ROLE_ACCENT : ROLE_DIM,
+                arena_printf(arena, "· %s ", caption));
 }
 
 static void paint_frame(const Painter *painter, Frame *frame)

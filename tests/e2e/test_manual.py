@@ -24,7 +24,7 @@ COMPLETIONS = {
     "simulate --algorithm cons": "simulate --algorithm consistent-hashing",
     "simulate --balance=reso": "simulate --balance=resources", "--demo=lost-r": "--demo=lost-redis",
     "--theme gru": "--theme gruvbox", "--kubeconfig my-k": "--kubeconfig my-kubeconfig",
-    "--context prod-": "--context prod-eu",
+    "--context prod-": "--context prod-eu", "costs --by cl": "costs --by cluster",
     # What does not go with the command is not offered.
     "apps --pru": "apps --pru", "apps sha": "apps sha", "-n sha": "-n sha",
 }

@@ -39,7 +39,7 @@ def test_the_keys_walk_the_map_and_open_a_block(demo):
 def test_the_mouse_selects_a_block_and_x_simulates_its_loss(demo):
     screen = demo()
     screen.send("2")
-    screen.wait_for("by apps")
+    screen.wait_for("╭ Clusters")
     screen.click(*screen.find("prod-us-1"))
     screen.wait_for("prod-us-1 · 65 apps · ok")
     screen.send("x")
@@ -67,7 +67,7 @@ def test_a_filter_finds_one_cluster_in_a_thousand(demo, scenario):
 def test_arrivals_and_departures_differ_and_then_the_screen_rests(demo):
     screen = demo(size=(200, 50))
     screen.send("2")
-    screen.wait_for("by apps")
+    screen.wait_for("╭ Clusters")
     screen.send("+")
     screen.wait_for(lambda _: any(line.startswith("│ 3 ○") and "▶prod-ap-1" in line for line in screen.lines()))
     assert "◁prod-ap-1" in screen.line_with("0 ○ controller-0")

@@ -72,7 +72,7 @@ def test_the_pod_is_admitted_under_the_restricted_standard(installed):
 
 def test_the_viewer_reads_every_pane(installed, argo):
     panes = {name: argo(name, "-o", "json")
-             for name in ("overview", "shards", "queues", "apps", "cache", "scalers", "doctor")}
+             for name in ("overview", "shards", "queues", "apps", "cache", "scalers", "doctor", "costs")}
     assert {name: unread(result) for name, result in panes.items()} == dict.fromkeys(panes, [])
     found = {name: json.loads(result.stdout) for name, result in panes.items()}
     assert {app["name"]: app["owners"] for app in found["apps"]["apps"]} == installed.owners()
@@ -133,7 +133,7 @@ def test_the_viewer_needs_each_resource_that_it_is_granted(installed, run):
 
     def is_whole(user):
         return not any(unread(run(pane, "-o", "json", "--as", user, via=installed.laptop))
-                       for pane in ("scalers", "doctor"))
+                       for pane in ("scalers", "doctor", "costs"))
 
     installed.wait_until(lambda: is_whole("with-all"))
     assert list(filter(is_whole, trials)) == ["with-all"]
@@ -141,7 +141,7 @@ def test_the_viewer_needs_each_resource_that_it_is_granted(installed, run):
 
 def test_a_role_without_credentials_still_shows_apps_and_their_owners(installed, run):
     kept = [rule for rule in load("viewer.yaml")[0]["rules"]
-            if rule["resources"] not in (["secrets"], ["pods/portforward"])]
+            if rule["resources"] not in (["secrets"], ["pods/log"], ["pods/portforward"])]
     proxy = {"apiGroups": [""], "resources": ["pods/proxy"], "verbs": ["get"]}
     installed.apply(*granting("modest", [("Role", rule) for rule in (*kept, proxy)]))
 

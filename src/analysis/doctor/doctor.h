@@ -6,7 +6,15 @@
 typedef enum { SEVERITY_INFO, SEVERITY_WARNING, SEVERITY_CRITICAL } Severity;
 
 // Where the rows are that a finding is about, when they are not apps.
-typedef enum { TOPIC_SHARDS, TOPIC_CLUSTERS, TOPIC_QUEUES, TOPIC_CACHE, TOPIC_HPAS, TOPIC_NODES } Topic;
+typedef enum {
+    TOPIC_SHARDS,
+    TOPIC_CLUSTERS,
+    TOPIC_QUEUES,
+    TOPIC_CACHE,
+    TOPIC_HPAS,
+    TOPIC_NODES,
+    TOPIC_COSTS
+} Topic;
 
 typedef struct Exam Exam;
 
@@ -34,6 +42,7 @@ typedef struct Finding {
     GPtrArray *apps;           // the FleetApps that it affects
     double since;              // when it was first seen
     double patience;           // how long it must last to be certain
+    double evidence_age;       // for this long it has not been seen anew, which does not count as lasting
     bool silent;               // it is common enough not to be shown before then
     bool suspected;
     const struct Finding *cause;
@@ -52,6 +61,9 @@ typedef struct {
 typedef struct {
     GPtrArray *findings; // the gravest cause first, each followed by its symptoms
     GPtrArray *unchecked;
+    const GPtrArray *ignores; // the user's Ignores, if they are set before the work begins
+    GPtrArray *ignored;       // the Findings that those cover, which are not among `findings`
+    const char *blind_spot;   // NULL when enough was seen to say that all is well; else what was not
     int causes, passed;
     GHashTable *seen; // every Finding by id, the silent ones too
     Exam *exams;
@@ -63,4 +75,4 @@ Diagnosis *diagnosis_begin(Arena *arena, const Fleet *fleet);
 bool diagnosis_work(Diagnosis *diagnosis, const Diagnosis *previous, Deadline deadline);
 const char *severity_name(Severity severity);
 
-#define KINDS_DOCTOR (KINDS_ALL & ~(KIND(VPA_PODS) | KIND(CLUSTER_HASH)))
+#define KINDS_DOCTOR (KINDS_ALL & ~(KIND(VPA_PODS) | KIND(CLUSTER_HASH) | KIND(WORK_LOG)))

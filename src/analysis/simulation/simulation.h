@@ -14,6 +14,7 @@ typedef struct {
     int added_pin;       // or NONE
     const char *removed; // a cluster's name or server
     const char *failed_pod;
+    int fill; // the percentage of its memory limit that a shard may use, if it is above 0
 } WhatIf;
 
 #define WHAT_IF_NOTHING ((WhatIf){.replicas = NONE, .added_apps = NONE, .added_pin = NONE})
@@ -32,6 +33,7 @@ typedef struct {
     int shard;
     int clusters, apps, apps_before;
     double load, load_before;
+    double memory, memory_before; // an estimate, and what its pod uses now
     bool failed;
 } ShardLoad;
 
@@ -60,6 +62,8 @@ typedef struct {
     double best_imbalance, worst_imbalance;
 } Spread;
 
+typedef struct Sizing Sizing;
+
 typedef struct {
     const Fleet *fleet;
     WhatIf change;     // with its replicas and algorithm filled in
@@ -75,14 +79,23 @@ typedef struct {
     int lost_shard; // its shard, unless another pod has that too; else NONE
     BareScale bare_scale;
     Spread spread;
+    const Sizing *sizing;
 } Simulation;
 
 const Simulation *simulate(Arena *arena, const Fleet *fleet, WhatIf change, GError **error);
+// Only the moves, the shards and their sums.
+const Simulation *simulate_layout(Arena *arena, const Fleet *fleet, WhatIf change, GError **error);
 const char *load_name(Load load);
 // NAN while no pod has measured it.
 double cluster_load(const Cluster *cluster, Load load);
 // How many pods there are meant to be now.
 int fleet_pod_count(const Fleet *fleet);
+
+// A controller caches no other.
+static inline bool cluster_has_work(const Cluster *cluster)
+{
+    return cluster->apps && cluster->state != OWNERSHIP_SKIPPED;
+}
 
 static inline bool move_changes_shard(const Move *move)
 {

@@ -184,7 +184,7 @@ static void draw_lane(const MapLayout *layout, const Tile *lane, Rect place, boo
     // Without a column for notes, only what is out of the ordinary is said, where the blocks leave room.
     const char *note = text_or(lane->state.text, "");
     const Brush brush = brush_of(role == ROLE_GOOD ? ROLE_DIM : role);
-    const int start = MAX(blocks_end, place.x + head) + 1;
+    const int start = MAX(blocks_end + 1, place.x + head + 2);
     if (layout->note_width && lane->type == TILE_LANE)
         picture_text(picture, end - layout->note_width, place.y, layout->note_width, brush, note);
     else if (role != ROLE_GOOD && (start + text_width(note) <= track_end || blocks_end == NONE))

@@ -56,7 +56,8 @@ static void add_chart(const View *view, GPtrArray *charts, Figure figure, const 
     chart->limit_name = "limit";
     const Span notice = source_notice(view, KIND(METRICS));
     // While pods are replaced, one of them always fails to answer.
-    if (notice.role != ROLE_DIM && !view->fleet->rolling)
+    if (notice.role != ROLE_DIM &&
+        !(view->fleet->rolling && view->snapshot->sources[KIND_METRICS].state == SOURCE_STALE))
         chart->notice = notice;
     EACH (const Trend, trend, snapshot_list(view->snapshot, KIND_TREND))
         if (!pod || text_is(trend->record.name, pod))
@@ -114,8 +115,10 @@ static void add_hpa_charts(const View *view, GPtrArray *charts, const Hpa *hpa)
     const double until = snapshot_knows(view->snapshot, KIND_HPA) ? INFINITY : source->read_at;
     const HpaMetric *only = hpa->metrics->len == 1 ? hpa->metrics->pdata[0] : NULL;
     Chart *replicas = chart_new(view->arena, "Replicas", UNIT_COUNT);
-    Chart *pressure =
-        chart_new(view->arena, only ? text_or(only->name, "Metric") : "Highest metric", UNIT_SHARE);
+    Chart *pressure = chart_new(
+        view->arena,
+        arena_printf(view->arena, "%s ÷ target", only ? text_or(only->name, "metric") : "top metric"),
+        UNIT_SHARE);
     replicas->caption = pressure->caption = hpa->record.key;
     replicas->limit = hpa->max;
     replicas->limit_name = "max";

@@ -1,6 +1,6 @@
-// The Doctor pane, a finding's page, and the line at the top of the screen.
+// The Doctor pane, a finding's page, and the list of rules.
+#include "view/pages/costs.h"
 #include "view/pages/pages.h"
-#include "view/pages/sources.h"
 
 Role severity_role(Severity severity)
 {
@@ -38,6 +38,16 @@ static Cell finding_apps(const View *view UNUSED, const void *row)
     return number_cell(apps ? (double)apps->len : NAN, ROLE_PLAIN);
 }
 
+static Cell finding_app_names(const View *view, const void *row)
+{
+    const GPtrArray *apps = ((const Finding *)row)->apps;
+    GPtrArray *names = arena_list(view->arena);
+    if (apps)
+        EACH (const FleetApp, app, apps)
+            g_ptr_array_add(names, (char *)app_title(&app->app->record, view->snapshot->namespace));
+    return list_cell(names, ROLE_PLAIN);
+}
+
 static const Column FINDING_COLUMNS[] = {
     {.key = "severity",
      .title = "severity",
@@ -56,6 +66,8 @@ static const Column FINDING_COLUMNS[] = {
      FIELD(Finding, evidence),
      .least = 48,
      .searched = true},
+    {.key = "appNames", .format = AS_LIST, .get = finding_app_names},
+    {.key = "since", .format = AS_AGE, FIELD(Finding, since)},
     {.key = "fix", FIELD(Finding, fix)},
     {.key = "command", FIELD(Finding, command)},
     {0},
@@ -86,8 +98,9 @@ static const char *findings_caption(const View *view, const GPtrArray *rows UNUS
     const Diagnosis *diagnosis = view->diagnosis;
     const int failing = view->fleet->app_states[APP_BROKEN];
     return arena_printf(
-        view->arena, "%s · %d rules passed · %u unchecked%s",
+        view->arena, "%s · %d rules passed · %u unchecked%s%s",
         text_count(view->arena, diagnosis->causes, "cause"), diagnosis->passed, diagnosis->unchecked->len,
+        diagnosis->ignored->len ? arena_printf(view->arena, " · %u ignored", diagnosis->ignored->len) : "",
         failing ? arena_printf(view->arena, " · %s in error (e)", text_count(view->arena, failing, "app"))
                 : "");
 }
@@ -134,13 +147,17 @@ static void doc_finding(Doc *doc, const View *view, const Finding *finding)
 static void write_report(const View *view, Doc *doc)
 {
     EACH (const Finding, finding, view->diagnosis->findings) {
-        doc->status |= finding->severity >= SEVERITY_WARNING;
         if (finding->cause)
             continue;
         doc_finding(doc, view, finding);
         doc_end(doc, 0);
     }
+    write_outcome(view, doc);
+    doc_end(doc, 0);
     doc_line(doc, ROLE_PLAIN, "%s", findings_caption(view, NULL));
+    if (view->diagnosis->blind_spot)
+        doc_line(doc, ROLE_WARNING, "%snot all was seen: %s", role_mark(ROLE_WARNING),
+                 view->diagnosis->blind_spot);
 }
 
 static const Finding *shown_finding(const View *view)
@@ -180,25 +197,29 @@ static const char *copy_shown_fix(const View *view)
 
 static const Table FINDING_APPS_TABLE = {.title = "Apps concerned", .list = list_finding_apps, APP_ROWS};
 
-#define FINDING_PAGE(rows)                                                                                   \
+#define FINDING_PAGE(rows, ...)                                                                              \
     {                                                                                                        \
         .name = "finding", .title = "Finding",                                                               \
         .panels = {{.write = write_finding, .title = "Finding · c copies the fix", .grows = true},           \
                    {.table = &(rows), .grows = true, .focused = true}},                                      \
-        .copy = copy_shown_fix                                                                               \
+        .copy = copy_shown_fix, __VA_ARGS__                                                                  \
     }
 
 static Place open_finding(const View *view, const void *row)
 {
     static const Page WITH_APPS = FINDING_PAGE(FINDING_APPS_TABLE);
     static const Page BY_TOPIC[] = {
-        [TOPIC_SHARDS] = FINDING_PAGE(SHARDS_TABLE), [TOPIC_CLUSTERS] = FINDING_PAGE(CLUSTERS_TABLE),
-        [TOPIC_QUEUES] = FINDING_PAGE(QUEUES_TABLE), [TOPIC_CACHE] = FINDING_PAGE(FAMILIES_TABLE),
-        [TOPIC_HPAS] = FINDING_PAGE(HPAS_TABLE),     [TOPIC_NODES] = FINDING_PAGE(NODE_GROUPS_TABLE),
+        [TOPIC_SHARDS] = FINDING_PAGE(SHARDS_TABLE),
+        [TOPIC_CLUSTERS] = FINDING_PAGE(CLUSTERS_TABLE),
+        [TOPIC_QUEUES] = FINDING_PAGE(QUEUES_TABLE),
+        [TOPIC_CACHE] = FINDING_PAGE(FAMILIES_TABLE),
+        [TOPIC_HPAS] = FINDING_PAGE(HPAS_TABLE),
+        [TOPIC_NODES] = FINDING_PAGE(NODE_GROUPS_TABLE),
+        [TOPIC_COSTS] = FINDING_PAGE(APP_COSTS_TABLE, .needs = KINDS_COSTS, .prepare = prepare_costs),
     };
     const Finding *finding = row;
-    const bool by_apps =
-        finding->apps && finding->apps->len && !table_find(view, &QUEUES_TABLE, finding->subject);
+    const bool by_apps = finding->rule->topic != TOPIC_COSTS && finding->apps && finding->apps->len &&
+                         !table_find(view, &QUEUES_TABLE, finding->subject);
     return (Place){.page = by_apps ? &WITH_APPS : &BY_TOPIC[finding->rule->topic], .subject = finding->id};
 }
 
@@ -229,6 +250,25 @@ static const Table UNCHECKED_TABLE = {.key = "unchecked",
                                       .list = list_unchecked,
                                       .id = unchecked_id};
 
+static void list_ignored(const View *view, GPtrArray *rows)
+{
+    rows_add(rows, view->diagnosis->ignored);
+}
+
+static const Table IGNORED_TABLE = {.key = "ignored",
+                                    .title = "Ignored",
+                                    .columns = FINDING_COLUMNS,
+                                    .list = list_ignored,
+                                    .id = finding_id,
+                                    .open = open_finding};
+
+static const Column DOCTOR_FACTS[] = {{.key = "blindSpot", FIELD(Diagnosis, blind_spot)}, {0}};
+
+static void prepare_doctor(View *view)
+{
+    view->facts = view->diagnosis;
+}
+
 const Page DOCTOR_PAGE = {
     .name = "doctor",
     .title = "Doctor",
@@ -236,50 +276,15 @@ const Page DOCTOR_PAGE = {
         {
             {.table = &FINDINGS_TABLE, .grows = true, .focused = true, .screen_only = true},
             {.write = write_report, .command_only = true},
+            {.table = &IGNORED_TABLE, .optional = true},
             {.table = &UNCHECKED_TABLE, .optional = true},
         },
     .needs = KINDS_DOCTOR,
     .main = KIND(APP),
+    .facts = DOCTOR_FACTS,
+    .prepare = prepare_doctor,
     .needs_rates = true,
 };
-
-// No finding is not the same as all being well.
-static void write_calm_headline(const View *view, Doc *doc)
-{
-    const int unchecked = (int)view->diagnosis->unchecked->len, rules = (int)RULE_COUNT;
-    const Role role = 2 * unchecked > rules ? ROLE_DIM : ROLE_GOOD;
-    if (view->fleet->rolling)
-        doc_add(doc, ROLE_ACCENT, "○ the controllers are rolling out");
-    else if (view->fleet->app_states[APP_BROKEN])
-        doc_add(doc, ROLE_WARNING, "%s%s cannot be compared (e)", role_mark(ROLE_WARNING),
-                text_count(doc->arena, view->fleet->app_states[APP_BROKEN], "app"));
-    else
-        doc_add(doc, role, "%sno problem found by %d of %d rules", role_mark(role), rules - unchecked, rules);
-}
-
-void write_headline(const View *view, Doc *doc, Doc *aside)
-{
-    const Diagnosis *diagnosis = view->diagnosis;
-    const Finding *first = diagnosis->findings->len ? diagnosis->findings->pdata[0] : NULL;
-    const Span trouble = source_notice(view, KIND(APP));
-    int more = -1;
-    EACH (const Finding, finding, diagnosis->findings)
-        more += !finding->cause && finding->severity > SEVERITY_INFO;
-    if (trouble.text && (trouble.role != ROLE_DIM || more < 0)) {
-        doc_add(doc, trouble.role, "%s%s", role_mark(trouble.role), trouble.text);
-    } else if (first && more >= 0) {
-        const Role role = severity_role(first->severity);
-        doc_add(doc, role, "%s%s%s", role_mark(role), first->suspected ? "suspected: " : "", first->evidence);
-        if (more)
-            doc_add(aside, ROLE_DIM, "+%d more (7)", more);
-    } else {
-        write_calm_headline(view, doc);
-        if (diagnosis->unchecked->len)
-            doc_add(aside, ROLE_DIM, "%u unchecked (7)", diagnosis->unchecked->len);
-    }
-    doc_end(doc, NONE);
-    doc_end(aside, NONE);
-}
 
 static const Column RULE_COLUMNS[] = {
     {.key = "rule", .title = "rule", FIELD(Rule, name)},

@@ -158,7 +158,13 @@ class Call:
             replaced = lines is not self.cluster.pod_log(self.name, False, self.namespace)
             return replaced or self.exchange.client_left(0.05)
 
-        self.exchange.stream(pod_log.chunks(read, query, is_over), {"Content-Type": "text/plain"})
+        with self.cluster.lock:
+            self.cluster.log_followers += "follow" in query
+        try:
+            self.exchange.stream(pod_log.chunks(read, query, is_over), {"Content-Type": "text/plain"})
+        finally:
+            with self.cluster.lock:
+                self.cluster.log_followers -= "follow" in query
 
     def proxy(self):
         name, _, port = self.name.partition(":")
