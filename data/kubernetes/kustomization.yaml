@@ -2,6 +2,6 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: argocd
-resources: [deployment.yaml, viewer.yaml, autoscalers.yaml]
+resources: [deployment.yaml, viewer.yaml, all-namespaces.yaml, autoscalers.yaml]
 images:
 - {name: argotop, newName: registry.example.com/argotop, newTag: 0.1.0}

@@ -8,7 +8,7 @@ rules:
   resources: [applications]
   verbs: [get, list, watch]
 - apiGroups: [argoproj.io]
-  resources: [appprojects]
+  resources: [appprojects, applicationsets]
   verbs: [list, watch]
 - apiGroups: [apps]
   resources: [deployments, statefulsets]

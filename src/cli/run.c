@@ -52,12 +52,15 @@ int run_give_up(Run *run, int status)
     return status;
 }
 
-static void show_progress(const Run *run, const View *view, double watched)
+static void show_progress(const Run *run, const View *view, const Page *page, double watched)
 {
     g_autoptr(Arena) scratch = arena_new(256);
-    fprintf(stderr, "%sargotop: watched for %s of %s: %s so far%s", isatty(STDERR_FILENO) ? "\r\033[K" : "",
+    fprintf(stderr, "%sargotop: watched for %s of %s%s%s", isatty(STDERR_FILENO) ? "\r\033[K" : "",
             format_duration(scratch, floor(watched)), format_duration(scratch, run->options->duration),
-            text_count(scratch, view->diagnosis->causes, "finding"), isatty(STDERR_FILENO) ? "" : "\n");
+            page == &DOCTOR_PAGE ? arena_printf(scratch, ": %s so far",
+                                                text_count(scratch, view->diagnosis->causes, "finding"))
+                                 : "",
+            isatty(STDERR_FILENO) ? "" : "\n");
 }
 
 // The doctor looks again and again, as it needs to know how long each finding lasts.
@@ -75,7 +78,7 @@ static void watch(Run *run, const Page *page)
         const View view = run_view(run, (Place){.page = page});
         next_look = watched + 1;
         if (long_watch && watched >= next_progress) {
-            show_progress(run, &view, watched);
+            show_progress(run, &view, page, watched);
             next_progress = watched + progress_step;
         }
     }

@@ -11,6 +11,9 @@ static GHashTable *objects; // the JSON behind each record, by kind and key
 
 static Decoder *const DECODERS[KIND_COUNT] = {
     [KIND_APP] = decode_app,
+    [KIND_PROJECT] = decode_project,
+    [KIND_APPSET] = decode_appset,
+    [KIND_STRAY_APP] = decode_stray_app,
     [KIND_CLUSTER] = decode_cluster,
     [KIND_POD] = decode_pod,
     [KIND_STATEFULSET] = decode_statefulset,

@@ -165,7 +165,7 @@ static void auto_sync_gives_up_after_a_failure(void **state UNUSED)
     assert_verdict("autosync-given-up", "passed");
     patch(KIND_APP, "a1", "{'spec':{'syncPolicy':{'automated':{}}}}");
     assert_verdict("autosync-given-up", "warning");
-    patch(KIND_APP, "a1", "{'status':{'sync':{'status':'Synced'}}}");
+    patch(KIND_APP, "a1", "{'status':{'sync':{'status':'Synced'},'health':{'status':'Healthy'}}}");
     assert_verdict("autosync-given-up", "info");
 }
 

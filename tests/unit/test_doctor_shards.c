@@ -7,7 +7,7 @@ static void a_sound_installation_passes_every_rule(void **state UNUSED)
 {
     pass(MINUTE);
     assert_stories("");
-    assert_int_equal(look()->passed, 31);
+    assert_int_equal(look()->passed, RULE_COUNT);
 }
 
 static void nothing_passes_when_nothing_can_be_read(void **state UNUSED)
@@ -267,10 +267,12 @@ static void a_terminating_pod_is_no_second_owner(void **state UNUSED)
 
 static void a_bad_destination_is_named_as_that(void **state UNUSED)
 {
-    patch(KIND_APP, "lost", "{'spec':{'destination':{'name':'nowhere'}}}");
+    patch(KIND_APP, "lost",
+          "{'spec':{'destination':{'name':'nowhere'}},'status':{'conditions':[{'type':'InvalidSpecError',"
+          "'message':'unable to find destination server: there are no clusters with this name: nowhere'}]}}");
     pods[0].more = pods[1].more = "argocd_app_info{namespace='argocd',name='lost',dest_server=''} 1\n";
-    assert_verdict("cluster-multi-owner", "warning");
-    assert_evidence("cluster-multi-owner", "lost, whose destination is no known cluster");
+    assert_stories("apps-broken");
+    assert_has(finding("apps-broken")->fix, "exactly one registered cluster");
 }
 
 static void two_secrets_for_one_server(void **state UNUSED)

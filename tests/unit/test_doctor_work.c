@@ -158,7 +158,8 @@ static void without_its_metrics_five_deadlines_are_a_backlog(void **state UNUSED
         patch(KIND_APP, APPS[i],
               "{'status':{'conditions':[{'type':'ComparisonError','message':'code = DeadlineExceeded'}]}}");
     }
-    assert_verdict("repo-server-backlog", "warning");
+    assert_verdict("repo-server-backlog", "critical");
+    assert_stories("repo-server-backlog");
 }
 
 static void an_oom_kill_counts_for_an_hour(void **state UNUSED)

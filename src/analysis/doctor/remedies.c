@@ -152,7 +152,7 @@ static const Remedy REMEDIES[] = {
      .command = show_app},
     {.trouble = TROUBLE_COMPARISON,
      .rule = "apps-broken",
-     .causes = "config-invalid",
+     .causes = "config-invalid component-down",
      .fix = "Correct what the message names, then refresh the apps. An app's page has the whole message.",
      .command = show_app},
 

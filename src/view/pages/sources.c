@@ -6,7 +6,7 @@
 #define KINDS_POLLED                                                                                         \
     (KIND(METRICS) | KIND(REPO_METRICS) | KIND(REDIS) | KIND(CACHE_ENTRY) | KIND(CACHED_ERROR) |             \
      KIND(CLUSTER_INFO) | KIND(CLUSTER_HASH) | KIND(REPLICA_AUDIT) | KIND(VPA_PODS) | KIND(SECRET) |         \
-     KIND(WORK_LOG))
+     KIND(WORK_LOG) | KINDS_CLUES)
 
 enum { ROOMY_WIDTH = 100 };
 

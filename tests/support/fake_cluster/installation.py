@@ -37,7 +37,8 @@ class Installation:
         self.cluster, self.namespace = cluster, namespace or cluster.namespace
         self.version, self.algorithm = version, algorithm
         self.servers, self.depths, self.app_namespaces = {}, {}, {self.namespace}
-        cluster.install("argoproj.io/v1alpha1", "Application")
+        for kind in ("Application", "AppProject", "ApplicationSet"):
+            cluster.install("argoproj.io/v1alpha1", kind)
         self.put({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}})
         self.pods = {}
         for item in manifests.argocd(self.namespace, version, algorithm, compression) + \
