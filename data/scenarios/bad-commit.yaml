@@ -4,9 +4,9 @@ steps:
   - caption: The top line counts the apps that run their target and are healthy.
     pane: overview
     hold: 15s
-  - caption: A commit to gateway cannot be rendered. Its apps keep what they run.
+  - caption: A commit to coupons cannot be rendered. Its apps keep what they run.
     pane: apps
-    commit: gateway-*
+    commit: "coupons-{prod,stage}-*"
     flaw: rendering
     hold: 25s
   - caption: One finding names the commit and the file, for all of them.
@@ -14,10 +14,10 @@ steps:
     hold: 25s
   - caption: The next commit renders, but its pods crash. The rows name the pod.
     pane: apps
-    commit: gateway-*
+    commit: "coupons-{prod,stage}-*"
     flaw: crash
     hold: 45s
   - caption: A revert reaches every cluster, and the top line turns green again.
     pane: overview
-    commit: gateway-*
+    commit: "coupons-{prod,stage}-*"
     hold: 45s

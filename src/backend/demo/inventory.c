@@ -113,7 +113,7 @@ static void set_up_showcase(World *world, SimApp *app)
     app->drifted = app->seen_drift = showcase == SERVICE_DRIFTED;
     if (showcase == SERVICE_DEGRADED)
         make_crash(app);
-    app->service->hook_seconds = showcase == SERVICE_MIGRATING ? MIGRATION_SECONDS : 0;
+    app->hook_seconds = showcase == SERVICE_MIGRATING ? MIGRATION_SECONDS : 0;
     if (showcase == SERVICE_MIGRATING)
         app->operation = (SimOperation){.phase = PHASE_RUNNING,
                                         .commit = app->compared,
@@ -300,10 +300,12 @@ static void keep_migrating(World *world)
 {
     SimService *service =
         world->services->len > SERVICE_MIGRATING ? world->services->pdata[SERVICE_MIGRATING] : NULL;
-    const SimApp *app = service && service->apps->len ? service->apps->pdata[0] : NULL;
-    if (app && app->operation.phase == PHASE_SUCCEEDED && app->operation.commit == service->head &&
-        !service->flawed)
-        push_commit(service, FLAW_NONE);
+    for (guint i = 0; service && !service->flawed && i < service->apps->len; i++) {
+        const SimApp *app = service->apps->pdata[i];
+        if (app->hook_seconds && app->operation.phase == PHASE_SUCCEEDED &&
+            app->operation.commit == service->head)
+            push_commit(service, FLAW_NONE);
+    }
 }
 
 void inventory_tick(World *world)

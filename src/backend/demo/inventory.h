@@ -20,9 +20,8 @@ typedef struct {
 typedef struct {
     const char *name, *team, *repo;
     int index;
-    int head;         // commits are numbered
-    bool flawed;      // its head is, and only a scenario pushes the next
-    int hook_seconds; // 0 for a quick one
+    int head;    // commits are numbered
+    bool flawed; // its head is, and only a scenario pushes the next
     bool has_secret, has_hook, has_autoscaler, has_two_sources;
     GPtrArray *apps;
 } SimService;
@@ -71,6 +70,7 @@ typedef struct {
 
     // What is true, whether or not a controller has seen it.
     int broken_commit, crashing_commit, hanging_commit;
+    int hook_seconds; // 0 for a quick one
     bool drifted, has_leftover;
     double rolled_out_at;
 

@@ -182,7 +182,7 @@ static bool waits_for_hook(SimApp *app)
     SimOperation *operation = &app->operation;
     if (app->service->has_hook && !operation->dry_run && !operation->hook_ends_at) {
         const double seconds =
-            operation->commit == app->hanging_commit ? DAY : MAX(app->service->hook_seconds, HOOK_SECONDS);
+            operation->commit == app->hanging_commit ? DAY : MAX(app->hook_seconds, HOOK_SECONDS);
         operation->hook_ends_at = world->now + seconds;
         operation->message = NULL;
         world_touch(&app->object);
