@@ -55,5 +55,3 @@ def print_table(rows, apps):
     print(f"{hardware()}. Servers and clients share these cores. Size: {apps:,} apps.\n")
     for cells in (Row("Measure", "argotop", "Peer", "Target", "Result"), ["---"] * len(Row._fields), *rows):
         print(f"| {' | '.join(cells)} |")
-    print("\nThe paged lists of k9s, kubectl and argocd are slowed by the lab's old etcd, which flatters the "
-          "time ratios against them.")

@@ -12,12 +12,12 @@ from support.certificates import Authority
 from support.kubeconfig import embedded, write_kubeconfig
 from support.manifests import TESTS
 
-from . import network
+from . import etcd, network
 from .api import wait_for
-from .layout import (API_PORT, HELM_BIN, HOST_IP, KUBE_BIN, KUBECONFIG, LAPTOP_NETWORK, LOGS, NAMESPACE, PKI,
-                     STATE, TOOLS, argocd_bin)
+from .layout import (API_PORT, ETCD, HELM_BIN, HOST_IP, KUBE_BIN, KUBECONFIG, LAPTOP_NETWORK, LOGS,
+                     NAMESPACE, PKI, STATE, TOOLS, argocd_bin)
 
-KUBE_PACKAGES = ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "etcd=3.4.16", "k9s=0.50.18"]
+KUBE_PACKAGES = ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "k9s=0.50.18"]
 SYSTEM_PROGRAMS = ("git", "hostname", "ip", "nsenter", "openssl", "redis-server", "unshare")
 ISOLATED = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
 INIT = "lab.init"
@@ -38,6 +38,8 @@ def obstacle(version):
         return f"the lab needs {', '.join(missing)}: run scripts/install-deps test"
     if missing_tools(version) and not shutil.which("micromamba"):
         return "the lab needs micromamba, to install Kubernetes and Argo CD from conda-forge"
+    if not ETCD.exists() and not shutil.which("apt-get"):
+        return f"the lab needs etcd 3.5.13 or later as {ETCD}, or apt-get to fetch it"
     trial = [*ISOLATED, "ip", "link", "add", "br0", "type", "bridge"]
     if subprocess.run(trial, capture_output=True).returncode:
         return "the lab needs network, mount and process namespaces, which this machine does not allow"
@@ -51,6 +53,8 @@ def install(version):
         for folder, packages in missing_tools(version).items():
             subprocess.run(["micromamba", "create", "-y", "-q", "-p", folder, "-c", "conda-forge", *packages],
                            check=True)
+        if not ETCD.exists():
+            etcd.install(ETCD)
 
 
 def write_credentials():

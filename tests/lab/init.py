@@ -9,7 +9,7 @@ from . import network
 from .api import Api, ApiError, wait_for
 from .containers import spawn
 from .kubelet import Kubelet
-from .layout import API_PORT, HOST_IP, KUBE_BIN, KUBECONFIG, PKI, SERVICE_CIDR, STATE, argocd_bin
+from .layout import API_PORT, ETCD, HOST_IP, KUBE_BIN, KUBECONFIG, PKI, SERVICE_CIDR, STATE, argocd_bin
 
 FLAGS = {
     "etcd": [f"--data-dir={STATE}/etcd", "--unsafe-no-fsync", "--quota-backend-bytes=8000000000"],
@@ -32,7 +32,7 @@ processes = {}
 def keep_running(*names):
     for name in names:
         if name not in processes or processes[name].poll() is not None:
-            processes[name] = spawn(name, [KUBE_BIN / name, *FLAGS[name]])
+            processes[name] = spawn(name, [ETCD if name == "etcd" else KUBE_BIN / name, *FLAGS[name]])
 
 
 def main(version, *end_descriptors):

@@ -7,6 +7,7 @@ from support.manifests import REDIS, REPO_SERVER
 TOOLS = Path(os.environ.get("LAB_TOOLS", "/var/tmp/argocd-lab-tools")).resolve()
 STATE = Path(os.environ.get("LAB_STATE", "/var/tmp/argotop-lab")).resolve()
 KUBE_BIN, HELM_BIN = TOOLS / "kube/bin", TOOLS / "helm/bin"
+ETCD = TOOLS / "etcd-trixie"
 PKI, LOGS, REPO = STATE / "pki", STATE / "logs", STATE / "repo"
 KUBECONFIG = STATE / "kubeconfig"
 LAPTOP_NETWORK = STATE / "laptop-network"
