@@ -14,7 +14,7 @@ from support.kubernetes import timestamp
 from support.manifests import REDIS_PASSWORD, cluster_server
 from support.redis_server import HOST, RedisServer
 
-from . import shapes, stages
+from . import extremes, shapes, stages
 
 UPDATES_PER_SECOND, PATTERNS = 200, 200
 REDIS_HOST = "127.0.0.2"  # 127.0.0.1 would mean a sidecar of the controller
@@ -34,6 +34,7 @@ class Applications:
                      for index, cluster in enumerate(indexes)]
         self.apps[0] = BIG_APP
         self.version = version
+        self.rewrite = lambda index, app: app
         self.patterns = [self.pattern(index) for index in range(PATTERNS)]
 
     def pattern(self, index):
@@ -48,7 +49,7 @@ class Applications:
         text, names = self.patterns[pattern % PATTERNS]
         for old, new in zip((*names, b"@reconciled@"), (*self.apps[index], timestamp())):
             text = text.replace(old, new.encode())
-        return text
+        return self.rewrite(index, text)
 
     def listing(self):
         yield b'{"apiVersion":"argoproj.io/v1alpha1","items":['
@@ -95,9 +96,11 @@ def start(folder, size):
                for index in range(size.clusters)]
     argocd.add_app(BIG_APP.name, cluster_server(0), "OutOfSync")
     applications = Applications(size, cluster.version)
-    serve_list(cluster, applications)
     shapes.fill_redis(redis.cli, applications.apps)
     add_big_entries(redis)
+    if addition := extremes.ADDITIONS.get(folder.name):
+        addition(argocd, redis.cli, applications)
+    serve_list(cluster, applications)
     for pod, page in zip(argocd.controllers, shapes.metrics_pages(applications.apps, secrets,
                                                                   size.controllers)):
         cluster.faults.add(f"/pods/{pod}:8082/proxy/metrics",

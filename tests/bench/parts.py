@@ -11,14 +11,15 @@ from typing import NamedTuple
 
 from support.manifests import REDIS, REDIS_PASSWORD
 
-from . import generator, shapes, stages
+from . import extremes, generator, shapes, slow_link, stages
 from .report import FORMATS, percentile, progress, row, row_beside
 from .screen import Screen
 from .stand_ins import SLOW_SECONDS, lab_redis
 
-PANES = dict(zip("1234567", ("Overview", "Shards", "Queues", "Apps", "Cache", "Scalers", "Doctor")))
+PANES = dict(zip("12345678", ("Overview", "Shards", "Queues", "Apps", "Cache", "Scalers", "Doctor", "Costs")))
 ESCAPE, BACKSPACE = "\x1b", "\x7f"
-KEY_LIMIT, HUGE_KEY_LIMIT, HUGE_FACTOR = 0.016, 0.05, 12
+KEY_LIMIT, HUGE_FACTOR, RUNS = 0.016, 12, 3
+HEALTHS = "(Healthy|Degraded)"
 APPS_PATH = "/apis/argoproj.io/v1alpha1/namespaces/argocd/applications?resourceVersion=0"
 
 
@@ -35,9 +36,11 @@ class Setup:
         self.env = {"HOME": str(stage.folder), "REDIS_PASSWORD": REDIS_PASSWORD,
                     **{name: os.environ[name] for name in ("PATH", "KUBECONFIG")}}
         self.all_rows = rf"Apps · {stage.size.apps} apps(?s:.*)api (● live|▲)"
+        # All are counted, and a row has its shard, its sync and its health.
+        self.all_owned = rf"Apps · {stage.size.apps} apps(?s:.*)svc-\d+ .* \d+ +\D.*(Synced|OutOfSync) .*{HEALTHS}"
 
-    def open(self, pane="4"):
-        screen = Screen([self.argotop, "--read-only"], self.env)
+    def open(self, pane="4", *options):
+        screen = Screen([self.argotop, "--read-only", *options], self.env)
         screen.first_frame = screen.wait_for_output(b"help")
         screen.press(pane)
         return screen
@@ -45,9 +48,7 @@ class Setup:
     def open_loaded(self):
         screen = self.open()
         screen.seconds_until(self.all_rows)
-        screen.press("5")
-        screen.seconds_until(r"scanned \d(?s:.*)metrics ● .*redis ● ")
-        screen.settle()
+        wait_for_cache(screen)
         return screen
 
     def run(self, *argv, statuses=(0,)):
@@ -68,6 +69,12 @@ class Setup:
             progress(f"running {name}")
             remember(name, self.stage.size.apps, measure())
         return recall(name, self.stage.size.apps)
+
+
+def wait_for_cache(screen):
+    screen.press("5")
+    screen.seconds_until(r"scanned \d(?s:.*)metrics ● .*redis ● ")
+    screen.settle()
 
 
 def remember(name, apps, figures):
@@ -116,20 +123,14 @@ def download_seconds(setup):
 
 
 def start(setup):
-    """first frame, all rows, CPU, memory and idling, beside a bare download and k9s"""
-    downloads, runs = [], []
-    for idle_seconds in (0, 0, 40 if setup.is_full else 6):
-        downloads.append(download_seconds(setup))
-        runs.append(argotop_start(setup, idle_seconds))
+    """first frame, CPU and idling"""
+    runs = [argotop_start(setup, idle_seconds) for idle_seconds in (0, 0, 40 if setup.is_full else 6)]
     ours = {**runs[-1], **{name: statistics.median(run[name] for run in runs) for name in runs[0]}}
     remember("argotop", setup.stage.size.apps, ours)
     yield row("First frame", "time", ours["frame"], 0.1)
-    yield row_beside("All rows", "time", ours["rows"], "bare download", statistics.median(downloads), 1.2)
-    k9s = setup.peer("k9s", lambda: k9s_start(setup))
-    for what, unit, name, times in (("All rows", "time", "rows", 8), ("Start-up CPU", "time", "cpu", 10),
-                                    ("Peak memory", "memory", "memory", 50),
-                                    ("Idle CPU, polling included", "share", "idle", 10)):
-        yield row_beside(what, unit, ours[name], "k9s", k9s.get(name), 1 / times)
+    k9s = recall("k9s", setup.stage.size.apps)
+    yield row_beside("Start-up CPU", "time", ours["cpu"], "k9s", k9s.get("cpu"), 1 / 10)
+    yield row("Idle CPU, polling included", "share", ours["idle"])
     yield row("Written to an idle screen", "rate", ours["written"], 1000)
 
 
@@ -156,15 +157,16 @@ def pane_times(screen, pane, count):
     times["filter"] = press_all(screen, repeated("svc-1" + BACKSPACE * 5, count))
     screen.press(ESCAPE)
     times["sort"] = press_all(screen, repeated(">>>>I<<<<I", count))
+    times["sort and move"] = press_all(screen, repeated(">Gk<g", count))
     screen.forget()
     return times
 
 
-def key_rows(screen, count, limit, when=""):
-    for pane, title in PANES.items():
+def key_rows(screen, count, limit, when="", panes=PANES):
+    for pane in panes:
         p99 = {kind: percentile(times, 99) for kind, times in pane_times(screen, pane, count).items()}
         detail = ", ".join(f"{kind} {seconds * 1000:.1f}" for kind, seconds in p99.items())
-        yield row(f"Key to paint p99, {title}{when} ({detail})", "time", max(p99.values()), limit)
+        yield row(f"Key to paint p99, {PANES[pane]}{when} ({detail})", "time", max(p99.values()), limit)
 
 
 def loading_row(setup, seconds, limit):
@@ -200,22 +202,90 @@ def command_row(what, cost, peer=None):
     return row_beside(what, "time", cost.seconds, *peer) if peer else row(what, "time", cost.seconds)
 
 
-def command_rows(setup, commands, **peers):
+def command_rows(setup, commands):
     for words in commands:
         for form in (words, f"{words} -o json"):
-            yield command_row(form, setup.command(*form.split()), peers.get(words.split()[0]))
+            yield command_row(form, setup.command(*form.split()))
 
 
 def commands(setup):
-    """the one-shot commands and the doctor, as table and JSON, beside kubectl and argocd"""
-    kubectl = setup.peer("kubectl", lambda: setup.run("kubectl", "get", "applications")._asdict())
-    argocd = setup.peer("argocd", lambda: setup.run(
-        "argocd", "admin", "cluster", "stats", "--port-forward-redis=false", f"--redis={REDIS}:6379",
-        f"--replicas={setup.stage.size.controllers}")._asdict())
-    stats = ("argocd admin cluster stats", argocd.get("seconds"), 1 / 6)
+    """the one-shot commands and the doctor, as table and JSON"""
     yield from command_rows(
-        setup, ("apps", "shards", "simulate --replicas 11", "queues", "cache", "scalers", "doctor"),
-        apps=("kubectl get", kubectl.get("seconds"), 1 / 4), shards=stats, simulate=stats)
+        setup, ("apps", "shards", "simulate --replicas 11", "queues", "cache", "scalers", "doctor"))
+
+
+def median_cost(setup, words):
+    return sorted(setup.command(*words.split()) for _ in range(RUNS))[RUNS // 2]
+
+
+def best_peer(setup, name, measure, runs=RUNS):
+    """A peer gets the lowest of each of its figures."""
+    def best():
+        results = [measure() for _ in range(runs)]
+        return {figure: min(result[figure] for result in results) for figure in results[0]}
+
+    return setup.peer(name, best)
+
+
+def dashboard_figures(setup):
+    with setup.open() as screen:
+        figures = {"owned": screen.seconds_until(setup.all_owned), "whole": screen.seconds_until(setup.all_rows)}
+        wait_for_cache(screen)
+        # Long enough for a second round of scrapes, and for the reports that follow it.
+        screen.record(max(0, screen.started + (20 if setup.is_full else 2) - time.monotonic()))
+        return {**figures, "memory": screen.peak_memory()}
+
+
+def dashboard_targets(setup):
+    downloads, runs = zip(*((download_seconds(setup), dashboard_figures(setup)) for _ in range(RUNS)))
+    k9s = best_peer(setup, "k9s", lambda: k9s_start(setup), 2)
+    download = ("bare download", statistics.median(downloads), 1.15)
+    yield row_beside("Every app on the screen, with sync, health and owner", "time",
+                     statistics.median(run["owned"] for run in runs), "k9s", k9s.get("rows"), 1 / 10)
+    yield row_beside("Every detail", "time", statistics.median(run["whole"] for run in runs), *download)
+    yield command_row("apps", median_cost(setup, "apps"), download)
+    yield row_beside("Peak memory", "memory", max(run["memory"] for run in runs), "k9s", k9s.get("memory"),
+                     1 / 50)
+
+
+def command_targets(setup):
+    def kubectl(name, *options):
+        return best_peer(setup, name, lambda: setup.run("kubectl", "get", "applications", *options)._asdict())
+
+    # Without pages it may be faster than as people type it.
+    listings = [kubectl("kubectl"), kubectl("kubectl-unpaged", "--chunk-size=0")]
+    listing = min((figures["seconds"] for figures in listings if figures), default=None)
+    argocd = best_peer(setup, "argocd", lambda: setup.run(
+        "argocd", "admin", "cluster", "stats", "--port-forward-redis=false", f"--redis={REDIS}:6379",
+        f"--replicas={setup.stage.size.controllers}")._asdict(), 2)
+    stats = ("argocd admin cluster stats", argocd.get("seconds"), 1 / 10)
+    for words, peer in {"apps --columns app,sync,health": ("kubectl get", listing, 1 / 8),
+                        "apps --filter health:Degraded": ("kubectl get", listing, 1 / 2),
+                        "shards": stats, "simulate --replicas 11": stats}.items():
+        yield command_row(words, median_cost(setup, words), peer)
+
+
+def link_targets(setup):
+    link = slow_link.SlowLink(setup.stage.folder)
+    option = f"--kubeconfig={link.kubeconfig}"
+    cost = setup.command("doctor", option)
+    needed = (f"its {FORMATS['memory'](link.downloaded)}", link.downloaded / slow_link.BYTES_PER_SECOND, 1.5)
+    yield row_beside("At 2 MB/s and 200 ms: `doctor`", "time", cost.seconds, *needed)
+    with setup.open("1", option) as screen:
+        yield row("At 2 MB/s and 200 ms: a useful Overview", "time",
+                  screen.seconds_until(r"Needs attention(?s:.*)svc-\d+"), 2.5)
+
+
+def targets(setup):
+    """the table of targets: side by side with k9s, kubectl and argocd, and over a slow link"""
+    yield from dashboard_targets(setup)
+    yield from command_targets(setup)
+    yield from link_targets(setup)
+    with setup.open_loaded() as screen:
+        times = [seconds for pane in PANES
+                 for of_a_kind in pane_times(screen, pane, 30 if setup.is_full else 10).values()
+                 for seconds in of_a_kind]
+    yield row(f"Key to paint p99, over all panes ({len(times)} keys)", "time", percentile(times, 99), KEY_LIMIT)
 
 
 def lists_served():
@@ -270,8 +340,9 @@ def huge(setup):
         for what, unit, name in (("All rows", "time", "rows"), ("Start-up CPU", "time", "cpu"),
                                  ("Peak memory", "memory", "memory")):
             yield row_beside(what, unit, ours[name], "argotop at a tenth", base.get(name), HUGE_FACTOR)
-        yield from key_rows(screen, 30 if is_full else 10, HUGE_KEY_LIMIT)
-    yield loading_row(setup, ours["rows"], HUGE_KEY_LIMIT)
+        yield from key_rows(screen, 30 if is_full else 10, KEY_LIMIT)
+    yield loading_row(setup, ours["rows"], KEY_LIMIT)
+    yield from command_rows(setup, ["costs"])
 
 
 def small(setup):
@@ -306,12 +377,14 @@ def documents(setup):
 
 def simulation(setup):
     """a simulation step at 100 replicas: each algorithm, alone, with balance and with a new cluster"""
+    replicas = max(100, setup.stage.size.controllers + 1)
     with setup.open_loaded() as screen:
         screen.press("2")
-        press_all(screen, "+" * (100 - setup.stage.size.controllers))
+        times = press_all(screen, "+" * (replicas - setup.stage.size.controllers))
+        yield row(f"Slowest step on the way to {replicas} replicas", "time", max(times), KEY_LIMIT)
         for algorithm in ("legacy", "round-robin", "consistent-hashing"):
             screen.forget()
-            screen.seconds_until(f"→ 100 replicas · [^·]*{algorithm}")
+            screen.seconds_until(f"→ {replicas} replicas · [^·]*{algorithm}")
             for variant, on, off in (("", "", ""), (", balanced", "b", "bbb"), (", new cluster", "n", "nn")):
                 times = press_all(screen, [*on, *"-+" * (15 if setup.is_full else 2)])
                 press_all(screen, off)
@@ -319,6 +392,28 @@ def simulation(setup):
             screen.press("a")
 
 
+def shards(setup):
+    """the same at 400 shards, and their map"""
+    yield from simulation(setup)
+    yield from command_rows(setup, ("shards", "simulate --balance"))
+    with setup.open_loaded() as screen:
+        yield from key_rows(screen, 100 if setup.is_full else 10, KEY_LIMIT, panes="12")
+
+
+def extreme(name, panes, command):
+    """The part for a stage of extremes.py. Apps change meanwhile, so that reports go on being made."""
+    def part(setup):
+        yield from command_rows(setup, [command])
+        with setup.open_loaded() as screen, setup.stage.switched_on("updates"):
+            yield from key_rows(screen, 100 if setup.is_full else 10, KEY_LIMIT, panes=panes)
+            yield row("Peak memory", "memory", screen.peak_memory())
+
+    part.__name__, part.__doc__ = name, extremes.ADDITIONS[name].__doc__
+    return part, name
+
+
 PARTS = {part.__name__: (part, stage) for part, stage in (
-    (start, "lab"), (keys, "lab"), (commands, "lab"), (burden, "lab"), (updates, "generator"), (huge, "huge"),
-    (small, "small"), (documents, "small"), (simulation, "wide"))}
+    (targets, "lab"), (start, "lab"), (keys, "lab"), (commands, "lab"), (burden, "lab"), (updates, "generator"),
+    (huge, "huge"), (small, "small"), (documents, "small"), (simulation, "wide"), (shards, "shards"),
+    extreme("hpas", "67", "doctor"), extreme("values", "14", "doctor"), extreme("million", "5", "cache"),
+    extreme("alike", "147", "doctor"), extreme("unalike", "147", "doctor"), extreme("logs", "8", "costs"))}

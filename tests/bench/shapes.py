@@ -105,11 +105,15 @@ def resources_key(app):
     return f"app|managed-resources|{app.name}|1.8.3.gz"
 
 
+def tree_key(app):
+    return f"app|resources-tree|{app.name}|1.8.3.gz"
+
+
 def fill_redis(cli, apps):
     """Three keys for each app."""
     nodes = [{"version": "v1", "kind": "ConfigMap", "name": f"part-{index}"} for index in range(3)]
     families = {manifests_key: manifests_value(3), resources_key: resources_value(3),
-                lambda app: f"app|resources-tree|{app.name}|1.8.3.gz": packed({"nodes": nodes})}
+                tree_key: packed({"nodes": nodes})}
     for key, value in families.items():
         cli.load(dict(zip(map(key, apps), itertools.repeat(value))), DAY)
 

@@ -16,7 +16,8 @@ from .report import progress
 
 STATE = Path(os.environ.get("BENCH_STATE", "/var/tmp/argotop-bench")).resolve()
 FULL_SIZE, CONTROLLERS = 10000, 10
-NAMES = ("lab", "generator", "huge", "small", "wide")
+NAMES = ("lab", "generator", "huge", "small", "wide", "shards", "hpas", "values", "million", "alike", "unalike",
+         "logs")
 
 
 class Size(NamedTuple):
@@ -98,9 +99,9 @@ class Lab(Generator):
 
 
 def named(name, apps):
-    sizes = {"lab": Size(apps, apps // 50), "generator": Size(apps, apps // 50),
-             "huge": Size(apps * 10, apps // 5), "small": Size(50, 5, 3), "wide": Size(apps, apps // 10)}
-    return (Lab if name == "lab" else Generator)(name, sizes[name])
+    sizes = {"huge": Size(apps * 10, apps // 5), "small": Size(50, 5, 3), "wide": Size(apps, apps // 10),
+             "shards": Size(apps, apps // 10, max(CONTROLLERS, apps // 25)), "hpas": Size(apps // 2, 1)}
+    return (Lab if name == "lab" else Generator)(name, sizes.get(name, Size(apps, apps // 50)))
 
 
 def serve_forever(start):
