@@ -1,4 +1,5 @@
 // The dashboard's life: starting, painting before the loop waits, and ending.
+#include "analysis/sharding/ring.h"
 #include "tui/keys.h"
 #include "tui/ui.h"
 
@@ -11,6 +12,13 @@ static void on_work(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNU
     ui->dirty |= open_page_work(ui_page(ui), deadline_of_slice());
 }
 
+// The first simulation would otherwise hash a ring for every shard at once, and its key would wait.
+static bool prepare_simulator(const Ui *ui)
+{
+    enum { MOST_PREPARED = 128 };
+    return ring_prepare(CLAMP(ui->session.report->fleet->replicas, 0, MOST_PREPARED));
+}
+
 static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int events UNUSED)
 {
     Ui *ui = watcher->data;
@@ -20,7 +28,7 @@ static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int events UN
         ev_timer_set(&ui->frame, FRAME_SECONDS, 0);
         ev_timer_start(loop, &ui->frame);
     }
-    if (!content_is_complete(ui_page(ui)->shown))
+    if (!content_is_complete(ui_page(ui)->shown) || !prepare_simulator(ui))
         ev_timer_start(loop, &ui->work);
 }
 

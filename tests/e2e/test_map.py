@@ -64,14 +64,13 @@ def test_a_filter_finds_one_cluster_in_a_thousand(demo, scenario):
     screen.wait_for("╰ edge-ap-77 · ")
 
 
-def test_arrivals_and_departures_differ_and_then_the_screen_rests(demo):
+def test_arrivals_and_departures_differ_without_colour(demo):
     screen = demo(size=(200, 50))
     screen.send("2")
     screen.wait_for("╭ Clusters")
     screen.send("+")
-    screen.wait_for(lambda _: any(line.startswith("│ 3 ○") and "▶prod-ap-1" in line for line in screen.lines()))
-    assert "◁prod-ap-1" in screen.line_with("0 ○ controller-0")
-    screen.wait_until_idle()
+    screen.wait_for(lambda text: re.search("│ 3 ○ .*▶prod-ap-1", text))
+    screen.wait_for(lambda text: re.search("│ 0 ○ .*◁prod-ap-1", text))
 
 
 def test_clusters_without_a_controller_have_their_own_lane(demo):

@@ -32,7 +32,7 @@ CASES = [
     ("simulation", [], ["2", "+", "a", "a", "b"], "Balanced"),
     ("simulation-losses", [], ["2", "x", "n"], "A new cluster"),
     ("plan", [], ["2", "-", "w"], "Resharding plan"),
-    ("scale-down", ["--demo=scale-down", "--demo-steps=2"], [], "no controller"),
+    ("scale-down", ["--demo=scale-down", "--demo-steps=2"], ["1"], "no controller"),
     ("scale-down-finding", ["--demo=scale-down", "--demo-steps=2"], ["7", "Enter"], "Apps concerned"),
     ("dynamic", ["--demo=dynamic", "--demo-steps=2"], ["2"], "Slots"),
 ]
@@ -43,12 +43,13 @@ CASES = [
 def test_screen(argotop, terminal, size, name, options, keys, complete):
     path = SCREENS / f"{name}-{size[0]}x{size[1]}.txt"
     screen = terminal([argotop, "--demo", *options], size=size, env={"ARGOTOP_DEMO_CLOCK": "pinned"})
-    screen.wait_for("of 1000 apps")
+    screen.wait_for("DEMO")
     screen.wait_until_idle()
     screen.send(*keys)
     screen.wait_for(complete)
     if os.environ.get("UPDATE_SCREENS"):
         screen.wait_until_idle()
+        screen.wait_gone("▶ arrived")
         screen.settle(quiet=1.5, limit=10)
         path.write_text(screen.text() + "\n")
     try:

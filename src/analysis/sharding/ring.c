@@ -62,6 +62,14 @@ static void grow(int shards)
     g_free(fresh);
 }
 
+bool ring_prepare(int replicas)
+{
+    if (replicas <= ring.shards)
+        return true;
+    grow(ring.shards + 1);
+    return false;
+}
+
 RingWalk ring_walk(int replicas, uint64_t hash)
 {
     if (replicas > ring.shards)

@@ -1,6 +1,7 @@
 // The hash ring of Argo CD's consistent hashing.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -10,6 +11,8 @@ typedef struct {
 } RingWalk;
 
 uint64_t ring_hash(const char *text);
+// Hashes one more shard's points ahead of their first use. True if there were enough already.
+bool ring_prepare(int replicas);
 // Starts at the first point above `hash`, on the ring of `replicas` shards.
 RingWalk ring_walk(int replicas, uint64_t hash);
 // The shard of each point in turn, round and round.

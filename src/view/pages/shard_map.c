@@ -64,13 +64,13 @@ static const char *memory_note(Arena *arena, const Controller *controller)
 static Span lane_state(const View *view, const Controller *controller)
 {
     const Cell note = shard_note(view, controller);
-    if (view->fleet->rolling && text_is_empty(note.text))
-        return is_rolled(view->fleet, controller) ? (Span){.role = ROLE_GOOD, .text = "done"}
-                                                  : (Span){.role = ROLE_ACCENT, .text = "waits its turn"};
-    if (!controller->pod && note.role == ROLE_BAD)
-        return (Span){.role = ROLE_BAD, .text = "no pod"};
+    if (!controller->pod)
+        return (Span){.role = note.role, .text = note.role == ROLE_BAD ? "no pod" : note.text};
     if (!text_is_empty(note.text))
         return (Span){.role = note.role, .text = note.text};
+    if (view->fleet->rolling)
+        return is_rolled(view->fleet, controller) ? (Span){.role = ROLE_GOOD, .text = "done"}
+                                                  : (Span){.role = ROLE_ACCENT, .text = "waits its turn"};
     return (Span){.role = ROLE_GOOD, .text = memory_note(view->arena, controller)};
 }
 
