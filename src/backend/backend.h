@@ -61,6 +61,7 @@ typedef struct {
     const char *path;  // with its query, already escaped
     const char *body;  // JSON, or NULL
     bool watch;        // stays open and may be silent: the caller keeps the deadline
+    bool as_table;     // asks for the columns that kubectl prints
     PatchType patch_type;
 } ApiRequest;
 

@@ -1,268 +1,14 @@
-// One row for each option; parsing, checking and the help all come from those.
+// Parses the command line by the table of options, and checks what goes together.
 #include "cli/options.h"
 
 #include "analysis/costs/costs.h"
 #include "analysis/doctor/ignore.h"
+#include "cli/option_table.h"
 #include "engine/installation.h"
 
 #include <getopt.h>
-#include <stdio.h>
 
-enum { FIRST_LONG_OPTION = 256, MOST_DEMO_APPS = 200000, MOST_LOAD = 1000 };
-
-typedef enum { TAKES_NOTHING, TAKES_TEXT, TAKES_TEXTS, TAKES_COUNT, TAKES_SECONDS, TAKES_FACTOR } Takes;
-
-typedef struct {
-    const char *name;
-    const char *value; // its name in the help; in brackets if it is optional
-    const char *help;
-    Takes takes;
-    size_t offset;
-    char letter;
-    const char *commands; // those that take it; NULL for all
-    double least, most;
-} Option;
-
-#define INTO(member) offsetof(Options, member)
-#define TABLES "overview shards queues apps cache scalers costs errors"
-#define ACTIONS "refresh sync terminate"
-
-static const Option OPTIONS[] = {
-    {.name = "kubeconfig",
-     .value = "FILE",
-     .help = "instead of $KUBECONFIG or ~/.kube/config",
-     .takes = TAKES_TEXT,
-     .offset = INTO(kubeconfig)},
-    {.name = "context",
-     .value = "NAME",
-     .help = "instead of the current context",
-     .takes = TAKES_TEXT,
-     .offset = INTO(context)},
-    {.name = "namespace",
-     .value = "NAME",
-     .help = "of the Argo CD installation; found if not given",
-     .takes = TAKES_TEXT,
-     .offset = INTO(namespace),
-     .letter = 'n'},
-    {.name = "as", .value = "USER", .help = "impersonate a user", .takes = TAKES_TEXT, .offset = INTO(as)},
-    {.name = "as-group",
-     .value = "GROUP",
-     .help = "and a group; may be repeated",
-     .takes = TAKES_TEXTS,
-     .offset = INTO(as_groups)},
-    {.name = "request-timeout",
-     .value = "TIME",
-     .help = "give up on a silent request (15s; 0 for never)",
-     .takes = TAKES_SECONDS,
-     .offset = INTO(request_timeout),
-     .most = DAY},
-    {.name = "redis",
-     .value = "HOST:PORT",
-     .help = "connect to Redis there",
-     .takes = TAKES_TEXT,
-     .offset = INTO(redis)},
-    {.name = "interval",
-     .value = "TIME",
-     .help = "between polls, at the least (5s)",
-     .takes = TAKES_SECONDS,
-     .offset = INTO(interval),
-     .least = 0.1,
-     .most = HOUR},
-    {.name = "read-only",
-     .help = "make every write impossible",
-     .takes = TAKES_NOTHING,
-     .offset = INTO(read_only)},
-    {.name = "write",
-     .help = "allow writes under Argo CD's own service account",
-     .takes = TAKES_NOTHING,
-     .offset = INTO(write)},
-    {.name = "theme",
-     .value = "NAME",
-     .help = "a theme's name, or its file",
-     .takes = TAKES_TEXT,
-     .offset = INTO(theme)},
-    {.name = "ascii", .help = "draw with ASCII only", .takes = TAKES_NOTHING, .offset = INTO(ascii)},
-    {.name = "output",
-     .value = "FORMAT",
-     .help = "table, json or prometheus",
-     .takes = TAKES_TEXT,
-     .offset = INTO(output),
-     .letter = 'o'},
-    {.name = "demo",
-     .value = "[=NAME]",
-     .help = "a simulated cluster; NAME is a scenario or its file",
-     .takes = TAKES_TEXT,
-     .offset = INTO(demo)},
-    {.name = "demo-apps",
-     .value = "N",
-     .help = "how many apps the demo has",
-     .takes = TAKES_COUNT,
-     .offset = INTO(demo_apps),
-     .least = 1,
-     .most = MOST_DEMO_APPS},
-    {.name = "demo-steps",
-     .value = "N",
-     .help = "start after the scenario's first N steps",
-     .takes = TAKES_COUNT,
-     .offset = INTO(demo_steps),
-     .most = INT_MAX - 1},
-    {.name = "seed",
-     .value = "N",
-     .help = "repeat a run of the demo",
-     .takes = TAKES_COUNT,
-     .offset = INTO(seed),
-     .most = INT_MAX - 1},
-    {.name = "help", .help = "show this", .takes = TAKES_NOTHING, .offset = INTO(help), .letter = 'h'},
-    {.name = "version", .help = "show the version", .takes = TAKES_NOTHING, .offset = INTO(version)},
-    {.name = "filter",
-     .value = "TERMS",
-     .help = "keep the rows that match, as with the / key",
-     .takes = TAKES_TEXT,
-     .offset = INTO(filter),
-     .commands = TABLES},
-    {.name = "sort",
-     .value = "COLUMN",
-     .help = "sort by it; -COLUMN reverses",
-     .takes = TAKES_TEXT,
-     .offset = INTO(sort),
-     .commands = TABLES},
-    {.name = "for",
-     .value = "TIME",
-     .help = "watch that long; or wait that long for a controller (45s)",
-     .takes = TAKES_SECONDS,
-     .offset = INTO(duration),
-     .commands = "doctor queues costs " ACTIONS,
-     .least = 0.1,
-     .most = DAY},
-    {.name = "fail-on",
-     .value = "SEVERITY",
-     .help = "exit 1 from this one up (warning): info, warning or critical",
-     .takes = TAKES_TEXT,
-     .offset = INTO(fail_on),
-     .commands = "doctor"},
-    {.name = "ignore",
-     .value = "RULE",
-     .help = "count its findings as ignored; may be repeated",
-     .takes = TAKES_TEXTS,
-     .offset = INTO(ignored_rules),
-     .commands = "doctor"},
-    {.name = "by",
-     .value = "WHAT",
-     .help = "add up by app, cluster or repo",
-     .takes = TAKES_TEXT,
-     .offset = INTO(by),
-     .commands = "costs"},
-    {.name = "replicas",
-     .value = "N",
-     .help = "try that many shards",
-     .takes = TAKES_COUNT,
-     .offset = INTO(replicas),
-     .commands = "simulate",
-     .least = 1,
-     .most = MOST_REPLICAS},
-    {.name = "algorithm",
-     .value = "NAME",
-     .help = "legacy, round-robin or consistent-hashing",
-     .takes = TAKES_TEXT,
-     .offset = INTO(algorithm),
-     .commands = "simulate"},
-    {.name = "balance",
-     .value = "[=LOAD]",
-     .help = "propose pins that even out apps, resources or reconcile",
-     .takes = TAKES_TEXT,
-     .offset = INTO(balance),
-     .commands = "simulate"},
-    {.name = "add-cluster",
-     .value = "APPS[:PIN]",
-     .help = "add a cluster with that many apps",
-     .takes = TAKES_TEXT,
-     .offset = INTO(add_cluster),
-     .commands = "simulate"},
-    {.name = "remove-cluster",
-     .value = "NAME",
-     .help = "remove one",
-     .takes = TAKES_TEXT,
-     .offset = INTO(remove_cluster),
-     .commands = "simulate"},
-    {.name = "fail-pod",
-     .value = "NAME",
-     .help = "lose a controller pod",
-     .takes = TAKES_TEXT,
-     .offset = INTO(fail_pod),
-     .commands = "simulate"},
-    {.name = "fill",
-     .value = "PERCENT",
-     .help = "of its memory limit that a shard may use (80)",
-     .takes = TAKES_COUNT,
-     .offset = INTO(fill),
-     .commands = "simulate",
-     .least = 1,
-     .most = 100},
-    {.name = "plan",
-     .help = "print only the plan, a shell script",
-     .takes = TAKES_NOTHING,
-     .offset = INTO(plan),
-     .commands = "simulate"},
-    {.name = "hpa",
-     .value = "NS/NAME",
-     .help = "simulate this HPA instead",
-     .takes = TAKES_TEXT,
-     .offset = INTO(hpa),
-     .commands = "simulate"},
-    {.name = "load",
-     .value = "FACTOR",
-     .help = "at that many times its present load",
-     .takes = TAKES_FACTOR,
-     .offset = INTO(load),
-     .commands = "simulate",
-     .most = MOST_LOAD},
-    {.name = "cluster",
-     .value = "NAME",
-     .help = "act on all apps of a cluster",
-     .takes = TAKES_TEXT,
-     .offset = INTO(cluster),
-     .commands = ACTIONS},
-    {.name = "shard",
-     .value = "N",
-     .help = "act on all apps of a shard",
-     .takes = TAKES_COUNT,
-     .offset = INTO(shard),
-     .commands = ACTIONS,
-     .most = MOST_REPLICAS},
-    {.name = "yes",
-     .help = "confirm a sync, a termination or a bulk action",
-     .takes = TAKES_NOTHING,
-     .offset = INTO(yes),
-     .letter = 'y',
-     .commands = ACTIONS},
-    {.name = "hard",
-     .help = "render the manifests again too",
-     .takes = TAKES_NOTHING,
-     .offset = INTO(hard),
-     .commands = "refresh"},
-    {.name = "prune",
-     .help = "delete what is no longer in Git",
-     .takes = TAKES_NOTHING,
-     .offset = INTO(prune),
-     .commands = "sync"},
-    {.name = "dry-run",
-     .help = "change nothing",
-     .takes = TAKES_NOTHING,
-     .offset = INTO(dry_run),
-     .commands = "sync"},
-    {.name = "show-secrets",
-     .help = "include Secrets, in clear text",
-     .takes = TAKES_NOTHING,
-     .offset = INTO(show_secrets),
-     .commands = "show"},
-};
-
-enum { OPTION_COUNT = G_N_ELEMENTS(OPTIONS) };
-
-static const char *const ARGUMENT_NAMES[] = {
-    [ARGUMENTS_NONE] = "",   [ARGUMENTS_APP] = "APP",          [ARGUMENTS_APPS] = "APP...",
-    [ARGUMENTS_KEY] = "KEY", [ARGUMENTS_TWO_KEYS] = "KEY KEY",
-};
+enum { FIRST_LONG_OPTION = 256 };
 
 double parse_seconds(const char *text)
 {
@@ -309,7 +55,7 @@ static bool set_option(Options *options, const Option *option, char *value, GErr
 
 static bool read_options(Options *options, int argc, char **argv, bool *given, GError **error)
 {
-    struct option table[OPTION_COUNT + 1] = {0};
+    struct option table[MOST_OPTIONS + 1] = {0};
     g_autoptr(GString) letters = g_string_new(":");
     for (int i = 0; i < OPTION_COUNT; i++) {
         const Option *option = &OPTIONS[i];
@@ -482,7 +228,7 @@ bool options_parse(Options *options, Arena *arena, int argc, char **argv, GError
                          .demo_steps = NONE,
                          .replicas = NONE,
                          .shard = NONE};
-    bool given[OPTION_COUNT] = {0};
+    bool given[MOST_OPTIONS] = {0};
     if (!read_options(options, argc, argv, given, error) ||
         !find_command(options, arena, argv + optind, argc - optind, error))
         return false;
@@ -491,36 +237,4 @@ bool options_parse(Options *options, Arena *arena, int argc, char **argv, GError
            (check_combination(options, given, error) &&
             (!options->command || check_arguments(options, error)) && read_what_if(options, error) &&
             read_gate(options, arena, error));
-}
-
-void options_print_help(void)
-{
-    puts("argotop: top for the Argo CD control plane\n\n"
-         "Usage: argotop [options]            the dashboard; ? lists its keys\n"
-         "       argotop COMMAND [options]    print once\n\nCommands:");
-    for (const Command *command = COMMANDS; command->name; command++) {
-        g_autofree char *usage = g_strconcat(command->name, " ", ARGUMENT_NAMES[command->arguments], NULL);
-        printf("  %-20s %s\n", usage, command->help);
-    }
-    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
-        if (option == OPTIONS || !text_is(option->commands, option[-1].commands))
-            printf("\nOptions%s%s:\n", option->commands ? " of " : "",
-                   text_is(option->commands, "show") ? "cache show" : text_or(option->commands, ""));
-        g_autofree char *letter = option->letter ? g_strdup_printf("-%c, ", option->letter) : g_strdup("");
-        g_autofree char *usage =
-            g_strconcat(letter, "--", option->name, option->value && *option->value != '[' ? " " : "",
-                        option->value, NULL);
-        printf("  %-24s %s\n", usage, option->help);
-    }
-    puts("\nExamples:\n"
-         "  argotop --demo\n"
-         "  argotop --context prod-eu --read-only\n"
-         "  argotop apps --filter 'sync:OutOfSync cluster:prod-' -o json\n"
-         "  argotop simulate --replicas 4 --algorithm consistent-hashing\n"
-         "  argotop doctor --for 2m\n"
-         "  argotop doctor --fail-on critical --ignore shard-imbalance -o prometheus\n"
-         "  argotop sync checkout --yes\n\n"
-         "Exit status: 0 done; 1 a warning from the doctor, a diff that is not empty, or an\n"
-         "action that failed; 2 bad usage, or the main source could not be read; 3 the\n"
-         "doctor found nothing, but could not see enough to say that all is well.");
 }

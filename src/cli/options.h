@@ -34,7 +34,7 @@ typedef struct {
     const char *demo; // "" for the default scenario
     int seed, demo_apps, demo_steps;
 
-    const char *output, *filter, *sort;
+    const char *output, *columns, *filter, *sort;
     double duration; // --for
     bool show_secrets;
     const char *by;

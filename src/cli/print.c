@@ -16,6 +16,7 @@ enum { COLUMN_GAP = 2 };
 // What a panel holds, ready to be written in either form.
 typedef struct {
     const Panel *panel;
+    const Table *table; // the panel's, or that with the chosen columns
     const GPtrArray *rows;
     Doc *doc;
 } Content;
@@ -107,7 +108,7 @@ static void print_row(const Printer *printer, const View *view, const Table *tab
 
 static void print_table(const Printer *printer, const View *view, const Content *content, bool titled)
 {
-    const Table *table = content->panel->table;
+    const Table *table = content->table;
     if (titled) {
         const char *caption = table->caption ? text_or(table->caption(view, content->rows), NULL) : NULL;
         put(printer, ROLE_TITLE,
@@ -144,7 +145,8 @@ static void print_text(const View *view, const Options *options, const Content *
         const Panel *panel = content->panel;
         const bool empty = content->doc ? !content->doc->lines->len
                                         : !panel->table->title || (panel->optional && !content->rows->len);
-        if (panel->screen_only || empty)
+        // Columns that are asked for make a table alone, as a script would want it.
+        if (options->columns ? content->table == panel->table : panel->screen_only || empty)
             continue;
         if (!first)
             end_line(&printer);
@@ -152,7 +154,7 @@ static void print_text(const View *view, const Options *options, const Content *
         if (content->doc)
             print_doc(&printer, content->doc);
         else
-            print_table(&printer, view, content, contents[1].panel != NULL);
+            print_table(&printer, view, content, contents[1].panel && !options->columns);
     }
 }
 
@@ -169,7 +171,7 @@ static void print_json(const View *view, const Content *contents)
                 &writer, panel->key,
                 content->doc->status == STATUS_UNAVAILABLE ? NULL : doc_text(view->arena, content->doc));
         else if (content->rows && panel->table->key)
-            json_writer_table(&writer, panel->table, content->rows);
+            json_writer_table(&writer, content->table, content->rows);
     }
     GPtrArray *sources = arena_list(view->arena);
     if (view->snapshot)
@@ -178,25 +180,15 @@ static void print_json(const View *view, const Content *contents)
     json_writer_end(&writer);
 }
 
-// --filter and --sort are for the page's main table.
-static const GPtrArray *list_rows(const View *view, const Options *options, const Panel *panel,
-                                  GError **error)
+static const GPtrArray *list_rows(const View *view, const Choice *choice, const Panel *panel)
 {
-    const char *sort = panel->grows ? options->sort : NULL;
-    const bool reversed = sort && *sort == '-';
-    const Arrangement arrangement = {.filter = panel->grows ? options->filter : NULL,
-                                     .sort = sort ? table_column(panel->table, sort + reversed) : NULL,
-                                     .reversed = reversed};
-    if (sort && !arrangement.sort) {
-        fail(error, "there is no column \"%s\" to sort by; there are %s", sort + reversed,
-             table_column_names(view->arena, panel->table));
-        return NULL;
-    }
-    Listing *listing = listing_new(view, panel->table);
-    listing_arrange(listing, view, arrangement);
+    Table table = *panel->table;
+    if (panel == choice->panel && choice->table != panel->table && table.list_by_id)
+        table.list = table.list_by_id;
+    Listing *listing = listing_new(view, &table);
+    listing_arrange(listing, view,
+                    panel == choice->panel ? choice->arrangement : (Arrangement){.filter = NULL});
     listing_work(listing, view, NO_DEADLINE);
-    if (listing->error)
-        fail(error, "%s", listing->error);
     return listing->rows;
 }
 
@@ -207,23 +199,31 @@ void print_sources_alone(const View *view)
     print_json(&bare, &(Content){0});
 }
 
+const Choice *options_choice(Arena *arena, const Page *page, const Options *options)
+{
+    g_autoptr(GError) error = NULL;
+    const Choice *choice = choice_new(arena, page, options->columns, options->filter, options->sort, &error);
+    if (!choice)
+        complain("%s", error->message);
+    return choice;
+}
+
 int print_page(const View *view, const Options *options)
 {
+    const Choice *choice = options_choice(view->arena, view->place.page, options);
+    if (!choice)
+        return EXIT_TROUBLE;
     Content contents[MOST_PANELS + 1] = {0}, *content = contents;
     int status = 0;
     for (const Panel *panel = view->place.page->panels; panel_exists(panel); panel++, content++) {
-        g_autoptr(GError) error = NULL;
         content->panel = panel;
+        content->table = panel == choice->panel ? choice->table : panel->table;
         if (panel->table)
-            content->rows = list_rows(view, options, panel, &error);
+            content->rows = list_rows(view, choice, panel);
         else if (!panel->screen_only)
             panel->write(view, content->doc = doc_new(view->arena));
         else
             content->doc = doc_new(view->arena);
-        if (error) {
-            complain("%s", error->message);
-            return EXIT_TROUBLE;
-        }
         status = MAX(status, content->doc ? (int)content->doc->status : 0);
         if (content->doc && content->doc->caveat)
             complain("%s", content->doc->caveat);

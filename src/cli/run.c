@@ -170,10 +170,30 @@ static int print_result(const View *view, const Options *options)
                : status;
 }
 
+// What has been read whole may show that more must be, so the page is asked until it lacks nothing.
+static void gather_from_outlines(Run *run, const Page *page, const Choice *choice)
+{
+    installation_outline_only(run->installation);
+    run_gather(run, choice->needs & ~KINDS_CLUES);
+    for (bool lacks = true; lacks && snapshot_knows(installation_peek(run->installation), KIND_APP);) {
+        const View view = run_view(run, (Place){.page = page});
+        GPtrArray *keys = arena_list(run->arena);
+        const bool suffice = page->lacks(&view, choice, keys);
+        installation_complete(run->installation, suffice ? keys : NULL);
+        installation_await(run->installation);
+        lacks = suffice && keys->len;
+    }
+}
+
 static int run_page(Run *run, const Page *page)
 {
     const Options *options = run->options;
-    run_gather(run, page->needs);
+    const Choice *choice = options_choice(run->arena, page, options);
+    if (!choice)
+        return EXIT_TROUBLE;
+    if (page->lacks && (choice->table->kind != ROW_APP || choice_gains_by_outline(choice)))
+        gather_from_outlines(run, page, choice);
+    run_gather(run, choice->needs);
     const bool readable = run_check_main(run, page->main);
     if (readable && (!isnan(options->duration) ||
                      (page->needs_rates && snapshot_has(installation_peek(run->installation), KIND_METRICS))))

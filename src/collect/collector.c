@@ -19,6 +19,7 @@
 struct Collector {
     Connection *connection;
     Discovery *discovery;
+    Outline *outline;
     Feeds *feeds;
     Scrapes *controllers, *repo_servers;
     Logs *logs;
@@ -42,7 +43,12 @@ static void update(void *context)
         discovery_update(collector->discovery);
         return;
     }
-    feeds_update(collector->feeds, collector->paused ? KINDS_NEVER_PAUSED : KINDS_ALL);
+    outline_update(collector->outline);
+    feeds_update(collector->feeds, collector->paused                        ? KINDS_NEVER_PAUSED
+                                   : outline_holds_list(collector->outline) ? KINDS_ALL & ~KIND(APP)
+                                                                            : KINDS_ALL);
+    // The list may just have ended, and what it does not have must go before anyone looks.
+    outline_update(collector->outline);
     if (!collector->paused) {
         scrapes_update(collector->controllers);
         scrapes_update(collector->repo_servers);
@@ -71,6 +77,7 @@ Collector *collector_new(Backend *backend, const CollectorOptions *options)
     *collector = (Collector){
         .connection = connection,
         .discovery = discovery_new(connection),
+        .outline = outline_new(connection),
         .feeds = feeds_new(connection),
         .controllers = scrapes_new(connection, COMPONENT_CONTROLLER, KIND_METRICS),
         .repo_servers = scrapes_new(connection, COMPONENT_REPO_SERVER, KIND_REPO_METRICS),
@@ -105,6 +112,7 @@ void collector_free(Collector *collector)
     scrapes_free(collector->repo_servers);
     scrapes_free(collector->controllers);
     feeds_free(collector->feeds);
+    outline_free(collector->outline);
     discovery_free(collector->discovery);
     connection_free(collector->connection);
     g_free(collector);
@@ -113,6 +121,11 @@ void collector_free(Collector *collector)
 Connection *collector_connection(const Collector *collector)
 {
     return collector->connection;
+}
+
+Outline *collector_outline(const Collector *collector)
+{
+    return collector->outline;
 }
 
 const Snapshot *collector_publish(Collector *collector)

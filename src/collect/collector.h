@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collect/connection.h"
+#include "collect/watch/outline.h"
 
 typedef struct {
     Snapshot identity; // as for model_new; a NULL namespace is found
@@ -19,6 +20,7 @@ typedef struct Collector Collector;
 Collector *collector_new(Backend *backend, const CollectorOptions *options);
 void collector_free(Collector *collector);
 Connection *collector_connection(const Collector *collector);
+Outline *collector_outline(const Collector *collector);
 
 // The caller owns a reference.
 const Snapshot *collector_publish(Collector *collector);

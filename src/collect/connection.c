@@ -105,6 +105,12 @@ Handle connection_stream(Connection *connection, const char *path, bool watch, S
         connection->backend, &(ApiRequest){.method = HTTP_GET, .path = path, .watch = watch}, sink);
 }
 
+Handle connection_table(Connection *connection, const char *path, Sink sink)
+{
+    return connection->backend->ops->request(
+        connection->backend, &(ApiRequest){.method = HTTP_GET, .path = path, .as_table = true}, sink);
+}
+
 static void finish_json(void *context, const Outcome *outcome)
 {
     JsonCall *call = context;

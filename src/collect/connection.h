@@ -48,6 +48,7 @@ void connection_wake(Connection *connection);
 bool connection_needs(const Connection *connection, Kind kind);
 
 Handle connection_stream(Connection *connection, const char *path, bool watch, Sink sink);
+Handle connection_table(Connection *connection, const char *path, Sink sink);
 Handle connection_json(Connection *connection, const ApiRequest *request, JsonDone *done, void *context);
 // `words` ends with NULL.
 Handle connection_redis(Connection *connection, const char *const *words, RedisDone *done, void *context);

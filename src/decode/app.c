@@ -196,7 +196,7 @@ static void inherit_changes(App *app, const App *old, double now)
 
 static void inherit_app(App *app, const Decoding *decoding)
 {
-    const App *old = decoding->previous;
+    const App *previous = decoding->previous, *old = previous && !previous->outline ? previous : NULL;
     const bool stayed = old && old->created_at == app->created_at && old->skipped == app->skipped &&
                         text_is(old->server, app->server) && text_is(old->cluster_name, app->cluster_name);
     app->placed_at = stayed ? old->placed_at : decoding->first_list ? 0 : decoding->now;
@@ -227,5 +227,22 @@ void *decode_app(const Decoding *decoding)
     read_spec(app, json_at(object, "spec"));
     read_status(app, json_at(object, "status"));
     inherit_app(app, decoding);
+    return app;
+}
+
+App *decode_app_outline(const char *namespace, const cJSON *cells, AppColumns columns)
+{
+    const char *name = json_text(cJSON_GetArrayItem(cells, columns.name), "");
+    const cJSON *revision = cJSON_GetArrayItem(cells, columns.revision);
+    if (text_is_empty(name))
+        return NULL;
+    App *app = RECORD_NEW(App, arena_room_for(json_text(revision, "")), namespace, name);
+    Arena *arena = app->record.arena;
+    app->outline = app->early = true;
+    app->sync = keep_status(arena, cJSON_GetArrayItem(cells, columns.sync), "");
+    app->health = keep_status(arena, cJSON_GetArrayItem(cells, columns.health), "");
+    app->project = keep_status(arena, cJSON_GetArrayItem(cells, columns.project), "");
+    app->revision = text_or(json_keep(arena, revision, ""), NULL);
+    app->reconciled_at = app->requested_at = app->operation_started_at = NAN;
     return app;
 }

@@ -20,6 +20,13 @@ Decoder decode_pod, decode_pending_pod, decode_statefulset, decode_deployment, d
 Decoder decode_configmap, decode_pod_event;
 Decoder decode_hpa, decode_vpa, decode_node_scaler, decode_node_pool;
 
+// Where a Table of Applications has each value; NONE if it has no such column.
+typedef struct {
+    int name, sync, health, revision, project;
+} AppColumns;
+
+App *decode_app_outline(const char *namespace, const cJSON *cells, AppColumns columns);
+
 extern const Omission APP_OMISSIONS[], FIELD_OMISSIONS[];
 
 // These fill a record from an answer, which may be NULL: a KeyValues from a Secret, a VpaPods from a PodList.

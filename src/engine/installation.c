@@ -69,6 +69,21 @@ double installation_now(const Installation *installation)
     return connection_now(collector_connection(installation->collector));
 }
 
+void installation_outline_first(Installation *installation)
+{
+    outline_set_mode(collector_outline(installation->collector), OUTLINE_FIRST);
+}
+
+void installation_outline_only(Installation *installation)
+{
+    outline_set_mode(collector_outline(installation->collector), OUTLINE_ONLY);
+}
+
+void installation_complete(Installation *installation, const GPtrArray *keys)
+{
+    outline_complete(collector_outline(installation->collector), keys);
+}
+
 Subscription *installation_subscribe(Installation *installation, KindSet kinds, const GPtrArray *details)
 {
     Subscription *subscription = g_new(Subscription, 1);

@@ -36,6 +36,13 @@ bool is_redis_address(const char *text);
 Backend *installation_backend(const Installation *installation);
 double installation_now(const Installation *installation);
 
+// Before the apps are first subscribed to: reads their outlines at once, and the list after them.
+void installation_outline_first(Installation *installation);
+// The same, but the outlines stand for the list, except for the apps that installation_complete names.
+void installation_outline_only(Installation *installation);
+// NULL names all. They are there after installation_await.
+void installation_complete(Installation *installation, const GPtrArray *keys);
+
 // Keeps the kinds current, and the details with those keys, which may be NULL, until it ends.
 Subscription *installation_subscribe(Installation *installation, KindSet kinds, const GPtrArray *details);
 // Takes NULL too.

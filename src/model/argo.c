@@ -71,6 +71,15 @@ const char *resource_id(Arena *arena, const ResourceRef *resource)
                         resource->name);
 }
 
+int app_outline_rank(const App *app)
+{
+    return text_is(app->sync, "Unknown")      ? 0
+           : text_is(app->health, "Degraded") ? 1
+           : !text_is(app->sync, "Synced")    ? OUTLINE_RANK_QUIET
+           : !text_is(app->health, "Healthy") ? OUTLINE_RANK_QUIET + 1
+                                              : OUTLINE_RANK_CALM;
+}
+
 bool phase_is_running(const char *phase)
 {
     return text_is(phase, "Running") || text_is(phase, "Terminating");

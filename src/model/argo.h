@@ -46,7 +46,9 @@ typedef struct {
     int prunable;         // those of them that have left Git
     uint32_t source_hash; // of the first source, as in the keys of manifest entries
     int retries, heal_attempts;
-    int heals; // how often we saw it heal itself at this revision
+    int heals;    // how often we saw it heal itself at this revision
+    bool outline; // only its name, sync, health, revision and project are known
+    bool early;   // it was read before the list, which may turn out not to have it
     bool automated, self_heal, prunes, respects_ignores, has_autoscaler;
     bool skipped, deleting, refresh_requested, operation_requested;
     bool dry_run, healing; // of the running or last operation
@@ -95,6 +97,9 @@ const char *app_key(Arena *arena, const char *title, const char *installation);
 const char *resource_title(Arena *arena, const ResourceRef *resource);
 // Differs between any two resources of one cluster.
 const char *resource_id(Arena *arena, const ResourceRef *resource);
+// How much its outline alone calls for a look; the worst is 0.
+enum { OUTLINE_RANK_QUIET = 2, OUTLINE_RANK_CALM = 4 };
+int app_outline_rank(const App *app);
 bool phase_is_running(const char *phase);
 bool phase_has_failed(const char *phase);
 // Commits cut to seven digits, of a list that commas divide.

@@ -8,13 +8,13 @@ enum { SILENCE_SECONDS = 30 };
 
 bool app_has_culprit(const App *app)
 {
-    return !app->comparison_error &&
+    return !app->outline && !app->comparison_error &&
            (text_is(app->health, "Degraded") || text_is(app->health, "Progressing"));
 }
 
 bool app_is_mute(const App *app, double now)
 {
-    return (text_is(app->sync, "Unknown") && !app->error) ||
+    return (text_is(app->sync, "Unknown") && !app->error && !app->outline) ||
            (app->operation_requested && phase_is_running(app->phase) && !app->operation_message &&
             now - app->operation_started_at > SILENCE_SECONDS);
 }
@@ -27,4 +27,9 @@ bool app_fails_to_render(const App *app)
         if (text_has(app->error, SIGNS[i]))
             return true;
     return false;
+}
+
+bool app_may_fight(const App *app, double now)
+{
+    return app->shared || (app->healing && now - app->operation_started_at < HEAL_WINDOW);
 }

@@ -34,5 +34,7 @@ typedef struct {
 bool app_has_culprit(const App *app);
 // Has Argo CD failed at it without a word in its status?
 bool app_is_mute(const App *app, double now);
+// Has it lately healed itself, and so perhaps taken a resource from another app?
+bool app_may_fight(const App *app, double now);
 // Is its error about what a commit holds, rather than about the way there?
 bool app_fails_to_render(const App *app);

@@ -47,7 +47,8 @@ typedef enum {
 } Kind;
 
 // An integer, so that tables can name sets. A wider one would change nothing but this line.
-typedef unsigned __int128 KindSet;
+// It is aligned as an arena aligns.
+typedef unsigned __int128 KindSet __attribute__((aligned(8)));
 _Static_assert(KIND_COUNT <= sizeof(KindSet) * CHAR_BIT, "each kind needs a bit");
 
 #define KIND(name) ((KindSet)1 << KIND_##name)

@@ -66,6 +66,8 @@ static void find_cursor(const OpenPage *page, Frame *frame)
         const int index = (was + count + (step % 2 ? -(step + 1) : step) / 2) % count;
         if (text_is(frame->panel->table->id(open_page_view(page), frame->rows->pdata[index]),
                     frame->cursor_id)) {
+            // The row stays where it is on the screen, and the others move round it.
+            frame->top = MAX(0, frame->top + index - was);
             frame->cursor = index;
             return;
         }

@@ -173,6 +173,7 @@ bool ui_connect(Ui *ui, InstallationOptions options, GError **error)
     for (int pane = 0; pane < PANE_COUNT; pane++)
         session->panes[pane] = open_page_new((Place){.page = PANES[pane]});
     session->panes[PANE_SHARDS]->place.choices = &session->map;
+    installation_outline_first(installation);
     // The top line is on every page, and a sync should find its windows read.
     installation_subscribe(installation, KINDS_DOCTOR | KINDS_SYNC, NULL);
     session->report = report_ref(installation_report(installation));

@@ -28,7 +28,8 @@ CONTRACT = {
 
 @pytest.mark.parametrize("command", CONTRACT)
 def test_json_has_the_promised_fields_and_the_manual_names_them_all(run, command):
-    document = json.loads(run("--demo", command, "-o", "json").stdout)
+    document = json.loads(run(*(["--demo=bad-commit", "--demo-steps=2"] if command == "doctor" else ["--demo"]),
+                              command, "-o", "json").stdout)
     for table, fields in {**CONTRACT[command], "sources": "name state error"}.items():
         assert document[table] and all(set(fields.split()) <= set(row) for row in document[table])
     names = set(document) | {field for rows in document.values() if isinstance(rows, list)

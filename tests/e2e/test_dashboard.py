@@ -28,8 +28,9 @@ def patched(cluster):
 @pytest.mark.parametrize("pane, title", list(enumerate(
     ["Needs attention", "Clusters", "Queues", "Apps", "Entries", "HPAs", "Findings"], 1)))
 def test_every_pane_filters_sorts_opens_and_resizes(argotop, terminal, pane, title):
-    screen = terminal([argotop, "--demo", "--demo-apps=200"], env={"ARGOTOP_DEMO_CLOCK": "pinned"})
-    screen.wait_for("of 200 apps")
+    scenario = ["--demo=bad-commit", "--demo-steps=2"] if title == "Findings" else ["--demo"]
+    screen = terminal([argotop, *scenario, "--demo-apps=200"], env={"ARGOTOP_DEMO_CLOCK": "pinned"})
+    screen.wait_for("api ● live")
     screen.wait_until_idle()
     # A map has no order to change, so on to the table below it.
     screen.send(str(pane), *(["G", "Down"] if pane == 2 else []), "/", "no-such-row", "Enter")
@@ -91,9 +92,10 @@ def test_apps_with_one_cause_are_one_group(apps, cluster):
                 "app-0002: app path does not exist"]
     for index, message in enumerate(messages):
         condition = {"type": "ComparisonError", "message": f"rpc error: code = Unknown desc = {message}"}
-        cluster.patch("applications", f"app-{index:04d}", {"status": {"conditions": [condition]}})
+        cluster.patch("applications", f"app-{index:04d}",
+                      {"status": {"sync": {"status": "Unknown", "revision": "main"}, "conditions": [condition]}})
     apps.wait_for("app path does not exist")
-    assert "Unknown" in apps.line_with("app path does not exist"), "its health means nothing"
+    assert "Healthy" not in apps.line_with("app-0002  "), "its health means nothing"
     apps.send("e", "r")
     apps.wait_for("Refresh 2 apps")
 

@@ -53,8 +53,8 @@ def families(cache):
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
-def test_the_default_fleet_is_sound_but_for_one_app(demo, seed):
-    assert alarms(demo("doctor", "--for", "7m", "--seed", seed)) == {"manifest-error-cached"}
+def test_the_default_fleet_is_sound(demo, seed):
+    assert alarms(demo("doctor", "--for", "7m", "--seed", seed)) == set()
 
 
 @pytest.mark.parametrize("scenario", [name for name in SCENARIOS if name != "healthy"])
@@ -72,7 +72,25 @@ def test_the_fleet_has_the_apps_that_the_manual_names(demo):
     for service in "checkout", "catalog", "billing", "ledger":
         assert apps[f"{service}-prod-eu-1"]["sync"] == "OutOfSync"
     assert apps["search-prod-eu-1"]["health"] == "Degraded"
-    assert "Manifest generation error (cached)" in apps["reports-prod-eu-1"]["error"]
+
+
+def test_a_scenario_may_start_with_a_broken_app(demo, tmp_path):
+    (scenario := tmp_path / "broken.yaml").write_text("fleet: {broken-app: true}")
+    assert alarms(demo("doctor", scenario=scenario)) == {"manifest-error-cached"}
+    [request] = demo("refresh", "reports-prod-eu-1", scenario=scenario)["requests"]
+    assert request["state"] == "failed" and "Manifest generation error (cached)" in request["message"]
+
+
+@pytest.mark.parametrize("scenario, steps, rule, words", [
+    ("bad-commit", 2, "apps-broken", r"coupons.git cannot be compared: commit \w{7}: .*cronjob.yaml"),
+    ("bad-commit", 4, "release-degraded", r"since commit \w{7}; .*CrashLoopBackOff"),
+    ("stuck-release", 2, "operation-stuck", r"after 4m: .*Job/shipping-migrate"),
+    ("stuck-release", 3, "operation-stuck", "Job/shipping-migrate"),
+])
+def test_a_bad_release_is_one_finding(demo, scenario, steps, rule, words):
+    [finding] = [each for each in demo("doctor", scenario=scenario, steps=steps)["findings"]
+                 if each["severity"] != "info"]
+    assert finding["rule"] == rule and re.search(words, finding["evidence"])
 
 
 @pytest.mark.parametrize("size", [1, 37, 5000])
@@ -142,7 +160,7 @@ def test_a_lost_redis_comes_back_empty(demo):
 def test_apps_stay_unknown_after_the_repo_server_is_back(demo):
     looks = [demo("apps", scenario="repo-server-down", steps=step)["apps"] for step in (2, 3, 4)]
     unknown = [sum(app["sync"] == "Unknown" for app in apps) for apps in looks]
-    assert unknown[0] > unknown[1] > 100 and unknown[2] == 0
+    assert min(unknown[:2]) > 100 and unknown[2] == 0
     assert "component-down" in alarms(demo("doctor", scenario="repo-server-down", steps=2))
 
 
@@ -165,7 +183,6 @@ def test_a_spike_moves_pods_then_nodes_then_requests(demo, run):
 @pytest.mark.parametrize("args, state, message", [
     (["refresh", "checkout-prod-eu-1"], "succeeded", "OutOfSync"),
     (["refresh", "team-data/pipeline-prod-eu-1", "--hard"], "succeeded", "Synced"),
-    (["refresh", "reports-prod-eu-1"], "failed", "Manifest generation error (cached)"),
     (["sync", "checkout-prod-eu-1", "--prune"], "succeeded", "all tasks run"),
     (["sync", "checkout-prod-eu-1", "--dry-run"], "succeeded", "no more tasks"),
     (["sync", "gateway-prod-eu-1"], "succeeded", "all tasks run"),

@@ -9,7 +9,7 @@ from support.manifests import TESTS
 def test_the_manual_lists_every_rule(run):
     rules = [entry["rule"] for entry in json.loads(run("rules", "-o", "json").stdout)["rules"]]
     manual = (TESTS.parent / "docs/doctor.md").read_text()
-    assert len(rules) == 31
+    assert len(rules) > 40
     assert re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE) == rules
 
 

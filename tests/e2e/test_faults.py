@@ -16,7 +16,7 @@ from support.manifests import REDIS
 from support.waiting import wait_until
 
 LAB_OPTIONS = {"replicas": 1, "clusters": 1, "apps": 4}
-LISTS, WATCHES = r"/applications\?resourceVersion=\d*$", r"/applications\?.*watch=true"
+LISTS, WATCHES = r"argocd/applications\?resourceVersion=\d*$", r"argocd/applications\?.*watch=true"
 APPS_ARE_OLD = re.compile(r"applications (stale|denied), last read \d+s ago")
 AGE = re.compile(r"\d+[smh] ago")
 TREE_KEY = "app|resources-tree|{}|1.8.3.gz".format

@@ -178,6 +178,10 @@ static void both_sides_of_a_shared_resource_are_one_finding(void **state UNUSED)
 {
     set_condition("b1", "SharedResourceWarning",
                   "ConfigMap/settings is part of applications argocd/b1 and a1");
+    patch(KIND_APP, "a1",
+          "{'status':{'operationState':{'startedAt':'%s','operation':{'initiatedBy':{'automated':true},'sync'"
+          ":{'resources':[{}]}}}}}",
+          ago(5));
     assert_evidence("resource-shared", "a1 and b1 share a resource");
     set_condition("a1", "SharedResourceWarning",
                   "ConfigMap/settings is part of applications argocd/a1 and b1");

@@ -29,7 +29,8 @@ static const char *sync_essence(const char *message)
 static Verdict judge_fight(const Delivery *delivery, const App *app)
 {
     // Where both have the warning, both go by the same words.
-    const App *rival = g_hash_table_lookup(delivery->rivals, app->record.key);
+    const App *rival =
+        app_may_fight(app, delivery->now) ? g_hash_table_lookup(delivery->rivals, app->record.key) : NULL;
     const App *loser =
         app->shared && (!rival || strcmp(app->record.key, rival->record.key) < 0) ? app : rival;
     if (loser)

@@ -28,8 +28,7 @@ const char *app_logged(const Snapshot *snapshot, const App *app)
 
 bool cluster_is_failing(const Cluster *cluster)
 {
-    return 2 * cluster->app_states[APP_BROKEN] > cluster->apps ||
-           (cluster->metrics && cluster->metrics->connected == 0);
+    return 2 * cluster->uncompared > cluster->apps || (cluster->metrics && cluster->metrics->connected == 0);
 }
 
 Verdict calm(AppState state, double since, const char *reason)
@@ -158,6 +157,8 @@ static Verdict judge(const Delivery *delivery, const FleetApp *row)
                                   judge_failing,  judge_operation, judge_held,
                                   judge_degraded, judge_deploying, judge_manual};
     const App *app = row->app;
+    if (app->outline)
+        return calm(APP_UNKNOWN, NAN, "details are loading");
     for (size_t i = 0; i < G_N_ELEMENTS(STEPS); i++) {
         const Verdict verdict = STEPS[i](delivery, row);
         if (verdict.reason)
@@ -192,8 +193,6 @@ bool delivery_work(Delivery *delivery, Deadline deadline)
         if (row->verdict.trouble > TROUBLE_CONTROLLER)
             row->verdict.likeness = likeness_of(verdict_words(&row->verdict), row);
         fleet->app_states[row->verdict.state]++;
-        if (row->cluster)
-            row->cluster->app_states[row->verdict.state]++;
         if (delivery->judged % APPS_BETWEEN_LOOKS_AT_THE_CLOCK == 0 && deadline_passed(deadline))
             return false;
     }

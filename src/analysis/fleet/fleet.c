@@ -66,6 +66,21 @@ const Cluster *fleet_cluster(const Fleet *fleet, const char *server)
     return server ? g_hash_table_lookup(fleet->cluster_by_server, server) : NULL;
 }
 
+bool app_is_plainly_owned(const FleetApp *app)
+{
+    return app->cluster && app->owners && !app->owners->next;
+}
+
+bool fleet_needs_weights(const Fleet *fleet)
+{
+    // For a pod that its settings do not explain, every algorithm is tried.
+    bool needs = fleet->algorithm && fleet->algorithm->weighs_apps;
+    EACH (const Controller, controller, fleet->controllers)
+        needs |= controller->inferred || !controller->explained ||
+                 (controller->algorithm && controller->algorithm->weighs_apps);
+    return needs;
+}
+
 bool owners_include(const Owner *owners, const Controller *controller)
 {
     while (owners && owners->controller != controller)
@@ -132,7 +147,7 @@ const char *apps_extent(Arena *arena, const GPtrArray *apps)
 
 const char *app_health(const App *app)
 {
-    return app->comparison_error ? "Unknown" : app->health;
+    return text_is(app->sync, "Unknown") ? "Unknown" : app->health;
 }
 
 bool comparison_is_stale(const Fleet *fleet, double reconciled_at, double now)
@@ -143,7 +158,7 @@ bool comparison_is_stale(const Fleet *fleet, double reconciled_at, double now)
 bool app_is_stale(const Fleet *fleet, const FleetApp *app)
 {
     // A controller that refuses a spec leaves the time as it was.
-    if (app->state == OWNERSHIP_SKIPPED || app->app->spec_error)
+    if (app->state == OWNERSHIP_SKIPPED || app->app->spec_error || app->app->outline)
         return false;
     // While the list itself is old, an app ages only up to the moment when we last heard of it.
     const Source *source = &fleet->snapshot->sources[KIND_APP];

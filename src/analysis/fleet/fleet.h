@@ -56,7 +56,7 @@ typedef struct {
     const FleetApp *first_app;
     int judged_apps[OWNERSHIP_COUNT];
     int apps_in_doubt;
-    int app_states[APP_STATE_COUNT];
+    int uncompared; // apps whose sync status is Unknown
     const Owner *owners;
     Ownership state;
     const ClusterMetrics *metrics; // from a pod that owns it
@@ -119,6 +119,10 @@ bool fleet_work(Arena *arena, Fleet *fleet, Deadline deadline);
 const char *ownership_name(Ownership state);
 const FleetApp *fleet_app(const Fleet *fleet, const char *key);
 const Cluster *fleet_cluster(const Fleet *fleet, const char *server);
+// Does exactly one pod work on it, for a cluster that we know? Then its outline tells where it belongs.
+bool app_is_plainly_owned(const FleetApp *app);
+// Does what is shown of the fleet depend on how the apps name their clusters, which no outline tells?
+bool fleet_needs_weights(const Fleet *fleet);
 bool owners_include(const Owner *owners, const Controller *controller);
 const GPtrArray *owner_names(Arena *arena, const Owner *owners);
 // As observed; for a shard that cannot be observed, as predicted.

@@ -193,6 +193,8 @@ static const char *trim_server(Arena *arena, const char *server)
 static void find_destination(Arena *arena, Fleet *fleet, GHashTable *by_name, FleetApp *row)
 {
     const App *app = row->app;
+    if (app->outline)
+        return;
     const bool described = snapshot_has(fleet->snapshot, KIND_CLUSTER);
     const bool by_url = !text_is_empty(app->server), named = !text_is_empty(app->cluster_name);
     if (by_url && !named) {

@@ -58,7 +58,9 @@ static void take_claims(Arena *arena, Fleet *fleet, Controller *controller)
         if (!row || !text_is(row->app->record.key, claim->app))
             continue;
         const App *app = row->app;
-        if (!row->cluster && !row->bad_destination && claim->cluster)
+        if (app->outline && claim->cluster && snapshot_has(fleet->snapshot, KIND_CLUSTER))
+            row->cluster = (Cluster *)fleet_cluster(fleet, claim->cluster->server);
+        else if (!app->outline && !row->cluster && !row->bad_destination && claim->cluster)
             row->cluster = fleet_ensure_cluster(arena, fleet, claim->cluster->server, app->cluster_name);
         add_owner(arena, &row->owners, controller);
         // Every pod takes an app whose destination it cannot resolve.
@@ -100,6 +102,9 @@ static Ownership judge_app(const Fleet *fleet, const FleetApp *row)
     const bool fresh = is_newer_than(row->app, fleet->observed_at);
     if (!row->owners && (row->app->skipped || (row->cluster && row->cluster->skipped)))
         return OWNERSHIP_SKIPPED;
+    // It may be new, or have skip-reconcile.
+    if (row->app->outline && !app_is_plainly_owned(row))
+        return OWNERSHIP_UNKNOWN;
     if (row->owners && row->owners->next && !row->bad_destination)
         return fresh ? OWNERSHIP_UNKNOWN : OWNERSHIP_SHARED;
     if (row->owners)
@@ -145,6 +150,7 @@ void fleet_judge_apps(Fleet *fleet)
             row->next_in_cluster = row->cluster->first_app;
             row->cluster->first_app = row;
             row->cluster->apps++;
+            row->cluster->uncompared += text_is(row->app->sync, "Unknown");
             row->cluster->apps_in_doubt += in_doubt;
             row->cluster->judged_apps[row->state]++;
         }

@@ -218,6 +218,8 @@ Reply *apiserver_reply(World *world, Arena *arena, const ApiRequest *request)
     if (request->method != HTTP_GET &&
         (request->method != HTTP_PATCH || query->type != TYPE_APP || !query->name))
         return reply_refusal(arena, 405, "the demo takes no writes but patches of Applications");
+    if (request->as_table)
+        return reply_refusal(arena, 406, "the demo has no tables, as its lists take no time");
     if (!query->name)
         return reply_with_many(arena, query, text_or(parameters, ""));
     query->object = world_find(world, query->type, query->namespace, query->name);

@@ -4,6 +4,7 @@
 #include "backend/demo/app_json.h"
 #include "backend/demo/argocd.h"
 #include "backend/demo/reconcile.h"
+#include "backend/demo/rollout.h"
 #include "backend/demo/shards.h"
 #include "util/text.h"
 
@@ -316,7 +317,7 @@ void inventory_tick(World *world)
     if (service->index >= SHOWCASE_COUNT && world_chance(world, WORLD_TICK / 10) && !service->flawed)
         push_commit(service, FLAW_NONE);
     keep_migrating(world);
-    if (service->index >= SHOWCASE_COUNT && world_chance(world, WORLD_TICK))
+    if (service->index >= SHOWCASE_COUNT && world_chance(world, WORLD_TICK) && rollout_ready(rollout_of(world, ROLE_REPO_SERVER)))
         meddle(service);
     if (world_every(world, 35))
         call_webhook(world);

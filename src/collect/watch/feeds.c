@@ -246,9 +246,10 @@ static void follow_stray_apps(Feeds *feeds)
     if (feeds->running[KIND_STRAY_APP] || !connection_needs(feeds->connection, KIND_STRAY_APP) ||
         !feeds->patterns_text || !model_settled(model, KINDS_APPS))
         return;
+    // Without the settings we cannot tell which namespaces are watched.
+    const Source *settings = model_source(model, model_has(model, KIND_CONFIGMAP) ? KIND_POD : KIND_CONFIGMAP);
     if (!find_controller_spec(model_peek(model)) || !model_has(model, KIND_CONFIGMAP))
-        model_report(model, KIND_STRAY_APP, SOURCE_DENIED,
-                     "which namespaces the controllers watch is not known");
+        model_report(model, KIND_STRAY_APP, settings->error ? settings->state : SOURCE_FAILED, text_or(settings->error, "no controller was found"));
     else if (g_ptr_array_find_with_equal_func((GPtrArray *)feeds->patterns, "*", g_str_equal, NULL))
         model_report(model, KIND_STRAY_APP, SOURCE_ABSENT, "every namespace is watched");
     else

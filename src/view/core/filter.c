@@ -187,3 +187,37 @@ bool filter_matches(const View *view, const Filter *filter, const void *row)
     }
     return true;
 }
+
+void filter_columns(const Filter *filter, GPtrArray *columns)
+{
+    for (guint i = 0; i < filter->terms->len; i++) {
+        const Column *named = g_array_index(filter->terms, Term, i).column;
+        for (const Column *column = filter->table->columns; column->get; column++)
+            if (named ? column == named : column->searched)
+                g_ptr_array_add(columns, (Column *)column);
+    }
+}
+
+static bool term_can_prune(const Term *term)
+{
+    return term->column && term->column->outlined;
+}
+
+bool filter_may_match(const View *view, const Filter *filter, const void *row)
+{
+    for (guint i = 0; i < filter->terms->len; i++) {
+        const Term *term = &g_array_index(filter->terms, Term, i);
+        if (term_can_prune(term) && term->column->outlined(row) &&
+            field_matches(view, term, row) == term->negated)
+            return false;
+    }
+    return true;
+}
+
+bool filter_can_prune(const Filter *filter)
+{
+    bool can = false;
+    for (guint i = 0; i < filter->terms->len; i++)
+        can |= term_can_prune(&g_array_index(filter->terms, Term, i));
+    return can;
+}

@@ -10,6 +10,11 @@ typedef struct Filter Filter;
 // Terms are separated by spaces, and all must hold: word, /regex/, field:value, field:>number, !term.
 Filter *filter_parse(Arena *arena, const Table *table, const char *text, GError **error);
 bool filter_matches(const View *view, const Filter *filter, const void *row);
+// Adds the columns that it looks at.
+void filter_columns(const Filter *filter, GPtrArray *columns);
+// As filter_matches, but a term holds unless the row's outline shows that it does not.
+bool filter_may_match(const View *view, const Filter *filter, const void *row);
+bool filter_can_prune(const Filter *filter);
 
 // The column with that title or JSON key, or NULL.
 const Column *table_column(const Table *table, const char *name);

@@ -11,6 +11,7 @@
 
 typedef struct Page Page;
 typedef struct Table Table;
+typedef struct Choice Choice;
 
 // A page, and the thing that it is about.
 typedef struct {
@@ -67,11 +68,13 @@ typedef struct {
     const char *title; // NULL leaves it out of tables
     Format format;
     CellGetter *get;
-    size_t hop, offset; // set by FIELD and VIA
-    int least;          // if it may be narrowed, to how many columns
-    int spare;          // when columns do not fit, those with the highest go first; 0 stays
-    bool searched;      // by a filter's plain words
-    bool marked;        // its role's sign comes first
+    size_t hop, offset;                // set by FIELD and VIA
+    int least;                         // if it may be narrowed, to how many columns
+    int spare;                         // when columns do not fit, those with the highest go first; 0 stays
+    bool searched;                     // by a filter's plain words
+    KindSet needs;                     // if that is less than its page does
+    bool (*outlined)(const void *row); // is the value the same while the row's app is an outline?
+    bool marked;                       // its role's sign comes first
 } Column;
 
 CellGetter get_text, get_int, get_double, get_bool;
@@ -93,7 +96,9 @@ struct Table {
     const Column *columns;                           // ends with a column that has no getter
     void (*list)(const View *view, GPtrArray *rows); // in their natural order
     const char *(*id)(const View *view, const void *row);
-    const Page *opens;                                // about the row's id; NULL shows the row's columns
+    void (*list_by_id)(const View *view,
+                       GPtrArray *rows); // for --columns, where the natural order takes every column
+    const Page *opens;                   // about the row's id; NULL shows the row's columns
     Place (*open)(const View *view, const void *row); // instead, where that depends on the row
     void (*apps)(const View *view, const void *row, GPtrArray *apps); // the FleetApps that actions go to
     const char *(*copy)(const View *view, const void *row);           // NULL copies the id
@@ -135,6 +140,9 @@ struct Page {
     const Column *facts; // the top-level JSON fields; their row is the view's `facts`
     void (*prepare)(View *view);
     void (*details)(const View *view, GPtrArray *keys);
+    // For a command that can do with the apps' outlines: adds the keys of those that it needs whole. False
+    // if it needs all. `choice` says which rows and columns it is to print.
+    bool (*lacks)(const View *view, const Choice *choice, GPtrArray *keys);
     const char *(*copy)(const View *view); // instead of the selected row
     bool about_app;                        // its subject is an app's key
     bool still;                            // it changes only with its details

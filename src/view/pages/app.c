@@ -26,8 +26,8 @@ static void write_status(const View *view, Doc *doc, const FleetApp *row)
                            : app->automated ? "automatic"
                                             : "manual"));
     doc_field(doc, "health", health_role(app_health(app)),
-              app->comparison_error ? "Unknown: it means nothing while the app cannot be compared"
-                                    : text_or(app->health, "-"));
+              text_is(app->sync, "Unknown") ? "Unknown: it means nothing while the app cannot be compared"
+                                            : text_or(app->health, "-"));
     doc_field(doc, "owner", ownership_role(row->state) == ROLE_BAD ? ROLE_BAD : ROLE_PLAIN,
               arena_printf(arena, "%s · reconciled %s", owners, format_age(view, app->reconciled_at)));
     const char *cause = app->error ? error_essence(app->error) : NULL;

@@ -1,9 +1,14 @@
 // The Apps pane.
+#include "model/clues.h"
+#include "view/core/choice.h"
 #include "view/pages/pages.h"
 
 // Trouble first, then by state. Among the rest, the apps that are ok come last.
-int app_urgency(const View *view UNUSED, const void *row)
+int app_urgency(const View *view, const void *row)
 {
+    // Until the list is there, rows keep the places that their outlines give them.
+    if (!snapshot_has(view->snapshot, KIND_APP))
+        return app_outline_rank(((const FleetApp *)row)->app);
     const Verdict *verdict = &((const FleetApp *)row)->verdict;
     return verdict->state == APP_OK ? 2 * APP_STATE_COUNT
                                     : (int)verdict->state + (verdict->trouble ? 0 : APP_STATE_COUNT);
@@ -163,38 +168,75 @@ static Cell app_since(const View *view UNUSED, const void *row)
     return number_cell(((const FleetApp *)row)->verdict.since, ROLE_DIM);
 }
 
+static bool always(const void *row UNUSED)
+{
+    return true;
+}
+
+// An older CRD's Table has no project, and no Table has the revisions of several sources.
+static bool has_project(const void *row)
+{
+    return ((const FleetApp *)row)->app->project;
+}
+
+static bool has_revision(const void *row)
+{
+    return ((const FleetApp *)row)->app->revision;
+}
+
+static bool is_plainly_owned(const void *row)
+{
+    return app_is_plainly_owned(row);
+}
+
+#define IN_APP .needs = KINDS_APPS
+#define IN_TABLE .needs = KINDS_APPS, .outlined = always
+#define IN_METRICS .needs = KINDS_FLEET, .outlined = is_plainly_owned
+
 const Column APP_COLUMNS[] = {
-    {.key = "namespace", VIA(FleetApp, app, App, record.namespace)},
-    {.key = "name", VIA(FleetApp, app, App, record.name)},
-    {.title = "app", .get = app_name, .least = 16, .searched = true},
+    {.key = "namespace", VIA(FleetApp, app, App, record.namespace), IN_TABLE},
+    {.key = "name", VIA(FleetApp, app, App, record.name), IN_TABLE},
+    {.title = "app", .get = app_name, .least = 16, .searched = true, IN_TABLE},
     {.key = "project",
      .title = "project",
-
      VIA(FleetApp, app, App, project),
      .least = 8,
      .spare = 3,
-     .searched = true},
+     .searched = true,
+     IN_APP,
+     .outlined = has_project},
     {.key = "cluster",
      .title = "cluster",
-
      .get = app_cluster,
      .least = 10,
      .spare = 1,
-     .searched = true},
-    {.key = "server", .get = app_server},
-    {.title = "shard", .format = AS_NUMBER, .get = app_shard},
+     .searched = true,
+     IN_METRICS},
+    {.key = "server", .get = app_server, IN_METRICS},
+    {.title = "shard", .format = AS_NUMBER, .get = app_shard, IN_METRICS},
     {.key = "state", .title = "state", .get = app_state, .searched = true},
     {.key = "since", .title = "since", .format = AS_AGE, .get = app_since, .spare = 2},
-    {.key = "sync", .title = "sync", .get = app_sync, .spare = 2, .searched = true},
-    {.key = "health", .title = "health", .get = app_health_cell, .spare = 2, .searched = true},
-    {.key = "reconciledAt", .title = "reconciled", .format = AS_AGE, .get = app_reconciled, .spare = 3},
-    {.key = "revision", .title = "revision", .get = app_revision, .least = 8, .spare = 4},
-    {.key = "reason", .title = "note", .get = app_reason, .least = 24, .searched = true},
-    {.key = "error", VIA(FleetApp, app, App, error), .searched = true},
-    {.key = "owners", .format = AS_LIST, .get = app_owners},
-    {.key = "ownership", .get = app_ownership},
-    {.key = "repo", VIA(FleetApp, app, App, repo)},
-    {.key = "labels", .format = AS_LIST, .get = app_labels},
+    {.key = "sync", .title = "sync", .get = app_sync, IN_TABLE, .searched = true},
+    {.key = "health", .title = "health", .get = app_health_cell, IN_TABLE, .searched = true},
+    {.key = "reconciledAt",
+     .title = "reconciled",
+     .format = AS_AGE,
+     .get = app_reconciled,
+     IN_APP,
+     .spare = 3},
+    {.key = "revision",
+     .title = "revision",
+     .get = app_revision,
+     IN_APP,
+     .outlined = has_revision,
+     .least = 8,
+     .spare = 4},
+    {.key = "reason", .title = "note", .get = app_reason, .least = 36, .searched = true},
+    {.key = "error", VIA(FleetApp, app, App, error), IN_APP, .searched = true},
+    {.key = "owners", .format = AS_LIST, .get = app_owners, IN_METRICS},
+    {.key = "ownership", .get = app_ownership, IN_METRICS},
+    {.key = "repo", VIA(FleetApp, app, App, repo), IN_APP},
+    {.key = "labels", .format = AS_LIST, .get = app_labels, IN_APP},
     {0},
 };
 
@@ -208,6 +250,31 @@ void app_itself(const View *view UNUSED, const void *row, GPtrArray *apps)
     g_ptr_array_add(apps, (void *)row);
 }
 
+static void list_apps_by_name(const View *view, GPtrArray *rows)
+{
+    rows_add(rows, view->fleet->apps);
+}
+
+static bool apps_lack(const View *view, const Choice *choice, GPtrArray *keys)
+{
+    g_autoptr(Arena) scratch = arena_new(KIB);
+    View row_view = *view;
+    row_view.arena = scratch;
+    EACH (const FleetApp, row, view->fleet->apps) {
+        arena_reset(scratch);
+        if (!filter_may_match(&row_view, choice->filter, row))
+            continue;
+        if (row->app->outline && !choice_is_outlined(choice, row))
+            g_ptr_array_add(keys, (char *)row->app->record.key);
+        // What is said of these rests on other apps too: on a rival's warning, or on the predicted map.
+        if (!row->app->outline && choice->needs & KIND(METRICS) &&
+            (app_may_fight(row->app, view->now) ||
+             (!app_is_plainly_owned(row) && fleet_needs_weights(view->fleet))))
+            return false;
+    }
+    return true;
+}
+
 static void list_apps(const View *view, GPtrArray *rows)
 {
     rows_add(rows, view->fleet->apps);
@@ -218,6 +285,8 @@ static void list_apps(const View *view, GPtrArray *rows)
 static bool is_quiet(const FleetApp *app)
 {
     const AppState state = app->verdict.state;
+    if (app->app->outline)
+        return app_outline_rank(app->app) >= OUTLINE_RANK_QUIET;
     return !app->verdict.trouble && state != APP_FAILING && state != APP_DELETING;
 }
 
@@ -246,6 +315,8 @@ static const char *apps_caption(const View *view, const GPtrArray *rows)
 
 static const char *attention_caption(const View *view, const GPtrArray *rows)
 {
+    if (!snapshot_has(view->snapshot, KIND_APP))
+        return arena_printf(view->arena, "%u so far", rows->len);
     const int others = (int)view->fleet->apps->len - view->fleet->app_states[APP_OK] - (int)rows->len;
     return arena_printf(view->arena, "%u of %s%s", rows->len,
                         text_count(view->arena, (int)view->fleet->apps->len, "app"),
@@ -255,6 +326,7 @@ static const char *attention_caption(const View *view, const GPtrArray *rows)
 static const Table APPS_TABLE = {.key = "apps",
                                  .title = "Apps",
                                  .list = list_apps,
+                                 .list_by_id = list_apps_by_name,
                                  APP_ROWS,
                                  .caption = apps_caption,
                                  .empty = "There are no apps."};
@@ -270,4 +342,5 @@ const Page APPS_PAGE = {.name = "apps",
                         .title = "Apps",
                         .panels = {{.table = &APPS_TABLE, .grows = true}},
                         .needs = KINDS_VERDICT,
+                        .lacks = apps_lack,
                         .main = KIND(APP)};

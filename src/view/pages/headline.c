@@ -37,6 +37,15 @@ void write_outcome(const View *view, Doc *doc)
     }
 }
 
+static void write_progress(const View *view, Doc *doc)
+{
+    int whole = 0;
+    EACH (const FleetApp, row, view->fleet->apps)
+        whole += !row->app->outline;
+    if (whole < (int)view->fleet->apps->len)
+        doc_add(doc, ROLE_DIM, " the details of %d of %u are there", whole, view->fleet->apps->len);
+}
+
 static void write_calm_headline(const View *view, Doc *doc, Doc *aside)
 {
     const Diagnosis *diagnosis = view->diagnosis;
@@ -66,6 +75,8 @@ void write_headline(const View *view, Doc *doc, Doc *aside)
         more += !finding->cause && finding->severity > SEVERITY_INFO;
     if (trouble.text && (trouble.role != ROLE_DIM || more < 0)) {
         doc_add(doc, trouble.role, "%s%s", role_mark(trouble.role), trouble.text);
+        if (view->snapshot->sources[KIND_APP].state == SOURCE_LOADING && view->fleet->apps->len)
+            write_progress(view, doc);
     } else if (first && more >= 0) {
         const Role role = severity_role(first->severity);
         doc_add(doc, role, "%s%s%s", role_mark(role), first->suspected ? "suspected: " : "", first->evidence);

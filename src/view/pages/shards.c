@@ -302,6 +302,14 @@ static void prepare(View *view)
     view->facts = view->fleet;
 }
 
+static bool shards_lack(const View *view, const Choice *choice UNUSED, GPtrArray *keys)
+{
+    EACH (const FleetApp, row, view->fleet->apps)
+        if (row->app->outline && !app_is_plainly_owned(row))
+            g_ptr_array_add(keys, (char *)row->app->record.key);
+    return !fleet_needs_weights(view->fleet);
+}
+
 const Page SHARDS_PAGE = {
     .name = "shards",
     .title = "Shards",
@@ -316,6 +324,7 @@ const Page SHARDS_PAGE = {
             {.charts = list_controller_charts, .extra = true, .screen_only = true},
         },
     .needs = KINDS_FLEET,
+    .lacks = shards_lack,
     .main = KIND(POD) | KIND(CLUSTER),
     .facts = SHARD_FACTS,
     .prepare = prepare,

@@ -15,6 +15,8 @@ spec:
     additionalPrinterColumns:
     - {name: Sync Status, type: string, jsonPath: .status.sync.status}
     - {name: Health Status, type: string, jsonPath: .status.health.status}
+    - {name: Revision, type: string, jsonPath: .status.sync.revision, priority: 10}
+    - {name: Project, type: string, jsonPath: .spec.project, priority: 10}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

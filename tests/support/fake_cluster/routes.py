@@ -8,12 +8,14 @@ from urllib.parse import unquote
 
 from .. import pod_log, port_forward
 from . import wire
-from .store import BUILT_IN, Watch, selector
+from .store import BUILT_IN, Watch, lookup, selector
 
 PATH = re.compile(r"/(?:api|apis/(?P<group>[^/]+))/(?P<version>v\w+)(?:/namespaces/(?P<namespace>[^/]+))?"
                   r"/(?P<resource>[^/]+)(?:/(?P<name>[^/]+)(?:/(?P<subresource>[^/]+)(?P<rest>/.*)?)?)?")
 NOT_FOUND = "the server could not find the requested resource"
 PATCH_SHAPES = {"application/merge-patch+json": dict, "application/json-patch+json": list}
+APP_COLUMNS = {"Name": "metadata.name", "Sync Status": "status.sync.status", "Health Status": "status.health.status",
+               "Revision": "status.sync.revision", "Project": "spec.project"}
 VERSION = {"major": "1", "minor": "34", "gitVersion": "v1.34.3"}
 
 
@@ -93,7 +95,12 @@ class Call:
             items = self.cluster.items(self.resource, self.selects())
             metadata = {"resourceVersion": str(self.cluster.version)}
         kind = self.cluster.kinds[self.resource]["kind"] + "List"
-        if self.api_version in BUILT_IN:
+        if "as=Table" in self.request.headers.get("Accept", ""):
+            listing = {"kind": "Table", "apiVersion": "meta.k8s.io/v1", "metadata": metadata,
+                       "columnDefinitions": [{"name": name, "type": "string"} for name in APP_COLUMNS],
+                       "rows": [{"cells": [lookup(item, *path.split(".")) for path in APP_COLUMNS.values()], "object": None}
+                                for item in items]}
+        elif self.api_version in BUILT_IN:
             items = [{key: value for key, value in item.items() if key not in ("kind", "apiVersion")}
                      for item in items]
             listing = {"kind": kind, "apiVersion": self.api_version, "metadata": metadata, "items": items}

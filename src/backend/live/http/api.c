@@ -151,8 +151,10 @@ static void on_credential(void *context, const Credential *credential, const cha
         .patience = request->patience,
         .clock_offset = request->from_pod ? NULL : &api->clock_offset,
     };
-    fetch.headers =
-        add_header(fetch.headers, "Accept: ", request->from_pod ? "text/plain, */*" : "application/json");
+    fetch.headers = add_header(fetch.headers, "Accept: ",
+                               request->from_pod        ? "text/plain, */*"
+                               : request->what.as_table ? "application/json;as=Table;v=v1;g=meta.k8s.io"
+                                                        : "application/json");
     curl_easy_setopt(fetch.easy, CURLOPT_MAXAGE_CONN, (long)LONGEST_IDLE);
     curl_easy_setopt(fetch.easy, CURLOPT_FRESH_CONNECT, (long)(ev_time() < api->fresh_until));
     if (!request->what.watch)
