@@ -39,8 +39,8 @@ void lanes_list(const View *view, const GPtrArray *lanes, Load load, GPtrArray *
 // "by apps", and so on.
 const char *load_caption(Load load);
 
-// "rolling out: 2 of 4 pods done, 212 apps to move"; NULL unless the controllers are.
-const char *rollout_progress(const View *view);
+// Does it work by another count or algorithm than the newest pod?
+bool has_old_settings(const Fleet *fleet, const Controller *controller);
 // Is it without its one right owner only because the pods are being replaced?
 bool cluster_is_moving(const Fleet *fleet, const Cluster *cluster);
 

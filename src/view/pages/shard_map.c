@@ -23,17 +23,23 @@ bool cluster_is_moving(const Fleet *fleet, const Cluster *cluster)
     return !owners || owners->next || owners->controller->shard != cluster->placement.shard;
 }
 
+bool has_old_settings(const Fleet *fleet, const Controller *controller)
+{
+    return (fleet->replicas != NONE && controller->replicas != fleet->replicas) ||
+           (fleet->algorithm && controller->algorithm != fleet->algorithm);
+}
+
 static bool is_rolled(const Fleet *fleet, const Controller *controller)
 {
     const Pod *pod = controller->pod;
     const Workload *workload = fleet->workload;
     const bool older =
         workload && workload->rolling && pod->created_at < workload->rolling_since - ROLLOUT_NOTICE_SECONDS;
-    return pod->ready && !pod->terminating && !older && controller->replicas == fleet->replicas &&
-           controller->algorithm == fleet->algorithm;
+    return pod->ready && !pod->terminating && !older && !has_old_settings(fleet, controller);
 }
 
-const char *rollout_progress(const View *view)
+// "rolling: 2 of 4 pods done, 212 apps to move"; NULL unless the controllers are.
+static const char *rollout_progress(const View *view)
 {
     const Fleet *fleet = view->fleet;
     if (!fleet->rolling)

@@ -22,9 +22,7 @@ static const char *rollout_stage(const View *view, const Controller *controller)
         return NULL;
     if (!pod->ready || controller->shard == NONE)
         return pod->restarts ? NULL : "starting";
-    return controller->replicas != fleet->replicas || controller->algorithm != fleet->algorithm
-               ? "waits its turn"
-               : NULL;
+    return has_old_settings(fleet, controller) ? "waits its turn" : NULL;
 }
 
 static Cell shard_pod(const View *view, const void *row)
@@ -95,7 +93,7 @@ static Cell shard_memory(const View *view UNUSED, const void *row)
 static Cell shard_algorithm(const View *view, const void *row)
 {
     const Controller *controller = row;
-    return text_cell(controller->pod && (view->fleet->algorithm || controller->inferred)
+    return text_cell(controller->algorithm && (view->fleet->algorithm || controller->inferred)
                          ? controller->algorithm->name
                          : NULL,
                      ROLE_PLAIN);
