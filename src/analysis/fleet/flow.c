@@ -20,7 +20,8 @@ static double shrink_rate(const Scrape *scrape, const QueueFlow *flow)
     double rate = flow->done - flow->adds;
     for (int i = 0; i < queue->depths.count; i++) {
         const Sample before = queue->depths.samples[i];
-        if (before.time >= scrape->mark_times[0] && queue->depth < 0.8 * before.value)
+        // A sample's time is cut to whole seconds.
+        if (before.time >= floor(scrape->mark_times[0]) && queue->depth < 0.8 * before.value)
             rate = fmax(rate, (before.value - queue->depth) / (scrape->asked_at - before.time));
     }
     return rate;
