@@ -11,7 +11,7 @@ LIST = r"^GET /apis/argoproj.io/v1alpha1/namespaces/argocd/applications\?resourc
 TABLE = "includeObject=None"
 COLUMNS = ["name", "namespace", "project", "cluster", "server", "state", "reason", "sync", "health", "revision",
            "error", "owners", "ownership", "repo", "labels"]
-FILTERS = ["", "health:Degraded", "sync:Unknown", "!sync:Synced health:Healthy", "project:rare", "name:odd-1",
+FILTERS = ["name:-", "health:Degraded", "sync:Unknown", "!sync:Synced health:Healthy", "project:rare", "name:odd-1",
            "ownership:unowned", "cluster:cluster-001 health:Degraded", "revision:bbb", "state:broken", "degraded"]
 BROKEN = {"type": "ComparisonError", "message": "no such chart", "lastTransitionTime": timestamp(60)}
 ODDITIES = [
