@@ -23,17 +23,23 @@ bool cluster_is_moving(const Fleet *fleet, const Cluster *cluster)
     return !owners || owners->next || owners->controller->shard != cluster->placement.shard;
 }
 
+bool has_old_settings(const Fleet *fleet, const Controller *controller)
+{
+    return (fleet->replicas != NONE && controller->replicas != fleet->replicas) ||
+           (fleet->algorithm && controller->algorithm != fleet->algorithm);
+}
+
 static bool is_rolled(const Fleet *fleet, const Controller *controller)
 {
     const Pod *pod = controller->pod;
     const Workload *workload = fleet->workload;
     const bool older =
         workload && workload->rolling && pod->created_at < workload->rolling_since - ROLLOUT_NOTICE_SECONDS;
-    return pod->ready && !pod->terminating && !older && controller->replicas == fleet->replicas &&
-           controller->algorithm == fleet->algorithm;
+    return pod->ready && !pod->terminating && !older && !has_old_settings(fleet, controller);
 }
 
-const char *rollout_progress(const View *view)
+// "rolling: 2 of 4 pods done, 212 apps to move"; NULL unless the controllers are.
+static const char *rollout_progress(const View *view)
 {
     const Fleet *fleet = view->fleet;
     if (!fleet->rolling)
@@ -64,13 +70,13 @@ static const char *memory_note(Arena *arena, const Controller *controller)
 static Span lane_state(const View *view, const Controller *controller)
 {
     const Cell note = shard_note(view, controller);
-    if (view->fleet->rolling && text_is_empty(note.text))
-        return is_rolled(view->fleet, controller) ? (Span){.role = ROLE_GOOD, .text = "done"}
-                                                  : (Span){.role = ROLE_ACCENT, .text = "waits its turn"};
-    if (!controller->pod && note.role == ROLE_BAD)
-        return (Span){.role = ROLE_BAD, .text = "no pod"};
+    if (!controller->pod)
+        return (Span){.role = note.role, .text = note.role == ROLE_BAD ? "no pod" : note.text};
     if (!text_is_empty(note.text))
         return (Span){.role = note.role, .text = note.text};
+    if (view->fleet->rolling)
+        return is_rolled(view->fleet, controller) ? (Span){.role = ROLE_GOOD, .text = "done"}
+                                                  : (Span){.role = ROLE_ACCENT, .text = "waits its turn"};
     return (Span){.role = ROLE_GOOD, .text = memory_note(view->arena, controller)};
 }
 

@@ -22,9 +22,7 @@ static const char *rollout_stage(const View *view, const Controller *controller)
         return NULL;
     if (!pod->ready || controller->shard == NONE)
         return pod->restarts ? NULL : "starting";
-    return controller->replicas != fleet->replicas || controller->algorithm != fleet->algorithm
-               ? "waits its turn"
-               : NULL;
+    return has_old_settings(fleet, controller) ? "waits its turn" : NULL;
 }
 
 static Cell shard_pod(const View *view, const void *row)
@@ -95,7 +93,7 @@ static Cell shard_memory(const View *view UNUSED, const void *row)
 static Cell shard_algorithm(const View *view, const void *row)
 {
     const Controller *controller = row;
-    return text_cell(controller->pod && (view->fleet->algorithm || controller->inferred)
+    return text_cell(controller->algorithm && (view->fleet->algorithm || controller->inferred)
                          ? controller->algorithm->name
                          : NULL,
                      ROLE_PLAIN);
@@ -302,6 +300,14 @@ static void prepare(View *view)
     view->facts = view->fleet;
 }
 
+static bool shards_lack(const View *view, const Choice *choice UNUSED, GPtrArray *keys)
+{
+    EACH (const FleetApp, row, view->fleet->apps)
+        if (row->app->outline && !app_is_plainly_owned(row))
+            g_ptr_array_add(keys, (char *)row->app->record.key);
+    return !fleet_needs_weights(view->fleet);
+}
+
 const Page SHARDS_PAGE = {
     .name = "shards",
     .title = "Shards",
@@ -316,6 +322,7 @@ const Page SHARDS_PAGE = {
             {.charts = list_controller_charts, .extra = true, .screen_only = true},
         },
     .needs = KINDS_FLEET,
+    .lacks = shards_lack,
     .main = KIND(POD) | KIND(CLUSTER),
     .facts = SHARD_FACTS,
     .prepare = prepare,
