@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <ev.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -120,6 +121,10 @@ static int run(Setup *setup, Arena *arena, GError **error)
 int main(int argc, char **argv)
 {
     signal(SIGPIPE, SIG_IGN);
+#ifdef M_MMAP_THRESHOLD
+    // Left to itself, glibc raises this, and then lists that come and go leave holes among the records.
+    mallopt(M_MMAP_THRESHOLD, 128 * KIB);
+#endif
     g_autoptr(Arena) arena = arena_new(0);
     g_autoptr(GError) error = NULL;
     Setup setup = {0};

@@ -202,8 +202,7 @@ static int run_page(Run *run, const Page *page)
         fetch_details(run, place_of(run, page));
 
     View view = run_final_view(run, place_of(run, page));
-    if (page->prepare)
-        page->prepare(&view);
+    view_prepare(&view, NO_DEADLINE);
     if (readable && !options_want_json(options))
         warn_about_sources(&view);
     if (readable && view.error)

@@ -1,6 +1,7 @@
 // One row for each kind of follow-up; a round lists what is wanted, and reads what has changed.
 #include "collect/follow_ups.h"
 
+#include "collect/redis/digests.h"
 #include "collect/redis/redis.h"
 #include "decode/cache.h"
 #include "decode/clues.h"
@@ -32,6 +33,7 @@ typedef struct {
     void (*list)(Round *round);
     const Family *family; // of the Redis value
     void (*decode)(void *record, const cJSON *value);
+    bool needs_whole;    // else a long Redis value is decoded piece by piece
     JsonDone *on_object; // instead, for what the API server has; its context is the Task
 } FollowUpType;
 
@@ -41,6 +43,7 @@ struct Round {
     Arena *arena;     // of this round
     GPtrArray *tasks; // NULL between rounds
     guint next, unanswered;
+    GQueue digests;     // the answers that are not all decoded yet
     GHashTable *wanted; // the keys of the records that stay
     int failures;       // rounds in a row
     double started_at, due_at;
@@ -69,26 +72,47 @@ static void note_failure(Round *round, SourceState state, const char *error)
     round->error = arena_strdup(round->arena, error);
 }
 
-// `flaw` says why a value that is there cannot be used. It is not fetched again until its stamp changes.
-static void finish_task(Task *task, const cJSON *value, const char *flaw, SourceState state,
-                        const char *error)
+static FollowUp *new_follow_up(const Task *task, bool found)
+{
+    FollowUp *follow_up = record_new(task->round->type->record_size, 256, NULL, task->key);
+    // What is not there yet is looked for again.
+    follow_up->stamp = found ? arena_strdup(follow_up->record.arena, task->stamp) : NULL;
+    return follow_up;
+}
+
+static void close_task(Task *task, FollowUp *follow_up)
 {
     Round *round = task->round;
     task->request = 0;
     round->unanswered--;
     connection_wake(round->connection);
-    if (error) {
-        note_failure(round, state, error);
-        return;
+    if (follow_up)
+        connection_put(round->connection, round->type->kind, follow_up);
+}
+
+static void finish_task(Task *task, const cJSON *value, SourceState state, const char *error)
+{
+    FollowUp *follow_up = error ? NULL : new_follow_up(task, value);
+    if (error)
+        note_failure(task->round, state, error);
+    else
+        task->round->type->decode(follow_up, value);
+    close_task(task, follow_up);
+}
+
+// A value with a flaw is not used in part, and not fetched again until its stamp changes.
+static void on_digested(void *context, Record *record, const char *flaw)
+{
+    Task *task = context;
+    FollowUp *follow_up = (FollowUp *)record;
+    if (flaw) {
+        record_free(record);
+        follow_up = new_follow_up(task, true);
+        follow_up->flaw = arena_printf(follow_up->record.arena, "%s: %s",
+                                       text_keep(task->round->arena, task->subject), flaw);
+        task->round->type->decode(follow_up, NULL);
     }
-    FollowUp *follow_up = record_new(round->type->record_size, 256, NULL, task->key);
-    // What is not there yet is looked for again.
-    follow_up->stamp = value || flaw ? arena_strdup(follow_up->record.arena, task->stamp) : NULL;
-    follow_up->flaw =
-        flaw ? arena_printf(follow_up->record.arena, "%s: %s", text_keep(round->arena, task->subject), flaw)
-             : NULL;
-    round->type->decode(follow_up, value);
-    connection_put(round->connection, round->type->kind, follow_up);
+    close_task(task, follow_up);
 }
 
 // When no answer has come at all, each of the other tasks would wait as long in vain.
@@ -99,11 +123,24 @@ static void skip_the_rest(const Task *task)
 
 static void on_value(void *context, const redisReply *reply, const Outcome *outcome)
 {
-    g_autoptr(Arena) scratch = arena_new(0);
-    const RedisValue value = redis_value(scratch, reply, outcome);
+    Task *task = context;
+    Round *round = task->round;
+    const redisReply *found = redis_found(reply, outcome);
     if (!reply)
-        skip_the_rest(context);
-    finish_task(context, value.json, value.missing ? NULL : value.error, SOURCE_FAILED, outcome->error);
+        skip_the_rest(task);
+    if (!found) {
+        finish_task(task, NULL, SOURCE_FAILED, outcome->error);
+        return;
+    }
+    task->request = 0;
+    digests_add(&round->digests,
+                (Digest){.decode = round->type->decode,
+                         .needs_whole = round->type->needs_whole,
+                         .record = &new_follow_up(task, true)->record,
+                         .done = on_digested,
+                         .context = task},
+                found->str, found->len);
+    connection_wake(round->connection);
 }
 
 static void list_failing_manifests(Round *round)
@@ -220,7 +257,7 @@ static void on_vpa_pods(void *context, const cJSON *list, const Outcome *outcome
     const SourceState state = state_of_failure(outcome);
     if (outcome->error && !outcome->status)
         skip_the_rest(context);
-    finish_task(context, list, NULL, state, state == SOURCE_ABSENT ? NULL : outcome->error);
+    finish_task(context, list, state, state == SOURCE_ABSENT ? NULL : outcome->error);
 }
 
 // A VPA changes pods and never the template, so the real requests are the pods'.
@@ -252,12 +289,14 @@ static const FollowUpType TYPES[] = {
      .record_size = sizeof(ClusterInfo),
      .list = list_unreachable_clusters,
      .family = FAMILY_CLUSTER,
-     .decode = decode_cluster_info},
+     .decode = decode_cluster_info,
+     .needs_whole = true},
     {.kind = KIND_CLUSTER_HASH,
      .prerequisites = KIND(REDIS) | KIND(CACHE_ENTRY),
      .record_size = sizeof(ClusterHash),
      .list = list_cluster_values,
-     .decode = decode_cluster_hash},
+     .decode = decode_cluster_hash,
+     .needs_whole = true},
     {.kind = KIND_REPLICA_AUDIT,
      .prerequisites = KIND(REDIS) | KIND(HPA) | KINDS_APPS,
      .record_size = sizeof(ReplicaAudit),
@@ -304,8 +343,10 @@ FollowUps *follow_ups_new(Connection *connection)
 
 void follow_ups_free(FollowUps *follow_ups)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++) {
+        digests_drop(&follow_ups->rounds[i].digests);
         arena_free(follow_ups->rounds[i].arena);
+    }
     g_free(follow_ups);
 }
 
@@ -381,7 +422,7 @@ static void start_task(Task *task)
             : redis_ask_value(connection, type->family, task->subject, on_value, task);
 }
 
-static void update(Round *round)
+static void update(Round *round, Deadline deadline)
 {
     Connection *connection = round->connection;
     const FollowUpType *type = round->type;
@@ -399,6 +440,9 @@ static void update(Round *round)
                                  : "not read, to spare the memory of the container that argotop runs in");
         round->next = round->tasks->len;
     }
+    digests_work(&round->digests, deadline);
+    if (round->digests.length)
+        connection_wake(connection);
     const guint at_once = type->on_object ? API_READS_AT_ONCE : REDIS_READS_AT_ONCE;
     while (round->next < round->tasks->len && round->unanswered < at_once)
         start_task(round->tasks->pdata[round->next++]);
@@ -408,8 +452,9 @@ static void update(Round *round)
 
 void follow_ups_update(FollowUps *follow_ups)
 {
+    const Deadline deadline = deadline_of_slice();
     for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++)
-        update(&follow_ups->rounds[i]);
+        update(&follow_ups->rounds[i], deadline);
 }
 
 void follow_ups_stop(FollowUps *follow_ups, KindSet kinds)
@@ -420,6 +465,7 @@ void follow_ups_stop(FollowUps *follow_ups, KindSet kinds)
         if (round->tasks)
             EACH (Task, task, round->tasks)
                 connection_cancel(round->connection, &task->request);
+        digests_drop(&round->digests);
         round->tasks = NULL;
         round->due_at = 0;
     }

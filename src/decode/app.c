@@ -3,8 +3,7 @@
 #include "decode/ignore_rules.h"
 #include "decode/source_hash.h"
 #include "model/clues.h"
-
-enum { APP_TEXT_SIZE = 216 };
+#include "util/pool.h"
 
 // Most of the bytes of a production Application.
 const Omission APP_OMISSIONS[] = {
@@ -49,22 +48,60 @@ static const char *keep_status(Arena *arena, const cJSON *node, const char *path
     return text_is_empty(text) ? NULL : text_keep(arena, text);
 }
 
+static const cJSON *first_source(const cJSON *spec)
+{
+    return json_first(spec, "sources") ? json_first(spec, "sources") : json_at(spec, "source");
+}
+
+static const cJSON *shown_source(const cJSON *spec)
+{
+    const cJSON *hydrator = json_at(spec, "sourceHydrator");
+    if (!hydrator)
+        return first_source(spec);
+    return json_at(hydrator,
+                   text_is_empty(json_text(hydrator, "syncSource.repoURL")) ? "drySource" : "syncSource");
+}
+
+// Apps are many, so the texts that every one has are read first, and it gets no room to spare.
+static App *new_app(const cJSON *object)
+{
+    g_autoptr(Arena) scratch = arena_new(KIB);
+    const cJSON *spec = json_at(object, "spec"), *source = shown_source(spec);
+    const char *namespace = json_keep(scratch, object, "metadata.namespace");
+    const char *name = json_keep(scratch, object, "metadata.name");
+    if (text_is_empty(name))
+        return NULL;
+    const struct {
+        size_t offset;
+        const char *text;
+    } texts[] = {
+#define TEXT(member, value) {.offset = offsetof(App, member), .text = (value)}
+        TEXT(project, pool_share(text_or(json_keep(scratch, spec, "project"), NULL))),
+        TEXT(server, pool_share(json_keep(scratch, spec, "destination.server"))),
+        TEXT(cluster_name, pool_share(json_keep(scratch, spec, "destination.name"))),
+        TEXT(repo, pool_share(json_keep(scratch, source, "repoURL"))),
+        TEXT(target, pool_share(text_or(json_keep(scratch, source, "targetRevision"), NULL))),
+        TEXT(labels, pool_share(decode_pairs(scratch, json_at(object, "metadata.labels")))),
+        // These are too often an app's own to be worth a place in the pool.
+        TEXT(target_namespace, json_keep(scratch, spec, "destination.namespace")),
+        TEXT(revision, decode_revisions(scratch, json_at(object, "status.sync"))),
+#undef TEXT
+    };
+    size_t room = record_room_for(namespace, name);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        room += pool_room_for(texts[i].text);
+    App *app = RECORD_NEW(App, room, namespace, name);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        G_STRUCT_MEMBER(const char *, app, texts[i].offset) = pool_keep(app->record.arena, texts[i].text);
+    return app;
+}
+
 static void read_spec(App *app, const cJSON *spec)
 {
     Arena *arena = app->record.arena;
     const cJSON *automated = json_at(spec, "syncPolicy.automated");
-    const cJSON *source = json_first(spec, "sources") ? json_first(spec, "sources") : json_at(spec, "source");
     const cJSON *hydrator = json_at(spec, "sourceHydrator");
-    app->source_hash = source_hash(hydrator ? json_at(hydrator, "syncSource") : source);
-    if (hydrator)
-        source = json_at(hydrator, text_is_empty(json_text(hydrator, "syncSource.repoURL")) ? "drySource"
-                                                                                            : "syncSource");
-    app->project = keep_status(arena, spec, "project");
-    app->server = json_keep(arena, spec, "destination.server");
-    app->cluster_name = json_keep(arena, spec, "destination.name");
-    app->target_namespace = json_keep(arena, spec, "destination.namespace");
-    app->repo = json_keep(arena, source, "repoURL");
-    app->target = keep_status(arena, source, "targetRevision");
+    app->source_hash = source_hash(hydrator ? json_at(hydrator, "syncSource") : first_source(spec));
     app->automated = cJSON_IsObject(automated) && !cJSON_IsFalse(json_at(automated, "enabled"));
     app->self_heal = app->automated && json_is_true(automated, "selfHeal");
     app->prunes = app->automated && json_is_true(automated, "prune");
@@ -156,7 +193,6 @@ static void read_status(App *app, const cJSON *status)
     app->sync = keep_status(arena, status, "sync.status");
     app->health = keep_status(arena, status, "health.status");
     app->health_changed_at = json_time(status, "health.lastTransitionTime");
-    app->revision = decode_revisions(arena, json_at(status, "sync"));
     app->reconciled_at = json_time(status, "reconciledAt");
     read_operation(app, json_at(status, "operationState"));
     read_conditions(app, status);
@@ -214,10 +250,9 @@ static void inherit_app(App *app, const Decoding *decoding)
 void *decode_app(const Decoding *decoding)
 {
     const cJSON *object = decoding->object;
-    App *app = DECODE_RECORD(App, APP_TEXT_SIZE, object);
+    App *app = new_app(object);
     if (!app)
         return NULL;
-    app->labels = decode_pairs(app->record.arena, json_at(object, "metadata.labels"));
     app->created_at = fmax(0, json_time(object, "metadata.creationTimestamp"));
     app->deleting = json_has(object, "metadata.deletionTimestamp");
     app->deleted_at = json_time(object, "metadata.deletionTimestamp");
@@ -236,7 +271,8 @@ App *decode_app_outline(const char *namespace, const cJSON *cells, AppColumns co
     const cJSON *revision = cJSON_GetArrayItem(cells, columns.revision);
     if (text_is_empty(name))
         return NULL;
-    App *app = RECORD_NEW(App, arena_room_for(json_text(revision, "")), namespace, name);
+    App *app = RECORD_NEW(App, record_room_for(namespace, name) + arena_room_for(json_text(revision, "")),
+                          namespace, name);
     Arena *arena = app->record.arena;
     app->outline = app->early = true;
     app->sync = keep_status(arena, cJSON_GetArrayItem(cells, columns.sync), "");

@@ -29,11 +29,14 @@ typedef struct {
 
 // Inflates and parses a value into the arena. `spare` is how much memory there is.
 RedisValue decode_cache_value(Arena *arena, const char *bytes, size_t size, double spare);
+// Its two last steps, for text that is inflated already. The hash is not checked.
+bool value_text_fits(const GString *text, double spare);
+RedisValue decode_value_text(Arena *arena, const GString *text, double spare);
 // The answer to INFO.
 RedisInfo *decode_redis_info(const char *text, const RedisInfo *previous, double now);
 
 // These fill a CachedError, a ClusterInfo, a ClusterHash and a ReplicaAudit from a parsed value, which may be
-// NULL.
+// NULL. The first and the last also take it piece by piece.
 void decode_cached_error(void *record, const cJSON *value);
 void decode_cluster_info(void *record, const cJSON *value);
 void decode_cluster_hash(void *record, const cJSON *value);

@@ -41,16 +41,16 @@ CacheEntry *decode_cache_key(const char *key)
     const Family *family = find_family(key, &fields);
     g_autoptr(Arena) scratch = arena_new(512);
     const char *title = text_keep(scratch, key);
-    const char *app = field(scratch, fields, family->app);
-    const char *revision = field(scratch, fields, family->revision);
-    // No record is more numerous, so these get no room to spare.
-    const size_t texts = arena_room_for(key) + arena_room_for(app) + arena_room_for(revision);
-    CacheEntry *entry = RECORD_NEW(CacheEntry, texts, NULL, key);
-    Arena *arena = entry->record.arena;
-    entry->title = text_is(title, key) ? entry->record.key : arena_strdup(arena, title);
+    enum { KEY, TITLE, APP, REVISION, TEXT_COUNT };
+    const char *texts[TEXT_COUNT] = {[KEY] = key,
+                                     [TITLE] = text_is(title, key) ? NULL : title,
+                                     [APP] = field(scratch, fields, family->app),
+                                     [REVISION] = field(scratch, fields, family->revision)};
+    CacheEntry *entry = record_new_packed(sizeof *entry, texts, TEXT_COUNT);
+    entry->title = texts[TITLE] ? texts[TITLE] : texts[KEY];
     entry->family = family;
-    entry->app = arena_strdup(arena, app);
-    entry->revision = arena_strdup(arena, revision);
+    entry->app = texts[APP];
+    entry->revision = texts[REVISION];
     entry->gzipped = g_str_has_suffix(key, ".gz");
     entry->bytes = entry->expires_at = NAN;
     return entry;

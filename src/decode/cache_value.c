@@ -1,34 +1,13 @@
 // Inflates a value and checks its hash; reads INFO and the values of follow-ups.
 #include "decode/cache.h"
 #include "decode/common.h"
+#include "decode/inflater.h"
 #include "decode/source_hash.h"
 #include "util/fnv.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
-
-enum { GZIP_WINDOW_BITS = 16 + MAX_WBITS, INFLATE_STEP = 256 * KIB };
+enum { INFLATE_STEP = 256 * KIB };
 // Parsed, unfolded and laid out as text, a value takes about this many times its size.
 enum { MEMORY_PER_BYTE = 8 };
-
-// Stops a byte past `limit`. False if the data is damaged.
-static bool inflate_value(GString *out, const char *bytes, size_t size, size_t limit)
-{
-    z_stream stream = {.next_in = (const Bytef *)bytes, .avail_in = (uInt)size};
-    int status = inflateInit2(&stream, GZIP_WINDOW_BITS);
-    while (status == Z_OK && stream.total_out <= limit) {
-        stream.avail_out = (uInt)MIN(INFLATE_STEP, limit + 1 - stream.total_out);
-        g_string_set_size(out, stream.total_out + stream.avail_out);
-        stream.next_out = (Bytef *)out->str + stream.total_out;
-        status = inflate(&stream, Z_NO_FLUSH);
-    }
-    g_string_truncate(out, stream.total_out);
-    inflateEnd(&stream);
-    // Argo CD before 2.13 flushes the stream and never ends it.
-    const bool flushed =
-        status == Z_BUF_ERROR && size > 4 && memcmp(bytes + size - 4, "\0\0\xff\xff", 4) == 0;
-    return status == Z_STREAM_END || flushed || out->len > limit;
-}
 
 // The hash covers the value's own bytes, with the hash left empty and without the final newline.
 static bool hash_matches(const char *hash, const char *text, size_t size)
@@ -44,26 +23,34 @@ static bool hash_matches(const char *hash, const char *text, size_t size)
     return text_is(g_strdelimit(g_strdelimit(expected, "+", '-'), "/", '_'), hash);
 }
 
+bool value_text_fits(const GString *text, double spare)
+{
+    return (double)text->len <= fmax(0, spare / MEMORY_PER_BYTE);
+}
+
+RedisValue decode_value_text(Arena *arena, const GString *text, double spare)
+{
+    if (!value_text_fits(text, spare))
+        return (RedisValue){.error = "the value is too large for the memory that is left in this container"};
+    if (json_has_too_many_values(text->str, text->len))
+        return (RedisValue){.error = "the value has more than a million JSON values"};
+    const cJSON *json = json_parse(arena, text->str, text->len);
+    return (RedisValue){.json = json, .error = json ? NULL : "the value is damaged: it is not JSON"};
+}
+
 RedisValue decode_cache_value(Arena *arena, const char *bytes, size_t size, double spare)
 {
-    const size_t limit = (size_t)CLAMP(spare / MEMORY_PER_BYTE, 0, CACHE_VALUE_LIMIT);
-    g_autoptr(GString) inflated = g_string_new(NULL);
-    if (size >= 2 && memcmp(bytes, "\x1f\x8b", 2) == 0) {
-        if (!inflate_value(inflated, bytes, size, limit))
-            return (RedisValue){.error = "the value is damaged: it is not whole gzip data"};
-        bytes = inflated->str;
-        size = inflated->len;
-    }
-    if (size > CACHE_VALUE_LIMIT)
-        return (RedisValue){.error = "the value inflates to more than 64 MiB"};
-    if (size > limit)
-        return (RedisValue){.error = "the value is too large for the memory that is left in this container"};
-    if (json_has_too_many_values(bytes, size))
-        return (RedisValue){.error = "the value has more than a million JSON values"};
-    const cJSON *json = json_parse(arena, bytes, size);
-    const char *hash = json_text(json, "cacheEntryHash");
-    return json ? (RedisValue){.json = json, .corrupt = hash && !hash_matches(hash, bytes, size)}
-                : (RedisValue){.error = "the value is damaged: it is not JSON"};
+    g_autoptr(Arena) scratch = arena_new(0);
+    Inflater *inflater = inflater_new(scratch, bytes, size);
+    GString *text = arena_string(scratch);
+    for (bool more = true; more && value_text_fits(text, spare);)
+        more = inflater_read(inflater, text, INFLATE_STEP);
+    if (inflater_error(inflater))
+        return (RedisValue){.error = inflater_error(inflater)};
+    RedisValue value = decode_value_text(arena, text, spare);
+    const char *hash = json_text(value.json, "cacheEntryHash");
+    value.corrupt = hash && !hash_matches(hash, text->str, text->len);
+    return value;
 }
 
 cJSON *decode_embedded(Arena *arena, const char *text)
@@ -114,6 +101,9 @@ RedisInfo *decode_redis_info(const char *text, const RedisInfo *previous, double
 void decode_cached_error(void *record, const cJSON *value)
 {
     CachedError *error = record;
+    // No array stands between the fields of an error, so one piece has them all.
+    if (error->message)
+        return;
     error->first_failure_at = json_number(value, "firstFailureTimestamp");
     error->failures = json_int(value, "numberOfConsecutiveFailures", 0);
     if (error->first_failure_at > 0)

@@ -28,9 +28,12 @@ void decode_culprit(void *record, const cJSON *tree)
 {
     Culprit *culprit = record;
     const cJSON *worst = NULL;
-    JSON_EACH (node, tree, "nodes")
-        if (blame(node) > blame(worst) && !is_left_over(node))
+    JSON_EACH (node, tree, "nodes") {
+        if (blame(node) > culprit->blame && !is_left_over(node)) {
             worst = node;
+            culprit->blame = blame(node);
+        }
+    }
     if (!worst)
         return;
     const char *reason = json_text(json_find(worst, "info", "name", "Status Reason"), "value");
@@ -44,7 +47,7 @@ void decode_finalizer(void *record, const cJSON *resources)
 {
     Culprit *culprit = record;
     Arena *arena = culprit->follow_up.record.arena;
-    JSON_EACH (resource, resources, "") {
+    JSON_EACH (resource, culprit->blame ? NULL : resources, "") {
         g_autoptr(Arena) scratch = arena_new(0);
         const char *text = json_text(resource, "liveState");
         const cJSON *live = text_has(text, "deletionTimestamp") ? decode_embedded(scratch, text) : NULL;
@@ -57,7 +60,8 @@ void decode_finalizer(void *record, const cJSON *resources)
             culprit->text =
                 arena_printf(arena, "%s waits for the finalizer %s", decode_resource_title(scratch, resource),
                              text_join(scratch, finalizers, 3));
-        if (!is_own)
+        culprit->blame = !is_own;
+        if (culprit->blame)
             return;
     }
 }
@@ -67,8 +71,7 @@ void decode_git_refs(void *record, const cJSON *refs)
 {
     GitRefs *known = record;
     Arena *arena = known->follow_up.record.arena;
-    const char *head = NULL;
-    known->commits = arena_map(arena);
+    known->commits = known->commits ? known->commits : arena_map(arena);
     JSON_EACH (pair, refs, "") {
         const char *name = json_text(cJSON_GetArrayItem(pair, 0), ""),
                    *value = json_text(cJSON_GetArrayItem(pair, 1), "");
@@ -76,11 +79,11 @@ void decode_git_refs(void *record, const cJSON *refs)
             g_hash_table_insert(known->commits, arena_strdup(arena, name + strlen("refs/heads/")),
                                 (char *)text_keep(arena, value));
         else if (value && text_is(name, "HEAD") && g_str_has_prefix(value, "ref: refs/heads/"))
-            head = value + strlen("ref: refs/heads/");
+            known->head = arena_strdup(arena, value + strlen("ref: refs/heads/"));
     }
-    if (head)
+    if (known->head)
         g_hash_table_insert(known->commits, arena_strdup(arena, "HEAD"),
-                            g_hash_table_lookup(known->commits, head));
+                            g_hash_table_lookup(known->commits, known->head));
 }
 
 static bool complains(const cJSON *line)

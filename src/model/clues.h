@@ -7,6 +7,7 @@
 typedef struct {
     FollowUp follow_up;
     const char *text; // "Pod shop/web-5997: CrashLoopBackOff"; NULL if none stands out
+    int blame;        // how well that explains it; a later piece of the value must do better
     bool degraded;
 } Culprit;
 
@@ -14,6 +15,7 @@ typedef struct {
 typedef struct {
     FollowUp follow_up;
     GHashTable *commits; // by the name of a branch, and by HEAD
+    const char *head;    // the branch that HEAD names
 } GitRefs;
 
 // Keyed like its pod: the complaints near the end of a controller's log.

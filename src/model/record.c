@@ -3,6 +3,11 @@
 
 #include "util/text.h"
 
+static size_t key_size(const char *namespace, const char *name)
+{
+    return strlen(namespace) + strlen(name) + sizeof "/";
+}
+
 void *record_new(size_t size, size_t extra, const char *namespace, const char *name)
 {
     Arena *arena = arena_new(size + extra);
@@ -12,7 +17,7 @@ void *record_new(size_t size, size_t extra, const char *namespace, const char *n
         record->key = record->name = arena_strdup(arena, name);
         return record;
     }
-    char *key = arena_alloc(arena, strlen(namespace) + strlen(name) + sizeof "/");
+    char *key = arena_alloc(arena, key_size(namespace, name));
     char *key_name = stpcpy(stpcpy(key, namespace), "/");
     stpcpy(key_name, name);
     record->key = key;
@@ -21,10 +26,34 @@ void *record_new(size_t size, size_t extra, const char *namespace, const char *n
     return record;
 }
 
+size_t record_room_for(const char *namespace, const char *name)
+{
+    return text_is_empty(namespace) ? arena_room_for(name)
+                                    : arena_room(key_size(namespace, name)) + arena_room_for(namespace);
+}
+
+void *record_new_packed(size_t size, const char **texts, size_t count)
+{
+    size_t room = size;
+    for (size_t i = 0; i < count; i++)
+        room += texts[i] ? strlen(texts[i]) + 1 : 0;
+    Record *record = g_malloc0(room);
+    char *next = (char *)record + size;
+    for (size_t i = 0; i < count; i++) {
+        const char *text = texts[i];
+        texts[i] = text ? next : NULL;
+        next = text ? stpcpy(next, text) + 1 : next;
+    }
+    record->key = record->name = texts[0];
+    return record;
+}
+
 void record_free(void *record)
 {
-    if (record)
+    if (record && ((Record *)record)->arena)
         arena_free(((Record *)record)->arena);
+    else
+        g_free(record);
 }
 
 static int compare_at(const GPtrArray *records, guint index, const char *key)

@@ -15,6 +15,10 @@ typedef struct {
 // `extra` is a guess at how many bytes its texts need. `namespace` may be NULL.
 void *record_new(size_t size, size_t extra, const char *namespace, const char *name);
 #define RECORD_NEW(Type, extra, namespace, name) ((Type *)record_new(sizeof(Type), extra, namespace, name))
+size_t record_room_for(const char *namespace, const char *name); // what those two take of `extra`
+// For records that are very many: one without an arena, and with its texts right behind it. `texts` are
+// replaced by their copies; the first is the key, and the others may be NULL.
+void *record_new_packed(size_t size, const char **texts, size_t count);
 void record_free(void *record);
 
 // The index of the record with that key, or of the one that would follow it. It is `from` or above, and is

@@ -22,9 +22,13 @@ PageContent *content_new(View view)
         page->details(&content->view, content->details);
     EACH (const char, key, content->details)
         g_ptr_array_add(content->details_had, (void *)snapshot_get(view.snapshot, KIND_DETAIL, key));
-    if (page->prepare)
-        page->prepare(&content->view);
     return content;
+}
+
+bool content_prepare(PageContent *content, Deadline deadline)
+{
+    content->prepared = content->prepared || view_prepare(&content->view, deadline);
+    return content->prepared;
 }
 
 void content_free(PageContent *content)
@@ -78,6 +82,8 @@ bool content_is_complete(const PageContent *content)
 
 bool content_work(PageContent *content, const Arrangement *arrangements, Deadline deadline)
 {
+    if (!content->listed && !content_prepare(content, deadline))
+        return false;
     while (content->listed < content->count && !deadline_passed(deadline))
         content_list_next(content, arrangements);
     for (int i = 0; i < content->listed; i++) {

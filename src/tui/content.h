@@ -14,12 +14,15 @@ typedef struct {
     View view; // the content lives in its arena
     const Panel *panels[MOST_PANELS];
     PanelContent parts[MOST_PANELS];
+    bool prepared;
     int count, listed;
     GPtrArray *details;     // the keys of those that it needs
     GPtrArray *details_had; // the records that it is made from
 } PageContent;
 
 PageContent *content_new(View view);
+// True when the page's facts are there.
+bool content_prepare(PageContent *content, Deadline deadline);
 void content_free(PageContent *content);
 // Gives the next panel its rows, or the start of its text. `arrangements` has one for each panel.
 void content_list_next(PageContent *content, const Arrangement *arrangements);

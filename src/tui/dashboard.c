@@ -10,13 +10,14 @@ static void on_work(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNU
 {
     Ui *ui = timer->data;
     ui->dirty |= open_page_work(ui_page(ui), deadline_of_slice());
+    input_catch_up(ui);
 }
 
-// The first simulation would otherwise hash a ring for every shard at once, and its key would wait.
+// The first simulation would otherwise take a moment, to hash a ring for every shard.
 static bool prepare_simulator(const Ui *ui)
 {
     enum { MOST_PREPARED = 128 };
-    return ring_prepare(CLAMP(ui->session.report->fleet->replicas, 0, MOST_PREPARED));
+    return ring_prepare(CLAMP(ui->session.report->fleet->replicas, 0, MOST_PREPARED), 0);
 }
 
 static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int events UNUSED)
@@ -28,7 +29,7 @@ static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int events UN
         ev_timer_set(&ui->frame, FRAME_SECONDS, 0);
         ev_timer_start(loop, &ui->frame);
     }
-    if (!content_is_complete(ui_page(ui)->shown) || !prepare_simulator(ui))
+    if (!open_page_is_complete(ui_page(ui)) || ui->held.length || !prepare_simulator(ui))
         ev_timer_start(loop, &ui->work);
 }
 
@@ -85,6 +86,7 @@ int dashboard_run(const DashboardOptions *options, GError **error)
         start_watchers(&ui);
         ev_run(EV_DEFAULT, 0);
     }
+    g_queue_clear_full(&ui.held, g_free);
     ev_prepare_stop(EV_DEFAULT, &ui.before_wait);
     ev_timer_stop(EV_DEFAULT, &ui.tick);
     ev_timer_stop(EV_DEFAULT, &ui.work);

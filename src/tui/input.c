@@ -9,6 +9,11 @@
 enum { WHEEL_ROWS = 3 };
 static const double KEY_REPEAT_SECONDS = 0.6;
 
+static bool is_arrow(int key)
+{
+    return key == FUNCTION_KEY + KEY_DOWN || key == FUNCTION_KEY + KEY_UP;
+}
+
 static void edit_prompt(Ui *ui, const Input *input)
 {
     GString *typed = ui->typed;
@@ -25,7 +30,7 @@ static void edit_prompt(Ui *ui, const Input *input)
     else if (key == CONTROL('U') || key == KEY_ESCAPE || key == CONTROL('C'))
         g_string_truncate(typed, 0);
 
-    const bool moves = key == FUNCTION_KEY + KEY_DOWN || key == FUNCTION_KEY + KEY_UP;
+    const bool moves = is_arrow(key);
     if (key == '\r' || key == KEY_ESCAPE || key == CONTROL('C') || moves)
         ui->prompt = PROMPT_NONE;
     if (prompt == PROMPT_COMMAND && key == '\r')
@@ -103,9 +108,8 @@ static void dismiss_news(Ui *ui)
     }
 }
 
-void input_handle(void *context, const Input *input)
+static void act_on(Ui *ui, const Input *input)
 {
-    Ui *ui = context;
     const Session *session = &ui->session;
     ui->dirty = true;
     if (input->type == INPUT_KEY)
@@ -132,4 +136,36 @@ void input_handle(void *context, const Input *input)
     }
     if (input->type == INPUT_KEY && input->key == 'y' && input->alone)
         ui->yes_at = ev_time();
+}
+
+static bool must_wait(Ui *ui, const Input *input)
+{
+    const bool is_bound =
+        ui->prompt ? ui->prompt == PROMPT_FILTER && is_arrow(input->key) : !ui->session.asked;
+    return input->type == INPUT_KEY && is_bound && keys_must_wait(ui, input->key);
+}
+
+void input_handle(void *context, const Input *input)
+{
+    Ui *ui = context;
+    if (input->type >= INPUT_RESIZE || (!ui->held.length && !must_wait(ui, input))) {
+        act_on(ui, input);
+        return;
+    }
+    Input *held = g_memdup2(input, sizeof *input);
+    // It was typed before any question that it may meet.
+    held->alone = false;
+    g_queue_push_tail(&ui->held, held);
+    ui_say(ui, ROLE_DIM, "Working… what you type comes next.");
+    ui->dirty = true;
+}
+
+void input_catch_up(Ui *ui)
+{
+    const Deadline deadline = deadline_of_slice();
+    while (ui->held.length && !must_wait(ui, g_queue_peek_head(&ui->held)) && !deadline_passed(deadline)) {
+        g_autofree Input *input = g_queue_pop_head(&ui->held);
+        g_clear_pointer(&ui->message, g_free);
+        act_on(ui, input);
+    }
 }

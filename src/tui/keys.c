@@ -170,6 +170,21 @@ const char *binding_key_names(Arena *arena, const Binding *binding)
     return names->str;
 }
 
+bool keys_must_wait(Ui *ui, int key)
+{
+    if (open_page_is_complete(ui_page(ui)) || !(on_table(ui) || ui_page(ui)->awaits_next))
+        return false;
+    for (const Binding *binding = BINDINGS; binding->name; binding++) {
+        if (!is_among(bound[binding - BINDINGS], key))
+            continue;
+        if (!binding->ignores_rows)
+            return true;
+        if (!binding->applies || binding->applies(ui))
+            break;
+    }
+    return false;
+}
+
 void keys_press(Ui *ui, int key)
 {
     if (key >= '1' && key < '1' + PANE_COUNT)
@@ -177,9 +192,6 @@ void keys_press(Ui *ui, int key)
     for (const Binding *binding = BINDINGS; binding->name; binding++) {
         if (!is_among(bound[binding - BINDINGS], key))
             continue;
-        // A key that is typed ahead means the rows that a filter or a sort is about to give.
-        if (!binding->ignores_rows && !content_is_complete(ui_page(ui)->shown) && on_table(ui))
-            open_page_work(ui_page(ui), NO_DEADLINE);
         if (binding->applies && !binding->applies(ui))
             continue;
         if (binding_is_offered(ui, binding))

@@ -37,6 +37,8 @@ extern const Page KEYS_PAGE;
 // `bindings` is the config file's map from names to keys, or NULL.
 bool keys_configure(const cJSON *bindings, GError **error);
 void keys_press(Ui *ui, int key);
+// A key that is typed ahead means the rows that a filter, a sort or a simulation is about to give.
+bool keys_must_wait(Ui *ui, int key);
 bool binding_is_offered(Ui *ui, const Binding *binding);
 const Binding *binding_for(KeyAction *action);
 const char *binding_first_key(Arena *arena, const Binding *binding);

@@ -22,6 +22,7 @@ void open_page_clear(OpenPage *page)
 {
     content_free(g_steal_pointer(&page->shown));
     content_free(g_steal_pointer(&page->next));
+    page->awaits_next = false;
 }
 
 void open_page_free(OpenPage *page)
@@ -59,22 +60,30 @@ RowKind open_page_row_kind(OpenPage *page)
 }
 
 // Outwards from where it was, since a row seldom moves far.
-static void find_cursor(const OpenPage *page, Frame *frame)
+static void find_cursor(const OpenPage *page, Frame *frame, Deadline deadline)
 {
+    enum { ROWS_BETWEEN_CLOCKS = 4096 };
     const int count = (int)frame->rows->len, was = frame->cursor = CLAMP(frame->cursor, 0, MAX(count - 1, 0));
-    for (int step = 0; frame->cursor_id && step < count; step++) {
-        const int index = (was + count + (step % 2 ? -(step + 1) : step) / 2) % count;
+    while (frame->cursor_id && frame->sought < count) {
+        const int step = frame->sought++, index = (was + count + (step % 2 ? -(step + 1) : step) / 2) % count;
         if (text_is(frame->panel->table->id(open_page_view(page), frame->rows->pdata[index]),
                     frame->cursor_id)) {
-            // The row stays where it is on the screen, and the others move round it.
-            frame->top = MAX(0, frame->top + index - was);
             frame->cursor = index;
-            return;
+            break;
         }
+        if (frame->sought % ROWS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+            return;
     }
+    frame->sought = 0;
 }
 
-static void take_content(OpenPage *page)
+static void stop_seeking(OpenPage *page)
+{
+    for (int i = 0; i < page->count; i++)
+        page->frames[i].sought = 0;
+}
+
+static void take_content(OpenPage *page, Deadline deadline)
 {
     for (int i = 0; i < page->count; i++) {
         const PanelContent *part = &page->shown->parts[i];
@@ -87,7 +96,7 @@ static void take_content(OpenPage *page)
         if (!frame->top)
             memset(frame->widths, 0, sizeof frame->widths);
         if (frame->rows && !frame->listing->work)
-            find_cursor(page, frame);
+            find_cursor(page, frame, deadline);
     }
     if (frame_is_hidden(page, open_page_frame(page)) && !open_page_shift_focus(page, 1))
         open_page_shift_focus(page, -1);
@@ -102,12 +111,35 @@ static const Arrangement *read_arrangements(const OpenPage *page, Arrangement *a
     return arrangements;
 }
 
+static void show(OpenPage *page, PageContent *content)
+{
+    content_free(page->shown);
+    page->shown = content;
+    stop_seeking(page);
+    while (content->listed < page->count)
+        content_list_next(content, read_arrangements(page, (Arrangement[MOST_PANELS]){0}));
+}
+
+bool open_page_is_complete(const OpenPage *page)
+{
+    for (int i = 0; i < page->count; i++)
+        if (page->frames[i].sought)
+            return false;
+    return !page->awaits_next && content_is_complete(page->shown);
+}
+
 bool open_page_work(OpenPage *page, Deadline deadline)
 {
-    const bool complete =
-        content_work(page->shown, read_arrangements(page, (Arrangement[MOST_PANELS]){0}), deadline);
-    take_content(page);
-    return complete;
+    if (page->awaits_next && content_prepare(page->next, deadline)) {
+        page->awaits_next = false;
+        show(page, g_steal_pointer(&page->next));
+    }
+    // Until then the page stays as it was; or, if it is new, is shown without its facts.
+    if (!page->shown)
+        show(page, content_new(page->next->view));
+    content_work(page->shown, read_arrangements(page, (Arrangement[MOST_PANELS]){0}), deadline);
+    take_content(page, deadline);
+    return open_page_is_complete(page);
 }
 
 // A long text that has not changed is kept, and only told of the new report.
@@ -125,10 +157,8 @@ void open_page_build(OpenPage *page, View view)
     content_free(g_steal_pointer(&page->next));
     if (keep_still_text(page, view))
         return;
-    open_page_clear(page);
-    page->shown = content_new(view);
-    while (page->shown->listed < page->count)
-        content_list_next(page->shown, read_arrangements(page, (Arrangement[MOST_PANELS]){0}));
+    page->next = content_new(view);
+    page->awaits_next = true;
     open_page_work(page, deadline_of_slice());
 }
 
@@ -142,9 +172,8 @@ bool open_page_renew(OpenPage *page, View view, Deadline deadline)
     page->next = page->next ? page->next : content_new(view);
     if (!content_work(page->next, read_arrangements(page, (Arrangement[MOST_PANELS]){0}), deadline))
         return false;
-    content_free(page->shown);
-    page->shown = g_steal_pointer(&page->next);
-    take_content(page);
+    show(page, g_steal_pointer(&page->next));
+    take_content(page, deadline);
     return true;
 }
 
@@ -157,7 +186,9 @@ static void arrange_again(OpenPage *page, bool from_the_top)
     } else {
         open_page_move(page, 0);
     }
-    content_free(g_steal_pointer(&page->next));
+    if (!page->awaits_next)
+        content_free(g_steal_pointer(&page->next));
+    frame->sought = 0;
     listing_arrange(page->shown->parts[page->focus].listing, open_page_view(page),
                     (Arrangement){.filter = frame->filter, .sort = frame->sort, .reversed = frame->reversed});
     open_page_work(page, deadline_of_slice());
@@ -189,6 +220,7 @@ bool open_page_select(OpenPage *page, int row)
 {
     Frame *frame = open_page_frame(page);
     const int before = frame->cursor;
+    frame->sought = 0;
     frame->cursor = CLAMP(row, 0, MAX((int)frame->rows->len - 1, 0));
     if (open_page_row(page)) {
         g_free(frame->cursor_id);

@@ -16,6 +16,7 @@ typedef struct {
 
     int cursor, top;
     char *cursor_id; // the cursor follows its row, once the user has moved it
+    int sought;      // how many rows a search for that one has passed; 0 unless one is under way
     char *filter;    // in a text, what is searched for
     const Column *sort;
     bool reversed;
@@ -26,6 +27,7 @@ typedef struct {
 typedef struct {
     Place place;
     PageContent *shown, *next; // NULL while it is not on top, and while no newer one is being made
+    bool awaits_next;          // a key has asked for `next`, which is still being prepared
     Frame frames[MOST_PANELS];
     int count, focus;
 } OpenPage;
@@ -37,6 +39,7 @@ void open_page_clear(OpenPage *page);
 // Shows a new content at once; a long filter, sort or text is then finished by open_page_work.
 void open_page_build(OpenPage *page, View view);
 bool open_page_work(OpenPage *page, Deadline deadline);
+bool open_page_is_complete(const OpenPage *page);
 // Makes an content from a newer report, and shows that only when it is whole. True once it has.
 bool open_page_renew(OpenPage *page, View view, Deadline deadline);
 

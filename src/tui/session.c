@@ -83,8 +83,7 @@ void ui_rebuild(Ui *ui)
 static bool take_report(void *context, const Report *report, Deadline deadline)
 {
     Ui *ui = context;
-    if (!content_is_complete(ui_page(ui)->shown) ||
-        !open_page_renew(ui_page(ui), view_of(ui, report), deadline))
+    if (!open_page_is_complete(ui_page(ui)) || !open_page_renew(ui_page(ui), view_of(ui, report), deadline))
         return false;
     report_unref(ui->session.report);
     ui->session.report = report_ref(report);

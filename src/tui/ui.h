@@ -48,6 +48,7 @@ typedef struct {
     Prompt prompt;
     double yes_at;     // when y was last pressed
     double steered_at; // of the last input; 0 if that asked for the demo's next step
+    GQueue held;       // the Inputs that wait for the page to be complete, oldest first
     GString *typed;
     char *message;
     Role message_role;
@@ -84,4 +85,6 @@ void demo_follow(Ui *ui);
 void screen_update(Ui *ui);
 void top_bar_paint(Ui *ui, const View *view);
 void input_handle(void *ui, const Input *input);
+// Acts on the inputs that were held, as far as the page is ready for them.
+void input_catch_up(Ui *ui);
 void command_run(Ui *ui, const char *line);

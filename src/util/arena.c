@@ -46,19 +46,19 @@ void arena_free(Arena *arena)
     g_free(arena);
 }
 
-static size_t aligned(size_t size)
+size_t arena_room(size_t size)
 {
     return (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
 }
 
 size_t arena_room_for(const char *text)
 {
-    return text ? aligned(strlen(text) + 1) : 0;
+    return text ? arena_room(strlen(text) + 1) : 0;
 }
 
 static char *take(Arena *arena, size_t size)
 {
-    size = aligned(size);
+    size = arena_room(size);
     if (size > (size_t)(arena->end - arena->next)) {
         const size_t room = MAX(size, arena->block_size);
         Owned *block = g_malloc(sizeof *block + room);

@@ -15,6 +15,7 @@ void arena_reset(Arena *arena);
 
 // Zeroed.
 void *arena_alloc(Arena *arena, size_t size) G_GNUC_MALLOC __attribute__((returns_nonnull));
+size_t arena_room(size_t size); // what that would take
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (size_t)(count)))
 
 // NULL stays NULL.

@@ -14,13 +14,20 @@ static bool is_listed(const ResourceRef *list, const ResourceRef *resource)
     return list;
 }
 
-static bool has_local_hpa(const Exam *exam, const App *app, const ResourceRef *workload)
+static guint hash_resource(const void *data)
 {
-    if (is_listed(app->workloads, workload))
-        EACH (const Hpa, hpa, snapshot_list(exam->snapshot, KIND_HPA))
-            if (same_resource(&hpa->target, workload))
-                return true;
-    return false;
+    const ResourceRef *resource = data;
+    return 31 * g_str_hash(text_or(resource->namespace, "")) + g_str_hash(text_or(resource->name, ""));
+}
+
+static gboolean equal_resources(const void *a, const void *b)
+{
+    return same_resource(a, b);
+}
+
+static bool has_local_hpa(GHashTable *scaled, const App *app, const ResourceRef *workload)
+{
+    return is_listed(app->workloads, workload) && g_hash_table_contains(scaled, workload);
 }
 
 // A rule without a group matches only the core group, which is the usual mistake.
@@ -41,11 +48,11 @@ static bool ignores_replicas(const Exam *exam, const App *app, const ResourceRef
            (settings && any_rule_covers(settings->replica_ignores, workload));
 }
 
-static void check_audited_app(Exam *exam, const FleetApp *row, const ReplicaAudit *audit)
+static void check_audited_app(Exam *exam, const FleetApp *row, const ReplicaAudit *audit, GHashTable *scaled)
 {
     const App *app = row->app;
     for (const ResourceRef *workload = audit->fixed; workload; workload = workload->next) {
-        if (!is_listed(audit->scaled, workload) && !has_local_hpa(exam, app, workload))
+        if (!is_listed(audit->scaled, workload) && !has_local_hpa(scaled, app, workload))
             continue;
         const bool ignored = ignores_replicas(exam, app, workload);
         if (ignored && app->respects_ignores)
@@ -72,12 +79,15 @@ void check_replicas_fight(Exam *exam)
     exam_lacks(exam, KIND_HPA);
     if (exam_lacks(exam, KIND_CONFIGMAP))
         return;
+    g_autoptr(GHashTable) scaled = g_hash_table_new(hash_resource, equal_resources);
+    EACH (Hpa, hpa, snapshot_list(exam->snapshot, KIND_HPA))
+        g_hash_table_add(scaled, &hpa->target);
     EACH (const ReplicaAudit, audit, snapshot_list(exam->snapshot, KIND_REPLICA_AUDIT)) {
         const FleetApp *app = fleet_app(exam->fleet, audit->follow_up.record.key);
         if (!audit->cached)
             exam_doubt(exam, "the manifests of an autoscaled app are not in the cache");
         else if (app)
-            check_audited_app(exam, app, audit);
+            check_audited_app(exam, app, audit, scaled);
     }
 }
 

@@ -1,13 +1,11 @@
 // The ring's points, and the walk from one to the next.
 #include "analysis/sharding/ring.h"
 
-#include "util/base.h"
-
 #include <blake2.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { POINTS_PER_SHARD = 1000 };
+enum { POINTS_PER_SHARD = 1000, SHARDS_PER_STEP = 4 };
 
 typedef struct {
     uint64_t hash;
@@ -62,18 +60,19 @@ static void grow(int shards)
     g_free(fresh);
 }
 
-bool ring_prepare(int replicas)
+bool ring_prepare(int replicas, Deadline deadline)
 {
-    if (replicas <= ring.shards)
-        return true;
-    grow(ring.shards + 1);
-    return false;
+    while (ring.shards < replicas) {
+        grow(deadline == NO_DEADLINE ? replicas : MIN(ring.shards + SHARDS_PER_STEP, replicas));
+        if (deadline_passed(deadline))
+            break;
+    }
+    return ring.shards >= replicas;
 }
 
 RingWalk ring_walk(int replicas, uint64_t hash)
 {
-    if (replicas > ring.shards)
-        grow(replicas);
+    ring_prepare(replicas, NO_DEADLINE);
     size_t low = 0, high = ring.count;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;

@@ -1,9 +1,7 @@
 // The hash ring of Argo CD's consistent hashing.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "util/base.h"
 
 typedef struct {
     size_t next;
@@ -11,8 +9,8 @@ typedef struct {
 } RingWalk;
 
 uint64_t ring_hash(const char *text);
-// Hashes one more shard's points ahead of their first use. True if there were enough already.
-bool ring_prepare(int replicas);
+// A ring of many shards takes long to make, once. True when it is there; a walk would make it in one go.
+bool ring_prepare(int replicas, Deadline deadline);
 // Starts at the first point above `hash`, on the ring of `replicas` shards.
 RingWalk ring_walk(int replicas, uint64_t hash);
 // The shard of each point in turn, round and round.

@@ -2,6 +2,7 @@
 #include "analysis/simulation/simulation.h"
 
 #include "analysis/sharding/balance.h"
+#include "analysis/sharding/ring.h"
 #include "analysis/simulation/bare_scale.h"
 #include "analysis/simulation/sizing.h"
 #include "util/text.h"
@@ -11,13 +12,16 @@
 // How many placements are spent on trying IDs for a new cluster.
 enum { SAMPLE_EFFORT = 6000, FEWEST_SAMPLES = 6, MOST_SAMPLES = 200 };
 
-typedef struct {
+struct Simulator {
     Arena *arena;
     Simulation *simulation;
     GPtrArray *staying; // the moves of all clusters but the removed one
     ShardInput *inputs; // of those, with room for one more
     Placement *map;
-} Bench;
+    int samples_done;
+    bool landed[MOST_REPLICAS]; // the shards that the new cluster has come to
+    Sizing *sizing;
+};
 
 const char *load_name(Load load)
 {
@@ -46,13 +50,13 @@ static int present_shard(const Cluster *cluster)
                                                  : cluster->placement.shard;
 }
 
-static bool list_moves(Bench *bench, GError **error)
+static bool list_moves(Simulator *simulator, GError **error)
 {
-    Simulation *simulation = bench->simulation;
+    Simulation *simulation = simulator->simulation;
     const WhatIf *change = &simulation->change;
     bool removed = false;
     EACH (const Cluster, cluster, simulation->fleet->clusters) {
-        Move *move = ARENA_NEW(bench->arena, Move, 1);
+        Move *move = ARENA_NEW(simulator->arena, Move, 1);
         *move = (Move){.cluster = cluster,
                        .from = present_shard(cluster),
                        .to = NONE,
@@ -67,8 +71,8 @@ static bool list_moves(Bench *bench, GError **error)
             removed = true;
             continue;
         }
-        bench->inputs[bench->staying->len] = cluster->input;
-        g_ptr_array_add(bench->staying, move);
+        simulator->inputs[simulator->staying->len] = cluster->input;
+        g_ptr_array_add(simulator->staying, move);
     }
     return removed || !change->removed ||
            fail(error, "there is no cluster \"%s\" to remove", change->removed);
@@ -84,96 +88,101 @@ static double imbalance_of(const double *loads, int shards)
     return total > 0 ? busiest * shards / total : NAN;
 }
 
-// Rates the bench's map, in which a new cluster stands at index `added`, if that is not past the end.
-static Alternative rate_map(const Bench *bench, const Algorithm *algorithm, guint added)
+// Rates the simulator's map, in which a new cluster stands at index `added`, if that is not past the end.
+static Alternative rate_map(const Simulator *simulator, const Algorithm *algorithm, guint added)
 {
-    const WhatIf *change = &bench->simulation->change;
+    const WhatIf *change = &simulator->simulation->change;
     Alternative result = {.algorithm = algorithm};
     double loads[MOST_REPLICAS] = {0};
-    for (guint i = 0; i < bench->staying->len; i++) {
-        const Move *move = bench->staying->pdata[i];
-        const int shard = bench->map[i + (i >= added)].shard;
+    for (guint i = 0; i < simulator->staying->len; i++) {
+        const Move *move = simulator->staying->pdata[i];
+        const int shard = simulator->map[i + (i >= added)].shard;
         if (shard != move->from)
             tally_add(&result.moved, move->cluster);
         if (shard >= 0)
             loads[shard] += move->load;
     }
-    if (added <= bench->staying->len && change->load == LOAD_APPS)
-        loads[bench->map[added].shard] += change->added_apps;
+    if (added <= simulator->staying->len && change->load == LOAD_APPS)
+        loads[simulator->map[added].shard] += change->added_apps;
     result.imbalance = imbalance_of(loads, change->replicas);
     return result;
 }
 
-static void place(const Bench *bench, const Algorithm *algorithm)
+static void place(const Simulator *simulator, const Algorithm *algorithm)
 {
-    sharding_place(algorithm, bench->simulation->change.replicas, bench->inputs, bench->staying->len,
-                   bench->map);
+    sharding_place(algorithm, simulator->simulation->change.replicas, simulator->inputs,
+                   simulator->staying->len, simulator->map);
 }
 
-static void compare_algorithms(const Bench *bench)
+static void try_algorithm(const Simulator *simulator, const Algorithm *algorithm)
 {
-    for (const Algorithm *algorithm = ALGORITHMS; algorithm < ALGORITHMS + ALGORITHM_COUNT; algorithm++) {
-        Alternative *alternative = ARENA_NEW(bench->arena, Alternative, 1);
-        place(bench, algorithm);
-        *alternative = rate_map(bench, algorithm, G_MAXUINT);
-        g_ptr_array_add(bench->simulation->alternatives, alternative);
-    }
+    Alternative *alternative = ARENA_NEW(simulator->arena, Alternative, 1);
+    place(simulator, algorithm);
+    *alternative = rate_map(simulator, algorithm, G_MAXUINT);
+    g_ptr_array_add(simulator->simulation->alternatives, alternative);
 }
 
 // A pin moves only its own cluster: all three algorithms place pinned clusters too, then ignore the result.
-static void propose_pins(const Bench *bench)
+static void propose_pins(const Simulator *simulator)
 {
-    Simulation *simulation = bench->simulation;
+    Simulation *simulation = simulator->simulation;
     const int replicas = simulation->change.replicas;
-    BalanceItem *items = ARENA_NEW(bench->arena, BalanceItem, bench->staying->len);
-    for (guint i = 0; i < bench->staying->len; i++) {
-        const Move *move = bench->staying->pdata[i];
+    BalanceItem *items = ARENA_NEW(simulator->arena, BalanceItem, simulator->staying->len);
+    for (guint i = 0; i < simulator->staying->len; i++) {
+        const Move *move = simulator->staying->pdata[i];
         items[i] =
             (BalanceItem){.weight = move->load, .shard = MAX(move->to, 0), .fixed = !move->cluster->secret};
     }
-    simulation->balance_proven = balance(items, bench->staying->len, replicas);
-    for (guint i = 0; i < bench->staying->len; i++) {
-        Move *move = bench->staying->pdata[i];
+    simulation->balance_proven = balance(items, simulator->staying->len, replicas);
+    for (guint i = 0; i < simulator->staying->len; i++) {
+        Move *move = simulator->staying->pdata[i];
         move->repinned = items[i].shard != move->to || move->pin >= replicas;
         if (move->repinned)
-            bench->inputs[i].pin = move->pin = move->to = items[i].shard;
+            simulator->inputs[i].pin = move->pin = move->to = items[i].shard;
     }
 }
 
-// IDs are tried evenly from the lowest to the highest, since a cluster's rank is what disturbs the others.
-static void try_new_cluster(const Bench *bench)
+static void begin_spread(Simulator *simulator)
 {
-    const WhatIf *change = &bench->simulation->change;
-    const guint count = bench->staying->len;
-    Spread *spread = &bench->simulation->spread;
-    *spread = (Spread){.samples = CLAMP(SAMPLE_EFFORT / ((int)count + 1), FEWEST_SAMPLES, MOST_SAMPLES),
-                       .fewest_moved = {.clusters = INT_MAX, .apps = INT_MAX},
-                       .best_imbalance = NAN,
-                       .worst_imbalance = NAN};
-    ShardInput *inputs = ARENA_NEW(bench->arena, ShardInput, count + 1);
-    bool landed[MOST_REPLICAS] = {0};
-    for (int sample = 0; sample < spread->samples; sample++) {
-        const uint64_t start = (uint64_t)UINT32_MAX * (uint64_t)sample / (uint64_t)(spread->samples - 1);
-        const char *id = arena_printf(bench->arena, "%08" PRIx64 "-0000-4000-8000-%012x", start,
-                                      (unsigned)sample * 2654435761U);
-        guint rank = 0;
-        while (rank < count && strcmp(bench->inputs[rank].id, id) < 0)
-            rank++;
-        for (guint i = 0; i < count; i++)
-            inputs[i + (i >= rank)] = bench->inputs[i];
-        inputs[rank] = (ShardInput){.id = id, .pin = change->added_pin, .weight = change->added_apps};
-        sharding_place(change->algorithm, change->replicas, inputs, count + 1, bench->map);
+    Simulation *simulation = simulator->simulation;
+    const int samples =
+        CLAMP(SAMPLE_EFFORT / ((int)simulator->staying->len + 1), FEWEST_SAMPLES, MOST_SAMPLES);
+    if (simulation->change.added_apps == NONE)
+        simulation->spread = (Spread){.fewest_moved = simulation->moved, .most_moved = simulation->moved};
+    else
+        simulation->spread = (Spread){.samples = samples,
+                                      .fewest_moved = {.clusters = INT_MAX, .apps = INT_MAX},
+                                      .best_imbalance = NAN,
+                                      .worst_imbalance = NAN};
+}
 
-        const Alternative outcome = rate_map(bench, change->algorithm, rank);
-        spread->landing_shards += !landed[bench->map[rank].shard];
-        landed[bench->map[rank].shard] = true;
-        spread->fewest_moved.clusters = MIN(spread->fewest_moved.clusters, outcome.moved.clusters);
-        spread->fewest_moved.apps = MIN(spread->fewest_moved.apps, outcome.moved.apps);
-        spread->most_moved.clusters = MAX(spread->most_moved.clusters, outcome.moved.clusters);
-        spread->most_moved.apps = MAX(spread->most_moved.apps, outcome.moved.apps);
-        spread->best_imbalance = fmin(spread->best_imbalance, outcome.imbalance);
-        spread->worst_imbalance = fmax(spread->worst_imbalance, outcome.imbalance);
-    }
+// IDs are tried evenly from the lowest to the highest, since a cluster's rank is what disturbs the others.
+static void try_new_cluster(Simulator *simulator, int sample)
+{
+    const WhatIf *change = &simulator->simulation->change;
+    const guint count = simulator->staying->len;
+    Spread *spread = &simulator->simulation->spread;
+    g_autofree ShardInput *inputs = g_new(ShardInput, count + 1);
+    const uint64_t start = (uint64_t)UINT32_MAX * (uint64_t)sample / (uint64_t)(spread->samples - 1);
+    const char *id = arena_printf(simulator->arena, "%08" PRIx64 "-0000-4000-8000-%012x", start,
+                                  (unsigned)sample * 2654435761U);
+    guint rank = 0;
+    while (rank < count && strcmp(simulator->inputs[rank].id, id) < 0)
+        rank++;
+    for (guint i = 0; i < count; i++)
+        inputs[i + (i >= rank)] = simulator->inputs[i];
+    inputs[rank] = (ShardInput){.id = id, .pin = change->added_pin, .weight = change->added_apps};
+    sharding_place(change->algorithm, change->replicas, inputs, count + 1, simulator->map);
+
+    const Alternative outcome = rate_map(simulator, change->algorithm, rank);
+    spread->landing_shards += !simulator->landed[simulator->map[rank].shard];
+    simulator->landed[simulator->map[rank].shard] = true;
+    spread->fewest_moved.clusters = MIN(spread->fewest_moved.clusters, outcome.moved.clusters);
+    spread->fewest_moved.apps = MIN(spread->fewest_moved.apps, outcome.moved.apps);
+    spread->most_moved.clusters = MAX(spread->most_moved.clusters, outcome.moved.clusters);
+    spread->most_moved.apps = MAX(spread->most_moved.apps, outcome.moved.apps);
+    spread->best_imbalance = fmin(spread->best_imbalance, outcome.imbalance);
+    spread->worst_imbalance = fmax(spread->worst_imbalance, outcome.imbalance);
 }
 
 static void count_move(Simulation *simulation, Move *move)
@@ -188,12 +197,12 @@ static void count_move(Simulation *simulation, Move *move)
         tally_add(&simulation->moved, move->cluster);
 }
 
-static void sum_up(const Bench *bench)
+static void sum_up(const Simulator *simulator)
 {
-    Simulation *simulation = bench->simulation;
+    Simulation *simulation = simulator->simulation;
     const WhatIf *change = &simulation->change;
     const int before = simulation->fleet->replicas, count = MAX(before, change->replicas);
-    ShardLoad *shards = ARENA_NEW(bench->arena, ShardLoad, count);
+    ShardLoad *shards = ARENA_NEW(simulator->arena, ShardLoad, count);
     double loads[MOST_REPLICAS] = {0}, loads_before[MOST_REPLICAS] = {0}, total = 0;
     const Move *heaviest = NULL;
     EACH (Move, move, simulation->moves) {
@@ -256,7 +265,7 @@ static bool check_change(Simulation *simulation, GError **error)
            fail(error, "there is no controller pod \"%s\" to fail", change->failed_pod);
 }
 
-static bool set_up(Bench *bench, Arena *arena, const Fleet *fleet, WhatIf change, GError **error)
+static bool set_up(Simulator *simulator, Arena *arena, const Fleet *fleet, WhatIf change, GError **error)
 {
     Simulation *simulation = ARENA_NEW(arena, Simulation, 1);
     *simulation = (Simulation){.fleet = fleet,
@@ -267,48 +276,72 @@ static bool set_up(Bench *bench, Arena *arena, const Fleet *fleet, WhatIf change
     simulation->change.removed = arena_strdup(arena, change.removed);
     simulation->change.failed_pod = arena_strdup(arena, change.failed_pod);
     const guint room = fleet->clusters->len + 1;
-    *bench = (Bench){.arena = arena,
-                     .simulation = simulation,
-                     .staying = arena_list(arena),
-                     .inputs = ARENA_NEW(arena, ShardInput, room),
-                     .map = ARENA_NEW(arena, Placement, room)};
-    return check_change(simulation, error) && list_moves(bench, error);
+    *simulator = (Simulator){.arena = arena,
+                             .simulation = simulation,
+                             .staying = arena_list(arena),
+                             .inputs = ARENA_NEW(arena, ShardInput, room),
+                             .map = ARENA_NEW(arena, Placement, room)};
+    return check_change(simulation, error) && list_moves(simulator, error);
 }
 
-static void lay_out(const Bench *bench)
+static void lay_out(const Simulator *simulator)
 {
-    const WhatIf *change = &bench->simulation->change;
-    place(bench, change->algorithm);
-    for (guint i = 0; i < bench->staying->len; i++)
-        ((Move *)bench->staying->pdata[i])->to = bench->map[i].shard;
+    const WhatIf *change = &simulator->simulation->change;
+    place(simulator, change->algorithm);
+    for (guint i = 0; i < simulator->staying->len; i++)
+        ((Move *)simulator->staying->pdata[i])->to = simulator->map[i].shard;
     if (change->balance)
-        propose_pins(bench);
-    sum_up(bench);
+        propose_pins(simulator);
+    sum_up(simulator);
 }
 
 const Simulation *simulate_layout(Arena *arena, const Fleet *fleet, WhatIf change, GError **error)
 {
-    Bench bench;
-    if (!set_up(&bench, arena, fleet, change, error))
+    Simulator simulator;
+    if (!set_up(&simulator, arena, fleet, change, error))
         return NULL;
-    lay_out(&bench);
-    return bench.simulation;
+    lay_out(&simulator);
+    return simulator.simulation;
+}
+
+Simulator *simulator_new(Arena *arena, const Fleet *fleet, WhatIf change, GError **error)
+{
+    Simulator *simulator = ARENA_NEW(arena, Simulator, 1);
+    return set_up(simulator, arena, fleet, change, error) ? simulator : NULL;
+}
+
+// True when that was the last.
+static bool take_step(Simulator *simulator, Deadline deadline)
+{
+    Simulation *simulation = simulator->simulation;
+    if (simulation->alternatives->len < ALGORITHM_COUNT) {
+        if (ring_prepare(simulation->change.replicas, deadline))
+            try_algorithm(simulator, &ALGORITHMS[simulation->alternatives->len]);
+    } else if (!simulation->shards->len) {
+        lay_out(simulator);
+        begin_spread(simulator);
+    } else if (simulator->samples_done < simulation->spread.samples) {
+        try_new_cluster(simulator, simulator->samples_done++);
+    } else if (!simulator->sizing) {
+        g_ptr_array_sort(simulation->moves, compare_heaviest_first);
+        simulation->bare_scale = bare_scale(simulator->arena, simulation->fleet, simulation->change.replicas);
+        simulation->sizing = simulator->sizing = size_up(simulator->arena, simulation);
+    } else {
+        return sizing_advise(simulator->sizing, simulation->fleet, deadline);
+    }
+    return false;
+}
+
+const Simulation *simulator_work(Simulator *simulator, Deadline deadline)
+{
+    while (!take_step(simulator, deadline))
+        if (deadline_passed(deadline))
+            return NULL;
+    return simulator->simulation;
 }
 
 const Simulation *simulate(Arena *arena, const Fleet *fleet, WhatIf change, GError **error)
 {
-    Bench bench;
-    if (!set_up(&bench, arena, fleet, change, error))
-        return NULL;
-    Simulation *simulation = bench.simulation;
-    compare_algorithms(&bench);
-    lay_out(&bench);
-    if (change.added_apps != NONE)
-        try_new_cluster(&bench);
-    else
-        simulation->spread = (Spread){.fewest_moved = simulation->moved, .most_moved = simulation->moved};
-    g_ptr_array_sort(simulation->moves, compare_heaviest_first);
-    simulation->bare_scale = bare_scale(arena, fleet, simulation->change.replicas);
-    simulation->sizing = size_up(arena, simulation);
-    return simulation;
+    Simulator *simulator = simulator_new(arena, fleet, change, error);
+    return simulator ? simulator_work(simulator, NO_DEADLINE) : NULL;
 }

@@ -83,6 +83,10 @@ typedef struct {
 } Simulation;
 
 const Simulation *simulate(Arena *arena, const Fleet *fleet, WhatIf change, GError **error);
+// The same in slices: the work gives NULL until the simulation is whole.
+typedef struct Simulator Simulator;
+Simulator *simulator_new(Arena *arena, const Fleet *fleet, WhatIf change, GError **error);
+const Simulation *simulator_work(Simulator *simulator, Deadline deadline);
 // Only the moves, the shards and their sums.
 const Simulation *simulate_layout(Arena *arena, const Fleet *fleet, WhatIf change, GError **error);
 const char *load_name(Load load);

@@ -1,13 +1,14 @@
 // Takes a pod's memory for a base and a share for each cluster, and moves the shares with the clusters.
 #include "analysis/simulation/sizing.h"
 
+#include "analysis/sharding/ring.h"
 #include "util/text.h"
 
 // The resident memory of a controller of Argo CD 3.4 that has next to nothing to do.
 enum { IDLE_MEMORY = 235 * MIB };
 // Pods that differ by fewer resources than this differ mostly by when they last collected garbage.
 enum { TELLING_SPREAD = 5000 };
-enum { MOST_COUNTS_TRIED = 8 };
+enum { MOST_COUNTS_TRIED = 8, WAYS = ALGORITHM_COUNT + 2 };
 
 // A pod without apps exports no count, and caches nothing.
 static double resources_of(const Controller *controller)
@@ -111,18 +112,26 @@ static bool try_layout(Sizing *sizing, const Fleet *fleet, int replicas, const A
 }
 
 // The least trouble first: the present algorithm, then another, then pins.
-static bool try_count(Sizing *sizing, const Fleet *fleet, int replicas)
+static bool try_way(Sizing *sizing, const Fleet *fleet, int replicas, int way)
 {
-    if (try_layout(sizing, fleet, replicas, fleet->algorithm, false))
+    if (way == 0 || way == WAYS - 1)
+        return try_layout(sizing, fleet, replicas, fleet->algorithm, way > 0);
+    const Algorithm *other = &ALGORITHMS[way - 1];
+    return other != fleet->algorithm && try_layout(sizing, fleet, replicas, other, false);
+}
+
+bool sizing_advise(Sizing *sizing, const Fleet *fleet, Deadline deadline)
+{
+    if (sizing->next_try >= sizing->end_of_tries)
         return true;
-    for (const Algorithm *other = ALGORITHMS; other < ALGORITHMS + ALGORITHM_COUNT; other++)
-        if (other != fleet->algorithm && try_layout(sizing, fleet, replicas, other, false))
-            return true;
-    return try_layout(sizing, fleet, replicas, fleet->algorithm, true);
+    const int replicas = sizing->next_try / WAYS;
+    if (ring_prepare(replicas, deadline) && try_way(sizing, fleet, replicas, sizing->next_try++ % WAYS))
+        sizing->next_try = sizing->end_of_tries;
+    return false;
 }
 
 // Counts are tried upwards, from the one that would do if clusters could be cut into pieces.
-static void advise(Sizing *sizing, const Fleet *fleet)
+static void plan_tries(Sizing *sizing, const Fleet *fleet)
 {
     const double room = sizing->fill * sizing->limit - sizing->base;
     sizing->fine_now = sizing->fullest_now <= sizing->fill * sizing->limit;
@@ -135,9 +144,8 @@ static void advise(Sizing *sizing, const Fleet *fleet)
     const int fewest =
         whole(fmin(fmax(1, ceil(all_clusters_memory(sizing, fleet) / room)), MOST_REPLICAS + 1));
     const int most = MIN(fewest + MOST_COUNTS_TRIED - 1, MOST_REPLICAS);
-    for (int replicas = fewest; replicas <= most; replicas++)
-        if ((sizing->fine_now && replicas >= fleet->replicas) || try_count(sizing, fleet, replicas))
-            return;
+    sizing->next_try = WAYS * fewest;
+    sizing->end_of_tries = WAYS * (sizing->fine_now ? MIN(most + 1, fleet->replicas) : most + 1);
 }
 
 static void note_present(Sizing *sizing, const Simulation *simulation)
@@ -153,7 +161,7 @@ static void note_present(Sizing *sizing, const Simulation *simulation)
     }
 }
 
-const Sizing *size_up(Arena *arena, Simulation *simulation)
+Sizing *size_up(Arena *arena, Simulation *simulation)
 {
     const Fleet *fleet = simulation->fleet;
     const Container *spec = find_controller_spec(fleet->snapshot);
@@ -171,6 +179,6 @@ const Sizing *size_up(Arena *arena, Simulation *simulation)
     sizing->base = find_base(fleet);
     sizing->fullest = estimate(sizing, simulation);
     if (!isnan(sizing->limit))
-        advise(sizing, fleet);
+        plan_tries(sizing, fleet);
     return sizing;
 }

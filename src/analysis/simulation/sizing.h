@@ -22,8 +22,11 @@ struct Sizing {
     // These are for the present clusters, and need a limit.
     bool fine_now;
     Advice advice;
-    const Cluster *too_large; // for any shard, even alone; else NULL
+    const Cluster *too_large;   // for any shard, even alone; else NULL
+    int next_try, end_of_tries; // of the search for advice, over counts and ways to lay each out
 };
 
 // Also gives each of the simulation's shards its memory.
-const Sizing *size_up(Arena *arena, Simulation *simulation);
+Sizing *size_up(Arena *arena, Simulation *simulation);
+// Tries one more layout. True when the advice is final.
+bool sizing_advise(Sizing *sizing, const Fleet *fleet, Deadline deadline);

@@ -32,6 +32,7 @@ static void free_listing(void *data)
 {
     Listing *listing = data;
     drop_work(listing);
+    g_free(listing->ranks);
     g_ptr_array_unref((GPtrArray *)listing->rows);
 }
 
@@ -40,6 +41,7 @@ Listing *listing_new(const View *view, const Table *table)
     Listing *listing = ARENA_NEW(view->arena, Listing, 1);
     *listing = (Listing){.table = table, .all = arena_list(view->arena), .rows = g_ptr_array_new()};
     table->list(view, listing->all);
+    listing->ranks = table->rank ? g_malloc(listing->all->len) : NULL;
     return arena_own(view->arena, listing, free_listing);
 }
 
@@ -58,14 +60,21 @@ static GPtrArray *fold_rows(Listing *listing, const View *view)
     return rows;
 }
 
+// False if the rows have to be filtered or sorted.
+static bool publish_as_they_are(Listing *listing, const View *view, Arrangement arrangement)
+{
+    if (arrangement.filter || arrangement.sort || arrangement.reversed)
+        return false;
+    publish(listing,
+            view->width && listing->table->fold ? fold_rows(listing, view) : g_ptr_array_ref(listing->all));
+    return true;
+}
+
 void listing_arrange(Listing *listing, const View *view, Arrangement arrangement)
 {
     listing->error = listing->folded = NULL;
-    if (!arrangement.filter && !arrangement.sort && !arrangement.reversed) {
-        publish(listing, view->width && listing->table->fold ? fold_rows(listing, view)
-                                                             : g_ptr_array_ref(listing->all));
+    if (!listing->ranks && publish_as_they_are(listing, view, arrangement))
         return;
-    }
     drop_work(listing);
     g_autoptr(GError) error = NULL;
     Arena *arena = arena_new(KIB);
@@ -84,6 +93,19 @@ void listing_arrange(Listing *listing, const View *view, Arrangement arrangement
         listing->error = arena_strdup(view->arena, error->message);
         publish(listing, g_ptr_array_new());
     }
+}
+
+static bool rank_rows(Listing *listing, const View *view, Deadline deadline)
+{
+    while (listing->ranked < listing->all->len) {
+        listing->ranks[listing->ranked] =
+            (uint8_t)listing->table->rank(view, listing->all->pdata[listing->ranked]);
+        if (++listing->ranked % ROWS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+            return false;
+    }
+    rows_order(listing->all, listing->ranks);
+    g_clear_pointer(&listing->ranks, g_free);
+    return true;
 }
 
 static void keep_row(ListingWork *work, const View *view, void *row)
@@ -168,8 +190,14 @@ static bool sort_keys(ListingWork *work, Deadline deadline)
 bool listing_work(Listing *listing, const View *view, Deadline deadline)
 {
     ListingWork *work = listing->work;
-    if (!work || !select_rows(listing, view, deadline) || !sort_keys(work, deadline))
-        return !work;
+    if (!work)
+        return true;
+    if (listing->ranks && !rank_rows(listing, view, deadline))
+        return false;
+    if (publish_as_they_are(listing, view, work->arrangement))
+        return true;
+    if (!select_rows(listing, view, deadline) || !sort_keys(work, deadline))
+        return false;
     GPtrArray *rows = g_ptr_array_sized_new((guint)work->count + work->unsorted->len);
     for (size_t i = 0; i < work->count; i++)
         g_ptr_array_add(rows, work->keys[i].row);

@@ -17,7 +17,9 @@ typedef struct {
     const GPtrArray *rows; // as last arranged
     const char *folded;    // says what the table has folded away; NULL if nothing
     const char *error;     // of the filter, and then there are no rows
-    ListingWork *work;     // NULL when `rows` is up to date
+    uint8_t *ranks;        // of `all`, until that is in their order
+    guint ranked;
+    ListingWork *work; // NULL when `rows` is up to date
 } Listing;
 
 // It lives in the view's arena, and has no rows until it has been arranged.

@@ -105,15 +105,28 @@ void rows_add(GPtrArray *rows, const GPtrArray *from)
         g_ptr_array_extend(rows, (GPtrArray *)from, NULL, NULL);
 }
 
+bool view_prepare(View *view, Deadline deadline)
+{
+    const Page *page = view->place.page;
+    if (page->prepare)
+        page->prepare(view);
+    return !page->prepare_some || page->prepare_some(view, deadline);
+}
+
 void rows_rank(const View *view, GPtrArray *rows, int (*rank)(const View *view, const void *row))
 {
-    g_autofree void **unranked = g_memdup2(rows->pdata, rows->len * sizeof(void *));
     g_autofree uint8_t *ranks = g_malloc(rows->len);
+    for (guint i = 0; i < rows->len; i++)
+        ranks[i] = (uint8_t)rank(view, rows->pdata[i]);
+    rows_order(rows, ranks);
+}
+
+void rows_order(GPtrArray *rows, const uint8_t *ranks)
+{
+    g_autofree void **unranked = g_memdup2(rows->pdata, rows->len * sizeof(void *));
     guint starts[MOST_RANKS + 1] = {0};
-    for (guint i = 0; i < rows->len; i++) {
-        ranks[i] = (uint8_t)rank(view, unranked[i]);
+    for (guint i = 0; i < rows->len; i++)
         starts[ranks[i] + 1]++;
-    }
     for (int i = 0; i < MOST_RANKS; i++)
         starts[i + 1] += starts[i];
     for (guint i = 0; i < rows->len; i++) {

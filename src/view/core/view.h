@@ -33,6 +33,7 @@ typedef struct {
     // Set by the page's `prepare`.
     const void *facts;
     const char *error;
+    void *work; // where `prepare_some` has got to
 } View;
 
 typedef enum {
@@ -95,6 +96,7 @@ struct Table {
     const char *title;
     const Column *columns;                           // ends with a column that has no getter
     void (*list)(const View *view, GPtrArray *rows); // in their natural order
+    int (*rank)(const View *view, const void *row);  // as for rows_rank, but done in slices by the listing
     const char *(*id)(const View *view, const void *row);
     void (*list_by_id)(const View *view,
                        GPtrArray *rows); // for --columns, where the natural order takes every column
@@ -139,6 +141,9 @@ struct Page {
     KindSet main;        // a command fails unless one of these can be read
     const Column *facts; // the top-level JSON fields; their row is the view's `facts`
     void (*prepare)(View *view);
+    // Instead, where that takes long; true when it is done. Until then the panels may be listed without
+    // facts.
+    bool (*prepare_some)(View *view, Deadline deadline);
     void (*details)(const View *view, GPtrArray *keys);
     // For a command that can do with the apps' outlines: adds the keys of those that it needs whole. False
     // if it needs all. `choice` says which rows and columns it is to print.
@@ -148,6 +153,9 @@ struct Page {
     bool still;                            // it changes only with its details
     bool needs_rates;                      // a command looks twice
 };
+
+// Prepares the view for its page, in whichever way that has. True when it is done; call it no more then.
+bool view_prepare(View *view, Deadline deadline);
 
 static inline bool panel_exists(const Panel *panel)
 {
@@ -189,6 +197,7 @@ const char *record_id(const View *view, const void *row);
 void rows_add(GPtrArray *rows, const GPtrArray *from);
 // Reorders by a small rank, lowest first, and keeps the order within one.
 void rows_rank(const View *view, GPtrArray *rows, int (*rank)(const View *view, const void *row));
+void rows_order(GPtrArray *rows, const uint8_t *ranks); // the same, by ranks that are known
 const void *table_find(const View *view, const Table *table, const char *id);
 // For a row whose table opens no page: its columns, one to a line.
 extern const Page ROW_PAGE;

@@ -69,7 +69,6 @@ static int rank_entry(const View *view, const void *row)
 static void list_entries(const View *view, GPtrArray *rows)
 {
     rows_add(rows, snapshot_list(view->snapshot, KIND_CACHE_ENTRY));
-    rows_rank(view, rows, rank_entry);
 }
 
 static const char *entry_title(const View *view UNUSED, const void *row)
@@ -84,8 +83,8 @@ static const char *entries_caption(const View *view, const GPtrArray *rows)
 }
 
 #define ENTRY_ROWS                                                                                           \
-    .columns = ENTRY_COLUMNS, .id = record_id, .opens = &ENTRY_PAGE, .copy = entry_title,                    \
-    .caption = entries_caption, .kind = ROW_ENTRY, .sources = KIND(CACHE_ENTRY)
+    .columns = ENTRY_COLUMNS, .rank = rank_entry, .id = record_id, .opens = &ENTRY_PAGE,                     \
+    .copy = entry_title, .caption = entries_caption, .kind = ROW_ENTRY, .sources = KIND(CACHE_ENTRY)
 
 static const Table ENTRIES_TABLE = {
     .key = "entries", .title = "Entries", .list = list_entries, ENTRY_ROWS, .empty = "The cache is empty."};
@@ -96,7 +95,6 @@ static void list_some_entries(const View *view, GPtrArray *rows)
     EACH (CacheEntry, entry, snapshot_list(view->snapshot, KIND_CACHE_ENTRY))
         if (text_is(by_family ? entry->family->name : entry->app, view->place.subject))
             g_ptr_array_add(rows, entry);
-    rows_rank(view, rows, rank_entry);
 }
 
 static const Table SOME_ENTRIES_TABLE = {.title = "Entries", .list = list_some_entries, ENTRY_ROWS};

@@ -4,18 +4,22 @@
 #include "view/pages/sizing.h"
 
 enum { NAMES_SHOWN = 5, CLUSTERS_DRAWN = 40 };
+static const char WORKING[] = "working it out…";
 
 const Simulation *simulation_of(const View *view)
 {
     return view->place.page == &SIMULATION_PAGE || view->place.page == &PLAN_PAGE ? view->facts : NULL;
 }
 
-static void prepare(View *view)
+static bool prepare_some(View *view, Deadline deadline)
 {
     g_autoptr(GError) error = NULL;
     const SimulationChoices *choices = view->place.choices;
-    view->facts = simulate(view->arena, view->fleet, choices->what_if, &error);
+    if (!view->work)
+        view->work = simulator_new(view->arena, view->fleet, choices->what_if, &error);
     view->error = error ? arena_strdup(view->arena, error->message) : NULL;
+    view->facts = error ? NULL : simulator_work(view->work, deadline);
+    return view->error || view->facts;
 }
 
 static const char *extent(const View *view, Tally tally)
@@ -127,7 +131,7 @@ static void write_summary(const View *view, Doc *doc)
     const Simulation *simulation = simulation_of(view);
     doc_add(doc, ROLE_BADGE, " SIMULATION ");
     if (!simulation) {
-        doc_line(doc, ROLE_BAD, " %s", view->error);
+        doc_line(doc, view->error ? ROLE_BAD : ROLE_DIM, " %s", text_or(view->error, WORKING));
         return;
     }
     const WhatIf *change = &simulation->change;
@@ -360,7 +364,7 @@ static void write_plan(const View *view, Doc *doc)
     const SimulationChoices *choices = view->place.choices;
     doc_code(doc, choices->written_plan ? choices->written_plan
                   : simulation_of(view) ? plan_text(view->arena, simulation_of(view))
-                                        : view->error);
+                                        : text_or(view->error, WORKING));
 }
 
 // Unknown while it depends on a new cluster's ID.
@@ -415,7 +419,7 @@ const Page SIMULATION_PAGE = {
     .needs = KINDS_FLEET,
     .main = KIND(CLUSTER),
     .facts = SIMULATION_FACTS,
-    .prepare = prepare,
+    .prepare_some = prepare_some,
 };
 
 const Page PLAN_PAGE = {
@@ -427,5 +431,5 @@ const Page PLAN_PAGE = {
                 .grows = true}},
     .needs = KINDS_FLEET,
     .main = KIND(CLUSTER),
-    .prepare = prepare,
+    .prepare_some = prepare_some,
 };
