@@ -139,6 +139,7 @@ static int least_total(const Column *columns, const int *widths, int gap, int sp
     int total = -gap;
     for (int i = 0; columns[i].get; i++) {
         const int readable = columns[i].spare >= spare        ? 0
+                             : columns[i].wordy               ? READABLE_TEXT * (spare - KEPT_SPARE)
                              : column_is_graphic(&columns[i]) ? READABLE_GRAPHIC
                                                               : READABLE_TEXT;
         if (widths[i])

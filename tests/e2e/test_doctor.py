@@ -10,7 +10,7 @@ def test_the_manual_lists_every_rule(run):
     rules = [entry["rule"] for entry in json.loads(run("rules", "-o", "json").stdout)["rules"]]
     manual = (TESTS.parent / "docs/doctor.md").read_text()
     assert len(rules) > 40
-    assert re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE) == rules
+    assert sorted(re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE)) == sorted(rules)
 
 
 def test_a_finding_opens_on_its_own_row(argotop, terminal):

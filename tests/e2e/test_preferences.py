@@ -67,7 +67,7 @@ def test_themes_switch_live(argotop, terminal, folder):
     (folder / "themes/mine.yaml").write_text("bad: blue\n")
     (folder / "config.yaml").write_text("theme: mine\n")
     screen = terminal([argotop, "--demo"])
-    screen.wait_for("Degraded")
+    screen.wait_for("Pod search/")
     assert (screen.cell_at("Degraded").fg, screen.cell_at("Degraded").bg) == (4, None)
     looks = set()
     for theme in THEMES:

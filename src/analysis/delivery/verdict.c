@@ -193,6 +193,7 @@ bool delivery_work(Delivery *delivery, Deadline deadline)
         if (row->verdict.trouble > TROUBLE_CONTROLLER)
             row->verdict.likeness = likeness_of(verdict_words(&row->verdict), row);
         fleet->app_states[row->verdict.state]++;
+        fleet->abandoned_apps += row->verdict.trouble == TROUBLE_CONTROLLER;
         if (delivery->judged % APPS_BETWEEN_LOOKS_AT_THE_CLOCK == 0 && deadline_passed(deadline))
             return false;
     }

@@ -76,7 +76,7 @@ static void check_saturated_queue(Exam *exam, QueueFlow flow, const char *subjec
     finding->apps = exam_apps_of_shard(exam, controller);
     finding->patience = 2 * resync;
     // A burst that has just arrived, or that is draining, is how a healthy queue looks.
-    finding->silent = flow.least_depth <= flow.workers || flow.drain < resync;
+    finding->silent = flow.least_depth <= flow.workers || flow.drain < resync || flow.mean_wait < 1;
     finding->fix = arena_printf(exam->arena,
                                 "Rule out a storm, an unreachable cluster and a slow repo-server; then raise "
                                 "controller.%s.processors in argocd-cmd-params-cm.",

@@ -107,6 +107,7 @@ typedef struct {
     GPtrArray *apps; // by key
     GPtrArray *slots;
     int app_states[APP_STATE_COUNT];
+    int abandoned_apps; // frozen, and not by design
     int cluster_states[OWNERSHIP_COUNT];
     guint steps_done;
 } Fleet;

@@ -68,11 +68,12 @@ typedef struct {
     const char *title; // NULL leaves it out of tables
     Format format;
     CellGetter *get;
-    size_t hop, offset;                // set by FIELD and VIA
-    int least;                         // if it may be narrowed, to how many columns
-    int spare;                         // when columns do not fit, those with the highest go first; 0 stays
-    bool searched;                     // by a filter's plain words
-    KindSet needs;                     // if that is less than its page does
+    size_t hop, offset; // set by FIELD and VIA
+    int least;          // if it may be narrowed, to how many columns
+    int spare;          // when columns do not fit, those with the highest go first; 0 stays
+    bool wordy;         // the less another column matters, the more room this one keeps from it
+    bool searched;      // by a filter's plain words
+    KindSet needs;      // if that is less than its page does
     bool (*outlined)(const void *row); // is the value the same while the row's app is an outline?
     bool marked;                       // its role's sign comes first
 } Column;

@@ -25,7 +25,7 @@ static int write_legend(const View *view, Doc *doc, const int *counts)
     for (int i = 0; i < APP_STATE_COUNT; i++) {
         if (!counts[i])
             continue;
-        const Role role = app_state_role(ORDER[i]);
+        const Role role = app_state_role(view->fleet, ORDER[i]);
         const char *text =
             arena_printf(view->arena, "%s %d %s  ", sign_of(role), counts[i], app_state_name(ORDER[i]));
         doc_put(doc, role, text);
@@ -39,7 +39,7 @@ static void write_bar(const View *view, Doc *doc, const int *counts, int width)
     int widths[APP_STATE_COUNT];
     share_columns(counts, APP_STATE_COUNT, width, widths);
     for (int i = 0; i < APP_STATE_COUNT; i++) {
-        const Role role = app_state_role(ORDER[i]);
+        const Role role = app_state_role(view->fleet, ORDER[i]);
         GString *part = arena_string(view->arena);
         for (int column = 0; column < widths[i]; column++)
             g_string_append(part, sign_of(role));

@@ -14,7 +14,7 @@ int app_urgency(const View *view, const void *row)
                                     : (int)verdict->state + (verdict->trouble ? 0 : APP_STATE_COUNT);
 }
 
-Role app_state_role(AppState state)
+Role app_state_role(const Fleet *fleet, AppState state)
 {
     static const Role ROLES[APP_STATE_COUNT] = {
         [APP_FROZEN] = ROLE_BAD,       [APP_DELETING] = ROLE_WARNING, [APP_BROKEN] = ROLE_BAD,
@@ -22,6 +22,9 @@ Role app_state_role(AppState state)
         [APP_DEGRADED] = ROLE_WARNING, [APP_DEPLOYING] = ROLE_ACCENT, [APP_MANUAL] = ROLE_PLAIN,
         [APP_OK] = ROLE_GOOD,          [APP_UNKNOWN] = ROLE_DIM,
     };
+    // Apps that move in a rollout, or are skipped on purpose, are no outage.
+    if (state == APP_FROZEN && !fleet->abandoned_apps)
+        return fleet->rolling ? ROLE_ACCENT : ROLE_DIM;
     return ROLES[state];
 }
 
@@ -145,18 +148,20 @@ static Cell app_revision(const View *view, const void *row)
         .text = revision, .number = NAN, .role = ROLE_DIM, .shown = short_revisions(view->arena, revision)};
 }
 
-Cell app_state(const View *view UNUSED, const void *row)
+Cell app_state(const View *view, const void *row)
 {
     const FleetApp *app = row;
     return text_cell(app_state_name(app->verdict.state),
-                     app->state == OWNERSHIP_SKIPPED ? ROLE_DIM : app_state_role(app->verdict.state));
+                     app->state == OWNERSHIP_SKIPPED ? ROLE_DIM
+                                                     : app_state_role(view->fleet, app->verdict.state));
 }
 
 static Cell app_reason(const View *view, const void *row)
 {
     const FleetApp *app = row;
-    Cell cell = text_cell(app->verdict.reason,
-                          app->verdict.trouble ? app_state_role(app->verdict.state) : ROLE_PLAIN);
+    Cell cell =
+        text_cell(app->verdict.reason,
+                  app->verdict.trouble ? app_state_role(view->fleet, app->verdict.state) : ROLE_PLAIN);
     cell.shown = !app->app->refresh_requested ? text_or(cell.text, "")
                  : cell.text                  ? arena_printf(view->arena, "refreshing · %s", cell.text)
                                               : "refreshing";
@@ -201,7 +206,7 @@ const Column APP_COLUMNS[] = {
      .title = "project",
      VIA(FleetApp, app, App, project),
      .least = 8,
-     .spare = 3,
+     .spare = 5,
      .searched = true,
      IN_APP,
      .outlined = has_project},
@@ -209,13 +214,13 @@ const Column APP_COLUMNS[] = {
      .title = "cluster",
      .get = app_cluster,
      .least = 10,
-     .spare = 1,
+     .spare = 3,
      .searched = true,
      IN_METRICS},
     {.key = "server", .get = app_server, IN_METRICS},
     {.title = "shard", .format = AS_NUMBER, .get = app_shard, IN_METRICS},
     {.key = "state", .title = "state", .get = app_state, .searched = true},
-    {.key = "since", .title = "since", .format = AS_AGE, .get = app_since, .spare = 2},
+    {.key = "since", .title = "since", .format = AS_AGE, .get = app_since, .spare = 4},
     {.key = "sync", .title = "sync", .get = app_sync, IN_TABLE, .searched = true},
     {.key = "health", .title = "health", .get = app_health_cell, IN_TABLE, .searched = true},
     {.key = "reconciledAt",
@@ -223,15 +228,15 @@ const Column APP_COLUMNS[] = {
      .format = AS_AGE,
      .get = app_reconciled,
      IN_APP,
-     .spare = 3},
+     .spare = 5},
     {.key = "revision",
      .title = "revision",
      .get = app_revision,
      IN_APP,
      .outlined = has_revision,
      .least = 8,
-     .spare = 4},
-    {.key = "reason", .title = "note", .get = app_reason, .least = 36, .searched = true},
+     .spare = 6},
+    {.key = "reason", .title = "note", .get = app_reason, .least = 12, .wordy = true, .searched = true},
     {.key = "error", VIA(FleetApp, app, App, error), IN_APP, .searched = true},
     {.key = "owners", .format = AS_LIST, .get = app_owners, IN_METRICS},
     {.key = "ownership", .get = app_ownership, IN_METRICS},

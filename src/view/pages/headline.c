@@ -33,7 +33,8 @@ void write_outcome(const View *view, Doc *doc)
         if (!OTHERS[state] || !fleet->app_states[state])
             continue;
         doc_put(doc, ROLE_DIM, " · ");
-        doc_add(doc, app_state_role(state), "%d %s", fleet->app_states[state], OTHERS[state]);
+        doc_add(doc, app_state_role(view->fleet, state), "%d %s", fleet->app_states[state],
+                state == APP_FROZEN && fleet->rolling ? "between controllers" : OTHERS[state]);
     }
 }
 

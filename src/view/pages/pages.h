@@ -77,7 +77,7 @@ void write_outcome(const View *view, Doc *doc);
 void write_headline(const View *view, Doc *doc, Doc *aside);
 Cell owners_cell(const View *view, const Owner *owners, bool known);
 Role ownership_role(Ownership state);
-Role app_state_role(AppState state);
+Role app_state_role(const Fleet *fleet, AppState state);
 Role sync_role(const char *status);
 Role health_role(const char *status);
 Role severity_role(Severity severity);
