@@ -68,7 +68,8 @@ def test_themes_switch_live(argotop, terminal, folder):
     (folder / "config.yaml").write_text("theme: mine\n")
     screen = terminal([argotop, "--demo"])
     screen.wait_for("Pod search/")
-    assert (screen.cell_at("Degraded").fg, screen.cell_at("Degraded").bg) == (4, None)
+    screen.send("Down")
+    screen.wait_for(lambda _: (screen.cell_at("Degraded").fg, screen.cell_at("Degraded").bg) == (4, None))
     looks = set()
     for theme in THEMES:
         screen.send(":", f"theme {theme}", "Enter")
