@@ -2,17 +2,21 @@
 #include "view/pages/pages.h"
 #include "view/pages/sources.h"
 
-static const char *const OTHERS[APP_STATE_COUNT] = {
-    [APP_FROZEN] = "frozen",
-    [APP_DELETING] = "being deleted",
-    [APP_BROKEN] = "broken",
-    [APP_FAILING] = "failing",
-    [APP_WAITING] = "waiting in a sync",
-    [APP_HELD] = "held back",
-    [APP_DEGRADED] = "degraded",
-    [APP_DEPLOYING] = "deploying",
-    [APP_MANUAL] = "waiting for a person",
-    [APP_UNKNOWN] = "not known yet",
+// A narrow screen cuts the line, so what matters most comes first.
+static const struct {
+    AppState state;
+    const char *words;
+} OTHERS[] = {
+    {.state = APP_FROZEN, .words = "frozen"},
+    {.state = APP_BROKEN, .words = "broken"},
+    {.state = APP_FAILING, .words = "failing"},
+    {.state = APP_DEGRADED, .words = "degraded"},
+    {.state = APP_HELD, .words = "held back"},
+    {.state = APP_WAITING, .words = "waiting in a sync"},
+    {.state = APP_DELETING, .words = "being deleted"},
+    {.state = APP_DEPLOYING, .words = "deploying"},
+    {.state = APP_MANUAL, .words = "waiting for a person"},
+    {.state = APP_UNKNOWN, .words = "not known yet"},
 };
 
 void write_outcome(const View *view, Doc *doc)
@@ -29,12 +33,13 @@ void write_outcome(const View *view, Doc *doc)
             diagnosis->blind_spot ? "last reported Synced and Healthy"
             : good == 1           ? "runs its target and is healthy"
                                   : "run their target and are healthy");
-    for (AppState state = 0; state < APP_STATE_COUNT; state++) {
-        if (!OTHERS[state] || !fleet->app_states[state])
+    for (size_t i = 0; i < G_N_ELEMENTS(OTHERS); i++) {
+        const AppState state = OTHERS[i].state;
+        if (!fleet->app_states[state])
             continue;
         doc_put(doc, ROLE_DIM, " · ");
         doc_add(doc, app_state_role(view->fleet, state), "%d %s", fleet->app_states[state],
-                state == APP_FROZEN && fleet->rolling ? "between controllers" : OTHERS[state]);
+                state == APP_FROZEN && fleet->rolling ? "between controllers" : OTHERS[i].words);
     }
 }
 
