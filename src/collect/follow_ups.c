@@ -3,6 +3,7 @@
 
 #include "collect/redis/digests.h"
 #include "collect/redis/redis.h"
+#include "collect/round.h"
 #include "decode/cache.h"
 #include "decode/clues.h"
 #include "decode/objects.h"
@@ -11,154 +12,28 @@
 #include "util/headroom.h"
 #include "util/text.h"
 
-#include <hiredis.h>
-
 enum { VPA_PODS_SECONDS = MINUTE, MOST_VPA_PODS = 100 };
 // On a slow link a round takes one round trip for this many reads.
 enum { REDIS_READS_AT_ONCE = 64, API_READS_AT_ONCE = 8 };
 
-typedef struct Round Round;
-
-typedef struct {
-    Round *round;
-    const char *key, *stamp;
-    const char *subject; // what to ask Redis or the API server for
-    Handle request;
-} Task;
-
-typedef struct {
-    Kind kind;
-    KindSet prerequisites;
-    size_t record_size;
-    void (*list)(Round *round);
-    const Family *family; // of the Redis value
-    void (*decode)(void *record, const cJSON *value);
-    bool needs_whole;    // else a long Redis value is decoded piece by piece
-    JsonDone *on_object; // instead, for what the API server has; its context is the Task
-} FollowUpType;
-
-struct Round {
-    Connection *connection;
-    const FollowUpType *type;
-    Arena *arena;     // of this round
-    GPtrArray *tasks; // NULL between rounds
-    guint next, unanswered;
-    GQueue digests;     // the answers that are not all decoded yet
-    GHashTable *wanted; // the keys of the records that stay
-    int failures;       // rounds in a row
-    double started_at, due_at;
-    SourceState state;
-    const char *error;
-};
-
-// Keeps the record if its stamp is the same, else has it read again.
-static void want(Round *round, const char *key, const char *stamp, const char *subject)
-{
-    const FollowUp *follow_up = model_get(round->connection->model, round->type->kind, key);
-    g_hash_table_add(round->wanted, arena_strdup(round->arena, key));
-    if (follow_up && text_is(follow_up->stamp, stamp))
-        return;
-    Task *task = ARENA_NEW(round->arena, Task, 1);
-    *task = (Task){.round = round,
-                   .key = arena_strdup(round->arena, key),
-                   .stamp = arena_strdup(round->arena, stamp),
-                   .subject = arena_strdup(round->arena, subject)};
-    g_ptr_array_add(round->tasks, task);
-}
-
-static void note_failure(Round *round, SourceState state, const char *error)
-{
-    round->state = state;
-    round->error = arena_strdup(round->arena, error);
-}
-
-static FollowUp *new_follow_up(const Task *task, bool found)
-{
-    FollowUp *follow_up = record_new(task->round->type->record_size, 256, NULL, task->key);
-    // What is not there yet is looked for again.
-    follow_up->stamp = found ? arena_strdup(follow_up->record.arena, task->stamp) : NULL;
-    return follow_up;
-}
-
-static void close_task(Task *task, FollowUp *follow_up)
-{
-    Round *round = task->round;
-    task->request = 0;
-    round->unanswered--;
-    connection_wake(round->connection);
-    if (follow_up)
-        connection_put(round->connection, round->type->kind, follow_up);
-}
-
-static void finish_task(Task *task, const cJSON *value, SourceState state, const char *error)
-{
-    FollowUp *follow_up = error ? NULL : new_follow_up(task, value);
-    if (error)
-        note_failure(task->round, state, error);
-    else
-        task->round->type->decode(follow_up, value);
-    close_task(task, follow_up);
-}
-
-// A value with a flaw is not used in part, and not fetched again until its stamp changes.
-static void on_digested(void *context, Record *record, const char *flaw)
-{
-    Task *task = context;
-    FollowUp *follow_up = (FollowUp *)record;
-    if (flaw) {
-        record_free(record);
-        follow_up = new_follow_up(task, true);
-        follow_up->flaw = arena_printf(follow_up->record.arena, "%s: %s",
-                                       text_keep(task->round->arena, task->subject), flaw);
-        task->round->type->decode(follow_up, NULL);
-    }
-    close_task(task, follow_up);
-}
-
-// When no answer has come at all, each of the other tasks would wait as long in vain.
-static void skip_the_rest(const Task *task)
-{
-    task->round->next = task->round->tasks->len;
-}
-
-static void on_value(void *context, const redisReply *reply, const Outcome *outcome)
-{
-    Task *task = context;
-    Round *round = task->round;
-    const redisReply *found = redis_found(reply, outcome);
-    if (!reply)
-        skip_the_rest(task);
-    if (!found) {
-        finish_task(task, NULL, SOURCE_FAILED, outcome->error);
-        return;
-    }
-    task->request = 0;
-    digests_add(&round->digests,
-                (Digest){.decode = round->type->decode,
-                         .needs_whole = round->type->needs_whole,
-                         .record = &new_follow_up(task, true)->record,
-                         .done = on_digested,
-                         .context = task},
-                found->str, found->len);
-    connection_wake(round->connection);
-}
-
 static void list_failing_manifests(Round *round)
 {
     Model *model = round->connection->model;
-    GHashTable *failing = arena_map(round->arena);
+    GHashTable *failing = round->failing = arena_map(round->arena);
     EACH (const App, app, model_list(model, KIND_APP))
         if (app->comparison_error)
             g_hash_table_add(failing,
                              (char *)app_cache_name(round->arena, &app->record, model_namespace(model)));
-    if (!g_hash_table_size(failing))
-        return;
-    // Every write renews the time to live.
-    EACH (const CacheEntry, entry, model_list(model, KIND_CACHE_ENTRY))
-        if (entry->family == FAMILY_MANIFESTS && entry->app && g_hash_table_contains(failing, entry->app))
-            want(round, entry->record.key,
-                 arena_printf(round->arena, "%.0f %.0f", entry->bytes, entry->expires_at / 10),
-                 entry->record.key);
+    round->walk_key = g_hash_table_size(failing) ? "" : NULL;
+}
+
+// Every write renews the time to live.
+static void visit_failing_manifests(Round *round, const CacheEntry *entry, const CacheEntry *previous UNUSED)
+{
+    if (entry->family == FAMILY_MANIFESTS && entry->app && g_hash_table_contains(round->failing, entry->app))
+        round_want(round, entry->record.key,
+                   arena_printf(round->arena, "%.0f %.0f", entry->bytes, entry->expires_at / 10),
+                   entry->record.key);
 }
 
 static void list_unreachable_clusters(Round *round)
@@ -167,23 +42,27 @@ static void list_unreachable_clusters(Round *round)
     EACH (const Scrape, scrape, model_list(round->connection->model, KIND_METRICS))
         EACH (const ClusterMetrics, cluster, scrape->clusters)
             if (cluster->connected == 0 || cluster->cache_age < 0)
-                want(round, cluster->server, stamp, cluster->server);
+                round_want(round, cluster->server, stamp, cluster->server);
 }
 
-// Only an app with several entries for one revision needs these, to tell which is its own.
 static void list_cluster_values(Round *round)
 {
-    const GPtrArray *entries = model_list(round->connection->model, KIND_CACHE_ENTRY);
-    bool rivals = false;
-    for (guint i = 1; i < entries->len && !rivals; i++)
-        rivals = cache_entries_are_rivals(entries->pdata[i - 1], entries->pdata[i]);
-    const char *stamp = arena_printf(round->arena, "%.0f", floor(round->started_at / MINUTE));
-    for (guint i = 0; rivals && i < entries->len; i++) {
-        const CacheEntry *entry = entries->pdata[i];
-        const char *server = entry->family == FAMILY_CLUSTER ? cache_entry_server(round->arena, entry) : NULL;
-        if (server)
-            want(round, server, stamp, entry->record.key);
+    round->walk_key = "";
+}
+
+// Only an app with several entries for one revision needs these, to tell which is its own. So the walk looks
+// for such an app first, and then starts again.
+static void visit_cluster_values(Round *round, const CacheEntry *entry, const CacheEntry *previous)
+{
+    if (!round->has_rivals) {
+        round->has_rivals = previous && cache_entries_are_rivals(previous, entry);
+        round->walk_key = round->has_rivals ? "" : NULL;
+        return;
     }
+    const char *server = entry->family == FAMILY_CLUSTER ? cache_entry_server(round->arena, entry) : NULL;
+    if (server)
+        round_want(round, server, arena_printf(round->arena, "%.0f", floor(round->started_at / MINUTE)),
+                   entry->record.key);
 }
 
 static void list_autoscaled_apps(Round *round)
@@ -197,8 +76,8 @@ static void list_autoscaled_apps(Round *round)
         for (const ResourceRef *workload = app->workloads; workload; workload = workload->next)
             candidate |= g_hash_table_contains(scaled, workload->name);
         if (candidate)
-            want(round, app->record.key, text_or(app->revision, ""),
-                 app_cache_name(round->arena, &app->record, model_namespace(model)));
+            round_want(round, app->record.key, text_or(app->revision, ""),
+                       app_cache_name(round->arena, &app->record, model_namespace(model)));
     }
 }
 
@@ -211,9 +90,9 @@ static void list_unhealthy_apps(Round *round)
         if (!app_has_culprit(app) || g_hash_table_size(round->wanted) >= MOST_TREES)
             continue;
         const double period = text_is(app->health, "Progressing") ? ROLLOUT_SECONDS : MINUTE;
-        want(round, app->record.key,
-             arena_printf(round->arena, "%s %.0f", app->health, floor(round->started_at / period)),
-             app_cache_name(round->arena, &app->record, model_namespace(model)));
+        round_want(round, app->record.key,
+                   arena_printf(round->arena, "%s %.0f", app->health, floor(round->started_at / period)),
+                   app_cache_name(round->arena, &app->record, model_namespace(model)));
     }
 }
 
@@ -222,10 +101,10 @@ static void list_deleted_apps(Round *round)
     Model *model = round->connection->model;
     EACH (const App, app, model_list(model, KIND_APP))
         if (app->deleting)
-            want(round, app->record.key,
-                 arena_printf(round->arena, "%.0f %.0f", app->reconciled_at,
-                              floor(round->started_at / MINUTE)),
-                 app_cache_name(round->arena, &app->record, model_namespace(model)));
+            round_want(round, app->record.key,
+                       arena_printf(round->arena, "%.0f %.0f", app->reconciled_at,
+                                    floor(round->started_at / MINUTE)),
+                       app_cache_name(round->arena, &app->record, model_namespace(model)));
 }
 
 static void list_failing_repos(Round *round)
@@ -233,7 +112,7 @@ static void list_failing_repos(Round *round)
     const char *stamp = arena_printf(round->arena, "%.0f", floor(round->started_at / MINUTE));
     EACH (const App, app, model_list(round->connection->model, KIND_APP))
         if (app->repo && app_fails_to_render(app) && !g_hash_table_contains(round->wanted, app->repo))
-            want(round, app->repo, stamp, app->repo);
+            round_want(round, app->repo, stamp, app->repo);
 }
 
 static void list_vpa_targets(Round *round)
@@ -247,8 +126,9 @@ static void list_vpa_targets(Round *round)
                                              text_url_escape(arena, version + 1))
                               : CORE_API;
         g_autofree char *kind = g_ascii_strdown(vpa->target.kind, -1);
-        want(round, vpa->record.key, stamp,
-             api_path(arena, api, vpa->target.namespace, arena_printf(arena, "%ss", kind), vpa->target.name));
+        round_want(
+            round, vpa->record.key, stamp,
+            api_path(arena, api, vpa->target.namespace, arena_printf(arena, "%ss", kind), vpa->target.name));
     }
 }
 
@@ -256,8 +136,8 @@ static void on_vpa_pods(void *context, const cJSON *list, const Outcome *outcome
 {
     const SourceState state = state_of_failure(outcome);
     if (outcome->error && !outcome->status)
-        skip_the_rest(context);
-    finish_task(context, list, state, state == SOURCE_ABSENT ? NULL : outcome->error);
+        task_skip_the_rest(context);
+    task_finish(context, list, state, state == SOURCE_ABSENT ? NULL : outcome->error);
 }
 
 // A VPA changes pods and never the template, so the real requests are the pods'.
@@ -283,6 +163,7 @@ static const FollowUpType TYPES[] = {
      .prerequisites = KIND(REDIS) | KIND(CACHE_ENTRY) | KINDS_APPS,
      .record_size = sizeof(CachedError),
      .list = list_failing_manifests,
+     .visit = visit_failing_manifests,
      .decode = decode_cached_error},
     {.kind = KIND_CLUSTER_INFO,
      .prerequisites = KIND(REDIS) | KIND(METRICS),
@@ -295,6 +176,7 @@ static const FollowUpType TYPES[] = {
      .prerequisites = KIND(REDIS) | KIND(CACHE_ENTRY),
      .record_size = sizeof(ClusterHash),
      .list = list_cluster_values,
+     .visit = visit_cluster_values,
      .decode = decode_cluster_hash,
      .needs_whole = true},
     {.kind = KIND_REPLICA_AUDIT,
@@ -402,7 +284,7 @@ static void finish_round(Round *round)
         model_confirm(connection->model, round->type->kind, now);
     EACH (const FollowUp, follow_up, model_list(connection->model, round->type->kind))
         if (follow_up->flaw && !round->error)
-            note_failure(round, SOURCE_FAILED, follow_up->flaw);
+            round_fail(round, SOURCE_FAILED, follow_up->flaw);
     model_report(connection->model, round->type->kind, round->state, round->error);
     round->tasks = NULL;
     round->due_at =
@@ -419,7 +301,7 @@ static void start_task(Task *task)
         type->on_object
             ? connection_json(connection, &(ApiRequest){.method = HTTP_GET, .path = task->subject},
                               type->on_object, task)
-            : redis_ask_value(connection, type->family, task->subject, on_value, task);
+            : redis_ask_value(connection, type->family, task->subject, task_take_value, task);
 }
 
 static void update(Round *round, Deadline deadline)
@@ -431,13 +313,13 @@ static void update(Round *round, Deadline deadline)
         return;
     if (!round->tasks && connection_due(connection, round->due_at))
         start_round(round);
-    if (!round->tasks || awaits_redis(round))
+    if (!round->tasks || !round_walk(round, deadline) || awaits_redis(round))
         return;
     const bool lacks_redis = !type->on_object && redis->state != SOURCE_OK;
     if (round->next < round->tasks->len && (lacks_redis || headroom_now().pressure)) {
-        note_failure(round, lacks_redis ? redis->state : SOURCE_FAILED,
-                     lacks_redis ? redis->error
-                                 : "not read, to spare the memory of the container that argotop runs in");
+        round_fail(round, lacks_redis ? redis->state : SOURCE_FAILED,
+                   lacks_redis ? redis->error
+                               : "not read, to spare the memory of the container that argotop runs in");
         round->next = round->tasks->len;
     }
     digests_work(&round->digests, deadline);

@@ -58,8 +58,36 @@ TEST(slices_give_the_order_of_one_stable_sort)
     }
 }
 
+static int rank_by_size(const View *view UNUSED, const void *row)
+{
+    return ((const Row *)row)->size % 3;
+}
+
+static void ranks_outlast_a_new_arrangement(void **state UNUSED)
+{
+    enum { COUNT = 3000 };
+    g_autoptr(Arena) arena = arena_new(0);
+    Row *rows = ARENA_NEW(arena, Row, COUNT);
+    GPtrArray *all = arena_list(arena);
+    for (int i = 0; i < COUNT; i++) {
+        rows[i].size = i;
+        g_ptr_array_add(all, &rows[i]);
+    }
+    const View view = {.arena = arena, .facts = all};
+    const Table table = {.columns = COLUMNS, .list = list_rows, .rank = rank_by_size};
+    Listing *listing = listing_new(&view, &table);
+    listing_arrange(listing, &view, (Arrangement){.reversed = true});
+    assert_false(listing_work(listing, &view, 0));
+    listing_arrange(listing, &view, (Arrangement){.reversed = false});
+    while (!listing_work(listing, &view, 0))
+        assert_int_equal(listing->rows->len, 0);
+    for (int i = 0; i < COUNT; i++)
+        assert_ptr_equal(listing->rows->pdata[i], &rows[i % 1000 * 3 + i / 1000]);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {CASE(slices_give_the_order_of_one_stable_sort)};
+    const struct CMUnitTest tests[] = {CASE(slices_give_the_order_of_one_stable_sort),
+                                       CASE(ranks_outlast_a_new_arrangement)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -42,6 +42,27 @@ static void memory_moves_with_the_clusters_and_the_base_stays(void **state UNUSE
     assert_int_equal(one->sizing->advice.replicas, NONE);
 }
 
+static void slices_give_the_same_simulation(void **state UNUSED)
+{
+    load(8, 1, 4, 1);
+    const Fleet *fleet = try_replicas(2)->fleet;
+    WhatIf change = WHAT_IF_NOTHING;
+    change.replicas = 40;
+    change.added_apps = 5;
+    change.algorithm = algorithm_named("consistent-hashing");
+    Simulator *simulator = simulator_new(scratch, fleet, change, NULL);
+    const Simulation *sliced = NULL;
+    int slices = 0;
+    for (; !sliced; slices++)
+        sliced = simulator_work(simulator, 0);
+    const Simulation *at_once = simulate(scratch, fleet, change, NULL);
+    assert_true(slices > sliced->spread.samples);
+    assert_int_equal(sliced->moved.apps, at_once->moved.apps);
+    assert_int_equal(sliced->spread.landing_shards, at_once->spread.landing_shards);
+    assert_int_equal(sliced->alternatives->len, ALGORITHM_COUNT);
+    assert_int_equal(sliced->sizing->advice.replicas, 1);
+}
+
 static void fewer_replicas_are_named_when_they_would_do(void **state UNUSED)
 {
     load(8, 1, 4, 1);
@@ -88,6 +109,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         DOCTOR_TEST(memory_moves_with_the_clusters_and_the_base_stays),
+        DOCTOR_TEST(slices_give_the_same_simulation),
         DOCTOR_TEST(fewer_replicas_are_named_when_they_would_do),
         DOCTOR_TEST(a_full_pod_is_relieved_without_more_replicas),
         DOCTOR_TEST(replicas_are_added_when_no_two_clusters_fit_together),

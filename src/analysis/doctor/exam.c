@@ -118,8 +118,9 @@ GPtrArray *exam_groups(const Exam *exam, AppTest *test)
 {
     GPtrArray *groups = arena_list(exam->arena);
     g_autoptr(GHashTable) by_cluster = g_hash_table_new(NULL, NULL);
-    const GPtrArray *apps = exam_apps(exam, test);
-    EACH (FleetApp, app, apps) {
+    EACH (FleetApp, app, exam->fleet->apps) {
+        if (!test(exam, app))
+            continue;
         AppGroup *group = g_hash_table_lookup(by_cluster, app->cluster);
         if (!group) {
             group = ARENA_NEW(exam->arena, AppGroup, 1);

@@ -9,12 +9,19 @@ typedef struct {
     void *row;
 } SortKey;
 
+struct Ranking {
+    Arena *arena;
+    guint next_row;
+    GPtrArray *by_rank[MOST_RANKS];
+};
+
 struct ListingWork {
     Arena *arena;
     const Filter *filter;
     Arrangement arrangement;
     guint next_row;
     GPtrArray *unsorted; // the rows that are kept and have no value to sort by
+    GPtrArray *sorted;   // the others, as far as they have been taken from `keys`
     SortKey *keys, *spare;
     size_t count;
     // Where the merge sort stands: runs of `width` are sorted, and two are being merged into `spare`.
@@ -28,11 +35,18 @@ static void drop_work(Listing *listing)
     listing->work = NULL;
 }
 
+static void drop_ranking(Listing *listing)
+{
+    if (listing->ranking)
+        arena_free(listing->ranking->arena);
+    listing->ranking = NULL;
+}
+
 static void free_listing(void *data)
 {
     Listing *listing = data;
     drop_work(listing);
-    g_free(listing->ranks);
+    drop_ranking(listing);
     g_ptr_array_unref((GPtrArray *)listing->rows);
 }
 
@@ -41,7 +55,11 @@ Listing *listing_new(const View *view, const Table *table)
     Listing *listing = ARENA_NEW(view->arena, Listing, 1);
     *listing = (Listing){.table = table, .all = arena_list(view->arena), .rows = g_ptr_array_new()};
     table->list(view, listing->all);
-    listing->ranks = table->rank ? g_malloc(listing->all->len) : NULL;
+    if (table->rank) {
+        Arena *arena = arena_new(KIB);
+        listing->ranking = ARENA_NEW(arena, Ranking, 1);
+        listing->ranking->arena = arena;
+    }
     return arena_own(view->arena, listing, free_listing);
 }
 
@@ -73,7 +91,7 @@ static bool publish_as_they_are(Listing *listing, const View *view, Arrangement 
 void listing_arrange(Listing *listing, const View *view, Arrangement arrangement)
 {
     listing->error = listing->folded = NULL;
-    if (!listing->ranks && publish_as_they_are(listing, view, arrangement))
+    if (!listing->ranking && publish_as_they_are(listing, view, arrangement))
         return;
     drop_work(listing);
     g_autoptr(GError) error = NULL;
@@ -85,6 +103,7 @@ void listing_arrange(Listing *listing, const View *view, Arrangement arrangement
                       .filter = filter_parse(arena, listing->table, text_or(arrangement.filter, ""), &error),
                       .arrangement = arrangement,
                       .unsorted = arena_list(arena),
+                      .sorted = arena_list(arena),
                       .keys = arena_own(arena, g_new(SortKey, room), g_free),
                       .spare = arena_own(arena, g_new(SortKey, room), g_free),
                       .width = 1,
@@ -97,14 +116,19 @@ void listing_arrange(Listing *listing, const View *view, Arrangement arrangement
 
 static bool rank_rows(Listing *listing, const View *view, Deadline deadline)
 {
-    while (listing->ranked < listing->all->len) {
-        listing->ranks[listing->ranked] =
-            (uint8_t)listing->table->rank(view, listing->all->pdata[listing->ranked]);
-        if (++listing->ranked % ROWS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+    Ranking *ranking = listing->ranking;
+    while (ranking->next_row < listing->all->len) {
+        void *row = listing->all->pdata[ranking->next_row];
+        GPtrArray **equals = &ranking->by_rank[listing->table->rank(view, row)];
+        *equals = *equals ? *equals : arena_list(ranking->arena);
+        g_ptr_array_add(*equals, row);
+        if (++ranking->next_row % ROWS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
             return false;
     }
-    rows_order(listing->all, listing->ranks);
-    g_clear_pointer(&listing->ranks, g_free);
+    g_ptr_array_set_size(listing->all, 0);
+    for (int rank = 0; rank < MOST_RANKS; rank++)
+        rows_add(listing->all, ranking->by_rank[rank]);
+    drop_ranking(listing);
     return true;
 }
 
@@ -187,21 +211,28 @@ static bool sort_keys(ListingWork *work, Deadline deadline)
     return true;
 }
 
+static bool take_sorted(ListingWork *work, Deadline deadline)
+{
+    while (work->sorted->len < work->count) {
+        g_ptr_array_add(work->sorted, work->keys[work->sorted->len].row);
+        if (work->sorted->len % ROWS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+            return false;
+    }
+    return true;
+}
+
 bool listing_work(Listing *listing, const View *view, Deadline deadline)
 {
     ListingWork *work = listing->work;
     if (!work)
         return true;
-    if (listing->ranks && !rank_rows(listing, view, deadline))
+    if (listing->ranking && !rank_rows(listing, view, deadline))
         return false;
     if (publish_as_they_are(listing, view, work->arrangement))
         return true;
-    if (!select_rows(listing, view, deadline) || !sort_keys(work, deadline))
+    if (!select_rows(listing, view, deadline) || !sort_keys(work, deadline) || !take_sorted(work, deadline))
         return false;
-    GPtrArray *rows = g_ptr_array_sized_new((guint)work->count + work->unsorted->len);
-    for (size_t i = 0; i < work->count; i++)
-        g_ptr_array_add(rows, work->keys[i].row);
-    rows_add(rows, work->unsorted);
-    publish(listing, rows);
+    rows_add(work->sorted, work->unsorted);
+    publish(listing, g_ptr_array_ref(work->sorted));
     return true;
 }

@@ -9,6 +9,7 @@ typedef struct {
     bool reversed;      // otherwise texts go up and numbers down
 } Arrangement;
 
+typedef struct Ranking Ranking;
 typedef struct ListingWork ListingWork;
 
 typedef struct {
@@ -17,9 +18,8 @@ typedef struct {
     const GPtrArray *rows; // as last arranged
     const char *folded;    // says what the table has folded away; NULL if nothing
     const char *error;     // of the filter, and then there are no rows
-    uint8_t *ranks;        // of `all`, until that is in their order
-    guint ranked;
-    ListingWork *work; // NULL when `rows` is up to date
+    Ranking *ranking;      // NULL once `all` is in the order of its ranks
+    ListingWork *work;     // NULL when `rows` is up to date
 } Listing;
 
 // It lives in the view's arena, and has no rows until it has been arranged.

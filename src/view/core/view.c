@@ -1,7 +1,7 @@
 // Cells and their formats, ranking rows, and the details that a page waits for.
 #include "view/core/view.h"
 
-enum { MOST_RANKS = UINT8_MAX + 1, LIST_ITEMS_SHOWN = 8 };
+enum { LIST_ITEMS_SHOWN = 8 };
 
 View view_of_report(const Report *report, Arena *arena, Place place, double now)
 {
@@ -115,18 +115,13 @@ bool view_prepare(View *view, Deadline deadline)
 
 void rows_rank(const View *view, GPtrArray *rows, int (*rank)(const View *view, const void *row))
 {
-    g_autofree uint8_t *ranks = g_malloc(rows->len);
-    for (guint i = 0; i < rows->len; i++)
-        ranks[i] = (uint8_t)rank(view, rows->pdata[i]);
-    rows_order(rows, ranks);
-}
-
-void rows_order(GPtrArray *rows, const uint8_t *ranks)
-{
     g_autofree void **unranked = g_memdup2(rows->pdata, rows->len * sizeof(void *));
+    g_autofree uint8_t *ranks = g_malloc(rows->len);
     guint starts[MOST_RANKS + 1] = {0};
-    for (guint i = 0; i < rows->len; i++)
+    for (guint i = 0; i < rows->len; i++) {
+        ranks[i] = (uint8_t)rank(view, unranked[i]);
         starts[ranks[i] + 1]++;
+    }
     for (int i = 0; i < MOST_RANKS; i++)
         starts[i + 1] += starts[i];
     for (guint i = 0; i < rows->len; i++) {

@@ -133,7 +133,7 @@ typedef struct {
     bool command_only;
 } Panel;
 
-enum { MOST_PANELS = 10, MOST_COLUMNS = 24 };
+enum { MOST_RANKS = UINT8_MAX + 1, MOST_PANELS = 10, MOST_COLUMNS = 24 };
 
 struct Page {
     const char *name, *title;
@@ -198,7 +198,6 @@ const char *record_id(const View *view, const void *row);
 void rows_add(GPtrArray *rows, const GPtrArray *from);
 // Reorders by a small rank, lowest first, and keeps the order within one.
 void rows_rank(const View *view, GPtrArray *rows, int (*rank)(const View *view, const void *row));
-void rows_order(GPtrArray *rows, const uint8_t *ranks); // the same, by ranks that are known
 const void *table_find(const View *view, const Table *table, const char *id);
 // For a row whose table opens no page: its columns, one to a line.
 extern const Page ROW_PAGE;
