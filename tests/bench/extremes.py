@@ -76,8 +76,8 @@ def values(argocd, redis, applications):
 
     applications.rewrite = rewrite
     big, size = applications.apps[0], BIG_VALUE_BYTES_PER_APP * len(applications.apps)
-    nodes = [{"kind": "Pod", "name": f"part-{index}", "health": {"status": "Progressing", "message": "." * 900}}
-             for index in range(size // 1000)]
+    health = {"status": "Progressing", "message": "." * 900}
+    nodes = [{"kind": "Pod", "name": f"part-{index}", "health": health} for index in range(size // 1000)]
     redis.load({shapes.resources_key(big): shapes.resources_value(size // RESOURCE_BYTES, "b"),
                 shapes.tree_key(big): shapes.packed({"nodes": nodes})}, shapes.DAY)
 

@@ -19,7 +19,7 @@ from .stand_ins import SLOW_SECONDS, lab_redis
 PANES = dict(zip("12345678", ("Overview", "Shards", "Queues", "Apps", "Cache", "Scalers", "Doctor", "Costs")))
 ESCAPE, BACKSPACE = "\x1b", "\x7f"
 KEY_LIMIT, HUGE_FACTOR, RUNS = 0.016, 12, 3
-HEALTHS = "(Healthy|Degraded)"
+OWNED_ROW = r"svc-\d+ .* cluster-\d+ +\d+ .*(Synced|OutOfSync) .*(Healthy|Degraded)"
 APPS_PATH = "/apis/argoproj.io/v1alpha1/namespaces/argocd/applications?resourceVersion=0"
 
 
@@ -37,7 +37,7 @@ class Setup:
                     **{name: os.environ[name] for name in ("PATH", "KUBECONFIG")}}
         self.all_rows = rf"Apps · {stage.size.apps} apps(?s:.*)api (● live|▲)"
         # All are counted, and a row has its shard, its sync and its health.
-        self.all_owned = rf"Apps · {stage.size.apps} apps(?s:.*)svc-\d+ .* \d+ +\D.*(Synced|OutOfSync) .*{HEALTHS}"
+        self.all_owned = rf"Apps · {stage.size.apps} apps(?s:.*){OWNED_ROW}"
 
     def open(self, pane="4", *options):
         screen = Screen([self.argotop, "--read-only", *options], self.env)
@@ -229,7 +229,8 @@ def best_peer(setup, name, measure, runs=RUNS):
 
 def dashboard_figures(setup):
     with setup.open() as screen:
-        figures = {"owned": screen.seconds_until(setup.all_owned), "whole": screen.seconds_until(setup.all_rows)}
+        figures = {"owned": screen.seconds_until(setup.all_owned),
+                   "whole": screen.seconds_until(setup.all_rows)}
         wait_for_cache(screen)
         # Long enough for a second round of scrapes, and for the reports that follow it.
         screen.record(max(0, screen.started + (20 if setup.is_full else 2) - time.monotonic()))
@@ -285,7 +286,8 @@ def targets(setup):
         times = [seconds for pane in PANES
                  for of_a_kind in pane_times(screen, pane, 30 if setup.is_full else 10).values()
                  for seconds in of_a_kind]
-    yield row(f"Key to paint p99, over all panes ({len(times)} keys)", "time", percentile(times, 99), KEY_LIMIT)
+    yield row(f"Key to paint p99, over all panes ({len(times)} keys)", "time", percentile(times, 99),
+              KEY_LIMIT)
 
 
 def lists_served():
@@ -413,7 +415,8 @@ def extreme(name, panes, command):
 
 
 PARTS = {part.__name__: (part, stage) for part, stage in (
-    (targets, "lab"), (start, "lab"), (keys, "lab"), (commands, "lab"), (burden, "lab"), (updates, "generator"),
-    (huge, "huge"), (small, "small"), (documents, "small"), (simulation, "wide"), (shards, "shards"),
+    (targets, "lab"), (start, "lab"), (keys, "lab"), (commands, "lab"), (burden, "lab"),
+    (updates, "generator"), (huge, "huge"), (small, "small"), (documents, "small"), (simulation, "wide"),
+    (shards, "shards"),
     extreme("hpas", "67", "doctor"), extreme("values", "14", "doctor"), extreme("million", "5", "cache"),
     extreme("alike", "147", "doctor"), extreme("unalike", "147", "doctor"), extreme("logs", "8", "costs"))}

@@ -16,8 +16,8 @@ from .report import progress
 
 STATE = Path(os.environ.get("BENCH_STATE", "/var/tmp/argotop-bench")).resolve()
 FULL_SIZE, CONTROLLERS = 10000, 10
-NAMES = ("lab", "generator", "huge", "small", "wide", "shards", "hpas", "values", "million", "alike", "unalike",
-         "logs")
+NAMES = ("lab", "generator", "huge", "small", "wide", "shards", "hpas", "values", "million", "alike",
+         "unalike", "logs")
 
 
 class Size(NamedTuple):
