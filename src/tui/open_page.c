@@ -205,7 +205,7 @@ bool frame_is_hidden(const OpenPage *page, const Frame *frame)
         return !frame->charts->len;
     if (!frame->panel->optional)
         return false;
-    if (frame->doc)
+    if (!frame->panel->table)
         return !frame->doc->lines->len;
     const Span notice = source_notice(open_page_view(page), frame->panel->table->sources);
     return !frame->listing->all->len && (!notice.text || notice.role == ROLE_DIM);
