@@ -30,12 +30,19 @@ static Cell cluster_owners(const View *view, const void *row)
                        view->fleet->observed && view->fleet->has_all_apps);
 }
 
+// A fault of ownership comes first.
+static bool reads_failing(const Cluster *cluster)
+{
+    return cluster->state > OWNERSHIP_SHARED && cluster->state < OWNERSHIP_SKIPPED &&
+           cluster_is_failing(cluster);
+}
+
 static Cell cluster_state(const View *view, const void *row)
 {
     if (view->width && cluster_is_moving(view->fleet, row))
         return text_cell("moving", ROLE_ACCENT);
     const Ownership state = ((const Cluster *)row)->state;
-    if (state > OWNERSHIP_SHARED && state < OWNERSHIP_SKIPPED && cluster_is_failing(row))
+    if (reads_failing(row))
         return text_cell("failing", ROLE_BAD);
     return text_cell(ownership_name(state), ownership_role(state));
 }
@@ -126,12 +133,16 @@ void cluster_row_apps(const View *view UNUSED, const void *row, GPtrArray *apps)
 
 static const char *clusters_caption(const View *view, const GPtrArray *rows)
 {
-    int moving = 0, states[OWNERSHIP_COUNT] = {0};
+    int moving = 0, failing = 0, states[OWNERSHIP_COUNT] = {0};
     EACH (const Cluster, cluster, rows)
-        ++*(view->width && cluster_is_moving(view->fleet, cluster) ? &moving : &states[cluster->state]);
+        ++*(view->width && cluster_is_moving(view->fleet, cluster) ? &moving
+            : reads_failing(cluster)                               ? &failing
+                                                                   : &states[cluster->state]);
     GPtrArray *counts = arena_list(view->arena);
     if (moving)
         g_ptr_array_add(counts, arena_printf(view->arena, "%d moving", moving));
+    if (failing)
+        g_ptr_array_add(counts, arena_printf(view->arena, "%d failing", failing));
     for (Ownership state = 0; state < OWNERSHIP_COUNT; state++)
         if (states[state])
             g_ptr_array_add(counts, arena_printf(view->arena, "%d %s", states[state], ownership_name(state)));
