@@ -101,6 +101,8 @@ static void read_conditions(App *app, const cJSON *status)
         app->sync_error |= text_is(type, "SyncError");
         if (!app->shared && text_is(type, "SharedResourceWarning"))
             app->shared = json_keep(arena, condition, "message");
+        if (!app->excluded && text_is(type, "ExcludedResourceWarning"))
+            app->excluded = json_keep(arena, condition, "message");
     }
     app->error = error_keep(arena, text_or(json_text(gravest, "message"), json_text(gravest, "type")));
     app->error_since = json_time(gravest, "lastTransitionTime");

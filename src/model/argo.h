@@ -31,6 +31,7 @@ typedef struct {
     const char *phase, *operation_message; // of the running or last operation
     const char *failure;                   // why the last attempt of a sync that is retrying failed
     const char *shared;                    // its SharedResourceWarning
+    const char *excluded;                  // its first ExcludedResourceWarning
     const char *unhealthy;                 // a resource and its message, where the status has them
 
     const ResourceRef *workloads; // what an HPA of this cluster could scale

@@ -171,6 +171,7 @@ static void a_deletion_names_its_finalizer(void **state UNUSED)
     json_at(resources->child, "liveState")->valuestring = arena_strdup(
         scratch, "{\"metadata\":{\"deletionTimestamp\":\"t\",\"finalizers\":[\"example.com/gone\"]}}");
     put_follow_up(KIND_FINALIZER, "argocd/a1", sizeof(Culprit), decode_finalizer, resources);
+    set_condition("a1", "DeletionError", "failed to get cluster info");
     assert_evidence("deletion-stuck", "after 4m: ConfigMap shop/x waits for the finalizer example.com/gone");
 }
 
@@ -237,10 +238,77 @@ static void a_refused_spec_blames_the_project_and_no_controller(void **state UNU
     assert_has(finding("apps-broken")->command, "edit appproject default");
 }
 
+static void the_same_words_are_one_finding_in_any_namespace(void **state UNUSED)
+{
+    patch(KIND_APP, "a1", "{'spec':{'destination':{'namespace':'default'}}}");
+    for (size_t i = 0; i < G_N_ELEMENTS(APPS); i++)
+        set_condition(APPS[i], "InvalidSpecError", "application repo r is not permitted in project default");
+    assert_stories("apps-broken");
+    assert_evidence("apps-broken", "all 8 apps");
+}
+
+static void fail_to_list(const char *complaint)
+{
+    const char *message =
+        arena_printf(scratch,
+                     "Failed to load live state: failed to get cluster info for a: error synchronizing cache "
+                     "state : failed to sync cluster a: failed to load initial state of resource %s",
+                     complaint);
+    for (size_t i = 0; i < 2; i++) {
+        patch(KIND_APP, APPS[i], "{'status':{'sync':{'status':'Unknown'}}}");
+        set_condition(APPS[i], "ComparisonError", message);
+    }
+}
+
+static void a_kind_that_cannot_be_listed_is_no_lost_connection(void **state UNUSED)
+{
+    fail_to_list("Pod: failed to list resources: pods is forbidden: User weak cannot list resource pods");
+    assert_stories("cluster-unreachable");
+    assert_evidence("cluster-unreachable",
+                    "a answers, but Argo CD failed to load initial state of resource Pod");
+    assert_has(finding("cluster-unreachable")->fix, "respectRBAC");
+    fail_to_list("Bucket.conv.lab.test: failed to list resources: conversion webhook for conv.lab.test/v1, "
+                 "Kind=Bucket failed");
+    assert_has(finding("cluster-unreachable")->fix, "resource.exclusions");
+}
+
+static void an_excluded_resource_is_a_finding_though_the_app_is_green(void **state UNUSED)
+{
+    assert_verdict("resource-excluded", "passed");
+    set_condition("a1", "ExcludedResourceWarning", "Resource /Endpoints db is excluded in the settings");
+    assert_verdict("resource-excluded", "warning");
+    assert_evidence("resource-excluded", "a1 does not get all that Git has: Resource /Endpoints db");
+}
+
+static void a_retry_is_terminated_only_after_a_refresh(void **state UNUSED)
+{
+    run_sync("a1", 2,
+             "one or more objects failed to apply, reason: spec.replicas: Invalid value: -1. Retrying "
+             "attempt #2 at 2:57PM.");
+    assert_has(finding("sync-failing")->command, "refresh a1 --yes && ");
+    assert_has(finding("sync-failing")->command, "terminate a1 --yes");
+}
+
+static void a_failure_without_a_reason_leads_to_the_page(void **state UNUSED)
+{
+    run_sync("a1", 2, "one or more synchronization tasks are not valid. Retrying attempt #2 at 3:31PM.");
+    assert_has(finding("sync-failing")->command, " app a1");
+}
+
+static void a_sync_that_waits_is_not_called_rejected(void **state UNUSED)
+{
+    run_sync("a1", 3, "waiting for completion of hook batch/Job/migrate");
+    assert_has(finding("sync-failing")->fix, "Repair what it waits for");
+    run_sync("b1", 0, "waiting for deletion of hook /ConfigMap/pre");
+    pass(4 * MINUTE);
+    assert_has(finding("operation-stuck")->fix, "finalizer");
+}
+
 static void a_key_that_does_not_parse_takes_the_mute_apps_over(void **state UNUSED)
 {
     patch(KIND_APP, "a1", "{'status':{'sync':{'status':'Unknown'}}}");
     assert_stories("apps-broken");
+    assert_has(finding("apps-broken")->command, "refresh a1 --yes || ");
     patch(KIND_CONFIGMAP, "argocd-cm",
           "{'data':{'resource.exclusions':'- apiGroups:\\n    - lab.test\\n    kinds: []'}}");
     assert_stories("config-invalid");
@@ -320,6 +388,12 @@ int main(void)
         TEST(a_whole_cluster_is_critical),
         TEST(everything_broken_in_different_words_is_one_finding),
         TEST(a_refused_spec_blames_the_project_and_no_controller),
+        TEST(the_same_words_are_one_finding_in_any_namespace),
+        TEST(a_kind_that_cannot_be_listed_is_no_lost_connection),
+        TEST(an_excluded_resource_is_a_finding_though_the_app_is_green),
+        TEST(a_retry_is_terminated_only_after_a_refresh),
+        TEST(a_failure_without_a_reason_leads_to_the_page),
+        TEST(a_sync_that_waits_is_not_called_rejected),
         TEST(a_key_that_does_not_parse_takes_the_mute_apps_over),
         TEST(a_cluster_secret_is_decoded_as_go_does),
         TEST(a_period_that_the_pods_have_not_loaded_does_not_count),

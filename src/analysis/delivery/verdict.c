@@ -89,9 +89,10 @@ static Verdict judge_deleting(const Delivery *delivery, const FleetApp *row)
     if (!app->deleting)
         return NO_VERDICT;
     const Culprit *holder = snapshot_get(delivery->snapshot, KIND_FINALIZER, app->record.key);
-    const char *reason = app->error               ? error_essence(app->error)
-                         : holder && holder->text ? holder->text
-                                                  : "being deleted";
+    // A DeletionError stays after its cause has gone.
+    const char *reason = holder && holder->text ? holder->text
+                         : app->error           ? error_essence(app->error)
+                                                : "being deleted";
     return troubled(delivery, APP_DELETING,
                     delivery->now - app->deleted_at > PATIENCE ? TROUBLE_DELETION : TROUBLE_NONE,
                     app->deleted_at, "", reason);

@@ -50,6 +50,29 @@ void check_config(Exam *exam)
     finding->explains_all = true;
 }
 
+static bool lacks_a_resource(const Exam *exam UNUSED, const FleetApp *app)
+{
+    return app->app->excluded && app->state != OWNERSHIP_SKIPPED;
+}
+
+// Argo CD neither applies nor compares such a resource, so the app is Synced and Healthy without it.
+void check_excluded(Exam *exam)
+{
+    GPtrArray *apps = exam_apps(exam, lacks_a_resource);
+    if (!apps->len)
+        return;
+    const FleetApp *first = apps->pdata[0];
+    Finding *finding =
+        exam_report(exam, SEVERITY_WARNING, "argocd-cm", "%s %s not get all that Git has%s%s: %s",
+                    exam_who(exam, apps), apps->len == 1 ? "does" : "do", apps->len == 1 ? "" : "; in ",
+                    apps->len == 1 ? "" : exam_app_title(exam, first), first->app->excluded);
+    finding->apps = apps;
+    finding->fix =
+        "Take the kind out of resource.exclusions, or add it to resource.inclusions, and refresh the apps. "
+        "If nothing needs the resource, remove it from Git.";
+    finding->command = kubectl(exam, "edit configmap", "argocd-cm");
+}
+
 void check_cluster_secrets(Exam *exam)
 {
     EACH (const ClusterSecret, secret, snapshot_list(exam->snapshot, KIND_CLUSTER)) {

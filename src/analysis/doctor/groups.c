@@ -133,12 +133,16 @@ static TroubleGroup *new_group(Arena *arena, Trouble trouble, const char *id)
 static void group_by_cause(Grouping *grouping)
 {
     g_autoptr(GHashTable) by_cause = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_words = g_hash_table_new(g_str_hash, g_str_equal);
     EACH (FleetApp, app, grouping->fleet->apps) {
         const Trouble trouble = app->verdict.trouble;
         if (trouble <= TROUBLE_CONTROLLER)
             continue;
         const uint32_t cause = cause_of(app) * TROUBLE_COUNT + trouble;
         TroubleGroup *group = g_hash_table_lookup(by_cause, GUINT_TO_POINTER(cause));
+        // The same words are one cause, even where one of them happens to be the app's own namespace.
+        const char *words = trouble == TROUBLE_COMPARISON ? verdict_words(&app->verdict) : NULL;
+        group = group || !words ? group : g_hash_table_lookup(by_words, words);
         if (!group) {
             group = new_group(grouping->arena, trouble, arena_printf(grouping->arena, "%08x", cause));
             group->reasons = 1;
@@ -146,6 +150,8 @@ static void group_by_cause(Grouping *grouping)
             g_hash_table_insert(by_cause, GUINT_TO_POINTER(cause), group);
             g_ptr_array_add(grouping->groups, group);
         }
+        if (words)
+            g_hash_table_insert(by_words, (char *)words, group);
         g_ptr_array_add(group->apps, app);
     }
 }

@@ -8,6 +8,11 @@ static const char *hard_refresh(const Exam *exam, const GPtrArray *apps)
     return exam_command(exam, "refresh", apps, " --hard --yes");
 }
 
+static const char *refresh(const Exam *exam, const GPtrArray *apps)
+{
+    return exam_command(exam, "refresh", apps, " --yes");
+}
+
 static const char *sync_again(const Exam *exam, const GPtrArray *apps)
 {
     return exam_command(exam, "sync", apps, " --yes");
@@ -16,6 +21,12 @@ static const char *sync_again(const Exam *exam, const GPtrArray *apps)
 static const char *terminate(const Exam *exam, const GPtrArray *apps)
 {
     return exam_command(exam, "terminate", apps, " --yes");
+}
+
+// Auto-sync begins again at once, with the commit that the app was last compared with.
+static const char *refresh_and_terminate(const Exam *exam, const GPtrArray *apps)
+{
+    return arena_printf(exam->arena, "%s && %s", refresh(exam, apps), terminate(exam, apps));
 }
 
 static const char *show_app(const Exam *exam, const GPtrArray *apps)
@@ -59,6 +70,13 @@ static const char *show_log(const Exam *exam, const GPtrArray *apps)
                : NULL;
 }
 
+// The status stays Unknown after the settings are mended, until the next comparison.
+static const char *refresh_or_show_log(const Exam *exam, const GPtrArray *apps)
+{
+    const char *first = refresh(exam, apps), *log = show_log(exam, apps);
+    return log ? arena_printf(exam->arena, "%s || %s", first, log) : first;
+}
+
 static const char *approve(const Exam *exam, const GPtrArray *apps)
 {
     GString *command = arena_string(exam->arena);
@@ -73,6 +91,11 @@ static const char *approve(const Exam *exam, const GPtrArray *apps)
 }
 
 #define REPLAYED "Manifest generation error (cached)"
+// A verdict keeps these words only when no reason follows them.
+#define NO_REASON "one or more synchronization tasks|one or more objects failed"
+#define AWAITED_FIX                                                                                          \
+    "Repair what it waits for. If that takes a commit, push it, refresh the app, and only then "             \
+    "terminate the sync: auto-sync begins again at once, with the newest commit that it has seen."
 #define CLUSTER_FAULTS "cluster-unowned shard-down cluster-unreachable"
 
 static const Remedy REMEDIES[] = {
@@ -80,9 +103,10 @@ static const Remedy REMEDIES[] = {
      .signs = "with no condition|\"argocd-cm\" not found",
      .rule = "apps-broken",
      .causes = "config-invalid",
-     .fix =
-         "The controller cannot load its settings. Its log says which; correct that, then refresh the apps.",
-     .command = show_log},
+     .fix = "The controller could not load its settings. If they have been corrected since, a refresh is "
+            "enough; "
+            "if not, its log says which.",
+     .command = refresh_or_show_log},
     {.trouble = TROUBLE_COMPARISON,
      .signs = "WRONGPASS|NOAUTH",
      .rule = "apps-broken",
@@ -97,15 +121,18 @@ static const Remedy REMEDIES[] = {
      .signs = "is not permitted in project|allowed destinations|is not permitted to use project",
      .rule = "apps-broken",
      .fix = "Allow that in the project (sourceRepos, destinations or sourceNamespaces), or correct the apps. "
-            "A refresh does not help until then.",
+            "Only then does a refresh help.",
      .command = edit_project},
     {.trouble = TROUBLE_COMPARISON,
      .signs = "referencing project",
      .rule = "apps-broken",
      .fix = "Create that AppProject, or correct spec.project."},
     {.trouble = TROUBLE_COMPARISON,
-     .signs = "unable to find destination|application destination|getting cluster|no clusters with this "
-              "name|clusters with the same name",
+     .signs = "clusters with the same name",
+     .rule = "apps-broken",
+     .fix = "Delete the cluster Secret that is left over, or give it another name; then refresh the apps."},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "unable to find destination|application destination|getting cluster|no clusters with this name",
      .rule = "apps-broken",
      .causes = "cluster-secret-invalid",
      .fix = "Give spec.destination the server or the name of exactly one registered cluster, or register the "
@@ -157,15 +184,34 @@ static const Remedy REMEDIES[] = {
      .command = show_app},
 
     {.trouble = TROUBLE_SYNC,
+     .signs = ": waiting for ",
+     .rule = "sync-failing",
+     .fix = "An earlier attempt failed, and this one waits. " AWAITED_FIX,
+     .command = terminate_unless_automated},
+    {.trouble = TROUBLE_SYNC,
+     .signs = NO_REASON,
+     .rule = "sync-failing",
+     .fix =
+         "The app's page names each resource that failed, and why. Correct that; after a push, refresh the "
+         "app and terminate a sync that still retries.",
+     .command = show_app},
+    {.trouble = TROUBLE_SYNC,
      .signs = "Retrying|attempt ",
      .rule = "sync-failing",
-     .fix = "Correct what is rejected. A sync that retries keeps its commit, so after a push terminate it, "
-            "and the new commit is tried.",
-     .command = terminate},
+     .fix = "Correct what is rejected. A sync that retries keeps its commit, so after a push refresh "
+            "the app and terminate the sync, and the new commit is tried.",
+     .command = refresh_and_terminate},
     {.trouble = TROUBLE_SYNC,
      .rule = "sync-failing",
      .fix = "Correct the error, then sync again.",
      .command = sync_again},
+    {.trouble = TROUBLE_GIVEN_UP,
+     .signs = NO_REASON,
+     .rule = "autosync-given-up",
+     .fix =
+         "The app's page names each resource that failed, and why. Push a correction, or correct the cluster "
+         "and sync by hand.",
+     .command = show_app},
     {.trouble = TROUBLE_GIVEN_UP,
      .rule = "autosync-given-up",
      .fix = "Push a correction, and auto-sync tries that. If the cause was not in Git, correct it and sync "
@@ -195,6 +241,14 @@ static const Remedy REMEDIES[] = {
      .fix = "The Application is near etcd's limit for one object, so its status cannot be written. Shrink it "
             "(inline values, revisionHistoryLimit) or split it. Terminating does not help."},
     {.trouble = TROUBLE_STUCK,
+     .signs = "waiting for deletion of",
+     .rule = "operation-stuck",
+     .causes = CLUSTER_FAULTS,
+     .fix = "A finalizer holds that resource. Bring back its operator, or remove the finalizer from the "
+            "resource. "
+            "Terminating does not help: the next sync waits for it too.",
+     .command = show_app},
+    {.trouble = TROUBLE_STUCK,
      .signs = "reports nothing|terminating",
      .rule = "operation-stuck",
      .causes = CLUSTER_FAULTS " component-down worker-wedged",
@@ -203,8 +257,7 @@ static const Remedy REMEDIES[] = {
     {.trouble = TROUBLE_STUCK,
      .rule = "operation-stuck",
      .causes = CLUSTER_FAULTS,
-     .fix = "Repair what it waits for. If that takes a commit, push it first and then terminate the sync: "
-            "auto-sync begins again at once, and would wait at the same place.",
+     .fix = AWAITED_FIX,
      .command = terminate_unless_automated},
     {.trouble = TROUBLE_DELETION,
      .signs = "waits for the finalizer",

@@ -166,6 +166,21 @@ static void report_refusal(Exam *exam, const Cluster *cluster)
                : NULL;
 }
 
+#define UNLISTABLE "failed to load initial state of resource"
+
+// One kind that cannot be listed stops the cluster's whole cache.
+static void report_unlistable(Exam *exam, const Cluster *cluster, const char *complaint)
+{
+    Finding *finding = exam_report(exam, SEVERITY_CRITICAL, cluster->name, "%s answers, but Argo CD %s",
+                                   cluster->name, complaint);
+    finding->apps = exam_apps_of_cluster(exam, cluster);
+    finding->fix = text_has(complaint, "is forbidden")
+                       ? "Let that user list and watch the kind; if no app has such resources, "
+                         "resource.respectRBAC in argocd-cm does too. Then refresh the apps."
+                       : "Repair that webhook; if no app has such resources, resource.exclusions in "
+                         "argocd-cm does too. Then refresh the apps.";
+}
+
 void check_cluster_unreachable(Exam *exam)
 {
     EACH (const Cluster, cluster, exam->fleet->clusters) {
@@ -180,6 +195,11 @@ void check_cluster_unreachable(Exam *exam)
         if (text_has(message, "asked for the client to provide credentials") ||
             text_has(message, "Unauthorized")) {
             report_refusal(exam, cluster);
+            continue;
+        }
+        if (text_has(message, UNLISTABLE) &&
+            (text_has(message, "is forbidden") || text_has(message, "webhook"))) {
+            report_unlistable(exam, cluster, strstr(message, UNLISTABLE));
             continue;
         }
         if (!metrics || !(metrics->connected == 0 || metrics->cache_age < 0))
