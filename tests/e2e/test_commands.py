@@ -74,7 +74,7 @@ def test_with_no_cluster_the_message_says_what_was_tried(run):
     ("sync:OutOfSync", [3, 7, 11]), ("outofsync !0007", [3, 11]), ("/app-000[12]$/", [1, 2]),
     ("cluster:in-cluster", [0, 5, 10]), ("label:team=web", [1]), ("label:team", [1, 2]),
     ("shard:0 0005", [5]),
-    ("project:other", []), ("reconciled:>1h", [4]),
+    ("project:other", []), ("reconciled:>1h", [4]), ("reconciled:>400d", []),
 ])
 def test_filters(run, argocd, cluster, terms, numbers):
     cluster.patch("applications", "app-0001", {"metadata": {"labels": {"team": "web"}}})

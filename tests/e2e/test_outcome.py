@@ -1,8 +1,10 @@
 """The doctor and the top line on a fleet in which much is wrong at once."""
+import base64
 import itertools
 
 from support.dashboard import report, show
-from support.kubernetes import timestamp
+from support.kubernetes import running_pod_status, timestamp
+from support.manifests import REPO_SERVER
 from support.sound import make_sound
 
 WORDS = ["".join(letters) for letters in itertools.product("bcdfg", "aeiou", "lmnrs")]
@@ -65,3 +67,14 @@ def test_an_app_that_nobody_watches_is_named(run, cluster, argocd, redis):
     report(run, "doctor")
     argocd.add_app("stray", patch={"metadata": {"namespace": "team-a"}, "status": None})
     assert "team-a/stray" in report(run, "doctor", status=1)["findings"][0]["evidence"]
+
+
+def test_a_rotated_password_shows_once_a_client_has_restarted(argotop, terminal, cluster, argocd, redis):
+    make_sound(cluster, redis)
+    screen = terminal([argotop], size=(160, 40))
+    screen.wait_for("● 9 of 12 apps")
+    cluster.patch("secrets", "argocd-redis", {"data": {"auth": base64.b64encode(b"rotated").decode()},
+                                              "metadata": {"managedFields": [{"time": timestamp()}]}})
+    pod = cluster.get("pods", argocd.pods[REPO_SERVER][0])
+    cluster.put({**pod, "status": running_pod_status(pod, pod["status"]["podIP"], timestamp())})
+    screen.wait_for("Redis still has the old password")

@@ -69,6 +69,10 @@ static bool awaits_its_shard(const Fleet *fleet, const Controller *controller)
 
 bool fleet_is_rolling(const Fleet *fleet)
 {
+    // A pod that crashes, or is bound to, will not be ready in a moment.
+    const KeyValues *config = snapshot_get_named(fleet->snapshot, KIND_CONFIGMAP, "argocd-cm");
+    if (config && (config->flaw || !config->part_of_argocd))
+        return false;
     EACH (const Controller, controller, fleet->controllers)
         if (pod_is_crashing(controller->pod))
             return false;

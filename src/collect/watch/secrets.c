@@ -14,7 +14,7 @@ struct Secrets {
     char *name; // of the one being read
     bool optional;
     uint64_t expired;     // a Secret that is no newer than this serial is read again
-    double newest_pod_at; // when the newest controller had started, as of this round
+    double newest_pod_at; // when the newest pod of Argo CD had started, as of this round
     SourceState state;    // of this round
     char *error;
     double retry_at;
@@ -112,17 +112,17 @@ void secrets_update(Secrets *secrets)
     controller_settings(&lookup);
     double newest_pod_at = secrets->newest_pod_at;
     EACH (const Pod, pod, model_list(model, KIND_POD)) {
+        newest_pod_at = fmax(newest_pod_at, pod->component ? pod->started_at : NAN);
         if (pod->component != COMPONENT_CONTROLLER)
             continue;
         lookup.container = &pod->container;
         controller_settings(&lookup);
-        newest_pod_at = fmax(newest_pod_at, pod->started_at);
     }
-    // A pod that starts reads them afresh, and so must we.
+    // A pod that starts reads them afresh, Redis' password too, and so must we.
     const bool restarted = newest_pod_at > secrets->newest_pod_at;
     secrets->newest_pod_at = newest_pod_at;
-    if (lookup.secrets->len &&
-        (restarted || (secrets->error && connection_due(secrets->connection, secrets->retry_at))))
+    if (restarted ||
+        (lookup.secrets->len && secrets->error && connection_due(secrets->connection, secrets->retry_at)))
         secrets_expire(secrets);
     secrets_read(secrets, lookup.secrets);
 }

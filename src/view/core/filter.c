@@ -48,7 +48,11 @@ static void parse_comparison(Term *term, const char *value)
 {
     const char *operand = value + (*value && strchr("<>=", *value));
     const Format format = term->column->format;
-    const double duration = format == AS_SECONDS || format == AS_AGE ? parse_duration(operand) : NAN;
+    // Ages are shown in days too, which Go's durations lack.
+    const size_t digits = strspn(operand, G_CSET_DIGITS);
+    const double duration = format != AS_SECONDS && format != AS_AGE   ? NAN
+                            : digits && text_is(operand + digits, "d") ? g_ascii_strtod(operand, NULL) * DAY
+                                                                       : parse_duration(operand);
     term->number =
         isnan(duration) ? parse_quantity_milli(operand) / (format == AS_PERCENT ? 100000 : 1000) : duration;
     if (!isnan(term->number))
