@@ -189,6 +189,16 @@ static void read_operation(App *app, const cJSON *state)
                                                         : app->tried_revision;
 }
 
+// It sets no condition, and the app stays Synced to the last commit that was hydrated.
+static void read_hydration(App *app, const cJSON *operation)
+{
+    app->hydration_error = !app->error && text_is(json_text(operation, "phase"), "Failed");
+    if (app->hydration_error) {
+        app->error = text_or(error_keep(app->record.arena, json_text(operation, "message")), "no message");
+        app->error_since = json_time(operation, "finishedAt");
+    }
+}
+
 static void read_status(App *app, const cJSON *status)
 {
     Arena *arena = app->record.arena;
@@ -198,6 +208,7 @@ static void read_status(App *app, const cJSON *status)
     app->reconciled_at = json_time(status, "reconciledAt");
     read_operation(app, json_at(status, "operationState"));
     read_conditions(app, status);
+    read_hydration(app, json_at(status, "sourceHydrator.currentOperation"));
     read_resources(app, status);
 }
 
@@ -258,6 +269,7 @@ void *decode_app(const Decoding *decoding)
     app->created_at = fmax(0, json_time(object, "metadata.creationTimestamp"));
     app->deleting = json_has(object, "metadata.deletionTimestamp");
     app->deleted_at = json_time(object, "metadata.deletionTimestamp");
+    app->watches_paths = decode_annotation(object, "argocd.argoproj.io/manifest-generate-paths");
     app->skipped = text_is_true(decode_annotation(object, SKIP_ANNOTATION));
     app->refresh_requested = decode_annotation(object, REFRESH_ANNOTATION);
     app->operation_requested = json_has(object, "operation");

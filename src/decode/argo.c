@@ -100,6 +100,7 @@ void *decode_project(const Decoding *decoding)
         g_ptr_array_add(windows, window);
     }
     project->windows = windows;
+    project->edited_at = decode_edited_at(decoding->object);
     project->source_namespaces = decode_texts(arena, decoding->object, "spec.sourceNamespaces");
     project->labels = decode_pairs(arena, json_at(decoding->object, "metadata.labels"));
     return project;

@@ -124,3 +124,11 @@ const char *decode_blame(Arena *arena, const cJSON *resource, const char *messag
     return text_keep(arena, arena_printf(scratch, "%s%s%s", decode_resource_title(scratch, resource),
                                          text_is_empty(message) ? "" : ": ", text_or(message, "")));
 }
+
+double decode_edited_at(const cJSON *object)
+{
+    double time = json_time(object, "metadata.creationTimestamp");
+    JSON_EACH (manager, object, "metadata.managedFields")
+        time = fmax(time, json_time(manager, "time"));
+    return time;
+}

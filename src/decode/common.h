@@ -10,6 +10,8 @@ void *decode_record(size_t size, size_t extra, const cJSON *object);
 
 const char *decode_label(const cJSON *object, const char *name);
 const char *decode_annotation(const cJSON *object, const char *name);
+// When anyone last changed the object.
+double decode_edited_at(const cJSON *object);
 // A map of texts as "key=value,key=value". It is for matching, so it is not redacted.
 const char *decode_pairs(Arena *arena, const cJSON *map);
 const GPtrArray *decode_texts(Arena *arena, const cJSON *node, const char *path);

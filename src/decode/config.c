@@ -35,9 +35,7 @@ static void read_key_values(KeyValues *values, const cJSON *object,
         if (entry->string && cJSON_IsString(entry))
             g_hash_table_insert(values->data, arena_strdup(arena, entry->string),
                                 decode_value(arena, entry->valuestring));
-    values->edited_at = json_time(object, "metadata.creationTimestamp");
-    JSON_EACH (manager, object, "metadata.managedFields")
-        values->edited_at = fmax(values->edited_at, json_time(manager, "time"));
+    values->edited_at = decode_edited_at(object);
 }
 
 static const GPtrArray *read_edits(Arena *arena, const cJSON *object)

@@ -47,13 +47,14 @@ typedef struct {
     int prunable;         // those of them that have left Git
     uint32_t source_hash; // of the first source, as in the keys of manifest entries
     int retries, heal_attempts;
-    int heals;    // how often we saw it heal itself at this revision
-    bool outline; // only its name, sync, health, revision and project are known
-    bool early;   // it was read before the list, which may turn out not to have it
+    int heals;          // how often we saw it heal itself at this revision
+    bool outline;       // only its name, sync, health, revision and project are known
+    bool early;         // it was read before the list, which may turn out not to have it
+    bool watches_paths; // it has manifest-generate-paths
     bool automated, self_heal, prunes, respects_ignores, has_autoscaler;
     bool skipped, deleting, refresh_requested, operation_requested;
     bool dry_run, healing; // of the running or last operation
-    bool comparison_error, spec_error, sync_error;
+    bool comparison_error, spec_error, sync_error, hydration_error;
 } App;
 
 // A cluster Secret, less its credentials.
@@ -77,6 +78,7 @@ typedef struct {
     const char *labels;
     const GPtrArray *windows;
     const GPtrArray *source_namespaces; // patterns
+    double edited_at;
 } Project;
 
 // The value of `key` in "key=value,key=value", and its size; NULL if it has none.

@@ -171,7 +171,7 @@ static void an_hpa_of_argo_cd_may_be_blocked_for_ten_minutes(void **state UNUSED
     set_condition("repo", "ScalingLimited", "True", "TooManyReplicas", 9 * MINUTE);
     assert_verdict("autoscaling-blocked", "warning?");
     set_condition("repo", "ScalingActive", "False", "FailedGetResourceMetric", 11 * MINUTE);
-    assert_verdict("autoscaling-blocked", "warning");
+    assert_verdict("autoscaling-blocked", "info");
 }
 
 static void a_pod_of_argo_cd_may_be_unschedulable_for_five_minutes(void **state UNUSED)

@@ -366,6 +366,79 @@ static void a_set_in_error_and_a_stray_app_are_named(void **state UNUSED)
     assert_verdict("app-unwatched", "warning");
 }
 
+static void a_hold_does_not_hide_a_bad_release(void **state UNUSED)
+{
+    for (size_t i = 0; i < 2; i++) {
+        turn_degraded(APPS[i], MINUTE);
+        patch(KIND_APP, APPS[i],
+              "{" AUTOMATED ",'status':{'sync':{'status':'OutOfSync'},'resources':[{'status':'OutOfSync','"
+              "requiresPruning':true}]}}");
+    }
+    assert_said("a1",
+                "!held: 1 resource left Git, and auto-sync does not prune; degraded: a resource is Degraded");
+    assert_stories("release-degraded");
+}
+
+static void many_degraded_apps_need_no_commit_in_common(void **state UNUSED)
+{
+    for (size_t i = 0; i < 5; i++) {
+        assert_stories("");
+        turn_degraded(APPS[i], MINUTE);
+        patch(KIND_APP, APPS[i], "{'status':{'operationState':{'syncResult':{'revision':'%zu'}}}}", i);
+    }
+    assert_evidence("release-degraded", "5 apps are degraded; in ");
+}
+
+static void set_window(const char *schedule, double edited_ago)
+{
+    patch(
+        KIND_PROJECT, "default",
+        "{'metadata':{'managedFields':[{'time':'%s'}]},'spec':{'syncWindows':[{'kind':'deny','schedule':'%s',"
+        "'duration':'1m','applications':['*']}]}}",
+        ago(edited_ago), schedule);
+}
+
+static void an_invalid_window_is_a_fault(void **state UNUSED)
+{
+    set_window("0 25 * * *", HOUR);
+    fall_behind("a1");
+    assert_has(finding("autosync-held")->command, "edit appproject default");
+}
+
+static void a_window_that_has_just_gone_leaves_auto_sync_due(void **state UNUSED)
+{
+    const int two_minutes_ago = (int)fmod(now / MINUTE - 2, 60);
+    fall_behind("a1");
+    set_window(arena_printf(scratch, "%d * * * *", two_minutes_ago), HOUR);
+    patch(KIND_APP, "a1", "{'status':{'reconciledAt':'%s'}}", ago(150));
+    assert_said("a1", "deploying: auto-sync is due");
+    set_window("0 0 30 2 *", 5);
+    assert_said("a1", "deploying: auto-sync is due");
+    patch(KIND_APP, "a1", "{'status':{'reconciledAt':'%s'}}", ago(0));
+    assert_verdict("autosync-held", "warning");
+}
+
+static void a_failed_hydration_is_broken(void **state UNUSED)
+{
+    patch(KIND_APP, "a1",
+          "{'status':{'sourceHydrator':{'currentOperation':{'phase':'Failed','message':'no push'}}}}");
+    assert_said("a1", "!broken: hydration failed: no push");
+}
+
+static void an_old_first_retry_or_termination_is_found_at_one_look(void **state UNUSED)
+{
+    drop(KIND_APP, "a1");
+    run_sync("a1", 1, "waiting for completion of hook batch/Job/migrate");
+    patch(KIND_APP, "a1", "{'status':{'reconciledAt':'%s'}}", ago(0));
+    assert_verdict("sync-failing", "warning");
+    drop(KIND_APP, "a1");
+    patch(KIND_APP, "a1",
+          "{'operation':{},'status':{'reconciledAt':'%s','operationState':{'phase':'Terminating','startedAt':"
+          "'%s'}}}",
+          ago(0), ago(DAY));
+    assert_verdict("operation-stuck", "warning");
+}
+
 #define TEST(test) cmocka_unit_test_setup_teardown(test, setup, model_teardown)
 
 int main(void)
@@ -398,6 +471,12 @@ int main(void)
         TEST(a_cluster_secret_is_decoded_as_go_does),
         TEST(a_period_that_the_pods_have_not_loaded_does_not_count),
         TEST(a_set_in_error_and_a_stray_app_are_named),
+        TEST(a_hold_does_not_hide_a_bad_release),
+        TEST(many_degraded_apps_need_no_commit_in_common),
+        TEST(an_invalid_window_is_a_fault),
+        TEST(a_window_that_has_just_gone_leaves_auto_sync_due),
+        TEST(a_failed_hydration_is_broken),
+        TEST(an_old_first_retry_or_termination_is_found_at_one_look),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

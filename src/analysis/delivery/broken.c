@@ -51,6 +51,9 @@ Verdict judge_broken(const Delivery *delivery, const FleetApp *row)
     if (app->comparison_error || app->spec_error)
         return troubled(delivery, APP_BROKEN, TROUBLE_COMPARISON, app->error_since,
                         name_commit(delivery, app), error_essence(app->error));
+    if (app->hydration_error)
+        return troubled(delivery, APP_BROKEN, TROUBLE_COMPARISON, app->error_since,
+                        "hydration failed: ", error_essence(app->error));
     if (!text_is(app->sync, "Unknown"))
         return NO_VERDICT;
     const char *logged = app_logged(delivery->snapshot, app);

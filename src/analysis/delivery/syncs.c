@@ -3,6 +3,8 @@
 
 // Self-heal backs off to five minutes at most.
 enum { HEALS_OF_A_LOOP = 3, LONGEST_BACKOFF = 6 * MINUTE };
+// The comparison that sees a sync's work follows within this time.
+enum { SETTLING_SECONDS = 10 };
 
 // "ConfigMap/settings is part of applications argocd/share-a and share-b". Only the app that has lost the
 // resource has the warning, and the next heal turns that round.
@@ -68,8 +70,9 @@ Verdict judge_failing(const Delivery *delivery, const FleetApp *row)
     if (phase_is_running(app->phase) && !app->operation_requested)
         return troubled(delivery, APP_FAILING, TROUBLE_LOST_OPERATION, since, "",
                         "the status shows a sync that no controller works on: .operation is gone");
+    const bool lasts = app->retries > 1 || delivery->now - fmax(since, app->operation_changed_at) > PATIENCE;
     if (text_is(app->phase, "Running") && app->retries)
-        return troubled(delivery, APP_FAILING, app->retries > 1 ? TROUBLE_SYNC : TROUBLE_NONE, since,
+        return troubled(delivery, APP_FAILING, lasts ? TROUBLE_SYNC : TROUBLE_NONE, since,
                         arena_printf(delivery->arena, "attempt %d: ", app->retries),
                         sync_essence(text_or(app->failure, text_or(app->operation_message, "no message"))));
     const Verdict failed =
@@ -96,11 +99,8 @@ Verdict judge_operation(const Delivery *delivery, const FleetApp *row)
     const double since = fmax(app->operation_started_at, app->operation_changed_at);
     if (!terminating && text_has(message, "waiting for pruning confirmation"))
         return troubled(delivery, APP_WAITING, TROUBLE_APPROVAL, since, "", message);
-    // Only the watch tells when it was told to stop.
-    const double waited =
-        delivery->now - (terminating ? fmax(since, delivery->snapshot->watching_since) : since);
     const char *logged = app_is_mute(app, delivery->now) ? app_logged(delivery->snapshot, app) : NULL;
-    const Trouble trouble = waited > PATIENCE || logged ? TROUBLE_STUCK : TROUBLE_NONE;
+    const Trouble trouble = delivery->now - since > PATIENCE || logged ? TROUBLE_STUCK : TROUBLE_NONE;
     const char *culprit =
         g_str_has_prefix(message, "waiting for healthy state") ? culprit_of(delivery, app) : NULL;
     if (logged)
@@ -130,18 +130,21 @@ Verdict judge_held(const Delivery *delivery, const FleetApp *row)
         return calm(APP_HELD, since,
                     arena_printf(delivery->arena, "%s left Git, and auto-sync does not prune",
                                  text_count(delivery->arena, app->prunable, "resource")));
-    // A comparison starts an auto-sync at once, but only a later one sees the last sync's work.
-    if (!(delivery->now - app->reconciled_at > MINUTE) && !(delivery->now - since > PATIENCE) &&
-        (app->self_heal || !text_is(app->tried_revision, app->revision)))
-        return NO_VERDICT;
-    if (text_is(app->tried_revision, app->revision))
-        return delivery->now - app->operation_finished_at < (app->self_heal ? LONGEST_BACKOFF : 10)
+    // With manifest-generate-paths, a commit that touches none of them is no new revision.
+    const bool tried = text_is(app->tried_revision, app->revision) ||
+                       (app->watches_paths && text_is(app->phase, "Succeeded"));
+    if (tried && !app->self_heal)
+        return delivery->now - app->operation_finished_at < SETTLING_SECONDS
                    ? NO_VERDICT
-                   : calm(APP_HELD, since,
-                          app->self_heal ? "it has drifted, and self-heal has not begun"
-                                         : "it has drifted, and self-heal is off");
-    return troubled(delivery, APP_HELD, hold.unreadable ? TROUBLE_NONE : TROUBLE_HELD, since, "",
-                    hold.unreadable
-                        ? arena_printf(delivery->arena, "auto-sync has not begun, and %s", hold.reason)
-                        : "auto-sync has not begun, and Argo CD gives no reason");
+                   : calm(APP_HELD, since, "it has drifted, and self-heal is off");
+    // A comparison starts an auto-sync at once. One that did not is telling only if nothing stood in its way.
+    const double free_at =
+        fmax(hold.since, app->operation_finished_at + (tried ? (int)HEAL_WINDOW : SETTLING_SECONDS));
+    if (app->reconciled_at <= free_at || isnan(app->reconciled_at))
+        return NO_VERDICT;
+    const char *what = tried ? "self-heal" : "auto-sync";
+    return troubled(delivery, APP_HELD, hold.unreadable && !hold.invalid ? TROUBLE_NONE : TROUBLE_HELD, since,
+                    "",
+                    arena_printf(delivery->arena, "%s has not begun, and %s", what,
+                                 text_or(hold.reason, "Argo CD gives no reason")));
 }

@@ -152,6 +152,15 @@ static Verdict judge_manual(const Delivery *delivery, const FleetApp *row)
                                              : NO_VERDICT;
 }
 
+// A hold that is by design must not hide that what runs is unhealthy.
+static Verdict add_ill_health(const Delivery *delivery, const FleetApp *row, Verdict held)
+{
+    const Verdict ill = judge_degraded(delivery, row);
+    return ill.reason ? troubled(delivery, APP_HELD, TROUBLE_HEALTH, held.since,
+                                 arena_printf(delivery->arena, "%s; degraded: ", held.reason), ill.reason)
+                      : held;
+}
+
 static Verdict judge(const Delivery *delivery, const FleetApp *row)
 {
     static Step *const STEPS[] = {judge_frozen,   judge_deleting,  judge_broken,
@@ -163,7 +172,8 @@ static Verdict judge(const Delivery *delivery, const FleetApp *row)
     for (size_t i = 0; i < G_N_ELEMENTS(STEPS); i++) {
         const Verdict verdict = STEPS[i](delivery, row);
         if (verdict.reason)
-            return verdict;
+            return verdict.state == APP_HELD && !verdict.trouble ? add_ill_health(delivery, row, verdict)
+                                                                 : verdict;
     }
     if (text_is(app->sync, "Synced") && text_is(app->health, "Healthy"))
         return calm(APP_OK,

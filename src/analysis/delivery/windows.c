@@ -23,7 +23,7 @@ typedef struct {
     const SyncWindow *spec;
     const char *project;
     bool readable, active, denies;
-    double opened_at;
+    double changed_at; // when it last opened or closed; NAN if not within the horizon
     double changes_at; // when it closes, or next opens; INFINITY if not within the horizon
     const char *until; // the same, in its own zone
 } Window;
@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     GPtrArray *windows; // its own, and those of its global projects
     const char *failure;
+    double changed_at; // when one of them last opened, closed or was edited
 } Schedule;
 
 static bool any_glob(const GPtrArray *globs, const char *text)
@@ -93,7 +94,9 @@ static Window *work_out(const Windows *windows, const Project *project, const Sy
         g_time_zone_get_offset(zone, g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, now));
     const int64_t local = now + offset, opened = cron_first(&cron, local - whole(duration), local);
     window->active = opened != NONE;
-    window->opened_at = window->active ? (double)(opened - offset) : NAN;
+    const int64_t fired =
+        window->active ? opened : cron_last(&cron, local - whole(duration) - HORIZON, local);
+    window->changed_at = fired == NONE ? NAN : (double)(fired - offset) + (window->active ? 0 : duration);
     const int64_t change = window->active ? find_closing(&cron, whole(duration), local)
                                           : cron_first(&cron, local, local + HORIZON);
     window->changes_at = change == NONE ? INFINITY : (double)(change - offset);
@@ -107,8 +110,12 @@ static Window *work_out(const Windows *windows, const Project *project, const Sy
 
 static void add_windows(const Windows *windows, Schedule *schedule, const Project *project)
 {
-    EACH (const SyncWindow, spec, project->windows)
-        g_ptr_array_add(schedule->windows, work_out(windows, project, spec));
+    schedule->changed_at = fmax(schedule->changed_at, project->edited_at);
+    EACH (const SyncWindow, spec, project->windows) {
+        Window *window = work_out(windows, project, spec);
+        schedule->changed_at = fmax(schedule->changed_at, window->changed_at);
+        g_ptr_array_add(schedule->windows, window);
+    }
 }
 
 static bool label_is(const char *labels, const char *key, const char *value)
@@ -252,9 +259,12 @@ Hold windows_hold(Windows *windows, const App *app)
     const Window *window = NULL;
     const char *failure = look(windows, app, false, &window);
     if (failure || !window)
-        return (Hold){.reason = failure, .since = NAN, .unreadable = failure};
+        return (Hold){.reason = failure,
+                      .since = schedule_of(windows, text_or(app->project, "default"))->changed_at,
+                      .unreadable = failure,
+                      .invalid = window};
     return (Hold){.reason = arena_printf(windows->arena, "%s window of project %s%s (%s)",
                                          window->denies ? "deny" : "outside the allow", window->project,
                                          window->until, describe(windows->arena, window->spec)),
-                  .since = window->opened_at};
+                  .since = window->changed_at};
 }

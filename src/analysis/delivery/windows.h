@@ -13,8 +13,9 @@ const char *windows_refusal(Windows *windows, const App *app);
 
 typedef struct {
     const char *reason; // NULL if auto-sync may go ahead
-    double since;
-    bool unreadable; // we cannot tell, and the reason says why
+    double since;       // since when it is held; or since when it has not been, as far as the windows tell
+    bool unreadable;    // we cannot tell, and the reason says why
+    bool invalid;       // and that is the window's own fault, which stops Argo CD too
 } Hold;
 
 Hold windows_hold(Windows *windows, const App *app);

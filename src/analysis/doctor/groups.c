@@ -105,22 +105,10 @@ static void find_scope(Grouping *grouping, TroubleGroup *group)
         size >= FEWEST_OF_A_TENTH && (group->reasons > 1 ? 3 : 10) * size >= grouping->fleet->apps->len;
 }
 
-static bool turned_on_commit(const App *app)
-{
-    return app->tried_revision && text_is(app->phase, "Succeeded") &&
-           !(app->health_changed_at < app->operation_started_at) &&
-           !(app->health_changed_at > app->operation_finished_at + RELEASE_SECONDS);
-}
-
-// Unhealthy apps seldom say the same, but may share a release or a cluster.
 static uint32_t cause_of(const FleetApp *row)
 {
-    if (row->verdict.trouble == TROUBLE_SHARED_RESOURCE)
-        return fnv32(row->verdict.reason);
-    if (row->verdict.trouble != TROUBLE_HEALTH)
-        return row->verdict.likeness;
-    return turned_on_commit(row->app) ? fnv32(row->app->tried_revision) ^ fnv32(text_or(row->app->repo, ""))
-                                      : fnv32(text_or(cluster_of(row), ""));
+    return row->verdict.trouble == TROUBLE_SHARED_RESOURCE ? fnv32(row->verdict.reason)
+                                                           : row->verdict.likeness;
 }
 
 static TroubleGroup *new_group(Arena *arena, Trouble trouble, const char *id)
@@ -136,7 +124,7 @@ static void group_by_cause(Grouping *grouping)
     g_autoptr(GHashTable) by_words = g_hash_table_new(g_str_hash, g_str_equal);
     EACH (FleetApp, app, grouping->fleet->apps) {
         const Trouble trouble = app->verdict.trouble;
-        if (trouble <= TROUBLE_CONTROLLER)
+        if (trouble <= TROUBLE_CONTROLLER || trouble == TROUBLE_HEALTH)
             continue;
         const uint32_t cause = cause_of(app) * TROUBLE_COUNT + trouble;
         TroubleGroup *group = g_hash_table_lookup(by_cause, GUINT_TO_POINTER(cause));
@@ -156,13 +144,60 @@ static void group_by_cause(Grouping *grouping)
     }
 }
 
-static bool is_worth_a_finding(const TroubleGroup *group)
+// The commit on which it turned unhealthy, or NULL. Where the status does not say when that was, only a sync
+// of the last hours is blamed.
+static const char *release_of(const Grouping *grouping, const FleetApp *row)
 {
-    if (group->trouble != TROUBLE_HEALTH)
-        return true;
-    return turned_on_commit(((const FleetApp *)group->apps->pdata[0])->app)
-               ? group->apps->len >= 2
-               : group->is_outage && group->apps->len >= FEWEST_OF_A_TENTH;
+    const App *app = row->app;
+    const bool soon_after = isnan(app->health_changed_at)
+                                ? grouping->fleet->now - app->operation_finished_at < 4 * RELEASE_SECONDS
+                                : app->health_changed_at >= app->operation_started_at &&
+                                      app->health_changed_at <= app->operation_finished_at + RELEASE_SECONDS;
+    return soon_after && app->tried_revision && text_is(app->phase, "Succeeded")
+               ? arena_printf(grouping->arena, "%s %s", text_or(app->repo, ""), app->tried_revision)
+               : NULL;
+}
+
+// Groups the apps by `name_of`, or by release if that is NULL. Returns those that make no group worth a
+// finding.
+static GPtrArray *group_degraded_by(Grouping *grouping, const GPtrArray *apps, NameOf *name_of)
+{
+    GHashTable *by_name = arena_map(grouping->arena);
+    GPtrArray *groups = arena_list(grouping->arena), *rest = arena_list(grouping->arena);
+    EACH (FleetApp, app, apps) {
+        const char *name = name_of ? name_of(app) : release_of(grouping, app);
+        TroubleGroup *group = name ? g_hash_table_lookup(by_name, name) : NULL;
+        if (name && !group) {
+            g_hash_table_insert(by_name, (char *)name,
+                                group = new_group(grouping->arena, TROUBLE_HEALTH, name));
+            g_ptr_array_add(groups, group);
+        }
+        g_ptr_array_add(group ? group->apps : rest, app);
+    }
+    EACH (TroubleGroup, group, groups) {
+        group->reasons = 1;
+        group->commonest = group->apps;
+        group->is_release = !name_of;
+        find_scope(grouping, group);
+        if (group->is_release ? group->apps->len >= 2
+                              : group->is_outage && group->apps->len >= FEWEST_OF_A_TENTH)
+            g_ptr_array_add(grouping->groups, group);
+        else
+            g_ptr_array_extend(rest, group->apps, NULL, NULL);
+    }
+    return rest;
+}
+
+// Unhealthy apps seldom say the same, but may share a release or a cluster, or be many.
+static void group_degraded(Grouping *grouping)
+{
+    GPtrArray *apps = arena_list(grouping->arena);
+    EACH (FleetApp, app, grouping->fleet->apps)
+        if (app->verdict.trouble == TROUBLE_HEALTH)
+            g_ptr_array_add(apps, app);
+    group_degraded_by(grouping,
+                      group_degraded_by(grouping, group_degraded_by(grouping, apps, NULL), cluster_of),
+                      everything);
 }
 
 // Makes one group of those in `parts`, which are left without apps.
@@ -261,10 +296,9 @@ GPtrArray *group_troubles(Arena *arena, const Fleet *fleet)
 {
     Grouping grouping = {.arena = arena, .fleet = fleet, .groups = arena_list(arena)};
     group_by_cause(&grouping);
-    EACH (TroubleGroup, group, grouping.groups) {
+    EACH (TroubleGroup, group, grouping.groups)
         find_scope(&grouping, group);
-        group->apps = is_worth_a_finding(group) ? group->apps : NULL;
-    }
+    group_degraded(&grouping);
     tidy(&grouping);
     for (Trouble trouble = 0; grouping.groups->len > MOST_KEPT_APART && trouble < TROUBLE_HEALTH; trouble++)
         for (size_t scope = 0; scope < G_N_ELEMENTS(SCOPES); scope++)

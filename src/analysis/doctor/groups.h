@@ -11,7 +11,8 @@ typedef struct {
     const GPtrArray *commonest;
     const char *scope, *scope_name; // "cluster" and "prod-1", for what they are all or most of; else NULL
     int scope_size;
-    bool is_outage; // it stops all of its scope, or a large part of all apps
+    bool is_release; // its apps turned unhealthy on one commit
+    bool is_outage;  // it stops all of its scope, or a large part of all apps
 } TroubleGroup;
 
 // The largest first.

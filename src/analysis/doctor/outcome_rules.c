@@ -55,12 +55,9 @@ static const char *shared_lead(Arena *arena, const GPtrArray *apps)
 static const char *describe_health(const Exam *exam, const TroubleGroup *group)
 {
     const FleetApp *first = group->apps->pdata[0];
-    bool one_commit = first->app->tried_revision;
-    EACH (const FleetApp, app, group->apps)
-        one_commit &= text_is(app->app->tried_revision, first->app->tried_revision);
-    return arena_printf(exam->arena, "%s%s; in %s, %s", one_commit ? " since commit " : "",
-                        one_commit ? short_revisions(exam->arena, first->app->tried_revision) : "",
-                        exam_app_title(exam, first), first->verdict.reason);
+    return arena_printf(exam->arena, "%s%s; in %s, %s", group->is_release ? " since commit " : "",
+                        group->is_release ? short_revisions(exam->arena, first->app->tried_revision) : "",
+                        exam_app_title(exam, first), words_of(first));
 }
 
 static const char *describe_cause(const Exam *exam, const TroubleGroup *group, double since)

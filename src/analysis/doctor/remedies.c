@@ -278,6 +278,11 @@ static const Remedy REMEDIES[] = {
             "all its resources are to go.",
      .command = show_diff},
     {.trouble = TROUBLE_HELD,
+     .signs = "a sync window of project",
+     .rule = "autosync-held",
+     .fix = "Correct that window's schedule, duration or time zone: Argo CD syncs nothing that it covers.",
+     .command = edit_project},
+    {.trouble = TROUBLE_HELD,
      .rule = "autosync-held",
      .causes = CLUSTER_FAULTS " worker-wedged queue-saturated",
      .fix = "Correct what the message names. Where there is none, the controller's log says why it skips the "

@@ -217,10 +217,11 @@ static void check_blocked_hpa(Exam *exam, const Hpa *hpa)
                                     : NULL;
     if (!blocking || text_is(blocking->reason, "ScalingDisabled"))
         return;
-    Finding *finding =
-        exam_report(exam, SEVERITY_WARNING, hpa->record.key, "the HPA %s %s for %s: %s", hpa->record.name,
-                    inactive ? "has had no metrics" : "has been at its maximum",
-                    exam_age(exam, blocking->since), text_or(blocking->message, "no message"));
+    // Without metrics nothing says that more capacity is needed.
+    Finding *finding = exam_report(exam, inactive ? SEVERITY_INFO : SEVERITY_WARNING, hpa->record.key,
+                                   "the HPA %s %s for %s: %s", hpa->record.name,
+                                   inactive ? "has had no metrics" : "has been at its maximum",
+                                   exam_age(exam, blocking->since), text_or(blocking->message, "no message"));
     finding->suspected = !(exam->now - blocking->since >= BLOCKED_HPA_SECONDS);
     finding->fix = inactive ? "Repair the pods' requests or the metrics pipeline."
                             : "Raise maxReplicas, and keep spare repo-servers for bursts.";

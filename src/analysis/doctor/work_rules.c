@@ -4,6 +4,9 @@
 #include "analysis/fleet/redis_address.h"
 #include "analysis/simulation/plan_commands.h"
 
+// What a few seconds must show of a queue, in items for each worker or in seconds, to mean more than a
+// release.
+enum { DEEP_QUEUE = 5, LONG_WAIT = 30 };
 enum { REPO_BACKLOG = 10, DEADLINE_APPS = 5, SLOW_RENDER_WAIT = 10 };
 
 static double resync_of(const Controller *controller)
@@ -75,8 +78,10 @@ static void check_saturated_queue(Exam *exam, QueueFlow flow, const char *subjec
                     isnan(flow.mean_wait) ? "" : format_duration(exam->arena, flow.mean_wait));
     finding->apps = exam_apps_of_shard(exam, controller);
     finding->patience = 2 * resync;
+    const bool glimpsed = scrape_window(controller->scrape) < MINUTE &&
+                          flow.queue->depth < DEEP_QUEUE * flow.workers && !(flow.mean_wait > LONG_WAIT);
     // A burst that has just arrived, or that is draining, is how a healthy queue looks.
-    finding->silent = flow.least_depth <= flow.workers || flow.drain < resync || flow.mean_wait < 1;
+    finding->silent = flow.least_depth <= flow.workers || flow.drain < resync || glimpsed;
     finding->fix = arena_printf(exam->arena,
                                 "Rule out a storm, an unreachable cluster and a slow repo-server; then raise "
                                 "controller.%s.processors in argocd-cmd-params-cm.",

@@ -1,5 +1,6 @@
 // Runs the steps that make a fleet, and answers questions about the result.
 #include "analysis/fleet/steps.h"
+#include "analysis/sharding/ring.h"
 #include "util/text.h"
 
 Fleet *fleet_begin(Arena *arena, const Snapshot *snapshot)
@@ -32,6 +33,9 @@ bool fleet_work(Arena *arena, Fleet *fleet, Deadline deadline)
         if (fleet->steps_done < pods) {
             fleet_observe(arena, fleet, fleet->controllers->pdata[pods - 1 - fleet->steps_done]);
         } else {
+            if (fleet->settings.algorithm->weighs_apps &&
+                !ring_prepare(CLAMP(fleet->settings.replicas, 0, MOST_REPLICAS), deadline))
+                return false;
             fleet_judge_apps(fleet);
             fleet_predict(arena, fleet);
             fleet_judge_clusters(fleet);

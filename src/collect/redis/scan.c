@@ -10,8 +10,9 @@
 
 #include <hiredis.h>
 
-#define KEYS_PER_STEP "400"
-
+// Steps follow one another, so over a slow link each takes more keys.
+enum { KEYS_PER_STEP = 400, KEYS_PER_SLOW_STEP = 2000 };
+static const double SLOW_STEP_SECONDS = 0.1;
 // A scan costs us about as much for each key as it costs Redis, so a large one is repeated less often.
 enum { KEYS_PER_SECOND = 250, LONGEST_REST = 15 * MINUTE, MOST_KEYS = 2000000 };
 enum { MOST_EMPTY_STEPS = 1000, MOST_PROMPT_RETRIES = 5 };
@@ -29,7 +30,7 @@ struct Scan {
     char *error;
     bool forbidden; // that is the kind of the error
     bool broke_off; // it came from the link or from Redis, and not from a limit of ours
-    double started_at, due_at;
+    double started_at, stepped_at, due_at;
     double uptime; // of Redis, when the round started
 };
 
@@ -168,9 +169,12 @@ static RedisDone on_keys;
 
 static void ask_for_keys(Scan *scan, const char *cursor)
 {
+    const double now = connection_now(scan->connection);
+    g_autofree char *count = g_strdup_printf(
+        "%d", now - scan->stepped_at > SLOW_STEP_SECONDS ? KEYS_PER_SLOW_STEP : KEYS_PER_STEP);
+    scan->stepped_at = now;
     scan->walking = true;
-    connection_redis(scan->connection, (const char *[]){"SCAN", cursor, "COUNT", KEYS_PER_STEP, NULL},
-                     on_keys, scan);
+    connection_redis(scan->connection, (const char *[]){"SCAN", cursor, "COUNT", count, NULL}, on_keys, scan);
 }
 
 static void on_keys(void *context, const redisReply *reply, const Outcome *outcome)
@@ -191,11 +195,12 @@ static void on_keys(void *context, const redisReply *reply, const Outcome *outco
         note_error(scan, "not all were read, to spare the memory of the container that argotop runs in");
     if (!scan->error && !scan->abandoned) {
         const redisReply *keys = reply->element[1];
+        // First, so that the next step does not wait behind the questions about this one.
+        if (!text_is(reply->element[0]->str, "0"))
+            ask_for_keys(scan, reply->element[0]->str);
         for (size_t i = 0; i < keys->elements; i++)
             if (keys->element[i]->type == REDIS_REPLY_STRING)
                 ask_about(scan, keys->element[i]);
-        if (!text_is(reply->element[0]->str, "0"))
-            ask_for_keys(scan, reply->element[0]->str);
     }
     finish_if_done(scan);
 }
@@ -223,7 +228,7 @@ void scan_update(Scan *scan)
     scan->abandoned = false;
     scan->seen = scan->empty_steps = 0;
     scan->uptime = info->uptime;
-    scan->started_at = connection_now(connection);
+    scan->started_at = scan->stepped_at = connection_now(connection);
     ask_for_keys(scan, "0");
 }
 

@@ -64,8 +64,7 @@ static const struct {
               .store = KIND_PROJECT,
               .api = ARGO_API,
               .plural = "appprojects",
-              .decode = decode_project,
-              .omissions = FIELD_OMISSIONS}},
+              .decode = decode_project}},
     {.spec = {.source = KIND_APPSET,
               .store = KIND_APPSET,
               .api = ARGO_API,
@@ -247,9 +246,11 @@ static void follow_stray_apps(Feeds *feeds)
         !feeds->patterns_text || !model_settled(model, KINDS_APPS))
         return;
     // Without the settings we cannot tell which namespaces are watched.
-    const Source *settings = model_source(model, model_has(model, KIND_CONFIGMAP) ? KIND_POD : KIND_CONFIGMAP);
+    const Source *settings =
+        model_source(model, model_has(model, KIND_CONFIGMAP) ? KIND_POD : KIND_CONFIGMAP);
     if (!find_controller_spec(model_peek(model)) || !model_has(model, KIND_CONFIGMAP))
-        model_report(model, KIND_STRAY_APP, settings->error ? settings->state : SOURCE_FAILED, text_or(settings->error, "no controller was found"));
+        model_report(model, KIND_STRAY_APP, settings->error ? settings->state : SOURCE_FAILED,
+                     text_or(settings->error, "no controller was found"));
     else if (g_ptr_array_find_with_equal_func((GPtrArray *)feeds->patterns, "*", g_str_equal, NULL))
         model_report(model, KIND_STRAY_APP, SOURCE_ABSENT, "every namespace is watched");
     else
