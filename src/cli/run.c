@@ -63,12 +63,23 @@ static void show_progress(const Run *run, const View *view, const Page *page, do
             isatty(STDERR_FILENO) ? "" : "\n");
 }
 
+// Time that has passed in reading other sources need not pass again.
+static double until_second_look(const Run *run)
+{
+    const Snapshot *present = installation_peek(run->installation);
+    double first_look = -INFINITY;
+    for (Kind kind = KIND_METRICS; kind <= KIND_REPO_METRICS; kind++)
+        EACH (const Scrape, scrape, snapshot_list(present, kind))
+            first_look = fmax(first_look, scrape->first_asked_at);
+    return first_look + SECOND_LOOK_SECONDS - installation_now(run->installation);
+}
+
 // The doctor looks again and again, as it needs to know how long each finding lasts.
 static void watch(Run *run, const Page *page)
 {
     const bool long_watch = !isnan(run->options->duration);
     const double start = installation_now(run->installation),
-                 duration = long_watch ? run->options->duration : SECOND_LOOK_SECONDS;
+                 duration = long_watch ? run->options->duration : until_second_look(run);
     const double progress_step = isatty(STDERR_FILENO) ? 1 : fmax(10, duration / 20);
     double next_look = 0, next_progress = 0;
     for (double watched; (watched = installation_now(run->installation) - start) < duration;

@@ -3,8 +3,8 @@
 #include "engine/parts.h"
 
 // Analysing takes at most a tenth of the time, and a change is still shown within a second.
-enum { PACE_FACTOR = 9, IDLE_SECONDS = 10 };
-static const double SHORTEST_PACE = 0.05, LONGEST_PACE = 0.7;
+enum { PACE_FACTOR = 9, IDLE_SECONDS = 10, START_SECONDS = 1 };
+static const double STARTING_PACE = 0.02, SHORTEST_PACE = 0.05, LONGEST_PACE = 0.7;
 
 static bool has_news(const Installation *installation)
 {
@@ -41,7 +41,12 @@ static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int events UN
     Pacer *pacer = &installation->pacer;
     if (ev_is_active(&pacer->work) || (!pacer->next && !has_news(installation)))
         return;
-    const double pace = CLAMP(PACE_FACTOR * pacer->cost, SHORTEST_PACE, LONGEST_PACE);
+    // The first rows and their owners are what the user waits for.
+    const Snapshot *last = installation->report ? installation->report->snapshot : NULL;
+    const bool starting = last && last->taken_at - last->watching_since < START_SECONDS &&
+                          (!snapshot_settled(last, KIND(METRICS)) || !snapshot_list(last, KIND_APP)->len);
+    const double pace =
+        starting ? STARTING_PACE : CLAMP(PACE_FACTOR * pacer->cost, SHORTEST_PACE, LONGEST_PACE);
     ev_timer_set(&pacer->work, pacer->next ? 0 : fmin(pace, pacer->finished_at + pace - ev_now(loop)), 0);
     ev_timer_start(loop, &pacer->work);
 }

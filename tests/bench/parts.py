@@ -69,6 +69,7 @@ class Setup:
             progress(f"running {name}")
             remember(name, self.stage.size.apps, measure())
         return recall(name, self.stage.size.apps)
+LIST_RUNS = 5  # the server's time for the whole list varies by a third
 
 
 def wait_for_cache(screen):
@@ -238,13 +239,19 @@ def dashboard_figures(setup):
 
 
 def dashboard_targets(setup):
-    downloads, runs = zip(*((download_seconds(setup), dashboard_figures(setup)) for _ in range(RUNS)))
+    def rested(measure):
+        """A list leaves the server much garbage, whose collection would slow whoever came next."""
+        time.sleep(4 if setup.is_full else 0)
+        return measure(setup)
+
+    measures = download_seconds, lambda _: setup.command("apps"), dashboard_figures
+    downloads, commands, runs = zip(*(tuple(map(rested, measures)) for _ in range(LIST_RUNS)))
     k9s = best_peer(setup, "k9s", lambda: k9s_start(setup), 2)
     download = ("bare download", statistics.median(downloads), 1.15)
     yield row_beside("Every app on the screen, with sync, health and owner", "time",
                      statistics.median(run["owned"] for run in runs), "k9s", k9s.get("rows"), 1 / 10)
     yield row_beside("Every detail", "time", statistics.median(run["whole"] for run in runs), *download)
-    yield command_row("apps", median_cost(setup, "apps"), download)
+    yield command_row("apps", sorted(commands)[LIST_RUNS // 2], download)
     yield row_beside("Peak memory", "memory", max(run["memory"] for run in runs), "k9s", k9s.get("memory"),
                      1 / 50)
 
