@@ -67,10 +67,10 @@ Extent extent_of_login(const char *authority, bool lone_user_counts)
             colon = at;
         else if (*at == '/' && !slash)
             slash = at;
-        else if (*at == '@' && !slash && (colon || lone_user_counts))
-            end = at;
         // What looked like a port and a path may be a password with a slash in it.
-        else if (*at == '@' && colon && (!is_revision(at) || (end == authority && !is_port(colon, slash))))
+        else if (*at == '@' &&
+                 ((!slash && (colon || lone_user_counts)) ||
+                  (colon && (!is_revision(at) || (end == authority && !is_port(colon, slash))))))
             end = at;
     }
     return (Extent){.start = authority, .end = end};

@@ -19,6 +19,7 @@ from .stand_ins import SLOW_SECONDS, lab_redis
 PANES = dict(zip("12345678", ("Overview", "Shards", "Queues", "Apps", "Cache", "Scalers", "Doctor", "Costs")))
 ESCAPE, BACKSPACE = "\x1b", "\x7f"
 KEY_LIMIT, HUGE_FACTOR, RUNS = 0.016, 12, 3
+LIST_RUNS = 5  # the server's time for the whole list varies by a third
 OWNED_ROW = r"svc-\d+ .* cluster-\d+ +\d+ .*(Synced|OutOfSync) .*(Healthy|Degraded)"
 APPS_PATH = "/apis/argoproj.io/v1alpha1/namespaces/argocd/applications?resourceVersion=0"
 
@@ -69,7 +70,6 @@ class Setup:
             progress(f"running {name}")
             remember(name, self.stage.size.apps, measure())
         return recall(name, self.stage.size.apps)
-LIST_RUNS = 5  # the server's time for the whole list varies by a third
 
 
 def wait_for_cache(screen):

@@ -28,8 +28,8 @@ CONTRACT = {
 
 @pytest.mark.parametrize("command", CONTRACT)
 def test_json_has_the_promised_fields_and_the_manual_names_them_all(run, command):
-    document = json.loads(run(*(["--demo=bad-commit", "--demo-steps=2"] if command == "doctor" else ["--demo"]),
-                              command, "-o", "json").stdout)
+    demo = ["--demo=bad-commit", "--demo-steps=2"] if command == "doctor" else ["--demo"]
+    document = json.loads(run(*demo, command, "-o", "json").stdout)
     for table, fields in {**CONTRACT[command], "sources": "name state error"}.items():
         assert document[table] and all(set(fields.split()) <= set(row) for row in document[table])
     names = set(document) | {field for rows in document.values() if isinstance(rows, list)
@@ -74,7 +74,8 @@ def test_with_no_cluster_the_message_says_what_was_tried(run):
     ("sync:OutOfSync", [3, 7, 11]), ("outofsync !0007", [3, 11]), ("/app-000[12]$/", [1, 2]),
     ("cluster:in-cluster", [0, 5, 10]), ("label:team=web", [1]), ("label:team", [1, 2]),
     ("shard:0 0005", [5]),
-    ("project:other", []), ("reconciled:>1h", [4]), ("reconciled:>400d", []),
+    ("project:other", []), ("reconciled:>1h", [4]), ("reconciled:>400d", [4]),
+    ("reconciled:>99999d", []),
 ])
 def test_filters(run, argocd, cluster, terms, numbers):
     cluster.patch("applications", "app-0001", {"metadata": {"labels": {"team": "web"}}})

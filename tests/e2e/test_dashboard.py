@@ -92,8 +92,8 @@ def test_apps_with_one_cause_are_one_group(apps, cluster):
                 "app-0002: app path does not exist"]
     for index, message in enumerate(messages):
         condition = {"type": "ComparisonError", "message": f"rpc error: code = Unknown desc = {message}"}
-        cluster.patch("applications", f"app-{index:04d}",
-                      {"status": {"sync": {"status": "Unknown", "revision": "main"}, "conditions": [condition]}})
+        status = {"sync": {"status": "Unknown", "revision": "main"}, "conditions": [condition]}
+        cluster.patch("applications", f"app-{index:04d}", {"status": status})
     apps.wait_for("app path does not exist")
     assert "Healthy" not in apps.line_with("app-0002  "), "its health means nothing"
     apps.send("e", "r")

@@ -95,7 +95,9 @@ def test_a_settled_lab_has_only_its_known_warning_and_the_exit_status_follows_it
     assert all(claims["apps"] for claims in lab.truth().values())
     result, report = doctor()
     assert (result.returncode, rules_of(report, "critical")) == (1, set())
-    assert "hpa-vpa-conflict" in rules_of(report, "warning") <= {"hpa-vpa-conflict", "manifest-error-cached"}
+    # The error of the app that cannot be rendered is cached from its third failure on.
+    assert rules_of(report, "warning") in ({"hpa-vpa-conflict", "apps-broken"},
+                                           {"hpa-vpa-conflict", "manifest-error-cached"})
     assert "reconcile-storm" in {entry["rule"] for entry in report["unchecked"]}
 
     def set_vpa_mode(mode):

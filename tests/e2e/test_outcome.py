@@ -21,22 +21,26 @@ def syncing(message, **more):
 
 def trouble(number):
     word = WORDS[number]
-    return [{"status": {"sync": {"status": "Unknown"}, **condition("ComparisonError", f"no chart {word}")}},
-            syncing(f"{word} is invalid. Retrying attempt #3 at 1:00PM.", retryCount=3),
-            syncing(f"waiting for completion of hook batch/Job/{word}"),
-            {"status": condition("SharedResourceWarning", f"ConfigMap/{word} is part of applications x and y")},
-            {"status": {"sync": {"status": "OutOfSync"}, **condition("SyncError", f"skipping {word}")}}][number % 5]
+    return [
+        {"status": {"sync": {"status": "Unknown"}, **condition("ComparisonError", f"no chart {word}")}},
+        syncing(f"{word} is invalid. Retrying attempt #3 at 1:00PM.", retryCount=3),
+        syncing(f"waiting for completion of hook batch/Job/{word}"),
+        {"status": condition("SharedResourceWarning", f"ConfigMap/{word} is part of applications x and y")},
+        {"status": {"sync": {"status": "OutOfSync"}, **condition("SyncError", f"skipping {word}")}},
+    ][number % 5]
 
 
-def test_an_outage_stands_above_assorted_troubles_on_one_screen(argotop, terminal, run, cluster, argocd, redis):
+def test_an_outage_stands_above_assorted_troubles(argotop, terminal, run, cluster, argocd, redis):
     servers = sorted(set().union(*argocd.servers.values()))
     for number in range(4000):
-        argocd.add_app(f"many-{number}", servers[number % len(servers)], patch=trouble(number) if number < 80 else None)
+        patch = trouble(number) if number < 80 else None
+        argocd.add_app(f"many-{number}", servers[number % len(servers)], patch=patch)
     for number in range(6):
         argocd.add_app(f"lost-{number}", servers[0], "Unknown", patch={
-            "spec": {"project": "lost"}, "status": condition("ComparisonError", "something that nobody has seen")})
+            "spec": {"project": "lost"}, "status": condition("ComparisonError", "something new")})
     make_sound(cluster, redis)
-    first, *others = [each for each in report(run, "doctor", status=1)["findings"] if each["severity"] != "info"]
+    findings = report(run, "doctor", status=1)["findings"]
+    first, *others = [each for each in findings if each["severity"] != "info"]
     assert first["severity"] == "critical" and first["evidence"].startswith("all 6 apps of project lost")
     assert {each["severity"] for each in others} == {"warning"} and len(others) < 14
     assert sum(each["apps"] for each in others) == 80
@@ -56,14 +60,16 @@ def test_the_top_line_is_green_only_while_all_is_seen(argotop, terminal, cluster
 
 def test_a_status_that_says_nothing_is_explained_by_the_log(run, cluster, argocd):
     argocd.add_app("mute", sync="Unknown")
-    cluster.append_log(argocd.controllers[0], 'level=warning msg="no such plugin: password=hunter22" application=mute\n')
+    cluster.append_log(argocd.controllers[0],
+                       'level=warning msg="no such plugin: password=hunter22" application=mute\n')
     [app] = report(run, "apps", "--filter", "name:mute")["apps"]
     assert app["state"] == "broken" and "no such plugin" in app["reason"] and "hunter22" not in app["reason"]
 
 
 def test_an_app_that_nobody_watches_is_named(run, cluster, argocd, redis):
     make_sound(cluster, redis)
-    argocd.add_app("theirs", patch={"metadata": {"namespace": "other"}, "status": {"controllerNamespace": "other"}})
+    argocd.add_app("theirs", patch={"metadata": {"namespace": "other"},
+                                    "status": {"controllerNamespace": "other"}})
     report(run, "doctor")
     argocd.add_app("stray", patch={"metadata": {"namespace": "team-a"}, "status": None})
     assert "team-a/stray" in report(run, "doctor", status=1)["findings"][0]["evidence"]

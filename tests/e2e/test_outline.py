@@ -9,10 +9,11 @@ from support.kubernetes import timestamp
 
 LIST = r"^GET /apis/argoproj.io/v1alpha1/namespaces/argocd/applications\?resourceVersion=0$"
 TABLE = "includeObject=None"
-COLUMNS = ["name", "namespace", "project", "cluster", "server", "state", "reason", "sync", "health", "revision",
-           "error", "owners", "ownership", "repo", "labels"]
-FILTERS = ["name:-", "health:Degraded", "sync:Unknown", "!sync:Synced health:Healthy", "project:rare", "name:odd-1",
-           "ownership:unowned", "cluster:cluster-001 health:Degraded", "revision:bbb", "state:broken", "degraded"]
+COLUMNS = ["name", "namespace", "project", "cluster", "server", "state", "reason", "sync", "health",
+           "revision", "error", "owners", "ownership", "repo", "labels"]
+FILTERS = ["name:-", "health:Degraded", "sync:Unknown", "!sync:Synced health:Healthy", "project:rare",
+           "name:odd-1", "ownership:unowned", "cluster:cluster-001 health:Degraded", "revision:bbb",
+           "state:broken", "degraded"]
 BROKEN = {"type": "ComparisonError", "message": "no such chart", "lastTransitionTime": timestamp(60)}
 ODDITIES = [
     {"status": {"health": {"status": "Degraded"}}},
@@ -67,8 +68,8 @@ def test_shards_are_those_of_the_list(run, cluster, redis, algorithm, seed):
     assert {**lean, "sources": None} == {**whole, "sources": None}
 
 
-@pytest.mark.parametrize("command", [["apps", "--columns", "app,sync,health"], ["apps", "--filter", "name:app-0003"],
-                                     ["shards"]])
+@pytest.mark.parametrize("command", [["apps", "--columns", "app,sync,health"], ["shards"],
+                                     ["apps", "--filter", "name:app-0003"]])
 def test_the_list_is_not_read_without_need(run, cluster, argocd, command):
     assert run(*command).returncode == 0
     assert cluster.requests(TABLE) and not cluster.requests(LIST)

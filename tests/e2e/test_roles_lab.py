@@ -10,8 +10,7 @@ LAB_OPTIONS = {"replicas": 1, "clusters": 2, "apps": 8}
 MANIFESTS = TESTS.parent / "data/kubernetes"
 ACCOUNT = "system:serviceaccount:argocd:argotop"
 MANUAL_APPS = {"pod": "app-0003", "laptop": "app-0007"}
-UNTRIED = {("Role", "pods"),  # the cluster-wide right covers it
-           ("Role", "appprojects"),  # no pane's command reads them; the dashboard does
+UNTRIED = {("Role", "pods"), ("Role", "applications"), ("Role", "applicationsets"),  # covered cluster-wide
            ("ClusterRole", "daemonsets"), ("ClusterRole", "statefulsets")}  # no VPA of the lab aims at one
 
 
@@ -120,7 +119,7 @@ def test_the_operator_can(installed, operator, argo, place):
 
 def test_the_viewer_needs_each_resource_that_it_is_granted(installed, run):
     """Each trial is a user of its own."""
-    roles = [load("viewer.yaml")[0], load("autoscalers.yaml")[0]]
+    roles = [load(name)[0] for name in ("viewer.yaml", "all-namespaces.yaml", "autoscalers.yaml")]
     grants = [(role["kind"], {**rule, "resources": [resource]})
               for role in roles for rule in role["rules"] for resource in rule["resources"]]
     trials = {}

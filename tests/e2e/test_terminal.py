@@ -110,9 +110,9 @@ def test_wide_characters_keep_the_columns_in_line(argotop, terminal, argocd):
     projects = {"app-wide": "日本語のプロジェクト" * 6, "app-emoji": "🚀🚀", "app-accent": "cafe\u0301"}
     for name, project in projects.items():
         argocd.add_app(name, patch={"spec": {"project": project}})
-    screen = terminal([argotop], size=(121, 30))
+    screen = terminal([argotop], size=(171, 30))
     screen.send("4")
-    for width in (121, 100, 101):
+    for width in (171, 150, 151):
         def in_line():
             rows = [[cell.data for cell in screen.rows()[screen.find(name)[1]]]
                     for name in (*projects, "app-0000")]
@@ -121,7 +121,7 @@ def test_wide_characters_keep_the_columns_in_line(argotop, terminal, argocd):
 
         screen.resize(width, 30)
         wait_until(in_line, explain=screen.text)
-    assert "日本語" in screen.text()
+        assert "日本語" in screen.text()
 
 
 def test_no_color(demo):

@@ -1,7 +1,7 @@
 // Redaction of any text, and masking of any manifest.
-#include "util/yaml_write.h"
 #include "analysis/manifests/masking.h"
 #include "fuzz.h"
+#include "util/yaml_write.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,8 +1,8 @@
 #include "analysis/manifests/diff.h"
-#include "util/yaml_write.h"
 #include "check.h"
 #include "decode/cache.h"
 #include "decode/source_hash.h"
+#include "util/yaml_write.h"
 
 static const CacheEntry *split(const char *key)
 {

@@ -1,7 +1,7 @@
-#include "util/yaml_write.h"
 #include "analysis/manifests/masking.h"
 #include "check.h"
 #include "model/argo.h"
+#include "util/yaml_write.h"
 
 static const char *const NO_ANNOTATIONS[] = {NULL};
 
@@ -37,8 +37,9 @@ TEST(a_secret_in_a_text_is_masked_and_what_follows_stays)
         "`helm template . --set db.password=PLANTED --include-crds` failed exit status 1: KEPT",
         "`helm template . --set-string any=a PLANTED\\,b <api versions removed> ` failed: KEPT",
         "Invalid value: {\"data\":{\"p\":\"a}PLANTED\"},\"kind\":\"Secret\"}: KEPT",
-        "Invalid value: \"{\\\"data\\\":{\\\"p\\\":\\\"\\\\\\\"}PLANTED\\\"},\\\"kind\\\":\\\"Secret\\\"}\": "
-        "KEPT",
+        ("Invalid value: "
+         "\"{\\\"data\\\":{\\\"p\\\":\\\"\\\\\\\"}PLANTED\\\"},\\\"kind\\\":\\\"Secret\\\"}\": "
+         "KEPT"),
         "patch:\n{\"data\":{\"p\":\"PLANTED\"}}\nto:\nResource: \"/v1, Resource=secrets\" KEPT",
         "patch: {\"metadata\":{\"annotations\":{\"a\":\"PLANTED\"}}} Kind=Secret KEPT",
         "Object: &{map[data:map[p:a]PLANTED] kind:Secret]} KEPT",
@@ -102,7 +103,7 @@ TEST(a_manifest_that_holds_a_secret_is_masked_and_known_to)
         "{'kind': 'Secret', 'data': {'a': 'PLANTED'}, 'stringData': {'b': {'c': 'PLANTED'}}}",
         "{'kind': 'List', 'items': [{'kind': 'Secret', 'stringData': 'PLANTED'}]}",
         "{'kind': 'SecretList', 'items': [{'stringData': {'a': 'PLANTED'}}]}",
-        "{'kind': 'Secret', 'metadata': {'annotations': {'" LAST_APPLIED "': 'PLANTED'}}}",
+        ("{'kind': 'Secret', 'metadata': {'annotations': {'" LAST_APPLIED "': 'PLANTED'}}}"),
         "{'kind': 'Secret', 'metadata': {'annotations': {'example.com/listed': 'PLANTED'}}}",
         "{'kind': 'Job', 'env': [{'value': 'amqp://me:PLANTED@queue'}]}",
         "{'kind': 'ConfigMap', 'data': {'s.yaml': 'kind: Secret\\ndata:\\n  p: PLANTED'}}",
@@ -143,8 +144,8 @@ TEST(what_only_points_to_a_secret_stays)
     static const char *const OBJECTS[] = {
         "{'kind': 'Gateway', 'certificateRefs': [{'kind': 'Secret', 'name': 'tls'}]}",
         "{'env': [{'name': 'PASSWORD', 'valueFrom': {'secretKeyRef': {'name': 'db', 'key': 'password'}}}]}",
-        "{'volumes': [{'secret': {'secretName': 'a', 'defaultMode': 420, 'items': [{'key': 'k', 'path': "
-        "'p'}]}}]}",
+        ("{'volumes': [{'secret': {'secretName': 'a', 'defaultMode': 420, 'items': [{'key': 'k', 'path': "
+         "'p'}]}}]}"),
         "{'automountServiceAccountToken': true, 'imagePullSecrets': [{'name': 'a'}], 'useToken': 'yes'}",
         "{'annotations': {'checksum/secret': 'abc', 'secrets.example.com/role': 'web'}}",
     };

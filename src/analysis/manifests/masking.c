@@ -145,10 +145,10 @@ static void mask_annotations(Masking *masking, cJSON *secret, const char *path)
 static bool mask_values_text(Masking *masking, cJSON *text, Position position)
 {
     Arena *arena = masking->redaction.arena;
-    cJSON *values = position.in_parameters && text_is(text->string, "values") && cJSON_IsString(text)
-                        ? yaml_parse(arena, text->valuestring, strlen(text->valuestring), NULL)
-                        : NULL;
-    if (!cJSON_IsObject(values))
+    if (!position.in_parameters || !text_is(text->string, "values") || !cJSON_IsString(text))
+        return false;
+    cJSON *values = yaml_parse(arena, text->valuestring, strlen(text->valuestring), NULL);
+    if (!values || !cJSON_IsObject(values))
         return false;
     mask_node(masking, values, position);
     text->valuestring = (char *)yaml_of(arena, values);

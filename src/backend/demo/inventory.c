@@ -317,7 +317,8 @@ void inventory_tick(World *world)
     if (service->index >= SHOWCASE_COUNT && world_chance(world, WORLD_TICK / 10) && !service->flawed)
         push_commit(service, FLAW_NONE);
     keep_migrating(world);
-    if (service->index >= SHOWCASE_COUNT && world_chance(world, WORLD_TICK) && rollout_ready(rollout_of(world, ROLE_REPO_SERVER)))
+    if (service->index >= SHOWCASE_COUNT && world_chance(world, WORLD_TICK) &&
+        rollout_ready(rollout_of(world, ROLE_REPO_SERVER)))
         meddle(service);
     if (world_every(world, 35))
         call_webhook(world);

@@ -112,7 +112,8 @@ static void describe(SimApp *app)
 // A revision is tried once, unless it could not be loaded, or self-heal has drift to undo.
 static bool wants_auto_sync(const SimApp *app)
 {
-    const bool untried = app->compared != app->releases[0].commit && (app->compared != app->operation.commit || app->operation.phase == PHASE_ERROR);
+    const bool untried = app->compared != app->releases[0].commit &&
+                         (app->compared != app->operation.commit || app->operation.phase == PHASE_ERROR);
     return app->automated && !app->fault && !inventory_is_operating(app) &&
            (untried || (app->self_heal && app->seen_drift));
 }

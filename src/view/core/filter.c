@@ -129,7 +129,7 @@ Filter *filter_parse(Arena *arena, const Table *table, const char *text, GError 
         Term term = {0};
         if (!parse_term(arena, table, strsep(&rest, " "), &term, error))
             return NULL;
-        if (term.regex || *term.text)
+        if (term.regex || !text_is_empty(term.text))
             g_array_append_val(filter->terms, term);
     }
     return filter;

@@ -14,8 +14,9 @@ PATH = re.compile(r"/(?:api|apis/(?P<group>[^/]+))/(?P<version>v\w+)(?:/namespac
                   r"/(?P<resource>[^/]+)(?:/(?P<name>[^/]+)(?:/(?P<subresource>[^/]+)(?P<rest>/.*)?)?)?")
 NOT_FOUND = "the server could not find the requested resource"
 PATCH_SHAPES = {"application/merge-patch+json": dict, "application/json-patch+json": list}
-APP_COLUMNS = {"Name": "metadata.name", "Sync Status": "status.sync.status", "Health Status": "status.health.status",
-               "Revision": "status.sync.revision", "Project": "spec.project"}
+APP_COLUMNS = {"Name": "metadata.name", "Sync Status": "status.sync.status",
+               "Health Status": "status.health.status", "Revision": "status.sync.revision",
+               "Project": "spec.project"}
 VERSION = {"major": "1", "minor": "34", "gitVersion": "v1.34.3"}
 
 
@@ -98,7 +99,7 @@ class Call:
         if "as=Table" in self.request.headers.get("Accept", ""):
             listing = {"kind": "Table", "apiVersion": "meta.k8s.io/v1", "metadata": metadata,
                        "columnDefinitions": [{"name": name, "type": "string"} for name in APP_COLUMNS],
-                       "rows": [{"cells": [lookup(item, *path.split(".")) for path in APP_COLUMNS.values()], "object": None}
+                       "rows": [{"cells": [lookup(item, *path.split(".")) for path in APP_COLUMNS.values()]}
                                 for item in items]}
         elif self.api_version in BUILT_IN:
             items = [{key: value for key, value in item.items() if key not in ("kind", "apiVersion")}
