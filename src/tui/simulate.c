@@ -82,6 +82,10 @@ static void shift(Ui *ui, int direction)
         return;
     }
     WhatIf *change = what_if(ui);
+    if (change->replicas == NONE && ui->session.report->fleet->replicas == NONE) {
+        ui_say(ui, ROLE_WARNING, "The present number of replicas is not known; i shows the sources.");
+        return;
+    }
     const int replicas = change->replicas != NONE
                              ? change->replicas
                              : CLAMP(ui->session.report->fleet->replicas, 1, MOST_REPLICAS);

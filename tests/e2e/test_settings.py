@@ -100,7 +100,7 @@ def test_a_plan_that_does_not_fit_leaves_no_file(argotop, terminal, argocd, tmp_
     folder = tmp_path / "plans"
     folder.mkdir()
     screen = terminal(["sh", "-c", f"trap '' XFSZ; ulimit -f 1; exec {argotop}"], size=(160, 40), cwd=folder)
-    screen.wait_for("of 12 apps")
+    screen.wait_for("Shards · legacy · 3")
     screen.send("2", "+")
     screen.wait_for("3 → 4")
     screen.send("w")

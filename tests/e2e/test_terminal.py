@@ -202,6 +202,9 @@ def test_in_the_background_it_leaves_the_terminal_to_the_shell(shell):
 
 def test_a_suspended_dashboard_can_be_killed(shell):
     shell.send("kill %1", "Enter")
+    wait_until(lambda: shell.job not in processes.children(shell.process.pid))
+    # The shell may put its notice off until the next prompt.
+    shell.send("Enter")
     shell.wait_for("Exit 143")
     assert shell.left_behind() == []
 
