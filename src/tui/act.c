@@ -59,6 +59,11 @@ static GPtrArray *target_keys(Ui *ui, Arena *arena)
 static void request(Ui *ui, const Action *action)
 {
     g_autoptr(Arena) scratch = arena_new(0);
+    const Snapshot *snapshot = ui_snapshot(ui);
+    if (!single_app(ui) && !(snapshot_has(snapshot, KIND_APP) && snapshot_settled(snapshot, KINDS_APPS))) {
+        ui_say(ui, ROLE_WARNING, "Not all apps have been read yet, so some would be left out.");
+        return;
+    }
     const GPtrArray *keys = target_keys(ui, scratch);
     if (!keys->len) {
         ui_say(ui, ROLE_DIM, "There is no app here to %s.", action->name);

@@ -78,6 +78,7 @@ def test_a_shards_apps_are_refreshed_as_one_and_that_can_be_stopped(argotop, ter
     screen = terminal([argotop], size=(140, 40))
     screen.send("2")
     screen.wait_for("5 ok")
+    screen.wait_for("of 112 apps")
     screen.send("r")
     screen.wait_for(f"Refresh {owned} apps")
     screen.send("y")

@@ -104,3 +104,12 @@ def test_the_screen_has_every_app_before_the_list_and_claims_nothing(argotop, te
         cluster.delete("applications", "app-0011")
     screen.wait_for("11 apps")
     assert "details are loading" not in screen.text()
+
+
+def test_a_shard_takes_no_action_until_all_its_apps_are_known(argotop, terminal, cluster, argocd):
+    with cluster.faults.hang(LIST):
+        screen = terminal([argotop], size=(160, 40))
+        show(screen, "2")
+        screen.wait_for("5 ok")
+        screen.send("r")
+        screen.wait_for("some would be left out")
