@@ -14,7 +14,7 @@ from support.waiting import PATIENCE_SECONDS, wait_until
 PROMPT = "ready>"
 BLACK, WHITE, BRIGHT_WHITE = 0, 7, 15
 # Every pane, what its first row opens, and the pages that keys lead to.
-TOUR = "1 Enter 2 Enter Enter 2 + a b 3 Enter 4 Enter d t 4 s Esc 5 Enter Enter 6 Enter + 7 Enter e i L ? / x"
+TOUR = "1 Enter 2 Enter Enter 2 + a b 3 Enter 4 Enter d t 4 5 Enter Enter 6 Enter + 7 Enter e i L ? / x"
 NO_LOCALE = {"TERM": "xterm", "LANG": None, "HOME": None}
 
 
@@ -72,8 +72,12 @@ def test_every_page_survives_a_tiny_size(argotop, terminal, size):
     wait_until(lambda: screen.screen.has_mode(xterm.SGR_MOUSE))
     screen.resize(120, 40)
     screen.wait_for("386 apps")
+    # A question comes when the refresh before it has ended, so it is waited for while it can be read.
+    screen.send("4", "s")
+    screen.wait_for("╭ Confirm")
     screen.resize(*size)
-    for key in [*TOUR.split(), "Enter", "G", "PgUp"]:
+    screen.settle(quiet=0.03)
+    for key in ["n", *TOUR.split(), "Enter", "G", "PgUp"]:
         press(screen, key)
     screen.click(0, 0)
     screen.resize(120, 40)
