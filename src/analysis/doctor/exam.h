@@ -16,7 +16,6 @@ struct Exam {
     GPtrArray *findings;
     const char *unchecked;
     const GPtrArray *groups; // the TroubleGroups of the whole fleet
-    GHashTable *index;       // the rule's own, for its AppTest
 };
 
 // The rule fills in the rest.
