@@ -1,5 +1,5 @@
 // The simulated Kubernetes API: get, list, watch and patch.
-#include "backend/demo/app_json.h"
+#include "backend/demo/app_patch.h"
 #include "backend/demo/pod_json.h"
 #include "backend/demo/reply.h"
 #include "backend/demo/shards.h"
@@ -168,38 +168,14 @@ static Reply *reply_with_many(Arena *arena, ApiQuery *query, const char *text)
     return &query->reply;
 }
 
-// The members that a JSON Patch sets, as one object with their nulls; NULL if it is no such patch.
-static const cJSON *members_set_by(Arena *arena, const cJSON *changes)
+static Reply *patch_app(ApiQuery *query, const ApiRequest *request)
 {
-    cJSON *members = arena_own(arena, cJSON_CreateObject(), (GDestroyNotify)cJSON_Delete);
-    JSON_EACH (change, changes, "") {
-        const char *verb = json_text(change, "op");
-        char *path = arena_strdup(arena, text_or(json_text(change, "path"), ""));
-        if (*path != '/' || !(text_is(verb, "add") || text_is(verb, "replace") || text_is(verb, "remove")))
-            return NULL;
-        char *name = strrchr(path, '/');
-        *name++ = '\0';
-        cJSON *parent = json_ensure(members, g_strdelimit(path + (*path == '/'), "/", '.'));
-        cJSON_DeleteItemFromObjectCaseSensitive(parent, name);
-        cJSON_AddItemToObject(parent, name, cJSON_Duplicate(json_at(change, "value"), true));
-    }
-    return cJSON_IsArray(changes) ? members : NULL;
-}
-
-static Reply *patch_app(Arena *arena, ApiQuery *query, const ApiRequest *request)
-{
-    const cJSON *body = request->body ? json_parse_exact(arena, request->body, strlen(request->body)) : NULL;
-    const cJSON *patch = request->patch_type == PATCH_JSON ? members_set_by(arena, body) : body;
-    const char *version = json_text(patch, "metadata.resourceVersion");
-    if (!cJSON_IsObject(patch))
-        return reply_refusal(arena, 400, "the patch is malformed");
-    if (version && text_to_int(version) != (int)query->object->version)
-        return reply_refusal(arena, 409,
-                             "the object has been modified; please apply your changes to the latest version "
-                             "and try again");
     SimApp *app = (SimApp *)query->object;
-    app_json_patch(app, patch);
-    query->reply.unattended = !shards_serve(app);
+    query->reply.outcome = app_patch_apply(app, request->patch_type, request->body);
+    if (query->reply.outcome.error)
+        query->reply.write = NULL;
+    else
+        query->reply.unattended = !shards_serve(app);
     return &query->reply;
 }
 
@@ -232,5 +208,5 @@ Reply *apiserver_reply(World *world, Arena *arena, const ApiRequest *request)
     if (query->subresource)
         return reply_refusal(arena, 404, "the server could not find the requested resource");
     query->reply.write = write_object;
-    return request->method == HTTP_PATCH ? patch_app(arena, query, request) : &query->reply;
+    return request->method == HTTP_PATCH ? patch_app(query, request) : &query->reply;
 }

@@ -1,11 +1,9 @@
-// Writes a simulated Application as JSON, and reads the patches to it.
+// Writes a simulated Application as JSON.
 #include "backend/demo/app_json.h"
 
 #include "backend/demo/app_resources.h"
-#include "backend/demo/reconcile.h"
+#include "backend/demo/parent.h"
 #include "util/text.h"
-
-#define REFRESH_KEY "argocd.argoproj.io/refresh"
 
 static const char *const PHASES[] = {
     [PHASE_RUNNING] = "Running",     [PHASE_TERMINATING] = "Terminating",
@@ -20,14 +18,18 @@ typedef struct {
     const char *source, *destination;
 } AppWriter;
 
+void app_json_emit_source(Emitter *out, const SimService *service, const char *cluster)
+{
+    emit(out, "%s{'repoURL':'%s','path':'overlays/%s','targetRevision':'main'}",
+         service->has_two_sources ? "\"sources\":[" : "\"source\":", service->repo, cluster);
+    if (service->has_two_sources)
+        emit(out, ",{'repoURL':'" SHARED_REPO "','path':'baseline','targetRevision':'main'}]");
+}
+
 static const char *source_member(Arena *arena, const SimApp *app)
 {
-    const bool several = app->service->has_two_sources;
     Emitter out = emitter_new(arena);
-    emit(&out, "%s{'repoURL':'%s','path':'overlays/%s','targetRevision':'main'}",
-         several ? "\"sources\":[" : "\"source\":", app->service->repo, app->cluster->name);
-    if (several)
-        emit(&out, ",{'repoURL':'" SHARED_REPO "','path':'baseline','targetRevision':'main'}]");
+    app_json_emit_source(&out, app->service, app->cluster->name);
     return out.text->str;
 }
 
@@ -35,23 +37,32 @@ static const char *destination_member(Arena *arena, const SimApp *app)
 {
     Emitter out = emitter_new(arena);
     emit(&out, "'destination':{'%s':'%s','namespace':'%s'}", app->by_name ? "name" : "server",
-         app->by_name ? app->cluster->name : app->cluster->server, app->service->name);
+         app->by_name ? app->cluster->name : app->cluster->server, app->service->namespace);
     return out.text->str;
 }
 
-static void write_revision(const AppWriter *writer, int commit)
+void app_json_emit_revision(Emitter *out, const SimService *service, int commit)
 {
-    Emitter *out = writer->out;
-    const char *revision = inventory_revision(out->arena, writer->app->service, commit);
-    if (writer->app->service->has_two_sources)
+    const char *revision = inventory_revision(out->arena, service, commit);
+    if (service->has_two_sources)
         emit_next(out, "'revisions':['%s','%s']", revision, inventory_shared_revision(out->arena));
     else
         emit_next(out, "'revision':'%s'", revision);
 }
 
-static const char *initiator(bool automated)
+static void write_revision(const AppWriter *writer, int commit)
 {
-    return automated ? "\"initiatedBy\":{\"automated\":true}" : "\"initiatedBy\":{\"username\":\"admin\"}";
+    app_json_emit_revision(writer->out, writer->app->service, commit);
+}
+
+static void write_initiator(Emitter *out, bool automated, GQuark user)
+{
+    g_string_append(out->text, automated ? "\"initiatedBy\":{\"automated\":true" : "\"initiatedBy\":{");
+    if (user) {
+        emit_next(out, "'username':");
+        emit_string(out, g_quark_to_string(user));
+    }
+    g_string_append_c(out->text, '}');
 }
 
 static void write_operation(const AppWriter *writer)
@@ -61,8 +72,9 @@ static void write_operation(const AppWriter *writer)
         emit_next(writer->out, "'operation':%s", operation->request);
         return;
     }
-    emit_next(writer->out, "'operation':{%s,'sync':{%s", initiator(operation->automated),
-              operation->prune ? "\"prune\":true" : "");
+    emit_next(writer->out, "'operation':{");
+    write_initiator(writer->out, operation->automated, operation->user);
+    emit(writer->out, ",'sync':{%s", operation->prune ? "\"prune\":true" : "");
     write_revision(writer, operation->commit);
     emit(writer->out, "}}");
 }
@@ -71,35 +83,52 @@ static void write_sync_result(const AppWriter *writer)
 {
     Emitter *out = writer->out;
     const SimApp *app = writer->app;
-    const bool done = app->operation.phase == PHASE_SUCCEEDED;
+    const SimOperation *operation = &app->operation;
+    const bool rejected = operation->phase == PHASE_FAILED && operation->commit == app->rejected_commit;
     emit(out, ",'syncResult':{%s", writer->source);
-    write_revision(writer, app->operation.commit);
+    write_revision(writer, operation->commit);
     emit(out, ",'resources':[");
     for (const SimResource *resource = NULL; (resource = app_resources_next(app, resource));) {
-        if (resource->role == RESOURCE_HOOK && app->operation.hook_ends_at) {
+        if (resource->role == RESOURCE_HOOK && operation->hook_ends_at) {
             app_resources_emit_reference(out, app, resource);
             emit(out, ",'hookType':'PreSync','hookPhase':'%s','syncPhase':'PreSync'}",
-                 inventory_is_operating(app) ? "Running" : PHASES[app->operation.phase]);
-        } else if (done && resource->differs && resource->role == RESOURCE_PLAIN) {
+                 operation->hook_ended         ? "Succeeded"
+                 : inventory_is_operating(app) ? "Running"
+                                               : PHASES[operation->phase]);
+        } else if (rejected && operation->hook_ended && text_is(resource->kind, "Deployment")) {
+            app_resources_emit_reference(out, app, resource);
+            emit(out, ",'status':'SyncFailed','hookPhase':'Failed','syncPhase':'Sync','message':");
+            emit_string(out, REJECTION);
+            emit(out, "}");
+        } else if (operation->phase == PHASE_SUCCEEDED && resource->role == RESOURCE_PLAIN &&
+                   (operation->partial ? app_resources_is_chosen(app, resource)
+                                       : resource->differs != NULL)) {
             app_resources_emit_reference(out, app, resource);
             emit(out, ",'status':'Synced','message':'configured%s','hookPhase':'Running','syncPhase':'Sync'}",
-                 app->operation.dry_run ? " (dry run)" : "");
+                 operation->dry_run ? " (dry run)" : "");
         }
     }
     emit(out, "]}");
+}
+
+const char *app_json_operation_message(Arena *arena, const SimApp *app)
+{
+    if (app->operation.message)
+        return app->operation.message;
+    return arena_printf(arena,
+                        app->operation.hook_ended
+                            ? "waiting for pruning confirmation of /ConfigMap/%s-old-flags"
+                            : "waiting for completion of hook batch/Job/%s-migrate",
+                        app->service->name);
 }
 
 static void write_operation_state(const AppWriter *writer)
 {
     Emitter *out = writer->out;
     const SimOperation *operation = &writer->app->operation;
-    emit(out, ",'operationState':{'phase':'%s','startedAt':'%s'", PHASES[operation->phase],
+    emit(out, ",'operationState':{'phase':'%s','startedAt':'%s','message':", PHASES[operation->phase],
          emitter_time(out, operation->started_at));
-    if (operation->message)
-        emit(out, ",'message':'%s'", operation->message);
-    else
-        emit(out, ",'message':'waiting for completion of hook batch/Job/%s-migrate'",
-             writer->app->service->name);
+    emit_string(out, app_json_operation_message(out->arena, writer->app));
     if (!inventory_is_operating(writer->app))
         emit(out, ",'finishedAt':'%s'", emitter_time(out, operation->finished_at));
     write_operation(writer);
@@ -110,15 +139,20 @@ static void write_operation_state(const AppWriter *writer)
 
 static void write_history(const AppWriter *writer)
 {
-    emit(writer->out, ",'history':[");
-    for (int i = REVISIONS_KEPT; i-- > 0;) {
+    Emitter *out = writer->out;
+    emit(out, ",'history':[");
+    for (int i = HISTORY_KEPT; i-- > 0;) {
         const SimRelease *release = &writer->app->releases[i];
-        emit_next(writer->out, "{'id':%d,'deployedAt':'%s',%s", release->id,
-                  emitter_time(writer->out, release->at), initiator(release->automated));
+        if (!release->commit)
+            continue;
+        emit_next(out, "{'id':%d,'deployStartedAt':'%s','deployedAt':'%s',%s,", release->id,
+                  emitter_time(out, release->at - release->seconds), emitter_time(out, release->at),
+                  writer->source);
+        write_initiator(out, release->automated, release->user);
         write_revision(writer, release->commit);
-        emit(writer->out, "}");
+        emit(out, "}");
     }
-    emit(writer->out, "]");
+    emit(out, "]");
 }
 
 static void write_resources(Emitter *out, const SimApp *app)
@@ -128,12 +162,15 @@ static void write_resources(Emitter *out, const SimApp *app)
         if (resource->role == RESOURCE_HOOK)
             continue;
         app_resources_emit_reference(out, app, resource);
-        emit(out, ",'status':'%s'%s}",
+        if (resource->role == RESOURCE_LEFTOVER)
+            emit(out, ",'requiresPruning':true%s",
+                 inventory_guards_leftover(app) ? ",\"requiresDeletionConfirmation\":true" : "");
+        emit(out, ",'status':'%s'}",
              app->fault                             ? "Unknown"
              : app_resources_differs(app, resource) ? "OutOfSync"
-                                                    : "Synced",
-             resource->role == RESOURCE_LEFTOVER ? ",\"requiresPruning\":true" : "");
+                                                    : "Synced");
     }
+    parent_emit_children(out, app, CHILD_STATUS);
     emit(out, "]");
 }
 
@@ -166,11 +203,15 @@ static void write_status(const AppWriter *writer)
     const SimApp *app = writer->app;
     emit(out,
          ",'status':{'controllerNamespace':'" HOME_NAMESPACE "','reconciledAt':'%s','health':{'status':'%s',"
-         "'lastTransitionTime':'%s'},'resourceHealthSource':'appTree','summary':{'images':['%s']},%s,"
-         "'sync':{'status':'%s','comparedTo':{%s,%s}",
+         "'lastTransitionTime':'%s'},'resourceHealthSource':'appTree','summary':{",
          emitter_time(out, app->reconciled_at), inventory_health_status(app),
-         emitter_time(out, app->health_changed_at),
-         app_resources_image(out->arena, app->service, app->releases[0].commit),
+         emitter_time(out, app->health_changed_at));
+    if (!app->service->is_parent) {
+        emit(out, "'images':[");
+        app_resources_emit_images(out, app->service, app->live);
+        emit(out, "]");
+    }
+    emit(out, "},%s,'sync':{'status':'%s','comparedTo':{%s,%s}",
          app->service->has_two_sources ? "\"sourceTypes\":[\"Kustomize\",\"Kustomize\"]"
                                        : "\"sourceType\":\"Kustomize\"",
          inventory_sync_status(app), writer->source, writer->destination);
@@ -185,50 +226,76 @@ static void write_status(const AppWriter *writer)
     emit(out, "}");
 }
 
+const char *app_json_automation(bool self_heal)
+{
+    return self_heal ? "{\"prune\":true,\"selfHeal\":true}" : "{\"prune\":true,\"selfHeal\":false}";
+}
+
+void app_json_emit_policy(Emitter *out, const char *automation)
+{
+    emit(out, "'syncPolicy':{'syncOptions':['CreateNamespace=true']");
+    if (automation)
+        emit(out, ",'automated':%s", automation);
+    emit(out, "}");
+}
+
+// A rolling ApplicationSet turns its apps' auto-sync off.
+static const char *declared_automation(const SimApp *app)
+{
+    if (app->service->set_kind == SET_ROLLING)
+        return "{\"enabled\":false,\"prune\":true,\"selfHeal\":true}";
+    return app->declared_automated ? app_json_automation(app->declared_self_heal) : NULL;
+}
+
+static void write_spec(const AppWriter *writer, const char *automation)
+{
+    emit(writer->out, "'spec':{'project':'%s',%s,%s,'revisionHistoryLimit':%d,", writer->app->service->team,
+         writer->source, writer->destination, HISTORY_KEPT);
+    app_json_emit_policy(writer->out, text_is(automation, "null") ? NULL : automation);
+    emit(writer->out, "}");
+}
+
+static AppWriter writer_of(Emitter *out, const SimApp *app)
+{
+    return (AppWriter){.out = out,
+                       .app = app,
+                       .source = source_member(out->arena, app),
+                       .destination = destination_member(out->arena, app)};
+}
+
+void app_json_emit_declared_spec(Emitter *out, const SimApp *app)
+{
+    const AppWriter writer = writer_of(out, app);
+    write_spec(&writer, declared_automation(app));
+}
+
+static void write_annotations(Emitter *out, const SimApp *app)
+{
+    if (!app->refresh && !app->is_child && !app->annotations)
+        return;
+    emit(out, ",'annotations':{");
+    if (app->annotations)
+        emit(out, "%.*s", (int)strlen(app->annotations) - 2, app->annotations + 1);
+    if (app->refresh)
+        emit_next(out, "'" REFRESH_KEY "':'%s'", app->refresh == REFRESH_HARD ? "hard" : "normal");
+    if (app->is_child)
+        parent_emit_tracking(out, app);
+    emit(out, "}");
+}
+
 void app_json_write(Emitter *out, const Object *object)
 {
     const SimApp *app = (const SimApp *)object;
-    const AppWriter writer = {.out = out,
-                              .app = app,
-                              .source = source_member(out->arena, app),
-                              .destination = destination_member(out->arena, app)};
-    if (app->refresh)
-        emit(out, ",'annotations':{'" REFRESH_KEY "':'%s'}",
-             app->refresh == REFRESH_HARD ? "hard" : "normal");
-    emit(out, "},'spec':{'project':'%s',%s,%s,'syncPolicy':{'syncOptions':['CreateNamespace=true']",
-         app->service->team, writer.source, writer.destination);
-    if (app->automated)
-        emit(out, ",'automated':{'prune':true,'selfHeal':%s}", app->self_heal ? "true" : "false");
-    emit(out, "}}");
+    const AppWriter writer = writer_of(out, app);
+    write_annotations(out, app);
+    if (app->generated)
+        emit(out,
+             ",'ownerReferences':[{'apiVersion':'argoproj.io/v1alpha1','kind':'ApplicationSet','name':'%s',"
+             "'uid':'%s','controller':true,'blockOwnerDeletion':true}]",
+             app->service->set->name, world_uid(out->arena, app->service->set));
+    emit(out, "},");
+    write_spec(&writer, app->automation ? app->automation : declared_automation(app));
     if (inventory_is_operating(app))
         write_operation(&writer);
     write_status(&writer);
-}
-
-static int commit_named(Arena *arena, const SimService *service, const cJSON *sync)
-{
-    const char *revision = text_or(json_text(json_first(sync, "revisions"), ""), json_text(sync, "revision"));
-    for (int commit = service->head; commit > 0; commit--)
-        if (!revision || text_is(revision, inventory_revision(arena, service, commit)))
-            return commit;
-    return NONE;
-}
-
-void app_json_patch(SimApp *app, const cJSON *patch)
-{
-    g_autoptr(Arena) scratch = arena_new(0);
-    const char *refresh = json_member_text(json_at(patch, "metadata.annotations"), REFRESH_KEY);
-    const cJSON *sync = json_at(patch, "operation.sync");
-    if (refresh)
-        reconcile_request_refresh(app, text_is(refresh, "hard") ? REFRESH_HARD : REFRESH_NORMAL);
-    if (sync)
-        reconcile_request_sync(app, (SimOperation){
-                                        .commit = commit_named(scratch, app->service, sync),
-                                        .prune = json_is_true(sync, "prune"),
-                                        .dry_run = json_is_true(sync, "dryRun"),
-                                        .request = g_strdup(json_print(scratch, json_at(patch, "operation"))),
-                                    });
-    if (text_is(json_text(patch, "status.operationState.phase"), "Terminating") &&
-        app->operation.phase == PHASE_RUNNING)
-        reconcile_request_termination(app);
 }

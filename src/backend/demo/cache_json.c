@@ -2,9 +2,9 @@
 #include "backend/demo/cache_json.h"
 
 #include "backend/demo/app_json.h"
-#include "backend/demo/app_resources.h"
+#include "backend/demo/app_nodes.h"
+#include "backend/demo/parent.h"
 #include "util/fnv.h"
-#include "util/text.h"
 
 #define HASH_FIELD "{\"cacheEntryHash\":\""
 
@@ -34,6 +34,7 @@ static void write_rendered(Emitter *out, const SimApp *app, int commit, bool sha
             out, "%s",
             app_resources_manifest(out->arena, resource, &(ManifestInputs){.app = app, .commit = commit}));
     }
+    parent_emit_children(out, app, CHILD_MANIFEST);
     emit(out,
          "],'revision':'%s','sourceType':'Kustomize'},'mostRecentError':'','firstFailureTimestamp':0,"
          "'numberOfConsecutiveFailures':0,'numberOfCachedResponsesReturned':0}",
@@ -56,10 +57,9 @@ static void write_manifests(Emitter *out, const SimApp *app, const SimCacheEntry
 static void write_managed_resource(Emitter *out, const SimApp *app, const SimResource *resource)
 {
     const bool differs = !app->fault && app_resources_differs(app, resource);
-    const char *live = app_resources_manifest(
-        out->arena, resource,
-        &(ManifestInputs){
-            .app = app, .commit = app->releases[0].commit, .drifted = app->seen_drift, .masked = true});
+    ManifestInputs inputs = app_resources_live(app, resource);
+    inputs.masked = true;
+    const char *live = app_resources_manifest(out->arena, resource, &inputs);
     const char *target =
         app->fault || resource->role == RESOURCE_LEFTOVER ? "\"null\""
         : differs
@@ -79,61 +79,8 @@ static void write_managed_resources(Emitter *out, const SimApp *app)
     for (const SimResource *resource = NULL; (resource = app_resources_next(app, resource));)
         if (resource->role != RESOURCE_HOOK)
             write_managed_resource(out, app, resource);
+    parent_emit_children(out, app, CHILD_STATES);
     emit(out, "]");
-}
-
-// Opens a node of the tree.
-static void write_node(Emitter *out, const SimApp *app, const char *kind, const char *name,
-                       const char *parent_kind, const char *parent)
-{
-    const char *namespace = app->service->name;
-    emit_next(out,
-              "{%s'version':'v1','kind':'%s','namespace':'%s','name':'%s','uid':'%s','parentRefs':[{'group':"
-              "'apps','kind':'%s','namespace':'%s','name':'%s','uid':'%s'}],'createdAt':'%s',"
-              "'health':{'status':'%s'",
-              text_is(kind, "Pod") ? "" : "\"group\":\"apps\",", kind, namespace, name,
-              names_uuid(out->arena, name, (uint64_t)*kind), parent_kind, namespace, parent,
-              names_uuid(out->arena, parent, (uint64_t)*parent_kind), emitter_time(out, app->releases[0].at),
-              inventory_health_status(app));
-}
-
-static void write_pods(Emitter *out, const SimApp *app)
-{
-    static const char *const REASONS[] = {"Running", "ContainerCreating", "CrashLoopBackOff"};
-    Arena *arena = out->arena;
-    const char *name = app->service->name;
-    const char *set =
-        arena_printf(arena, "%s-%s", name, names_hex(arena, name, (uint64_t)app->releases[0].commit, 10));
-    write_node(out, app, "ReplicaSet", set, "Deployment", name);
-    emit(out, "}}");
-    for (uint64_t i = 0; i < (app->seen_drift ? 5 : 2); i++) {
-        write_node(out, app, "Pod",
-                   arena_printf(arena, "%s-%s", set, names_hex(arena, app->object.name, i, 5)), "ReplicaSet",
-                   set);
-        emit(out, "%s},'info':[{'name':'Status Reason','value':'%s'},{'name':'Containers','value':'%d/1'}]}",
-             app->health == HEALTH_DEGRADED ? ",\"message\":\"back-off 5m0s restarting failed container=app\""
-                                            : "",
-             REASONS[app->health], app->health == HEALTH_HEALTHY);
-    }
-}
-
-static void write_tree(Emitter *out, const SimApp *app)
-{
-    emit(out, "{'nodes':[");
-    for (const SimResource *resource = NULL; (resource = app_resources_next(app, resource));) {
-        const char *name = arena_printf(out->arena, "%s%s", app->service->name, resource->suffix);
-        app_resources_emit_reference(out, app, resource);
-        emit(out, ",'uid':'%s','createdAt':'%s'", names_uuid(out->arena, name, (uint64_t)*resource->kind),
-             emitter_time(out,
-                          resource->role == RESOURCE_HOOK ? app->releases[0].at : app->object.created_at));
-        if (text_is(resource->kind, "Deployment"))
-            emit(out, ",'health':{'status':'%s'}", inventory_health_status(app));
-        else if (text_is(resource->kind, "Service"))
-            emit(out, ",'health':{'status':'Healthy'}");
-        emit(out, "}");
-    }
-    write_pods(out, app);
-    emit(out, "]}");
 }
 
 void cache_json_write_app(Emitter *out, const SimApp *app, const SimCacheEntry *entry)
@@ -141,7 +88,7 @@ void cache_json_write_app(Emitter *out, const SimApp *app, const SimCacheEntry *
     if (entry == &app->resources)
         write_managed_resources(out, app);
     else if (entry == &app->tree)
-        write_tree(out, app);
+        app_nodes_write_tree(out, app);
     else
         write_manifests(out, app, entry);
 }
@@ -149,8 +96,8 @@ void cache_json_write_app(Emitter *out, const SimApp *app, const SimCacheEntry *
 void cache_json_write_cluster(Emitter *out, const World *world, const SimCluster *cluster)
 {
     emit(out,
-         "{'connectionState':{'status':'Successful','message':'','attemptedAt':'%s'},'serverVersion':'v1.34."
-         "3',"
+         "{'connectionState':{'status':'Successful','message':'','attemptedAt':'%s'},'serverVersion':"
+         "'" KUBERNETES_VERSION "',"
          "'cacheInfo':{'resourcesCount':%d,'apisCount':74},'applicationsCount':%u}",
          emitter_time(out, floor(world->now / MINUTE) * MINUTE), cluster->resources, cluster->apps->len);
 }

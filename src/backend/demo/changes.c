@@ -1,7 +1,9 @@
 // Applies scaling, pins, failures and commits to the world.
 #include "backend/demo/changes.h"
 
+#include "backend/demo/app_patch.h"
 #include "backend/demo/reconcile.h"
+#include "backend/demo/routine.h"
 #include "backend/demo/shards.h"
 #include "util/text.h"
 
@@ -68,6 +70,25 @@ static void fail_role(World *world, SimRole role)
             rollout_crash(pod, INFINITY);
 }
 
+static void terminate(SimApp *app)
+{
+    if (app->operation.phase == PHASE_RUNNING)
+        reconcile_request_termination(app);
+}
+
+static void refresh(SimApp *app)
+{
+    reconcile_request_refresh(app, REFRESH_NORMAL);
+}
+
+static void each_app(World *world, const char *glob, void (*act)(SimApp *app))
+{
+    if (glob)
+        EACH (SimApp, app, world->stores[TYPE_APP].all)
+            if (!app->object.deleted && text_glob(glob, app->object.name))
+                act(app);
+}
+
 void changes_play(World *world, const ScenarioStep *step)
 {
     changes_apply(world, &step->change);
@@ -81,15 +102,12 @@ void changes_play(World *world, const ScenarioStep *step)
         EACH (SimCluster, cluster, world->clusters)
             cluster->stormy = text_glob(step->storm, cluster->name);
     if (step->commit)
-        inventory_commit(world, step->commit, step->flaw);
-    if (step->terminate)
-        EACH (SimApp, app, world->stores[TYPE_APP].all)
-            if (app->operation.phase == PHASE_RUNNING && text_glob(step->terminate, app->object.name))
-                reconcile_request_termination(app);
-    if (step->refresh)
-        EACH (SimApp, app, world->stores[TYPE_APP].all)
-            if (!app->object.deleted && text_glob(step->refresh, app->object.name))
-                reconcile_request_refresh(app, REFRESH_NORMAL);
+        routine_commit(world, step);
+    each_app(world, step->terminate, terminate);
+    each_app(world, step->refresh, refresh);
+    each_app(world, step->approve, app_patch_approve);
+    each_app(world, step->pause, app_patch_pause);
+    each_app(world, step->roll_back, app_patch_roll_back);
     if (!isnan(step->load))
         world->load = step->load;
 }

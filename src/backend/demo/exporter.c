@@ -75,8 +75,8 @@ static void write_cluster(Emitter *out, const SimCluster *cluster, const KnownCl
     if (!known->owned || !cluster->apps->len)
         return;
     emit(out,
-         "argocd_cluster_info{k8s_version='v1.34.3',name='%s',server='%s'} 1\n"
-         "argocd_cluster_connection_status{k8s_version='v1.34.3',server='%s'} 1\n"
+         "argocd_cluster_info{k8s_version='" KUBERNETES_VERSION "',name='%s',server='%s'} 1\n"
+         "argocd_cluster_connection_status{k8s_version='" KUBERNETES_VERSION "',server='%s'} 1\n"
          "argocd_cluster_api_resource_objects{server='%s'} %d\n"
          "argocd_cluster_cache_age_seconds{server='%s'} %d\n",
          cluster->name, server, server, server, cluster->resources, server, (int)age % (12 * HOUR));
@@ -90,7 +90,7 @@ static void write_app(Emitter *out, const SimApp *app)
 {
     const char *const labels[][2] = {
         {"argocd_app_info{autosync_enabled=\"", app->automated ? "true" : "false"},
-        {"\",dest_namespace=\"", app->service->name},
+        {"\",dest_namespace=\"", app->service->namespace},
         {"\",dest_server=\"", app->cluster->server},
         {"\",health_status=\"", inventory_health_status(app)},
         {"\",name=\"", app->object.name},

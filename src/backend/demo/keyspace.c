@@ -4,7 +4,6 @@
 #include "backend/demo/cache_json.h"
 #include "backend/demo/rollout.h"
 #include "backend/demo/shards.h"
-#include "util/fnv.h"
 #include "util/text.h"
 
 #include <hiredis.h>
@@ -60,11 +59,11 @@ static const char *name_app_key(Arena *arena, const SimKey *key)
                             key->entry == &app->tree ? "resources-tree" : "managed-resources", prefix,
                             app->object.name);
     const bool shared = key->entry == &app->policies;
-    return arena_printf(arena, "mfst|annotation:app.kubernetes.io/instance|%s%s|%s|%s|%u" KEY_END, prefix,
-                        app->object.name,
-                        shared ? inventory_shared_revision(arena)
-                               : inventory_revision(arena, app->service, key->entry->commit),
-                        app->service->name, fnv32(shared ? SHARED_REPO : app->object.name));
+    return arena_printf(
+        arena, "mfst|annotation:app.kubernetes.io/instance|%s%s|%s|%s|%u" KEY_END, prefix, app->object.name,
+        shared ? inventory_shared_revision(arena)
+               : inventory_revision(arena, app->service, key->entry->commit),
+        app->service->namespace, shared ? app->cluster->policy_hash : app->cluster->overlay_hash);
 }
 
 // Its controller writes it every few seconds.

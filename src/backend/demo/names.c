@@ -66,6 +66,16 @@ const char *names_server(Arena *arena, const char *name)
                                        : arena_printf(arena, "https://%s.k8s.example.com", name);
 }
 
+const char *const WAVES[LAST_WAVE + 1] = {"dev", "stage", "prod", "edge"};
+
+int names_wave(const char *cluster)
+{
+    int wave = 0;
+    while (wave < LAST_WAVE && !g_str_has_prefix(cluster, WAVES[wave]))
+        wave++;
+    return wave;
+}
+
 double names_cluster_size(int index)
 {
     const int round = (index - 1) / REGION_COUNT;

@@ -6,6 +6,14 @@
 #define HOME_NAMESPACE "argocd"
 #define GUEST_NAMESPACE "team-data"
 #define HOME_CLUSTER "in-cluster"
+#define PARENT_APP "root"
+#define SET_CONTROLLER "applicationset-controller"
+#define REFRESH_KEY "argocd.argoproj.io/refresh"
+#define TRACKING_KEY "argocd.argoproj.io/tracking-id"
+#define APPROVAL_KEY "argocd.argoproj.io/deletion-approved"
+#define PAUSE_KEY "argotop.dev/paused"
+#define ADMIN "admin"
+#define KUBERNETES_VERSION "v1.34.3"
 #define SHARED_REPO "https://git.example.com/platform/policies.git"
 
 enum { TEAM_COUNT = 8 };
@@ -27,6 +35,10 @@ const char *names_team(int index);
 // Cluster 0 is the one that Argo CD runs in, and cluster 1 the largest.
 const char *names_cluster(Arena *arena, int index);
 const char *names_server(Arena *arena, const char *name);
+// In which wave a release reaches the cluster: dev, stage, prod, and then edge.
+enum { LAST_WAVE = 3 };
+extern const char *const WAVES[LAST_WAVE + 1];
+int names_wave(const char *cluster);
 // Compared with the other clusters.
 double names_cluster_size(int index);
 

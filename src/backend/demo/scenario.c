@@ -122,6 +122,14 @@ static bool read_flaw(const ScenarioReader *reader, const cJSON *node, ScenarioS
     return !node || step->flaw || expected(reader, node, "rendering, hook or crash");
 }
 
+static bool read_victims(const ScenarioReader *reader, const cJSON *node, const ScenarioStep *step,
+                         const char **value)
+{
+    if (node && !step->commit)
+        return yaml_fail(reader->error, node, "%s needs a commit in the same step", node->string);
+    return read_text(reader, node, value);
+}
+
 static bool find_server(const ScenarioReader *reader, const cJSON *node, const char *name,
                         const char **server)
 {
@@ -192,10 +200,11 @@ static bool read_storm(const ScenarioReader *reader, const cJSON *node, const ch
 
 static bool read_step(ScenarioReader *reader, const cJSON *node, ScenarioStep *step)
 {
-    static const char *const KEYS[] = {"caption", "hold",    "skip",        "replicas",       "algorithm",
-                                       "scale",   "restart", "add-cluster", "remove-cluster", "pin",
-                                       "fail",    "mend",    "storm",       "commit",         "refresh",
-                                       "load",    "flaw",    "terminate",   "pane",           NULL};
+    static const char *const KEYS[] = {
+        "caption",     "hold",           "skip",  "replicas",  "algorithm", "scale", "restart",
+        "add-cluster", "remove-cluster", "pin",   "fail",      "mend",      "storm", "commit",
+        "refresh",     "load",           "flaw",  "terminate", "pane",      "group", "crashes",
+        "rejects",     "prunes",         "pause", "roll-back", "approve",   NULL};
     *step = (ScenarioStep){.hold = USUAL_HOLD, .fail = ROLE_NOBODY, .mend = ROLE_NOBODY, .load = NAN};
     return yaml_check_keys(node, KEYS, reader->error) &&
            read_text(reader, json_member(node, "caption"), &step->caption) &&
@@ -210,6 +219,13 @@ static bool read_step(ScenarioReader *reader, const cJSON *node, ScenarioStep *s
            read_storm(reader, json_member(node, "storm"), &step->storm) &&
            read_text(reader, json_member(node, "commit"), &step->commit) &&
            read_flaw(reader, json_member(node, "flaw"), step) &&
+           read_victims(reader, json_member(node, "crashes"), step, &step->crashes) &&
+           read_victims(reader, json_member(node, "rejects"), step, &step->rejects) &&
+           read_victims(reader, json_member(node, "prunes"), step, &step->prunes) &&
+           read_text(reader, json_member(node, "pause"), &step->pause) &&
+           read_text(reader, json_member(node, "roll-back"), &step->roll_back) &&
+           read_text(reader, json_member(node, "approve"), &step->approve) &&
+           read_text(reader, json_member(node, "group"), &step->group) &&
            read_text(reader, json_member(node, "terminate"), &step->terminate) &&
            read_text(reader, json_member(node, "refresh"), &step->refresh) &&
            read_load(reader, json_member(node, "load"), &step->load);
@@ -233,7 +249,7 @@ static bool read_steps(ScenarioReader *reader, const cJSON *node, GPtrArray *ste
 static bool read_fleet(ScenarioReader *reader, const cJSON *node, FleetPlan *fleet)
 {
     static const char *const KEYS[] = {"apps",    "clusters",   "replicas", "algorithm",
-                                       "dynamic", "broken-app", NULL};
+                                       "dynamic", "broken-app", "release",  NULL};
     const char *algorithm = ALGORITHMS[0].name;
     *fleet = (FleetPlan){.apps = 1000, .clusters = 36, .replicas = 3};
     if (!yaml_check_keys(node, KEYS, reader->error) ||
@@ -242,7 +258,8 @@ static bool read_fleet(ScenarioReader *reader, const cJSON *node, FleetPlan *fle
         !read_count(reader, json_member(node, "replicas"), 1, MOST_PODS, &fleet->replicas) ||
         !read_algorithm(reader, json_member(node, "algorithm"), &algorithm) ||
         !read_flag(reader, json_member(node, "dynamic"), &fleet->dynamic) ||
-        !read_flag(reader, json_member(node, "broken-app"), &fleet->broken_app))
+        !read_flag(reader, json_member(node, "broken-app"), &fleet->broken_app) ||
+        !read_flag(reader, json_member(node, "release"), &fleet->release))
         return false;
     fleet->algorithm = algorithm_named(algorithm);
     while (reader->clusters_made < fleet->clusters)

@@ -16,11 +16,13 @@ typedef struct {
     const Algorithm *algorithm;
     bool dynamic;
     bool broken_app;
+    bool release; // it has the apps of the release story
 } FleetPlan;
 
 typedef struct {
     const char *caption;
     const char *pane;   // or NULL
+    const char *group;  // what the Apps pane groups by, or NULL
     double skip;        // seconds that pass at once
     double hold;        // then seconds until the next step
     StageChange change; // its replicas are NONE to keep the count
@@ -29,6 +31,8 @@ typedef struct {
     const char *storm;                        // a glob of clusters
     const char *commit, *refresh, *terminate; // globs of apps
     SimFlaw flaw;                             // of that commit
+    const char *crashes, *rejects, *prunes;   // globs of the apps for which that commit is different
+    const char *pause, *roll_back, *approve;  // globs of apps
     double load;                              // or NAN
 } ScenarioStep;
 

@@ -1,10 +1,12 @@
 // Runs the simulation tick by tick, and keeps its objects by name and by version.
 #include "backend/demo/world.h"
 
+#include "backend/demo/appsets.h"
 #include "backend/demo/argocd.h"
 #include "backend/demo/inventory.h"
 #include "backend/demo/nodes.h"
 #include "backend/demo/rollout.h"
+#include "backend/demo/routine.h"
 #include "backend/demo/shards.h"
 #include "backend/demo/shop.h"
 #include "util/text.h"
@@ -62,7 +64,7 @@ static void tick(void *context)
     world->ticks++;
     rollout_tick(world);
     shards_tick(world);
-    inventory_tick(world);
+    routine_tick(world);
     shop_tick(world);
     nodes_tick(world);
     world_after(world, WORLD_TICK, tick, world);
@@ -82,6 +84,7 @@ World *world_new(const FleetPlan *plan, uint32_t seed, double now)
         .now = now,
         .born_at = now,
         .version = 49000000,
+        .planned_apps = plan->apps,
         .clusters = arena_list(arena),
         .services = arena_list(arena),
         .workloads = arena_list(arena),
@@ -99,6 +102,7 @@ World *world_new(const FleetPlan *plan, uint32_t seed, double now)
     argocd_create(world, plan->replicas);
     shop_create(world);
     nodes_create(world);
+    appsets_create(world);
     world_after(world, WORLD_TICK, tick, world);
     return world;
 }
@@ -108,8 +112,11 @@ void world_free(World *world)
     EACH (SimPod, pod, rollout_of(world, ROLE_CONTROLLER)->pods)
         if (pod)
             shards_stop(pod);
-    EACH (SimApp, app, world->stores[TYPE_APP].all)
+    EACH (SimApp, app, world->stores[TYPE_APP].all) {
         g_free(app->operation.request);
+        g_free(app->annotations);
+        g_free(app->automation);
+    }
     arena_free(world->arena);
 }
 
@@ -181,7 +188,8 @@ void world_delete(Object *object)
     world_touch(object);
 }
 
-// Only a pod's name is used twice. A cluster has one ID whatever the seed, so that captions stay true.
+// Only a pod's name is used twice in a kind. A cluster has one ID whatever the seed, so that captions stay
+// true.
 const char *world_uid(Arena *arena, const Object *object)
 {
     return names_uuid(arena, object->name, object->type == TYPE_POD ? object->first_version : 1);

@@ -62,6 +62,7 @@ struct World {
     GRand *dice;
     double now, born_at;
     guint ticks, version;
+    int planned_apps;
     ObjectStore stores[TYPE_COUNT];
 
     GPtrArray *clusters, *services;

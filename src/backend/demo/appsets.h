@@ -1,0 +1,7 @@
+// An ApplicationSet for each service, and the controller that rolls a commit out step by step.
+#pragma once
+
+#include "backend/demo/inventory.h"
+
+// For the services that have generated apps and no set yet.
+void appsets_create(World *world);
