@@ -93,6 +93,17 @@ def test_a_bad_release_is_one_finding(demo, scenario, steps, rule, words):
     assert finding["rule"] == rule and re.search(words, finding["evidence"])
 
 
+def test_a_release_leaves_some_apps_behind_and_is_taken_back(demo):
+    def webshop(steps):
+        apps = demo("apps", scenario="release", steps=steps)["apps"]
+        assert len(apps) == 1000
+        return Counter(app["state"] for app in apps if app["name"].startswith("webshop-"))
+
+    assert webshop(1) == {"ok": 64}
+    assert webshop(4) == {"ok": 44, "manual": 14, "degraded": 3, "failing": 2, "waiting": 1}
+    assert webshop(8) == {"ok": 45, "manual": 19}
+
+
 @pytest.mark.parametrize("size", [1, 37, 5000])
 def test_the_fleet_has_the_size_asked_for(demo, size):
     assert len(demo("apps", "--demo-apps", size)["apps"]) == size

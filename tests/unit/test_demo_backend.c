@@ -11,6 +11,8 @@
 #include <cmocka.h>
 
 #define APPS "/apis/argoproj.io/v1alpha1/namespaces/argocd/applications"
+#define SETS "/apis/argoproj.io/v1alpha1/namespaces/argocd/applicationsets"
+#define APPROVED "argocd.argoproj.io/deletion-approved"
 #define CHECKOUT APPS "/checkout-prod-eu-1"
 
 typedef struct {
@@ -129,12 +131,12 @@ static void what_is_not_there_is_refused(void **state)
 static void a_patch_of_an_old_version_conflicts(void **state)
 {
     Fixture *fixture = *state;
-    const char *patch =
+    const char *body =
         arena_printf(fixture->arena,
                      "{\"metadata\":{\"resourceVersion\":\"%s\"},\"operation\":{\"sync\":{\"dryRun\":true}}}",
                      json_text(get(fixture, CHECKOUT), "metadata.resourceVersion"));
-    assert_int_equal(ask(fixture, HTTP_PATCH, CHECKOUT, patch).status, 200);
-    assert_int_equal(ask(fixture, HTTP_PATCH, CHECKOUT, patch).status, 409);
+    assert_int_equal(ask(fixture, HTTP_PATCH, CHECKOUT, body).status, 200);
+    assert_int_equal(ask(fixture, HTTP_PATCH, CHECKOUT, body).status, 409);
 }
 
 static void a_sync_goes_to_the_revision_that_it_names(void **state)
@@ -178,6 +180,117 @@ static void a_watch_tells_what_changed_and_ends_on_time(void **state)
     assert_true(text_has(watch.body->str, "\"BOOKMARK\""));
     assert_int_equal(watch.ends, 1);
     assert_int_equal(cancelled.body->len + (size_t)cancelled.ends, 0);
+}
+
+// Each ' of the body stands for ". A body that is a list is a JSON Patch.
+static int patch(Fixture *fixture, const char *path, const char *body)
+{
+    Answer answer;
+    start(fixture,
+          (ApiRequest){HTTP_PATCH, path, g_strdelimit(arena_strdup(fixture->arena, body), "'", '"'),
+                       .patch_type = *body == '[' ? PATCH_JSON : PATCH_MERGE},
+          &answer);
+    ev_run(fixture->loop, 0);
+    return answer.status;
+}
+
+static const cJSON *after_patch(Fixture *fixture, const char *path, const char *body)
+{
+    assert_int_equal(patch(fixture, path, body), 200);
+    return get(fixture, path);
+}
+
+static void play_release(Fixture *fixture, int steps)
+{
+    reopen(fixture, (DemoOptions){"release", 1, 500, steps, DEMO_CLOCK_PINNED});
+    ev_run(fixture->loop, 0);
+}
+
+static void a_rollback_lasts_only_while_auto_sync_is_off(void **state)
+{
+    Fixture *fixture = *state;
+    const char *path = APPS "/search-prod-eu-1";
+    const cJSON *app = get(fixture, path);
+    const char *image = json_text(json_first(app, "status.summary.images"), "");
+    const char *rollback = arena_printf(
+        fixture->arena,
+        "[{'op':'add','path':'/operation','value':{'sync':{'revision':'%s','syncStrategy':{'apply':{}}}}}]",
+        json_text(json_first(app, "status.history"), "revision"));
+    patch(fixture, path,
+          "{'metadata':{'annotations':{'a/b':'c'}},'spec':{'syncPolicy':{'automated':{'enabled':false}}}}");
+    app = after_patch(fixture, path, rollback);
+    assert_string_equal(json_member_text(json_at(app, "metadata.annotations"), "a/b"), "c");
+    assert_string_equal(json_text(app, "status.sync.status"), "OutOfSync");
+    assert_string_equal(json_text(app, "status.health.status"), "Healthy");
+    assert_string_not_equal(json_text(json_first(app, "status.summary.images"), ""), image);
+    assert_int_equal(json_count(app, "status.history"), 4);
+
+    app = after_patch(fixture, path,
+                      "[{'op':'remove','path':'/spec/syncPolicy/automated/enabled'},"
+                      "{'op':'remove','path':'/metadata/annotations/a~1b'}]");
+    assert_false(json_has(app, "metadata.annotations"));
+    assert_string_equal(json_text(app, "status.health.status"), "Degraded");
+    assert_string_equal(json_text(json_first(app, "status.summary.images"), ""), image);
+    assert_int_equal(patch(fixture, path, "[{'op':'add','path':'/metadata/annotations/a','value':'b'}]"),
+                     422);
+}
+
+static void a_partial_sync_changes_one_resource_and_no_history(void **state)
+{
+    const cJSON *app = after_patch(*state, CHECKOUT,
+                                   "{'operation':{'sync':{'prune':true,'resources':"
+                                   "[{'group':'apps','kind':'Deployment','name':'checkout'}]}}}");
+    assert_string_equal(json_text(json_find(app, "status.resources", "kind", "Deployment"), "status"),
+                        "Synced");
+    assert_string_equal(json_text(json_find(app, "status.resources", "name", "checkout-config"), "status"),
+                        "OutOfSync");
+    assert_non_null(json_find(app, "status.resources", "name", "checkout-old-flags"));
+    assert_int_equal(json_count(app, "status.history"), 3);
+}
+
+static void an_owner_undoes_a_pause_unless_it_ignores_the_policy(void **state)
+{
+    Fixture *fixture = *state;
+    const char *pause = "[{'op':'remove','path':'/spec/syncPolicy/automated'}]";
+    play_release(fixture, 1);
+    const char *child = json_text(json_first(get(fixture, APPS "/root"), "status.resources"), "name");
+    assert_false(
+        json_has(after_patch(fixture, APPS "/webshop-dev-eu-1", pause), "spec.syncPolicy.automated"));
+    assert_true(json_has(after_patch(fixture, arena_printf(fixture->arena, APPS "/%s", child), pause),
+                         "spec.syncPolicy.automated"));
+    const cJSON *app = after_patch(fixture, APPS "/cdn-dev-eu-1", pause);
+    assert_true(json_has(app, "spec.syncPolicy.automated"));
+    assert_string_equal(json_text(json_first(app, "metadata.ownerReferences"), "uid"),
+                        json_text(get(fixture, SETS "/cdn"), "metadata.uid"));
+}
+
+static void only_a_fresh_approval_lets_a_prune_go_on(void **state)
+{
+    Fixture *fixture = *state;
+    const char *path = APPS "/webshop-stage-eu-1";
+    play_release(fixture, 3);
+    const cJSON *app =
+        after_patch(fixture, path, "{'metadata':{'annotations':{'" APPROVED "':'2020-01-01T00:00:00Z'}}}");
+    assert_true(json_is_true(json_find(app, "status.resources", "name", "webshop-old-flags"),
+                             "requiresDeletionConfirmation"));
+    app = after_patch(fixture, path,
+                      arena_printf(fixture->arena, "{'metadata':{'annotations':{'" APPROVED "':'%s'}}}",
+                                   json_text(app, "status.operationState.startedAt")));
+    assert_string_equal(json_text(app, "status.sync.status"), "Synced");
+}
+
+static void a_rolling_set_takes_its_steps_in_order(void **state)
+{
+    Fixture *fixture = *state;
+    play_release(fixture, 3);
+    const cJSON *set = get(fixture, SETS "/cdn");
+    assert_string_equal(json_text(json_find(set, "status.applicationStatus", "step", "1"), "status"),
+                        "Healthy");
+    assert_string_equal(json_text(json_find(set, "status.applicationStatus", "step", "4"), "status"),
+                        "Waiting");
+    play_release(fixture, 6);
+    JSON_EACH (member, get(fixture, SETS "/cdn"), "status.applicationStatus")
+        assert_string_equal(json_text(member, "status"), "Healthy");
 }
 
 static const char *history_of(Fixture *fixture, uint32_t seed)
@@ -242,6 +355,7 @@ static void on_keys(void *context, const redisReply *reply, const Outcome *outco
 static void every_listed_key_has_a_sound_value_of_its_length(void **state)
 {
     Fixture *fixture = *state;
+    play_release(fixture, 3);
     // The second walk finds entries that have been measured before, and have changed since.
     for (int round = 0; round < 2; round++) {
         Walk walk = {fixture};
@@ -262,6 +376,11 @@ int main(void)
         TEST(a_patch_of_an_old_version_conflicts),
         TEST(a_sync_goes_to_the_revision_that_it_names),
         TEST(a_watch_tells_what_changed_and_ends_on_time),
+        TEST(a_rollback_lasts_only_while_auto_sync_is_off),
+        TEST(a_partial_sync_changes_one_resource_and_no_history),
+        TEST(an_owner_undoes_a_pause_unless_it_ignores_the_policy),
+        TEST(only_a_fresh_approval_lets_a_prune_go_on),
+        TEST(a_rolling_set_takes_its_steps_in_order),
         TEST(a_seed_repeats_a_run),
         TEST(every_listed_key_has_a_sound_value_of_its_length),
     };

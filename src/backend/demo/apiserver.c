@@ -1,4 +1,4 @@
-// The simulated Kubernetes API: get, list, watch and patch.
+// The simulated Kubernetes API: discovery, get, list, watch and patch.
 #include "backend/demo/app_patch.h"
 #include "backend/demo/pod_json.h"
 #include "backend/demo/reply.h"
@@ -8,41 +8,25 @@
 typedef struct {
     Reply reply;
     World *world;
-    ObjectType type;
-    const char *namespace, *name, *subresource; // or NULL
-    Object *object;                             // the one that is named
-    char **labels, **fields;                    // the selectors' terms
+    const ApiPath *path;
+    Object *object; // the one that is named
     int limit, written;
     guint next;    // of a list
     guint version; // that a list started at, or a watch has reached
     double ends_at;
 } ApiQuery;
 
-static bool has_label(const Object *object, const char *term)
-{
-    for (const char *at = object->labels; at && (at = strstr(at, term)); at++)
-        if ((at == object->labels || at[-1] == ',') && strchr(",", at[strlen(term)]))
-            return true;
-    return false;
-}
-
-static bool has_field(const Object *object, const char *term)
-{
-    const char *value = g_str_has_prefix(term, "metadata.namespace") ? object->namespace
-                        : g_str_has_prefix(term, "metadata.name")    ? object->name
-                        : object->type == TYPE_POD                   ? pod_json_phase((const SimPod *)object)
-                                                                     : NULL;
-    return strchr(term, '=') && text_is(value, strrchr(term, '=') + 1) != text_has(term, "!=");
-}
-
 static bool selects(const ApiQuery *query, const Object *object)
 {
-    bool selected = !query->namespace || text_is(query->namespace, object->namespace);
-    for (char **term = query->labels; selected && *term; term++)
-        selected = has_label(object, *term);
-    for (char **term = query->fields; selected && *term; term++)
-        selected = has_field(object, *term);
-    return selected;
+    const char *const fields[] = {"metadata.namespace",
+                                  object->namespace,
+                                  "metadata.name",
+                                  object->name,
+                                  "status.phase",
+                                  object->type == TYPE_POD ? pod_json_phase((const SimPod *)object) : NULL,
+                                  NULL};
+    return (!query->path->namespace || text_is(query->path->namespace, object->namespace)) &&
+           api_path_selects(query->path, object->labels, fields);
 }
 
 static ReplyProgress write_object(Emitter *out, Reply *reply)
@@ -54,10 +38,10 @@ static ReplyProgress write_object(Emitter *out, Reply *reply)
 static ReplyProgress write_list(Emitter *out, Reply *reply)
 {
     ApiQuery *query = (ApiQuery *)reply;
-    const GPtrArray *all = query->world->stores[query->type].all;
+    const GPtrArray *all = query->world->stores[query->path->type].all;
     if (!query->next)
         emit(out, "{'apiVersion':'%s','kind':'%sList','metadata':{'resourceVersion':'%u'},'items':[",
-             TYPE_NAMES[query->type].api_version, TYPE_NAMES[query->type].kind, query->version);
+             TYPE_NAMES[query->path->type].api_version, TYPE_NAMES[query->path->type].kind, query->version);
     while (query->next < all->len && query->written != query->limit) {
         if (out->text->len >= PIECE_SIZE)
             return REPLY_MORE;
@@ -75,7 +59,8 @@ static ReplyProgress write_list(Emitter *out, Reply *reply)
 
 static GTreeNode *first_unseen(const ApiQuery *query)
 {
-    return g_tree_upper_bound(query->world->stores[query->type].by_version, GUINT_TO_POINTER(query->version));
+    return g_tree_upper_bound(query->world->stores[query->path->type].by_version,
+                              GUINT_TO_POINTER(query->version));
 }
 
 // NULL if the watcher has never had the object, and is not to get it.
@@ -84,7 +69,7 @@ static const char *event_type(const ApiQuery *query, const Object *object, bool 
     if (selects(query, object))
         return object->deleted ? "DELETED" : known ? "MODIFIED" : "ADDED";
     // Nothing that a selector looks at changes, except the phase of a pod.
-    return object->type == TYPE_POD && *query->fields && known ? "DELETED" : NULL;
+    return object->type == TYPE_POD && *query->path->fields && known ? "DELETED" : NULL;
 }
 
 static ReplyProgress write_events(Emitter *out, Reply *reply)
@@ -122,46 +107,34 @@ static ReplyProgress write_review(Emitter *out, Reply *reply UNUSED)
     return REPLY_DONE;
 }
 
-// /api/v1 or /apis/GROUP/VERSION, then [/namespaces/NAME]/PLURAL[/NAME].
-static bool read_path(Arena *arena, ApiQuery *query, const char *path)
+static ReplyProgress write_discovery(Emitter *out, Reply *reply)
 {
-    for (query->type = 0; query->type < TYPE_COUNT; query->type++) {
-        const TypeName *type = &TYPE_NAMES[query->type];
-        const char *start =
-            arena_printf(arena, "/api%s/%s/", strchr(type->api_version, '/') ? "s" : "", type->api_version);
-        if (!g_str_has_prefix(path, start))
+    const char *api_version = ((const ApiQuery *)reply)->path->api_version;
+    emit(out, "{'kind':'APIResourceList','apiVersion':'v1','groupVersion':'%s','resources':[", api_version);
+    for (ObjectType type = 0; type < TYPE_COUNT; type++) {
+        const TypeName *name = &TYPE_NAMES[type];
+        if (!text_is(name->api_version, api_version))
             continue;
-        char *rest = arena_strdup(arena, path + strlen(start));
-        const char *word = strsep(&rest, "/");
-        query->namespace = text_is(word, "namespaces") ? strsep(&rest, "/") : NULL;
-        if (text_is(query->namespace ? strsep(&rest, "/") : word, type->plural)) {
-            query->name = strsep(&rest, "/");
-            query->subresource = rest;
-            return true;
-        }
+        emit_next(
+            out,
+            "{'name':'%s','singularName':'%s','namespaced':true,'kind':'%s','verbs':['get','list','watch']}",
+            name->plural, (char *)arena_own(out->arena, g_ascii_strdown(name->kind, -1), g_free), name->kind);
+        if (type == TYPE_POD)
+            emit(out,
+                 ",{'name':'pods/log','singularName':'','namespaced':true,'kind':'Pod','verbs':['get']}");
     }
-    return false;
+    emit(out, "]}");
+    return REPLY_DONE;
 }
 
-static char **read_terms(Arena *arena, GHashTable *parameters, const char *name)
+static Reply *reply_with_many(ApiQuery *query)
 {
-    return arena_own(arena, g_strsplit(text_or(g_hash_table_lookup(parameters, name), ""), ",", -1),
-                     (GDestroyNotify)g_strfreev);
-}
-
-static Reply *reply_with_many(Arena *arena, ApiQuery *query, const char *text)
-{
-    g_autoptr(GHashTable) parameters = g_uri_parse_params(text, -1, "&", G_URI_PARAMS_NONE, NULL);
-    if (!parameters)
-        return reply_refusal(arena, 400, "the query is malformed");
-    query->labels = read_terms(arena, parameters, "labelSelector");
-    query->fields = read_terms(arena, parameters, "fieldSelector");
-    query->limit = text_to_int(g_hash_table_lookup(parameters, "limit"));
+    const ApiPath *path = query->path;
+    query->limit = text_to_int(api_path_parameter(path, "limit"));
     query->reply.write = write_list;
-    if (text_is_true(g_hash_table_lookup(parameters, "watch"))) {
-        const int seconds = text_to_int(g_hash_table_lookup(parameters, "timeoutSeconds"));
-        query->version = (guint)MAX(0, text_to_int(g_hash_table_lookup(parameters, "resourceVersion")));
-        query->ends_at = seconds > 0 ? query->world->now + seconds : INFINITY;
+    if (text_is_true(api_path_parameter(path, "watch"))) {
+        query->version = (guint)MAX(0, text_to_int(api_path_parameter(path, "resourceVersion")));
+        query->ends_at = api_path_deadline(path, query->world->now);
         query->reply.write = write_events;
         query->reply.has_news = has_events;
     }
@@ -179,34 +152,60 @@ static Reply *patch_app(ApiQuery *query, const ApiRequest *request)
     return &query->reply;
 }
 
-Reply *apiserver_reply(World *world, Arena *arena, const ApiRequest *request)
+// Only Argo CD's own cluster has its kinds.
+static bool has_api(const SimCluster *cluster, const char *api_version)
 {
-    char *parameters = arena_strdup(arena, request->path);
-    const char *path = strsep(&parameters, "?");
+    if (cluster->index && text_is(api_version, TYPE_NAMES[TYPE_APP].api_version))
+        return false;
+    for (ObjectType type = 0; type < TYPE_COUNT; type++)
+        if (text_is(TYPE_NAMES[type].api_version, api_version))
+            return true;
+    return false;
+}
+
+static Reply *reply_at_home(Arena *arena, ApiQuery *query, const ApiRequest *request)
+{
+    World *world = query->world;
+    const ApiPath *path = query->path;
+    const SimCluster *home = world->clusters->pdata[0];
+    const bool is_argo = text_is(path->api_version, TYPE_NAMES[TYPE_APP].api_version);
+    if (path->type == TYPE_EVENT || (!is_argo && workloads_occupy(home, path->namespace)))
+        return workloads_reply(world, arena, home, path);
+    if (!path->name)
+        return reply_with_many(query);
+    query->object = world_find(world, path->type, path->namespace, path->name);
+    if (!query->object)
+        return reply_not_found(arena, path);
+    if (path->type == TYPE_POD && text_is(path->subresource, "log"))
+        return pod_log_reply(arena, (const SimPod *)query->object, path);
+    if (path->subresource)
+        return reply_refusal(arena, HTTP_NOT_FOUND, NO_SUCH_PATH);
+    query->reply.write = write_object;
+    return request->method == HTTP_PATCH ? patch_app(query, request) : &query->reply;
+}
+
+Reply *apiserver_reply(World *world, Arena *arena, const SimCluster *cluster, const ApiRequest *request)
+{
+    const ApiPath *path = api_path_read(arena, request->path);
+    if (!path)
+        return reply_refusal(arena, 400, "the query is malformed");
     ApiQuery *query = ARENA_NEW(arena, ApiQuery, 1);
-    *query = (ApiQuery){.reply = {.outcome = {.status = 200}, .write = write_review},
+    *query = (ApiQuery){.reply = {.outcome = {.status = HTTP_OK}, .write = write_review},
                         .world = world,
+                        .path = path,
                         .version = world->version};
-    if (request->method == HTTP_POST && g_str_has_suffix(path, "/selfsubjectreviews"))
+    if (request->method == HTTP_POST && text_is(path->plural, "selfsubjectreviews"))
         return &query->reply;
-    if (!read_path(arena, query, path))
-        return reply_refusal(arena, 404, "the server could not find the requested resource");
+    if (!has_api(cluster, path->api_version) || (path->plural && path->type == TYPE_COUNT))
+        return reply_refusal(arena, HTTP_NOT_FOUND, NO_SUCH_PATH);
     if (request->method != HTTP_GET &&
-        (request->method != HTTP_PATCH || query->type != TYPE_APP || !query->name))
+        (request->method != HTTP_PATCH || path->type != TYPE_APP || !path->name))
         return reply_refusal(arena, 405, "the demo takes no writes but patches of Applications");
     if (request->as_table)
         return reply_refusal(arena, 406, "the demo has no tables, as its lists take no time");
-    if (!query->name)
-        return reply_with_many(arena, query, text_or(parameters, ""));
-    query->object = world_find(world, query->type, query->namespace, query->name);
-    if (!query->object)
-        return reply_refusal(
-            arena, 404,
-            arena_printf(arena, "%s \"%s\" not found", TYPE_NAMES[query->type].plural, query->name));
-    if (query->type == TYPE_POD && text_is(query->subresource, "log"))
-        return pod_log_reply(arena, query->object, text_or(parameters, ""));
-    if (query->subresource)
-        return reply_refusal(arena, 404, "the server could not find the requested resource");
-    query->reply.write = write_object;
-    return request->method == HTTP_PATCH ? patch_app(query, request) : &query->reply;
+    if (path->plural)
+        return cluster->index ? workloads_reply(world, arena, cluster, path)
+                              : reply_at_home(arena, query, request);
+    query->reply.write = write_discovery;
+    return &query->reply;
 }

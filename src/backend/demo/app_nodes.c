@@ -26,9 +26,24 @@ const char *app_nodes_uid(Arena *arena, const SimNode *node)
     return names_uuid(arena, node->name, (uint64_t)g_str_hash(node->kind) << 16 | node->app->cluster->index);
 }
 
+const char *app_nodes_api_version(Arena *arena, const SimNode *node)
+{
+    return *node->group ? arena_printf(arena, "%s/%s", node->group, node->version) : node->version;
+}
+
+double app_nodes_scaled_at(const SimApp *app)
+{
+    return app->object.world->born_at - (app_nodes_is_at_most(app) ? 20 * MINUTE : 3 * HOUR);
+}
+
+double app_nodes_started_at(const SimNode *pod)
+{
+    return pod->created_at + 1;
+}
+
 SimCrashes app_nodes_crashes(const SimNode *pod, double time)
 {
-    SimCrashes crashes = {.restarts = 1, .started_at = pod->created_at + 1 + RUN_SECONDS};
+    SimCrashes crashes = {.restarts = 1, .started_at = app_nodes_started_at(pod) + RUN_SECONDS};
     int pause = FIRST_BACK_OFF;
     for (; pause < LONGEST_BACK_OFF && crashes.started_at + pause + 2 * RUN_SECONDS <= time; pause *= 2) {
         crashes.started_at += pause + RUN_SECONDS;

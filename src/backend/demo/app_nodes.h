@@ -27,9 +27,14 @@ GPtrArray *app_nodes_list(Arena *arena, const SimApp *app);
 // The pods that the last rollout has removed.
 GPtrArray *app_nodes_former_pods(Arena *arena, const SimApp *app);
 const char *app_nodes_uid(Arena *arena, const SimNode *node);
+const char *app_nodes_api_version(Arena *arena, const SimNode *node);
 int app_nodes_replicas(const SimApp *app);
 // Its HPA would add more pods, if it might.
 bool app_nodes_is_at_most(const SimApp *app);
+// When its HPA last changed the replicas.
+double app_nodes_scaled_at(const SimApp *app);
+// Of a pod's containers, the first time.
+double app_nodes_started_at(const SimNode *pod);
 // Of a pod of an app that is Degraded.
 SimCrashes app_nodes_crashes(const SimNode *pod, double time);
 // The value that Redis has.

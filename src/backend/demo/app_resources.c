@@ -62,7 +62,9 @@ static void write_deployment(Emitter *out, const ManifestInputs *inputs)
 {
     const SimService *service = inputs->app->service;
     emit(out, "'spec':{");
-    if (!service->has_autoscaler)
+    if (inputs->scaled_to)
+        emit(out, "'replicas':%d,", inputs->scaled_to);
+    else if (!service->has_autoscaler)
         emit(out, "'replicas':%d,", inputs->drifted ? DRIFTED_PODS : FEWEST_PODS);
     emit(out, "'selector':{'matchLabels':{'app':'%s'}},'template':{'metadata':{'labels':{'app':'%s'}},",
          service->name, service->name);

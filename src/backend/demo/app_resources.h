@@ -13,6 +13,7 @@ enum { FEWEST_PODS = 2, DRIFTED_PODS = 5, MOST_APP_PODS = 6, CPU_TARGET = 70 };
 typedef struct {
     const SimApp *app;
     int commit;
+    int scaled_to; // the replicas that the cluster has, or 0 to leave out those of an HPA
     bool drifted;
     bool masked; // Secret values read ++++++++
 } ManifestInputs;

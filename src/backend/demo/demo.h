@@ -19,7 +19,11 @@ typedef struct {
     int apps;  // 0 keeps the scenario's number
     int steps; // how many of the scenario's steps have already played when the backend opens
     DemoClock clock;
+    const char *context; // one of Backend.contexts; NULL for the first, the only one that plays `scenario`
 } DemoOptions;
 
 // The loop must outlive the backend, which its `close` frees.
 Backend *demo_open(struct ev_loop *loop, const DemoOptions *options, GError **error);
+// The API server of a cluster that this demo manages; NULL if it has none at that address. It has no metrics
+// and no Redis, runs on the demo's clock, and must be closed before the demo.
+Backend *demo_open_managed(Backend *demo, const char *server);

@@ -1,16 +1,16 @@
 // Writes simulated pods and their workloads as JSON.
 #include "backend/demo/pod_json.h"
 
-#define ARGOCD_IMAGE "quay.io/argoproj/argocd:v3.4.3"
+#include "util/text.h"
 
 static const struct {
-    const char *image;
+    const char *image; // NULL for Argo CD's
     int port;
 } CONTAINERS[] = {
-    [ROLE_CONTROLLER] = {.image = ARGOCD_IMAGE, .port = 8082},
-    [ROLE_REPO_SERVER] = {.image = ARGOCD_IMAGE, .port = 8081},
+    [ROLE_CONTROLLER] = {.port = 8082},
+    [ROLE_REPO_SERVER] = {.port = 8081},
     [ROLE_REDIS] = {.image = "redis:8.2.3-alpine", .port = 6379},
-    [ROLE_SERVER] = {.image = ARGOCD_IMAGE, .port = 8080},
+    [ROLE_SERVER] = {.port = 8080},
     [ROLE_SHOP] = {.image = "registry.example.com/shop:4.2.0", .port = 8080},
 };
 
@@ -61,8 +61,8 @@ static void write_spec(Emitter *out, const SimWorkload *workload, const PodTempl
     emit(out,
          "'spec':{'containers':[{'name':'%s','image':'%s','ports':[{'containerPort':%d}],"
          "'resources':{'requests':{'cpu':'%dm','memory':'%dMi'},'limits':{'cpu':'%dm','memory':'%dMi'}}",
-         pod_json_container(workload), CONTAINERS[role].image, CONTAINERS[role].port, template->cpu,
-         template->memory, 2 * template->cpu, template->memory);
+         pod_json_container(workload), text_or(CONTAINERS[role].image, workload->object.world->argocd_image),
+         CONTAINERS[role].port, template->cpu, template->memory, 2 * template->cpu, template->memory);
     if (role != ROLE_SHOP && role != ROLE_REDIS)
         emit(out, ",'args':['/usr/local/bin/%s']", workload->object.name);
     if (role != ROLE_SHOP)

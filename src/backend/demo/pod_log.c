@@ -1,10 +1,10 @@
 // Remembers a controller's latest refreshes, and answers for pods/log with the lines that Argo CD writes.
 #include "backend/demo/pod_log.h"
 
+#include "backend/demo/chatter.h"
+#include "backend/demo/pod_json.h"
 #include "backend/demo/reconcile.h"
-#include "backend/demo/reply.h"
 #include "backend/demo/shards.h"
-#include "util/text.h"
 
 // Older ones go, as when a kubelet rotates a log.
 enum { REFRESHES_KEPT = 8192, LINES_EACH = 2 };
@@ -29,9 +29,7 @@ typedef struct {
     const SimPod *pod;
     double started_at; // of the process that was asked
     size_t line;       // the next
-    double since;
-    size_t room; // in bytes
-    bool follows;
+    LogOptions options;
 } LogReply;
 
 PodLog *pod_log_new(void)
@@ -86,7 +84,7 @@ static void write_line(Emitter *out, const Refresh *refresh, bool completed)
         emit(out, "'msg':'Refreshing app status (%s), level (%d)'}\n", refresh->reason, refresh->level);
 }
 
-// NULL once the process has ended, and for a pod that is no controller.
+// NULL once the process has ended.
 static const PodLog *log_of(const LogReply *reading)
 {
     const SimPod *pod = reading->pod;
@@ -103,13 +101,12 @@ static ReplyProgress write_lines(Emitter *out, Reply *reply)
     reading->line = MAX(reading->line, (log->count - MIN(log->count, REFRESHES_KEPT)) * LINES_EACH);
     for (; reading->line < end && out->text->len < PIECE_SIZE; reading->line++) {
         const Refresh *refresh = &log->ring[reading->line / LINES_EACH % REFRESHES_KEPT];
-        if (refresh->at >= reading->since)
-            write_line(out, refresh, reading->line % LINES_EACH);
+        if (refresh->at < reading->options.since)
+            continue;
+        log_options_stamp(out, &reading->options, refresh->at);
+        write_line(out, refresh, reading->line % LINES_EACH);
     }
-    reading->room -= g_string_truncate(out->text, reading->room)->len;
-    if (!reading->room)
-        return REPLY_DONE;
-    return reading->line < end ? REPLY_MORE : reading->follows ? REPLY_WAITS : REPLY_DONE;
+    return log_options_end_piece(out, &reading->options, reading->line < end);
 }
 
 static bool has_lines(const Reply *reply)
@@ -118,28 +115,22 @@ static bool has_lines(const Reply *reply)
     return !log_of(reading) || reading->line < log_of(reading)->count * LINES_EACH;
 }
 
-Reply *pod_log_reply(Arena *arena, const Object *object, const char *query)
+Reply *pod_log_reply(Arena *arena, const SimPod *pod, const ApiPath *path)
 {
-    g_autoptr(GHashTable) parameters = g_uri_parse_params(query, -1, "&", G_URI_PARAMS_NONE, NULL);
-    if (!parameters)
-        return reply_refusal(arena, 400, "the query is malformed");
-    const SimPod *pod = (const SimPod *)object;
-    const int tail = text_to_int(g_hash_table_lookup(parameters, "tailLines")),
-              seconds = text_to_int(g_hash_table_lookup(parameters, "sinceSeconds")),
-              bytes = text_to_int(g_hash_table_lookup(parameters, "limitBytes"));
-    const bool previous = text_is_true(g_hash_table_lookup(parameters, "previous"));
-    const size_t lines = pod->controller ? pod->controller->log->count * LINES_EACH : 0;
+    LogOptions options;
+    Reply *refusal =
+        log_options_read(arena, &options, path, pod->object.world->now, pod_json_container(pod->owner), NULL);
+    if (refusal)
+        return refusal;
+    if (!pod->controller || options.previous)
+        return chatter_of_pod(arena, pod, &options);
     LogReply *reading = ARENA_NEW(arena, LogReply, 1);
     *reading = (LogReply){
-        .reply = {.outcome = {.status = HTTP_OK},
-                  .write = previous ? NULL : write_lines,
-                  .has_news = has_lines},
+        .reply = {.outcome = {.status = HTTP_OK}, .write = write_lines, .has_news = has_lines},
         .pod = pod,
         .started_at = pod->started_at,
-        .line = tail < 0 ? 0 : lines - MIN(lines, (size_t)tail),
-        .since = seconds > 0 ? object->world->now - seconds : 0,
-        .room = bytes > 0 ? (size_t)bytes : SIZE_MAX,
-        .follows = text_is_true(g_hash_table_lookup(parameters, "follow")),
+        .line = log_options_first_line(&options, pod->controller->log->count * LINES_EACH),
+        .options = options,
     };
     return &reading->reply;
 }

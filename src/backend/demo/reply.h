@@ -1,7 +1,9 @@
 // An answer over HTTP that is written piece by piece, so that no turn of the loop takes long.
 #pragma once
 
-#include "backend/demo/world.h"
+#include "backend/demo/api_path.h"
+#include "backend/demo/app_nodes.h"
+#include "backend/demo/rollout.h"
 #include "backend/outcome.h"
 
 enum { PIECE_SIZE = 128 * KIB };
@@ -17,13 +19,25 @@ typedef struct Reply {
 } Reply;
 
 // A reply lives in the arena. A write takes effect at once.
-Reply *apiserver_reply(World *world, Arena *arena, const ApiRequest *request);
-Reply *pod_log_reply(Arena *arena, const Object *object, const char *query);
+Reply *apiserver_reply(World *world, Arena *arena, const SimCluster *cluster, const ApiRequest *request);
+// For a GET of what the cluster's apps have deployed, or of Events.
+Reply *workloads_reply(World *world, Arena *arena, const SimCluster *cluster, const ApiPath *path);
+// Whether an app deploys to that namespace of the cluster.
+bool workloads_occupy(const SimCluster *cluster, const char *namespace);
+Reply *pod_log_reply(Arena *arena, const SimPod *pod, const ApiPath *path);
 Reply *exporter_reply(World *world, Arena *arena, const PodPort *address);
+
+#define NO_SUCH_PATH "the server could not find the requested resource"
 
 static inline Reply *reply_refusal(Arena *arena, int status, const char *error)
 {
     Reply *reply = ARENA_NEW(arena, Reply, 1);
     reply->outcome = outcome_of_status(status, error);
     return reply;
+}
+
+static inline Reply *reply_not_found(Arena *arena, const ApiPath *path)
+{
+    return reply_refusal(arena, HTTP_NOT_FOUND,
+                         arena_printf(arena, "%s \"%s\" not found", path->plural, path->name));
 }

@@ -251,7 +251,7 @@ static bool read_fleet(ScenarioReader *reader, const cJSON *node, FleetPlan *fle
     static const char *const KEYS[] = {"apps",    "clusters",   "replicas", "algorithm",
                                        "dynamic", "broken-app", "release",  NULL};
     const char *algorithm = ALGORITHMS[0].name;
-    *fleet = (FleetPlan){.apps = 1000, .clusters = 36, .replicas = 3};
+    *fleet = (FleetPlan){.apps = 1000, .clusters = 36, .replicas = 3, .version = "v3.4.3"};
     if (!yaml_check_keys(node, KEYS, reader->error) ||
         !read_count(reader, json_member(node, "apps"), 1, DEMO_MOST_APPS, &fleet->apps) ||
         !read_count(reader, json_member(node, "clusters"), 2, MOST_CLUSTERS, &fleet->clusters) ||
@@ -294,9 +294,8 @@ static const cJSON *find_document(Arena *arena, const char *name, GError **error
     return NULL;
 }
 
-Scenario *scenario_load(Arena *arena, const char *name, GError **error)
+static Scenario *read_document(Arena *arena, const char *name, const cJSON *root, GError **error)
 {
-    const cJSON *root = find_document(arena, name, error);
     if (!root)
         return NULL;
     Scenario *scenario = ARENA_NEW(arena, Scenario, 1);
@@ -307,4 +306,14 @@ Scenario *scenario_load(Arena *arena, const char *name, GError **error)
         return scenario;
     g_prefix_error(error, "%s: ", name);
     return NULL;
+}
+
+Scenario *scenario_load(Arena *arena, const char *name, GError **error)
+{
+    return read_document(arena, name, find_document(arena, name, error), error);
+}
+
+Scenario *scenario_parse(Arena *arena, const char *name, const char *text, GError **error)
+{
+    return read_document(arena, name, yaml_parse(arena, text, strlen(text), error), error);
 }

@@ -14,6 +14,7 @@ typedef enum { FLAW_NONE, FLAW_RENDERING, FLAW_HOOK, FLAW_CRASH } SimFlaw;
 typedef struct {
     int apps, clusters, replicas;
     const Algorithm *algorithm;
+    const char *version; // of Argo CD
     bool dynamic;
     bool broken_app;
     bool release; // it has the apps of the release story
@@ -44,3 +45,5 @@ typedef struct {
 
 // `name` is a built-in scenario or a path. It lives in the arena.
 Scenario *scenario_load(Arena *arena, const char *name, GError **error);
+// The same for a text.
+Scenario *scenario_parse(Arena *arena, const char *name, const char *text, GError **error);

@@ -30,6 +30,11 @@ const TypeName TYPE_NAMES[TYPE_COUNT] = {
     [TYPE_VPA] = {.api_version = "autoscaling.k8s.io/v1",
                   .kind = "VerticalPodAutoscaler",
                   .plural = "verticalpodautoscalers"},
+    [TYPE_REPLICASET] = {.api_version = "apps/v1", .kind = "ReplicaSet", .plural = "replicasets"},
+    [TYPE_JOB] = {.api_version = "batch/v1", .kind = "Job", .plural = "jobs"},
+    [TYPE_NETWORK_POLICY] = {.api_version = "networking.k8s.io/v1",
+                             .kind = "NetworkPolicy",
+                             .plural = "networkpolicies"},
 };
 
 static int compare_versions(const void *a, const void *b)
@@ -85,6 +90,7 @@ World *world_new(const FleetPlan *plan, uint32_t seed, double now)
         .born_at = now,
         .version = 49000000,
         .planned_apps = plan->apps,
+        .argocd_image = arena_printf(arena, "quay.io/argoproj/argocd:%s", plan->version),
         .clusters = arena_list(arena),
         .services = arena_list(arena),
         .workloads = arena_list(arena),

@@ -28,6 +28,9 @@ typedef enum {
     TYPE_DEPLOYMENT,
     TYPE_HPA,
     TYPE_VPA,
+    TYPE_REPLICASET,
+    TYPE_JOB,
+    TYPE_NETWORK_POLICY,
     TYPE_COUNT,
 } ObjectType;
 
@@ -63,6 +66,7 @@ struct World {
     double now, born_at;
     guint ticks, version;
     int planned_apps;
+    const char *argocd_image;
     ObjectStore stores[TYPE_COUNT];
 
     GPtrArray *clusters, *services;
