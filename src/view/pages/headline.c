@@ -46,6 +46,8 @@ void write_outcome(const View *view, Doc *doc)
 static void write_progress(const View *view, Doc *doc)
 {
     int whole = 0;
+    if (view->snapshot->sources[KIND_APP].state != SOURCE_LOADING)
+        return;
     EACH (const FleetApp, row, view->fleet->apps)
         whole += !row->app->outline;
     if (whole < (int)view->fleet->apps->len)
@@ -81,13 +83,14 @@ void write_headline(const View *view, Doc *doc, Doc *aside)
         more += !finding->cause && finding->severity > SEVERITY_INFO;
     if (trouble.text && (trouble.role != ROLE_DIM || more < 0)) {
         doc_add(doc, trouble.role, "%s%s", role_mark(trouble.role), trouble.text);
-        if (view->snapshot->sources[KIND_APP].state == SOURCE_LOADING && view->fleet->apps->len)
-            write_progress(view, doc);
+        write_progress(view, doc);
     } else if (first && more >= 0) {
         const Role role = severity_role(first->severity);
         doc_add(doc, role, "%s%s%s", role_mark(role), first->suspected ? "suspected: " : "", first->evidence);
         if (more)
             doc_add(aside, ROLE_DIM, "+%d more (7)", more);
+        // The gravest finding so far is not yet the gravest.
+        write_progress(view, aside);
     } else {
         write_calm_headline(view, doc, aside);
     }
