@@ -32,7 +32,7 @@ steps:
     pane: apps
     approve: "webshop-stage-eu-1"
     hold: 30s
-  - caption: "Your turn: a turns an app's auto-sync off, and u rolls it back."
+  - caption: "Your turn: P turns an app's auto-sync off, and u rolls it back."
     pane: apps
     hold: 40s
   - caption: The five bad apps are paused and rolled back. They wait for a fix.

@@ -9,12 +9,22 @@ typedef struct Reading Reading;
 // A step that neither ends the job nor names another step is run again, on a new reading.
 typedef void JobStep(JobRun *run, const Reading *reading);
 
-typedef enum { ACTION_REFRESH, ACTION_HARD_REFRESH, ACTION_SYNC, ACTION_TERMINATE } ActionId;
+typedef enum {
+    ACTION_REFRESH,
+    ACTION_HARD_REFRESH,
+    ACTION_SYNC,
+    ACTION_TERMINATE,
+    ACTION_ROLLBACK,
+    ACTION_APPROVE,
+    ACTION_PAUSE,
+    ACTION_RESUME,
+} ActionId;
 
 struct Action {
     const char *name;
-    KindSet needs; // no job starts before these have answered
-    KindSet wants; // read as well, and waited for by the step that uses them
+    const char *phrase; // stands before the apps in the question, if the name does not
+    KindSet needs;      // no job starts before these have answered
+    KindSet wants;      // read as well, and waited for by the step that uses them
 
     // Finds out what the action would do, and ends in job_offer. NULL if there is nothing to show first.
     JobStep *prepare;
@@ -22,7 +32,7 @@ struct Action {
     JobStep *send;
 
     const char *proposal;       // if preparing writes to the apps: what for, as in "Refresh 2 apps to ..."
-    const char *revision_label; // stands before the revision in the question
+    const char *revision_label; // stands before the revision in the question; NULL leaves that out
     bool has_options;           // prune and dry run
     bool names_user;            // its write says who asked
 };
@@ -34,3 +44,8 @@ static inline bool batch_offers_options(const Batch *batch)
 {
     return batch->action->has_options && batch->state == BATCH_PREPARED;
 }
+
+// "GROUP:KIND:NAME" or "GROUP:KIND:NAMESPACE/NAME", perhaps after a "!".
+bool is_resource_selector(const char *text);
+// Could it be one, or several divided by commas?
+bool is_revision(const char *text);

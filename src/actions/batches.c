@@ -91,7 +91,7 @@ static void forget_oldest(Batches *batches)
     }
 }
 
-const char *batches_start(Batches *batches, const Action *action, const GPtrArray *apps, bool ask_first)
+const char *batches_start(Batches *batches, const Action *action, const GPtrArray *apps, Terms terms)
 {
     Arena *arena = arena_new(KIB);
     BatchRun *run = ARENA_NEW(arena, BatchRun, 1);
@@ -101,9 +101,15 @@ const char *batches_start(Batches *batches, const Action *action, const GPtrArra
         *job = (JobRun){.job.app = arena_strdup(arena, app), .context = &batches->context, .batch = run};
         g_ptr_array_add(jobs, job);
     }
+    GPtrArray *resources = arena_list(arena);
+    for (guint i = 0; terms.resources && i < terms.resources->len; i++)
+        g_ptr_array_add(resources, arena_strdup(arena, terms.resources->pdata[i]));
+    terms.resources = resources;
+    terms.revision = arena_strdup(arena, terms.revision);
     const char *key = arena_printf(arena, "%09u", ++batches->count);
     *run = (BatchRun){.state = {.record.key = key,
                                 .action = action,
+                                .terms = terms,
                                 .started_at = connection_now(batches->context.connection),
                                 .jobs = jobs},
                       .arena = arena,
@@ -115,7 +121,7 @@ const char *batches_start(Batches *batches, const Action *action, const GPtrArra
     g_ptr_array_add(batches->runs, run);
     set_state(batches, run, BATCH_PROPOSED);
     // Preparing that only reads can go ahead of the question.
-    if (!ask_first || (action->prepare && !action->proposal))
+    if (!terms.ask_first || (action->prepare && !action->proposal))
         batches_confirm(batches, key);
     return key;
 }

@@ -15,8 +15,8 @@ void batches_update(Batches *batches);
 // What has to be read for those that are not done.
 KindSet batches_needs(const Batches *batches);
 
-// `apps` are keys. An action that prepares always asks before it writes. The key lasts as long as the batch.
-const char *batches_start(Batches *batches, const Action *action, const GPtrArray *apps, bool ask_first);
+// `apps` are keys. The key that is returned lasts as long as the batch.
+const char *batches_start(Batches *batches, const Action *action, const GPtrArray *apps, Terms terms);
 void batches_set_options(Batches *batches, const char *key, bool prune, bool dry_run);
 // The user's yes to what the batch asks.
 void batches_confirm(Batches *batches, const char *key);

@@ -16,6 +16,19 @@ const char *argocd_version(const Snapshot *snapshot)
     return controller ? controller->version : NULL;
 }
 
+Author author_of(const JobRun *run, const Reading *reading)
+{
+    return (Author){
+        .version = argocd_version(reading->snapshot), .user = run->context->user, .now = reading->now};
+}
+
+const char *operation_identity(const Reading *reading)
+{
+    Arena *arena = reading->scratch;
+    return arena_printf(arena, "%s\n%s", json_print(arena, json_at(reading->object, "metadata.uid")),
+                        json_print(arena, json_at(reading->object, "status.operationState.startedAt")));
+}
+
 bool operation_is_lost(const App *app)
 {
     return phase_is_running(app->phase) && !app->operation_requested;
@@ -85,6 +98,11 @@ static const char *check_operating(const Reading *reading)
                       : "no operation is running: no controller has started the one that was asked for";
 }
 
+static const char *check_awaits_approval(const Reading *reading)
+{
+    return app_awaits_approval(reading->app) ? NULL : "no prune waits for an approval";
+}
+
 static const char *check_windows(const Reading *reading)
 {
     return windows_refusal(windows_new(reading->scratch, reading->snapshot, reading->now), reading->app);
@@ -138,5 +156,27 @@ const char *sync_refusal(const Reading *reading)
 const char *terminate_refusal(const Reading *reading)
 {
     static Check *const CHECKS[] = {check_namespace, check_project, check_operating, NULL};
+    return first_refusal(CHECKS, reading);
+}
+
+// Argo CD's server leaves the windows to the controller here, where the rollback would hang.
+const char *rollback_refusal(const Reading *reading)
+{
+    static Check *const CHECKS[] = {
+        check_namespace, check_project, check_not_deleting, check_idle, check_reconciled,
+        check_windows,   NULL};
+    return first_refusal(CHECKS, reading);
+}
+
+const char *approval_refusal(const Reading *reading)
+{
+    static Check *const CHECKS[] = {check_namespace,       check_project, check_reconciled,
+                                    check_awaits_approval, check_windows, NULL};
+    return first_refusal(CHECKS, reading);
+}
+
+const char *autosync_refusal(const Reading *reading)
+{
+    static Check *const CHECKS[] = {check_namespace, check_project, check_not_deleting, NULL};
     return first_refusal(CHECKS, reading);
 }

@@ -7,7 +7,6 @@
 #include "util/units.h"
 
 #define OPTIONS_ANNOTATION "argocd.argoproj.io/sync-options"
-#define APPROVAL_ANNOTATION "argocd.argoproj.io/deletion-approved"
 #define PRUNE_PREFIX "Prune="
 
 // Each list ends with NULL.
@@ -80,12 +79,6 @@ static const char *app_prune_option(const Sync *sync)
     return NULL;
 }
 
-// An unknown version counts as newer than any.
-static bool version_is_known(const char *version)
-{
-    return !version_at_least(version, INT_MAX, 0);
-}
-
 // An approval holds for every operation that starts before the time in it.
 static bool is_approved(const Sync *sync)
 {
@@ -130,13 +123,13 @@ static Fate fate_of_applied(const Sync *sync, const cJSON *resource, const Resou
     return replace ? FATE_REPLACED : FATE_APPLIED;
 }
 
-const GArray *sync_effects(Arena *arena, const cJSON *object, GHashTable *options, const char *version,
-                           double now)
+const GArray *sync_effects(Arena *arena, const cJSON *object, const GPtrArray *resources, GHashTable *options,
+                           const char *version, double now)
 {
     const Sync sync = {.object = object, .version = version, .now = now};
     g_autoptr(Arena) scratch = arena_new(0);
     GArray *effects = arena_array(arena, sizeof(Effect));
-    JSON_EACH (resource, object, "status.resources") {
+    EACH (const cJSON, resource, resources) {
         const ResourceOptions *own =
             options ? g_hash_table_lookup(options, resource_key(scratch, resource)) : NULL;
         const Fate fate = json_is_true(resource, "requiresPruning") ? fate_of_leftover(&sync, own)

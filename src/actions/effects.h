@@ -7,7 +7,8 @@
 
 // The sync options in the annotations of each resource of a managed-resources value in Redis.
 GHashTable *decode_resource_options(Arena *arena, const cJSON *resources);
-// An Effect for each resource that is more than patched. `options` and `version` are NULL if unknown.
-const GArray *sync_effects(Arena *arena, const cJSON *object, GHashTable *options, const char *version,
-                           double now);
+// An Effect for each of those status entries that is more than patched. `options` and `version` are NULL if
+// unknown.
+const GArray *sync_effects(Arena *arena, const cJSON *object, const GPtrArray *resources, GHashTable *options,
+                           const char *version, double now);
 bool app_has_sync_option(const cJSON *object, const char *option);

@@ -38,6 +38,26 @@ bool job_refuse_if(JobRun *run, const char *reason)
     return reason;
 }
 
+void job_note(JobRun *run, bool grave, const char *format, ...)
+{
+    Arena *arena = job_arena(run);
+    Note *note = ARENA_NEW(arena, Note, 1);
+    va_list arguments;
+    va_start(arguments, format);
+    *note = (Note){.text = text_keep(arena, arena_vprintf(arena, format, arguments)), .grave = grave};
+    va_end(arguments);
+    run->job.notes = run->job.notes ? run->job.notes : arena_list(arena);
+    g_ptr_array_add((GPtrArray *)run->job.notes, note);
+}
+
+void job_resume(JobRun *run)
+{
+    run->request = 0;
+    run->step = run->resume;
+    run->due_at = 0;
+    connection_wake(run->context->connection);
+}
+
 void job_offer(JobRun *run, const App *app, const char *revision)
 {
     run->job.revision = arena_strdup(job_arena(run), revision);

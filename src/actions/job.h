@@ -40,6 +40,8 @@ struct JobRun {
     double reconciled_at; // before our refresh
     const char *basis;    // a digest of what must not change under the job
     const char *id;       // of our operation
+    const char *revision; // that the user has named, as far as it could be resolved; else NULL
+    const char *warning;  // about the app's parent
     GHashTable *options;  // of the app's resources, from decode_resource_options; NULL if unknown
     int conflicts;
     bool written;
@@ -60,6 +62,15 @@ Arena *job_arena(const JobRun *run);
 void job_report(JobRun *run, JobState state, const char *message);
 // Ends the job if there is a reason, and says whether there was.
 bool job_refuse_if(JobRun *run, const char *reason);
+static inline bool job_is(const JobRun *run, ActionId action)
+{
+    return run->batch->state.action == &ACTIONS[action];
+}
+
+// Adds a line to its part of the question.
+void job_note(JobRun *run, bool grave, const char *format, ...) G_GNUC_PRINTF(3, 4);
+// Goes on at `resume`, once a request of the step's own has been answered.
+void job_resume(JobRun *run);
 // Makes the job ready for the user's yes.
 void job_offer(JobRun *run, const App *app, const char *revision);
 void job_hold_to(JobRun *run, const char *basis);

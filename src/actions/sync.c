@@ -1,4 +1,5 @@
-// The steps of a sync: check, refresh, ask, check again, write and follow.
+// The steps of a sync and of a rollback: check, refresh, ask, check again, write and follow.
+#include "actions/aim.h"
 #include "actions/checks.h"
 #include "actions/comparison.h"
 #include "actions/effects.h"
@@ -15,9 +16,7 @@ static void resume_with(JobRun *run, GHashTable *options, const char *error)
 {
     run->options = options;
     run->job.doubt = text_keep(job_arena(run), error);
-    run->step = run->resume;
-    run->due_at = 0;
-    connection_wake(run->context->connection);
+    job_resume(run);
 }
 
 static void on_resources(void *context, const redisReply *reply, const Outcome *outcome)
@@ -25,7 +24,6 @@ static void on_resources(void *context, const redisReply *reply, const Outcome *
     JobRun *run = context;
     g_autoptr(Arena) scratch = arena_new(0);
     const RedisValue value = redis_value(scratch, reply, outcome);
-    run->request = 0;
     resume_with(run, value.error ? NULL : decode_resource_options(job_arena(run), value.json), value.error);
 }
 
@@ -48,22 +46,28 @@ static void read_options_then(JobRun *run, const Reading *reading, JobStep *then
     read_options(run, reading);
 }
 
-static const GArray *effects_of(Arena *arena, const JobRun *run, const Reading *reading)
+// Of another revision than the target, nothing says which resources it has left behind.
+static const GArray *effects_of(Arena *arena, const JobRun *run, const Reading *reading, const Aim *aim)
 {
-    return sync_effects(arena, reading->object, run->options, argocd_version(reading->snapshot),
+    GPtrArray *compared = arena_list(reading->scratch);
+    EACH (cJSON, resource, aim->resources)
+        if (!aim->off_target || !json_is_true(resource, "requiresPruning"))
+            g_ptr_array_add(compared, resource);
+    return sync_effects(arena, reading->object, compared, run->options, argocd_version(reading->snapshot),
                         reading->now);
 }
 
 // Differs when anything that the user's yes rests on has changed.
-static const char *basis_of(const JobRun *run, const Reading *reading)
+static const char *basis_of(const JobRun *run, const Reading *reading, const Aim *aim)
 {
-    static const char *const PATHS[] = {"metadata.uid", "spec", "status.sync.revision",
-                                        "status.sync.revisions"};
-    GString *basis = arena_string(reading->scratch);
-    for (size_t i = 0; i < G_N_ELEMENTS(PATHS); i++)
-        g_string_append_printf(basis, "%s\n",
-                               json_print(reading->scratch, json_at(reading->object, PATHS[i])));
-    const GArray *effects = effects_of(reading->scratch, run, reading);
+    Arena *arena = reading->scratch;
+    GString *basis = arena_string(arena);
+    g_string_printf(basis, "%s\n%s\n%s\n%s\n", json_print(arena, json_at(reading->object, "metadata.uid")),
+                    json_print(arena, json_at(reading->object, "spec")), aim->revisions,
+                    json_print(arena, aim->deployment));
+    for (guint i = 0; aim->partial && i < aim->resources->len; i++)
+        g_string_append_printf(basis, "%s\n", decode_resource_title(arena, aim->resources->pdata[i]));
+    const GArray *effects = effects_of(arena, run, reading, aim);
     for (guint i = 0; i < effects->len; i++) {
         const Effect *effect = &g_array_index(effects, Effect, i);
         g_string_append_printf(basis, "%u %s\n", effect->fate, effect->resource);
@@ -71,28 +75,89 @@ static const char *basis_of(const JobRun *run, const Reading *reading)
     return basis->str;
 }
 
-static bool refuse_unless_ready(JobRun *run, const Reading *reading)
+static void note_aim(JobRun *run, const Reading *reading, const Aim *aim)
 {
-    return job_refuse_if(run, sync_refusal(reading)) ||
-           job_refuse_if(run, comparison_refusal(reading->scratch, reading->app, reading->object));
+    Arena *arena = reading->scratch;
+    const App *app = reading->app;
+    if (aim->deployment)
+        job_note(run, false, "deployment %d of %s, without its hooks", json_int(aim->deployment, "id", 0),
+                 text_or(json_text(aim->deployment, "deployedAt"), "an unknown time"));
+    if (aim->off_target)
+        job_note(run, false, "it runs %s now, and its target stays %s",
+                 text_or(short_revisions(arena, app->deployed), "nothing"),
+                 text_or(short_revisions(arena, app->revision), "unknown"));
+    if (aim->pauses)
+        job_note(run, true,
+                 "auto-sync is on and would undo this, so it is turned OFF first, except in a dry run");
+    if (aim->pauses && run->warning)
+        job_note(run, true, "%s", run->warning);
+    for (guint i = 0; aim->partial && i < aim->resources->len; i++)
+        job_note(run, false, "only %s", decode_resource_title(arena, aim->resources->pdata[i]));
 }
 
 static void offer(JobRun *run, const Reading *reading)
 {
+    const Aim aim = aim_of(run, reading);
     const bool same_values = job_is_held_to(run, helm_values(reading->scratch, reading->object));
-    if (refuse_unless_ready(run, reading) || job_refuse_if(run, same_values ? NULL : SPEC_CHANGED))
+    if (job_refuse_if(run, aim.refusal) || job_refuse_if(run, same_values ? NULL : SPEC_CHANGED))
         return;
-    run->job.effects = effects_of(job_arena(run), run, reading);
+    note_aim(run, reading, &aim);
+    run->job.effects = effects_of(job_arena(run), run, reading, &aim);
+    run->job.unforeseen = aim.off_target ? (int)aim.resources->len : 0;
     run->job.replaces_all = app_has_sync_option(reading->object, "Replace=true");
-    run->job.may_lose_nulls = sync_may_lose_nulls(reading->object, argocd_version(reading->snapshot));
-    job_hold_to(run, basis_of(run, reading));
-    job_offer(run, reading->app, reading->app->revision);
+    run->job.may_lose_nulls = aim.deployment
+                                  ? spec_has_null_value(json_at(reading->object, "spec"))
+                                  : sync_may_lose_nulls(reading->object, argocd_version(reading->snapshot));
+    job_hold_to(run, basis_of(run, reading, &aim));
+    job_offer(run, reading->app, aim.revisions);
 }
 
-static void after_refresh(JobRun *run, const Reading *reading)
+static void check_then(JobRun *run, const Reading *reading, JobStep *then)
 {
-    if (!refuse_unless_ready(run, reading))
-        read_options_then(run, reading, offer);
+    const Aim aim = aim_of(run, reading);
+    if (job_refuse_if(run, aim.refusal))
+        return;
+    if (aim.pauses)
+        check_keepers_then(run, reading, then);
+    else
+        then(run, reading);
+}
+
+static void read_options_and_offer(JobRun *run, const Reading *reading)
+{
+    read_options_then(run, reading, offer);
+}
+
+static void check_and_offer(JobRun *run, const Reading *reading)
+{
+    check_then(run, reading, read_options_and_offer);
+}
+
+static void on_references(void *context, const redisReply *reply, const Outcome *outcome)
+{
+    JobRun *run = context;
+    g_autoptr(Arena) scratch = arena_new(0);
+    const cJSON *references = redis_value(scratch, reply, outcome).json;
+    run->revision = text_keep(job_arena(run), reference_commit(references, run->batch->state.terms.revision));
+    job_resume(run);
+}
+
+// The refresh has just had the repository's references listed, unless the app is pinned to a commit. A name
+// that cannot be resolved here goes to the controller, which resolves it as it starts.
+static void resolve_revision(JobRun *run, const Reading *reading)
+{
+    const App *app = reading->app;
+    const char *named = run->batch->state.terms.revision, *target = text_or(app->target, "HEAD");
+    if (!named || text_is(named, target) || revision_is_commit(named, strlen(named)) ||
+        revision_is_commit(target, strlen(target)) || app->comparison_error || app->spec_error ||
+        json_has(reading->object, "spec.sources") || !snapshot_knows(reading->snapshot, KIND_REDIS)) {
+        check_and_offer(run, reading);
+        return;
+    }
+    run->resume = check_and_offer;
+    run->request =
+        redis_ask_value(run->context->connection, FAMILY_GIT_REFS,
+                        text_or(json_text(reading->object, "spec.source.repoURL"), ""), on_references, run);
 }
 
 void sync_prepare(JobRun *run, const Reading *reading)
@@ -101,7 +166,14 @@ void sync_prepare(JobRun *run, const Reading *reading)
         return;
     // The status cannot show whether a null among them was compared, so they must stand through the refresh.
     job_hold_to(run, helm_values(reading->scratch, reading->object));
-    refresh_first(run, reading, after_refresh);
+    refresh_first(run, reading, resolve_revision);
+}
+
+// It takes nothing from Git's newest state, and must work while that is broken.
+void rollback_prepare(JobRun *run, const Reading *reading)
+{
+    job_hold_to(run, helm_values(reading->scratch, reading->object));
+    check_and_offer(run, reading);
 }
 
 // The operation's own message only says that some task has failed.
@@ -119,6 +191,15 @@ static JobState state_of_phase(const char *phase)
     return phase_is_running(phase) ? JOB_PICKED_UP : text_is(phase, "Succeeded") ? JOB_SUCCEEDED : JOB_FAILED;
 }
 
+void report_operation(JobRun *run, const Reading *reading)
+{
+    if (operation_is_lost(reading->app))
+        job_report(run, JOB_FAILED, OPERATION_LOST);
+    else
+        job_report(run, state_of_phase(reading->app->phase),
+                   operation_message(reading->scratch, json_at(reading->object, "status.operationState")));
+}
+
 static void follow(JobRun *run, const Reading *reading)
 {
     const cJSON *state = json_at(reading->object, "status.operationState");
@@ -126,10 +207,8 @@ static void follow(JobRun *run, const Reading *reading)
     const bool requested = operation_has_id(json_at(reading->object, "operation"), run->id);
     const char *patience = job_overdue_after(run, reading->scratch);
     run->unconfirmed &= !started && !requested;
-    if (started && operation_is_lost(reading->app))
-        job_report(run, JOB_FAILED, OPERATION_LOST);
-    else if (started)
-        job_report(run, state_of_phase(reading->app->phase), operation_message(reading->scratch, state));
+    if (started)
+        report_operation(run, reading);
     else if (run->unconfirmed)
         job_give_up_if_lost(run);
     else if (!requested)
@@ -146,14 +225,14 @@ static void follow(JobRun *run, const Reading *reading)
 static void write_operation(JobRun *run, const Reading *reading)
 {
     const char *changed = "its spec, its revision or what would be pruned has changed since it was shown";
-    if (job_refuse_if(run, sync_refusal(reading)) ||
-        job_refuse_if(run, job_is_held_to(run, basis_of(run, reading)) ? NULL : changed) ||
-        job_refuse_if(run, comparison_refusal(reading->scratch, reading->app, reading->object)))
+    const Aim aim = aim_of(run, reading);
+    if (job_refuse_if(run, aim.refusal) ||
+        job_refuse_if(run, job_is_held_to(run, basis_of(run, reading, &aim)) ? NULL : changed))
         return;
     run->id = arena_own(job_arena(run), g_uuid_string_random(), g_free);
     const SyncRequest request = {
-        .version = argocd_version(reading->snapshot),
-        .user = run->context->user,
+        .author = author_of(run, reading),
+        .aim = aim,
         .id = run->id,
         .prune = run->batch->state.prune,
         .dry_run = run->batch->state.dry_run,
@@ -161,11 +240,16 @@ static void write_operation(JobRun *run, const Reading *reading)
     job_write(run, sync_patch(reading->scratch, reading->object, &request), follow);
 }
 
-void sync_send(JobRun *run, const Reading *reading)
+static void read_options_and_write(JobRun *run, const Reading *reading)
 {
     // A question that owned up to not knowing the options has promised nothing about them.
     if (run->options)
         read_options_then(run, reading, write_operation);
     else
         write_operation(run, reading);
+}
+
+void sync_send(JobRun *run, const Reading *reading)
+{
+    check_then(run, reading, read_options_and_write);
 }

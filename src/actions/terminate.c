@@ -4,20 +4,12 @@
 #include "decode/objects.h"
 #include "util/text.h"
 
-// Tells one operation from the next.
-static const char *basis_of(const Reading *reading)
-{
-    Arena *arena = reading->scratch;
-    return arena_printf(arena, "%s\n%s", json_print(arena, json_at(reading->object, "metadata.uid")),
-                        json_print(arena, json_at(reading->object, "status.operationState.startedAt")));
-}
-
 void terminate_prepare(JobRun *run, const Reading *reading)
 {
     if (job_refuse_if(run, terminate_refusal(reading)))
         return;
     const cJSON *result = json_at(reading->object, "status.operationState.syncResult");
-    job_hold_to(run, basis_of(reading));
+    job_hold_to(run, operation_identity(reading));
     job_offer(run, reading->app, decode_revisions(reading->scratch, result));
 }
 
@@ -25,7 +17,7 @@ static void follow(JobRun *run, const Reading *reading)
 {
     const App *app = reading->app;
     const char *patience = job_overdue_after(run, reading->scratch);
-    if (!job_is_held_to(run, basis_of(reading)))
+    if (!job_is_held_to(run, operation_identity(reading)))
         job_report(run, JOB_SUCCEEDED, "it has ended");
     else if (operation_is_lost(app))
         job_report(run, JOB_FAILED, OPERATION_LOST);
@@ -42,7 +34,7 @@ void terminate_send(JobRun *run, const Reading *reading)
 {
     if (job_refuse_if(run, terminate_refusal(reading)))
         return;
-    if (job_is_held_to(run, basis_of(reading)))
+    if (job_is_held_to(run, operation_identity(reading)))
         job_write(run, terminate_patch(reading->scratch, reading->object), follow);
     else
         job_report(run, JOB_REFUSED, "the operation that was shown has ended, and another runs");

@@ -121,6 +121,7 @@ typedef struct {
     const char *title;
     const char *caption; // NULL before the first step
     const char *pane;    // on which the step is best seen; NULL for any
+    const char *group;   // by which the apps are best grouped for it; NULL for no groups
     int step, step_count;
     bool paused;
 } StageState;

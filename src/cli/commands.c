@@ -1,13 +1,17 @@
 // One row for each command.
-#include "cli/options.h"
+#include "cli/run.h"
 #include "view/pages/costs.h"
 #include "view/pages/pages.h"
+
+#define ACTS(id)                                                                                             \
+    .page = &REQUESTS_PAGE, .arguments = ARGUMENTS_APPS, .run = run_action, .action = &ACTIONS[id]
 
 const Command COMMANDS[] = {
     {.name = "overview", .help = "the first pane", .page = &OVERVIEW_PAGE},
     {.name = "shards", .help = "who really owns each cluster, beside who should", .page = &SHARDS_PAGE},
     {.name = "queues", .help = "the controllers' work queues, and the repo-servers", .page = &QUEUES_PAGE},
     {.name = "apps", .help = "applications, those that need attention first", .page = &APPS_PAGE},
+    {.name = "appsets", .help = "ApplicationSets, and their progressive syncs", .page = &APPSETS_PAGE},
     {.name = "cache", .help = "what Redis holds", .page = &CACHE_PAGE},
     {.name = "scalers", .help = "HPAs, VPAs and node groups", .page = &SCALERS_PAGE},
     {.name = "doctor", .help = "what is wrong, why, and how to mend it", .page = &DOCTOR_PAGE},
@@ -30,21 +34,18 @@ const Command COMMANDS[] = {
      .help = "two entries' manifests against each other",
      .page = &COMPARE_PAGE,
      .arguments = ARGUMENTS_TWO_KEYS},
-    {.name = "refresh",
-     .help = "compare with Git again, and wait for it",
-     .page = &REQUESTS_PAGE,
+    {.name = "refresh", .help = "compare with Git again, and wait for it", ACTS(ACTION_REFRESH)},
+    {.name = "sync", .help = "refresh, check, sync, and wait for the outcome", ACTS(ACTION_SYNC)},
+    {.name = "terminate", .help = "end the running operation", ACTS(ACTION_TERMINATE)},
+    {.name = "rollback", .help = "go back one deployment, or to the ID after the app", ACTS(ACTION_ROLLBACK)},
+    {.name = "approve", .help = "let a prune go on that waits for approval", ACTS(ACTION_APPROVE)},
+    {.name = "autosync off", .help = "turn auto-sync off, and keep its settings", ACTS(ACTION_PAUSE)},
+    {.name = "autosync on", .help = "turn it on again", ACTS(ACTION_RESUME)},
+    {.name = "wait",
+     .help = "until they are ok, or one cannot get there",
+     .page = &AWAITED_PAGE,
      .arguments = ARGUMENTS_APPS,
-     .action = ACTION_REFRESH},
-    {.name = "sync",
-     .help = "refresh, check, sync, and wait for the outcome",
-     .page = &REQUESTS_PAGE,
-     .arguments = ARGUMENTS_APPS,
-     .action = ACTION_SYNC},
-    {.name = "terminate",
-     .help = "end the running operation",
-     .page = &REQUESTS_PAGE,
-     .arguments = ARGUMENTS_APPS,
-     .action = ACTION_TERMINATE},
+     .run = run_wait},
     {.name = "rules", .help = "the doctor's rules", .page = &RULES_PAGE, .offline = true},
     {.name = "keys", .help = "the dashboard's keys", .offline = true},
     {0},

@@ -3,6 +3,15 @@
 
 #include <stdio.h>
 
+static cJSON *shares_to_json(const GArray *shares)
+{
+    cJSON *counts = cJSON_CreateObject();
+    for (guint i = 0; i < shares->len; i++)
+        cJSON_AddNumberToObject(counts, g_array_index(shares, Share, i).name,
+                                g_array_index(shares, Share, i).count);
+    return counts;
+}
+
 static cJSON *to_json(const View *view, const Column *column, Cell cell)
 {
     if (column->format == AS_TEXT)
@@ -11,6 +20,8 @@ static cJSON *to_json(const View *view, const Column *column, Cell cell)
         return cell.list->len
                    ? cJSON_CreateStringArray((const char *const *)cell.list->pdata, (int)cell.list->len)
                    : cJSON_CreateArray();
+    if (column->format == AS_SHARES && cell.shares)
+        return shares_to_json(cell.shares);
     if (!isfinite(cell.number))
         return cJSON_CreateNull();
     if (column->format == AS_AGE)

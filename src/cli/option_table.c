@@ -1,13 +1,15 @@
 // One row for each option, and the help.
 #include "cli/option_table.h"
 
+#include "view/pages/groups.h"
+
 #include <stdio.h>
 
 enum { MOST_LOAD = 1000 };
 
 #define INTO(member) offsetof(Options, member)
-#define TABLES "overview shards queues apps cache scalers costs errors"
-#define ACTIONS "refresh sync terminate"
+#define TABLES "overview shards queues apps appsets cache scalers costs errors"
+#define ACTIONS "refresh sync terminate rollback approve autosync"
 
 const Option OPTIONS[] = {
     {.name = "kubeconfig",
@@ -104,10 +106,10 @@ const Option OPTIONS[] = {
      .commands = TABLES " doctor simulate keys rules"},
     {.name = "filter",
      .value = "TERMS",
-     .help = "keep the rows that match, as with the / key",
+     .help = "keep the rows or the apps that match, as with the / key",
      .takes = TAKES_TEXT,
      .offset = INTO(filter),
-     .commands = TABLES},
+     .commands = TABLES " " ACTIONS " wait"},
     {.name = "sort",
      .value = "COLUMN",
      .help = "sort by it; -COLUMN reverses",
@@ -116,10 +118,10 @@ const Option OPTIONS[] = {
      .commands = TABLES},
     {.name = "for",
      .value = "TIME",
-     .help = "watch that long; or wait that long for a controller (45s)",
+     .help = "watch that long; wait for a controller (45s), or for apps (10m)",
      .takes = TAKES_SECONDS,
      .offset = INTO(duration),
-     .commands = "doctor queues costs " ACTIONS,
+     .commands = "doctor queues costs " ACTIONS " wait",
      .least = 0.1,
      .most = DAY},
     {.name = "fail-on",
@@ -140,6 +142,19 @@ const Option OPTIONS[] = {
      .takes = TAKES_TEXT,
      .offset = INTO(by),
      .commands = "costs"},
+    {.name = "group-by",
+     .value = "WHAT",
+     .help = GROUPING_NAMES,
+     .takes = TAKES_TEXT,
+     .offset = INTO(group_by),
+     .commands = "apps"},
+    {.name = "history",
+     .value = "ID",
+     .help = "show what that deployment changed instead",
+     .takes = TAKES_COUNT,
+     .offset = INTO(deployment),
+     .commands = "diff",
+     .most = INT_MAX - 1},
     {.name = "replicas",
      .value = "N",
      .help = "try that many shards",
@@ -209,16 +224,16 @@ const Option OPTIONS[] = {
      .help = "act on all apps of a cluster",
      .takes = TAKES_TEXT,
      .offset = INTO(cluster),
-     .commands = ACTIONS},
+     .commands = ACTIONS " wait"},
     {.name = "shard",
      .value = "N",
      .help = "act on all apps of a shard",
      .takes = TAKES_COUNT,
      .offset = INTO(shard),
-     .commands = ACTIONS,
+     .commands = ACTIONS " wait",
      .most = MOST_REPLICAS},
     {.name = "yes",
-     .help = "confirm a sync, a termination or a bulk action",
+     .help = "confirm it; only a refresh of named apps needs none",
      .takes = TAKES_NOTHING,
      .offset = INTO(yes),
      .letter = 'y',
@@ -232,17 +247,34 @@ const Option OPTIONS[] = {
      .help = "delete what is no longer in Git",
      .takes = TAKES_NOTHING,
      .offset = INTO(prune),
-     .commands = "sync"},
+     .commands = "sync rollback"},
     {.name = "dry-run",
      .help = "change nothing",
      .takes = TAKES_NOTHING,
      .offset = INTO(dry_run),
+     .commands = "sync rollback"},
+    {.name = "pause",
+     .help = "turn auto-sync off first, where it would undo this",
+     .takes = TAKES_NOTHING,
+     .offset = INTO(pause),
+     .commands = "sync rollback"},
+    {.name = "resource",
+     .value = "G:KIND:NAME",
+     .help = "sync only that; may be repeated",
+     .takes = TAKES_TEXTS,
+     .offset = INTO(resources),
      .commands = "sync"},
+    {.name = "revision",
+     .value = "REV",
+     .help = "a commit, a tag or a chart's version",
+     .takes = TAKES_TEXT,
+     .offset = INTO(revision),
+     .commands = "sync wait"},
     {.name = "show-secrets",
      .help = "include Secrets, in clear text",
      .takes = TAKES_NOTHING,
      .offset = INTO(show_secrets),
-     .commands = "show"},
+     .commands = "cache-show"},
 };
 
 const int OPTION_COUNT = G_N_ELEMENTS(OPTIONS);
@@ -264,8 +296,7 @@ void options_print_help(void)
     }
     for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
         if (option == OPTIONS || !text_is(option->commands, option[-1].commands))
-            printf("\nOptions%s%s:\n", option->commands ? " of " : "",
-                   text_is(option->commands, "show") ? "cache show" : text_or(option->commands, ""));
+            printf("\nOptions%s%s:\n", option->commands ? " of " : "", text_or(option->commands, ""));
         g_autofree char *letter = option->letter ? g_strdup_printf("-%c, ", option->letter) : g_strdup("");
         g_autofree char *usage =
             g_strconcat(letter, "--", option->name, option->value && *option->value != '[' ? " " : "",
@@ -279,8 +310,11 @@ void options_print_help(void)
          "  argotop simulate --replicas 4 --algorithm consistent-hashing\n"
          "  argotop doctor --for 2m\n"
          "  argotop doctor --fail-on critical --ignore shard-imbalance -o prometheus\n"
-         "  argotop sync checkout --yes\n\n"
+         "  argotop sync checkout --yes\n"
+         "  argotop apps --group-by release\n"
+         "  argotop wait --filter appSet:webshop --revision fc21b69\n"
+         "  argotop rollback checkout --pause --yes\n\n"
          "Exit status: 0 done; 1 a warning from the doctor, a diff that is not empty, or an\n"
-         "action that failed; 2 bad usage, or the main source could not be read; 3 the\n"
-         "doctor found nothing, but could not see enough to say that all is well.");
+         "action or a wait that failed; 2 bad usage, or the main source could not be read;\n"
+         "3 the doctor found nothing, but could not see enough to say that all is well.");
 }

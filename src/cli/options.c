@@ -5,6 +5,7 @@
 #include "analysis/doctor/ignore.h"
 #include "cli/option_table.h"
 #include "engine/installation.h"
+#include "view/pages/groups.h"
 
 #include <getopt.h>
 
@@ -100,12 +101,17 @@ static bool find_command(Options *options, Arena *arena, char **words, int count
             options->command = command;
     options->help |= count && text_is(words[0], "help");
     options->version |= count && text_is(words[0], "version");
+    if (count && !options->command && text_is(words[0], "autosync"))
+        return fail(error, "usage: argotop autosync on|off APP...");
     if (count && !options->command && !options->help && !options->version)
         return fail(error, "there is no command \"%s\"%s", words[0],
                     text_is(options->demo, "") ? "; a scenario is named as --demo=NAME" : "");
     GPtrArray *arguments = arena_list(arena);
     for (int i = options->command && strchr(options->command->name, ' ') ? 2 : 1; i < count; i++)
         g_ptr_array_add(arguments, words[i]);
+    const bool rolls_back = options->command && options->command->action == &ACTIONS[ACTION_ROLLBACK];
+    if (rolls_back && arguments->len == 2 && text_to_int(arguments->pdata[1]) >= 0)
+        options->deployment = text_to_int(g_ptr_array_steal_index(arguments, 1));
     options->arguments = arguments;
     return true;
 }
@@ -121,16 +127,26 @@ static bool check_arguments(const Options *options, GError **error)
     const Command *command = options->command;
     const guint count = options->arguments->len;
     static const guint COUNTS[] = {[ARGUMENTS_APP] = 1, [ARGUMENTS_KEY] = 1, [ARGUMENTS_TWO_KEYS] = 2};
-    const int selections = (count > 0) + (options->cluster != NULL) + (options->shard != NONE);
+    const int places = (options->cluster != NULL) + (options->shard != NONE);
+    const bool filters = options->filter && options->filter[strspn(options->filter, " ")];
+    const int selections = (count > 0) + MAX(places, filters);
     if (command->arguments == ARGUMENTS_APPS ? selections != 1 : count != COUNTS[command->arguments])
         return fail(error, "usage: argotop %s %s%s", command->name,
                     text_or(ARGUMENT_NAMES[command->arguments], "[options]"),
-                    command->arguments == ARGUMENTS_APPS ? " | --cluster NAME | --shard N" : "");
+                    command->arguments == ARGUMENTS_APPS ? " | --filter TERMS | --cluster NAME | --shard N"
+                                                         : "");
     EACH (const char, argument, options->arguments)
         if (command->arguments <= ARGUMENTS_APPS && !is_app_name(argument))
             return fail(error, "\"%s\" is not an app's name, or its namespace/name", argument);
-    if (command->arguments == ARGUMENTS_APPS && !options->yes &&
-        (command->action != ACTION_REFRESH || !count))
+    EACH (const char, selector, options->resources)
+        if (!is_resource_selector(selector))
+            return fail(error,
+                        "--resource takes GROUP:KIND:NAME, such as apps:Deployment:web or :Service:shop/web; "
+                        "not \"%s\"",
+                        selector);
+    if (options->revision && !is_revision(options->revision))
+        return fail(error, "\"%s\" is not a revision", options->revision);
+    if (command->action && !options->yes && (command->action != &ACTIONS[ACTION_REFRESH] || !count))
         return fail(error, "this %s needs --yes", command->name);
     return true;
 }
@@ -188,11 +204,13 @@ static bool read_gate(Options *options, Arena *arena, GError **error)
 
 static bool check_combination(const Options *options, const bool *given, GError **error)
 {
-    const char *name = options->command ? options->command->name : "the dashboard",
-               *last_word = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
+    const char *name = options->command ? options->command->name : "the dashboard";
+    // In the table of options, autosync stands for both of its commands, and a hyphen for a space.
+    g_autofree char *listed =
+        g_strdelimit(g_strdup(g_str_has_prefix(name, "autosync") ? "autosync" : name), " ", '-');
     for (int i = 0; i < OPTION_COUNT; i++) {
-        g_auto(GStrv) takers = g_strsplit(text_or(OPTIONS[i].commands, last_word), " ", -1);
-        if (given[i] && !g_strv_contains((const char *const *)takers, last_word))
+        g_auto(GStrv) takers = g_strsplit(text_or(OPTIONS[i].commands, listed), " ", -1);
+        if (given[i] && !g_strv_contains((const char *const *)takers, listed))
             return fail(error, "--%s does not go with %s", OPTIONS[i].name, name);
     }
     if (options_want_prometheus(options) && !text_is(name, "doctor"))
@@ -203,6 +221,8 @@ static bool check_combination(const Options *options, const bool *given, GError 
                     options->output);
     if (options->by && costs_by_named(options->by) == COSTS_BY_COUNT)
         return fail(error, "--by takes app, cluster or repo, not \"%s\"", options->by);
+    if (options->group_by && !is_grouping(options->group_by))
+        return fail(error, "--group-by takes " GROUPING_NAMES ", not \"%s\"", options->group_by);
     if (options->namespace && !text_is_namespace(options->namespace))
         return fail(error, "\"%s\" is not a namespace's name", options->namespace);
     if (options->redis && !is_redis_address(options->redis))
@@ -218,6 +238,8 @@ bool options_parse(Options *options, Arena *arena, int argc, char **argv, GError
 {
     *options = (Options){.as_groups = arena_list(arena),
                          .ignored_rules = arena_list(arena),
+                         .resources = arena_list(arena),
+                         .deployment = NONE,
                          .ignores = arena_list(arena),
                          .request_timeout = NAN,
                          .interval = NAN,

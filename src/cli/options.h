@@ -9,12 +9,15 @@ enum { EXIT_NOTABLE = STATUS_NOTABLE, EXIT_TROUBLE = STATUS_UNAVAILABLE, EXIT_IN
 
 typedef enum { ARGUMENTS_NONE, ARGUMENTS_APP, ARGUMENTS_APPS, ARGUMENTS_KEY, ARGUMENTS_TWO_KEYS } Arguments;
 
+typedef struct Run Run;
+
 typedef struct {
     const char *name; // one word or two
     const char *help;
     const Page *page; // NULL for one that main deals with
     Arguments arguments;
-    ActionId action; // with ARGUMENTS_APPS
+    int (*run)(Run *run); // instead of printing the page once; returns the exit status
+    const Action *action;
     bool offline;
 } Command;
 
@@ -37,7 +40,8 @@ typedef struct {
     const char *output, *columns, *filter, *sort;
     double duration; // --for
     bool show_secrets;
-    const char *by;
+    const char *by, *group_by;
+    int deployment; // an ID in an app's history
 
     const char *fail_on;
     Severity failing_severity; // from that
@@ -52,7 +56,9 @@ typedef struct {
 
     const char *cluster;
     int shard;
-    bool hard, prune, dry_run, yes;
+    const char *revision;
+    GPtrArray *resources;
+    bool hard, prune, dry_run, pause, yes;
 } Options;
 
 extern const Command COMMANDS[];

@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
     GString *line;
+    GString *kept; // takes the lines instead of standard output, unless it is NULL
     bool colour, ascii;
 } Printer;
 
@@ -65,7 +66,10 @@ static void put(const Printer *printer, Role role, const char *text)
 
 static void end_line(const Printer *printer)
 {
-    puts(printer->line->str);
+    if (printer->kept)
+        g_string_append_printf(printer->kept, "%s\n", printer->line->str);
+    else
+        puts(printer->line->str);
     g_string_truncate(printer->line, 0);
 }
 
@@ -86,7 +90,7 @@ static void print_row(const Printer *printer, const View *view, const Table *tab
 {
     int owed = -COLUMN_GAP;
     for (const Column *column = table->columns; column->get; column++, widths++) {
-        if (!column->title || column_is_graphic(column))
+        if (!column->title || column->wide || column_is_graphic(column))
             continue;
         const Cell cell = row ? column_cell(view, column, row) : text_cell(NULL, ROLE_PLAIN);
         const char *text = row ? cell_format(view, column, cell, 0)
@@ -133,6 +137,26 @@ static void print_table(const Printer *printer, const View *view, const Content 
     }
 }
 
+static void print_panels(const Printer *printer, const View *view, const Content *contents, bool narrowed)
+{
+    bool first = true;
+    for (const Content *content = contents; content->panel; content++) {
+        const Panel *panel = content->panel;
+        const bool empty = content->doc ? !content->doc->lines->len
+                                        : !panel->table->title || (panel->optional && !content->rows->len);
+        // Columns that are asked for make a table alone, as a script would want it.
+        if (narrowed ? content->table == panel->table : panel->screen_only || empty)
+            continue;
+        if (!first)
+            end_line(printer);
+        first = false;
+        if (content->doc)
+            print_doc(printer, content->doc);
+        else
+            print_table(printer, view, content, contents[1].panel && !panel->untitled && !narrowed);
+    }
+}
+
 static void print_text(const View *view, const Options *options, const Content *contents)
 {
     // What goes to kubectl must not be changed.
@@ -140,22 +164,17 @@ static void print_text(const View *view, const Options *options, const Content *
                              .colour = isatty(STDOUT_FILENO) && text_is_empty(g_getenv("NO_COLOR")) &&
                                        !text_is(g_getenv("TERM"), "dumb"),
                              .ascii = options->ascii && view->place.page != &EXPORT_PAGE};
-    bool first = true;
-    for (const Content *content = contents; content->panel; content++) {
-        const Panel *panel = content->panel;
-        const bool empty = content->doc ? !content->doc->lines->len
-                                        : !panel->table->title || (panel->optional && !content->rows->len);
-        // Columns that are asked for make a table alone, as a script would want it.
-        if (options->columns ? content->table == panel->table : panel->screen_only || empty)
-            continue;
-        if (!first)
-            end_line(&printer);
-        first = false;
-        if (content->doc)
-            print_doc(&printer, content->doc);
-        else
-            print_table(&printer, view, content, contents[1].panel && !options->columns);
-    }
+    print_panels(&printer, view, contents, options->columns);
+}
+
+static const char *whole_text(const View *view, const Content *contents)
+{
+    const Printer printer = {.line = arena_string(view->arena), .kept = arena_string(view->arena)};
+    for (const Content *content = contents; content->panel; content++)
+        if (content->doc && content->doc->status == STATUS_UNAVAILABLE)
+            return NULL;
+    print_panels(&printer, view, contents, false);
+    return printer.kept->str;
 }
 
 static void print_json(const View *view, const Content *contents)
@@ -164,6 +183,8 @@ static void print_json(const View *view, const Content *contents)
     JsonWriter writer = json_writer_begin(view);
     if (page->facts)
         json_writer_fields(&writer, page->facts, view->facts);
+    if (page->text_key)
+        json_writer_text(&writer, page->text_key, whole_text(view, contents));
     for (const Content *content = contents; content->panel; content++) {
         const Panel *panel = content->panel;
         if (content->doc && panel->key)
@@ -218,7 +239,9 @@ int print_page(const View *view, const Options *options)
     for (const Panel *panel = view->place.page->panels; panel_exists(panel); panel++, content++) {
         content->panel = panel;
         content->table = panel == choice->panel ? choice->table : panel->table;
-        if (panel->table)
+        if (panel->table && !panel->table->title && !options_want_json(options))
+            content->rows = arena_list(view->arena);
+        else if (panel->table)
             content->rows = list_rows(view, choice, panel);
         else if (!panel->screen_only)
             panel->write(view, content->doc = doc_new(view->arena));

@@ -2,12 +2,11 @@
 #include "cli/run.h"
 
 #include "cli/print.h"
+#include "cli/progress.h"
 #include "view/pages/costs.h"
+#include "view/pages/groups.h"
 #include "view/pages/pages.h"
 #include "view/pages/sources.h"
-
-#include <stdio.h>
-#include <unistd.h>
 
 // How far apart two scrapes are.
 enum { SECOND_LOOK_SECONDS = 1 };
@@ -52,15 +51,17 @@ int run_give_up(Run *run, int status)
     return status;
 }
 
-static void show_progress(const Run *run, const View *view, const Page *page, double watched)
+static void show_progress(Progress *progress, const Run *run, const View *view, double watched)
 {
     g_autoptr(Arena) scratch = arena_new(256);
-    fprintf(stderr, "%sargotop: watched for %s of %s%s%s", isatty(STDERR_FILENO) ? "\r\033[K" : "",
-            format_duration(scratch, floor(watched)), format_duration(scratch, run->options->duration),
-            page == &DOCTOR_PAGE ? arena_printf(scratch, ": %s so far",
-                                                text_count(scratch, view->diagnosis->causes, "finding"))
-                                 : "",
-            isatty(STDERR_FILENO) ? "" : "\n");
+    progress_show(progress,
+                  arena_printf(scratch, "watched for %s of %s%s", format_duration(scratch, floor(watched)),
+                               format_duration(scratch, run->options->duration),
+                               view->place.page == &DOCTOR_PAGE
+                                   ? arena_printf(scratch, ": %s so far",
+                                                  text_count(scratch, view->diagnosis->causes, "finding"))
+                                   : ""),
+                  "");
 }
 
 // Time that has passed in reading other sources need not pass again.
@@ -80,34 +81,36 @@ static void watch(Run *run, const Page *page)
     const bool long_watch = !isnan(run->options->duration);
     const double start = installation_now(run->installation),
                  duration = long_watch ? run->options->duration : until_second_look(run);
-    const double progress_step = isatty(STDERR_FILENO) ? 1 : fmax(10, duration / 20);
-    double next_look = 0, next_progress = 0;
+    Progress progress = {.seconds_between = fmax(10, duration / 20)};
+    double next_look = 0;
     for (double watched; (watched = installation_now(run->installation) - start) < duration;
          installation_turn(run->installation)) {
         if (watched < next_look)
             continue;
         const View view = run_view(run, (Place){.page = page});
         next_look = watched + 1;
-        if (long_watch && watched >= next_progress) {
-            show_progress(run, &view, page, watched);
-            next_progress = watched + progress_step;
-        }
+        if (long_watch)
+            show_progress(&progress, run, &view, watched);
     }
-    if (long_watch && isatty(STDERR_FILENO))
-        fputs("\r\033[K", stderr);
+    progress_end(&progress);
     installation_rescrape(run->installation);
     run_gather(run, page->needs);
 }
 
+// One that has come may lead to others, so the page is asked until it has all.
 static void fetch_details(Run *run, Place place)
 {
-    const View view = run_view(run, place);
-    GPtrArray *keys = arena_list(run->arena);
-    place.page->details(&view, keys);
-    installation_subscribe(run->installation, 0, keys);
-    EACH (const char, key, keys)
-        while (!snapshot_get(installation_peek(run->installation), KIND_DETAIL, key))
-            installation_turn(run->installation);
+    for (bool lacked = true; lacked;) {
+        const View view = run_view(run, place);
+        GPtrArray *keys = arena_list(run->arena);
+        place.page->details(&view, keys);
+        installation_subscribe(run->installation, 0, keys);
+        lacked = false;
+        EACH (const char, key, keys) {
+            for (; !snapshot_get(installation_peek(run->installation), KIND_DETAIL, key); lacked = true)
+                installation_turn(run->installation);
+        }
+    }
 }
 
 // The sources that rest on one that failed repeat its error, and are not named again.
@@ -128,6 +131,11 @@ static const void *choices_for(const Run *run, const Page *page)
     if (page == &HPA_PAGE) {
         HpaChoices *choices = ARENA_NEW(run->arena, HpaChoices, 1);
         choices->load = isnan(options->load) ? 1 : options->load;
+        return choices;
+    }
+    if (page == &GROUPS_PAGE) {
+        GroupChoices *choices = ARENA_NEW(run->arena, GroupChoices, 1);
+        *choices = (GroupChoices){.by = options->group_by, .filter = run->app_filter};
         return choices;
     }
     if (page == &EXPORT_PAGE) {
@@ -151,9 +159,11 @@ static const char *subject_for(const Run *run, const Page *page)
     const char *first = arguments->len ? arguments->pdata[0] : run->options->hpa;
     if (arguments->len > 1)
         return arena_printf(run->arena, "%s\n%s", first, (const char *)arguments->pdata[1]);
-    return page->about_app
-               ? app_key(run->arena, first, text_or(installation_peek(run->installation)->namespace, "?"))
-               : first;
+    if (!page->about_app && page != &CHANGE_PAGE)
+        return first;
+    const char *app =
+        app_key(run->arena, first, text_or(installation_peek(run->installation)->namespace, "?"));
+    return page == &CHANGE_PAGE ? change_subject(run->arena, app, run->options->deployment) : app;
 }
 
 static Place place_of(const Run *run, const Page *page)
@@ -227,16 +237,31 @@ static int run_page(Run *run, const Page *page)
     return EXIT_TROUBLE;
 }
 
+static int run_groups(Run run)
+{
+    Options of_groups = *run.options;
+    run.app_filter = g_steal_pointer(&of_groups.filter);
+    run.options = &of_groups;
+    return options_choice(run.arena, &APPS_PAGE, &(Options){.filter = run.app_filter})
+               ? run_page(&run, &GROUPS_PAGE)
+               : EXIT_TROUBLE;
+}
+
 int run_command(Installation *installation, const Options *options)
 {
     g_autoptr(Arena) arena = arena_new(0);
     Run run = {.installation = installation, .options = options, .arena = arena};
     const Command *command = options->command;
-    const Page *page = options->hpa    ? &HPA_PAGE
-                       : options->plan ? &PLAN_PAGE
-                       : command       ? command->page
-                                       : &OVERVIEW_PAGE;
+    if (command && command->run)
+        return command->run(&run);
+    if (options->group_by)
+        return run_groups(run);
+    const Page *page = options->hpa                  ? &HPA_PAGE
+                       : options->plan               ? &PLAN_PAGE
+                       : options->deployment != NONE ? &CHANGE_PAGE
+                       : command                     ? command->page
+                                                     : &OVERVIEW_PAGE;
     if (page == &COSTS_PAGE)
         page = &COSTS_BY_PAGES[costs_by_named(text_or(options->by, "app"))];
-    return command && command->arguments == ARGUMENTS_APPS ? run_action(&run) : run_page(&run, page);
+    return run_page(&run, page);
 }

@@ -4,15 +4,22 @@
 #include "cli/options.h"
 #include "engine/installation.h"
 
-typedef struct {
+struct Run {
     Installation *installation;
     const Options *options;
     Arena *arena;
-} Run;
+    const char *app_filter; // --filter, where that is for apps and the rows are groups of them
+};
 
 // Returns the exit status.
 int run_command(Installation *installation, const Options *options);
 int run_action(Run *run);
+int run_wait(Run *run);
+
+// The keys of the apps that the arguments, --cluster, --shard and --filter name; NULL after a complaint.
+const GPtrArray *run_select_apps(Run *run);
+// Prints the page about them, which that filter is not for.
+void run_print_apps(Run *run, Place place);
 
 // Waits until each of `needs` has been read or has failed.
 void run_gather(Run *run, KindSet needs);

@@ -7,11 +7,9 @@
 
 // Most of the bytes of a production Application.
 const Omission APP_OMISSIONS[] = {
-    {.name = "managedFields", .depth = 2},
-    {.name = "history", .depth = 2},
-    {.name = "comparedTo", .depth = 3},
-    {.name = "resources", .depth = 4},
-    {.depth = 0},
+    {.name = "managedFields", .depth = 2}, {.name = "history", .depth = 2, .but_last = true},
+    {.name = "comparedTo", .depth = 3},    {.name = "resources", .depth = 4},
+    {.name = "source", .depth = 4},        {.depth = 0},
 };
 
 const char *decode_revisions(Arena *arena, const cJSON *holder)
@@ -33,6 +31,21 @@ const char *decode_comparison_failure(Arena *arena, const cJSON *app)
             return text_or(error_keep(arena, json_text(condition, "message")), TYPES[i]);
     }
     return text_is(json_text(app, "status.sync.status"), "Unknown") ? "its sync status is Unknown" : NULL;
+}
+
+const char *decode_pause_note(const cJSON *app)
+{
+    return text_or(decode_annotation(app, PAUSE_ANNOTATION),
+                   json_text(json_find(app, "status.conditions", "type", PAUSE_CONDITION), "message"));
+}
+
+static const AppNotes NO_NOTES;
+
+static AppNotes *notes_of(App *app)
+{
+    if (app->notes == &NO_NOTES)
+        app->notes = ARENA_NEW(app->record.arena, AppNotes, 1);
+    return (AppNotes *)app->notes;
 }
 
 // The usual statuses are shared instead of copied into every record.
@@ -62,6 +75,58 @@ static const cJSON *shown_source(const cJSON *spec)
                    text_is_empty(json_text(hydrator, "syncSource.repoURL")) ? "drySource" : "syncSource");
 }
 
+static void append_release(GString *releases, const cJSON *source)
+{
+    const char *chart = json_text(source, "chart"), *repo = text_or(json_text(source, "repoURL"), "-");
+    g_string_append_printf(
+        releases, "%s%s%s%s@%s", releases->len ? "," : "", repo,
+        text_is_empty(chart) || g_str_has_suffix(repo, "/") ? "" : "/", text_or(chart, ""),
+        text_or(json_text(source, "targetRevision"), text_or(json_text(source, "targetBranch"), "HEAD")));
+}
+
+// A chart's version may be a range with a comma in it.
+static const char *read_releases(Arena *arena, const cJSON *spec)
+{
+    GString *releases = arena_string(arena);
+    const cJSON *source = shown_source(spec);
+    for (const bool several = source && !source->string; source; source = several ? source->next : NULL) {
+        const size_t start = releases->len + (releases->len > 0);
+        append_release(releases, source);
+        g_strdelimit(releases->str + start, ",", ' ');
+    }
+    return text_or(text_keep(arena, releases->str), NULL);
+}
+
+static const char *read_images(Arena *arena, const cJSON *status)
+{
+    const cJSON *first = json_first(status, "summary.images");
+    if (!first || !first->next)
+        return json_keep(arena, first, "");
+    GString *joined = arena_string(arena);
+    JSON_EACH (image, status, "summary.images")
+        g_string_append(g_string_append(joined, joined->len ? "," : ""), text_or(json_text(image, ""), "?"));
+    return text_keep_up_to(arena, joined->str, MESSAGE_LIMIT);
+}
+
+// An app runs its target only if it is Synced, and else what it last deployed.
+static const char *read_past_deployment(Arena *arena, const cJSON *status)
+{
+    const cJSON *last = json_first(status, "history");
+    while (last && last->next)
+        last = last->next;
+    return text_is(json_text(status, "sync.status"), "Synced") ? NULL : decode_revisions(arena, last);
+}
+
+// "parent:argoproj.io/Application:namespace/name". One that names another object was merely copied.
+static const char *read_tracker(Arena *arena, const cJSON *object, const char *name)
+{
+    const char *id = decode_annotation(object, "argocd.argoproj.io/tracking-id");
+    const char *end = id ? strstr(id, ":argoproj.io/Application:") : NULL;
+    return end && end > id && text_is(strrchr(id, '/') + 1, name)
+               ? text_keep_sized(arena, id, (size_t)(end - id))
+               : NULL;
+}
+
 // Apps are many, so the texts that every one has are read first, and it gets no room to spare.
 static App *new_app(const cJSON *object)
 {
@@ -82,9 +147,16 @@ static App *new_app(const cJSON *object)
         TEXT(repo, pool_share(json_keep(scratch, source, "repoURL"))),
         TEXT(target, pool_share(text_or(json_keep(scratch, source, "targetRevision"), NULL))),
         TEXT(labels, pool_share(decode_pairs(scratch, json_at(object, "metadata.labels")))),
+        TEXT(releases, pool_share(read_releases(scratch, spec))),
+        TEXT(set,
+             pool_share(json_keep(
+                 scratch, json_find(object, "metadata.ownerReferences", "kind", "ApplicationSet"), "name"))),
+        TEXT(tracked_by, pool_share(read_tracker(scratch, object, name))),
         // These are too often an app's own to be worth a place in the pool.
         TEXT(target_namespace, json_keep(scratch, spec, "destination.namespace")),
         TEXT(revision, decode_revisions(scratch, json_at(object, "status.sync"))),
+        TEXT(deployed, text_or(read_past_deployment(scratch, json_at(object, "status")), NULL)),
+        TEXT(images, read_images(scratch, json_at(object, "status"))),
 #undef TEXT
     };
     size_t room = record_room_for(namespace, name);
@@ -93,6 +165,7 @@ static App *new_app(const cJSON *object)
     App *app = RECORD_NEW(App, room, namespace, name);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         G_STRUCT_MEMBER(const char *, app, texts[i].offset) = pool_keep(app->record.arena, texts[i].text);
+    app->notes = &NO_NOTES;
     return app;
 }
 
@@ -108,7 +181,7 @@ static void read_spec(App *app, const cJSON *spec)
     app->respects_ignores = json_find(spec, "syncPolicy.syncOptions", "", "RespectIgnoreDifferences=true");
     JSON_EACH (rule, spec, "ignoreDifferences")
         if (mentions_replicas(rule))
-            decode_prepend(arena, &app->replica_ignores, decode_resource(arena, rule));
+            decode_prepend(arena, &notes_of(app)->replica_ignores, decode_resource(arena, rule));
 }
 
 // Argo CD stops at a spec that it refuses, so any other error beside that one is old.
@@ -136,10 +209,10 @@ static void read_conditions(App *app, const cJSON *status)
         app->comparison_error |= text_is(type, "ComparisonError") || text_is(type, "UnknownError");
         app->spec_error |= text_is(type, "InvalidSpecError");
         app->sync_error |= text_is(type, "SyncError");
-        if (!app->shared && text_is(type, "SharedResourceWarning"))
-            app->shared = json_keep(arena, condition, "message");
-        if (!app->excluded && text_is(type, "ExcludedResourceWarning"))
-            app->excluded = json_keep(arena, condition, "message");
+        if (!app->notes->shared && text_is(type, "SharedResourceWarning"))
+            notes_of(app)->shared = json_keep(arena, condition, "message");
+        if (!app->notes->excluded && text_is(type, "ExcludedResourceWarning"))
+            notes_of(app)->excluded = json_keep(arena, condition, "message");
     }
     app->error = error_keep(arena, text_or(json_text(gravest, "message"), json_text(gravest, "type")));
     app->error_since = json_time(gravest, "lastTransitionTime");
@@ -153,9 +226,10 @@ static void read_resources(App *app, const cJSON *status)
         app->differing += text_is(json_text(resource, "status"), "OutOfSync");
         app->prunable +=
             json_is_true(resource, "requiresPruning") && text_is(json_text(resource, "status"), "OutOfSync");
-        if (!app->unhealthy && text_is(json_text(resource, "health.status"), app->health) &&
+        if (!app->notes->unhealthy && text_is(json_text(resource, "health.status"), app->health) &&
             app_has_culprit(app))
-            app->unhealthy = decode_blame(app->record.arena, resource, json_text(resource, "health.message"));
+            notes_of(app)->unhealthy =
+                decode_blame(app->record.arena, resource, json_text(resource, "health.message"));
         app->has_autoscaler |= text_is(kind, "HorizontalPodAutoscaler") || text_is(kind, "ScaledObject");
         if (local &&
             (text_is(kind, "Deployment") || text_is(kind, "StatefulSet") || text_is(kind, "Rollout")))
@@ -179,7 +253,8 @@ static void read_operation(App *app, const cJSON *state)
     const char *retry =
         app->operation_message ? g_strrstr(app->operation_message, ". Retrying attempt #") : NULL;
     if (retry)
-        app->failure = arena_strndup(arena, app->operation_message, (size_t)(retry - app->operation_message));
+        notes_of(app)->failure =
+            arena_strndup(arena, app->operation_message, (size_t)(retry - app->operation_message));
 
     const cJSON *result = json_at(state, "syncResult");
     const bool at_target = app->revision && text_is(json_text(result, "revision"), app->revision);
@@ -203,6 +278,7 @@ static void read_status(App *app, const cJSON *status)
 {
     Arena *arena = app->record.arena;
     app->sync = keep_status(arena, status, "sync.status");
+    app->deployed = text_is(app->sync, "Synced") ? app->revision : app->deployed;
     app->health = keep_status(arena, status, "health.status");
     app->health_changed_at = json_time(status, "health.lastTransitionTime");
     app->reconciled_at = json_time(status, "reconciledAt");
@@ -236,8 +312,8 @@ static void inherit_changes(App *app, const App *old, double now)
     if (isnan(app->health_changed_at))
         app->health_changed_at = text_is(old->health, app->health) ? old->health_changed_at : now;
     // While an attempt runs, the status no longer says why the last one failed.
-    if (!app->failure && app->retries && app->operation_started_at == old->operation_started_at)
-        app->failure = arena_strdup(app->record.arena, old->failure);
+    if (!app->notes->failure && app->retries && app->operation_started_at == old->operation_started_at)
+        notes_of(app)->failure = arena_strdup(app->record.arena, old->notes->failure);
     // A condition's time moves whenever its words do.
     if (app->error && old->error)
         app->error_since = fmin(app->error_since, old->error_since);
@@ -275,6 +351,10 @@ void *decode_app(const Decoding *decoding)
     app->operation_requested = json_has(object, "operation");
     read_spec(app, json_at(object, "spec"));
     read_status(app, json_at(object, "status"));
+    const char *note = app->automated ? NULL : decode_pause_note(object);
+    const char *settings = note ? g_strrstr(note, PAUSE_SETTINGS_LEAD) : NULL;
+    if (settings)
+        notes_of(app)->paused = text_keep_sized(app->record.arena, note, (size_t)(settings - note));
     inherit_app(app, decoding);
     return app;
 }
@@ -289,6 +369,7 @@ App *decode_app_outline(const char *namespace, const cJSON *cells, AppColumns co
                           namespace, name);
     Arena *arena = app->record.arena;
     app->outline = app->early = true;
+    app->notes = &NO_NOTES;
     app->sync = keep_status(arena, cJSON_GetArrayItem(cells, columns.sync), "");
     app->health = keep_status(arena, cJSON_GetArrayItem(cells, columns.health), "");
     app->project = keep_status(arena, cJSON_GetArrayItem(cells, columns.project), "");

@@ -1,6 +1,7 @@
 // A whole Application, for its page. Helm values and parameters are left out: they often hold secrets.
 #include "decode/common.h"
 #include "decode/details.h"
+#include "decode/source_hash.h"
 
 static const char *field(Arena *arena, const cJSON *node, const char *path)
 {
@@ -63,6 +64,8 @@ static const GPtrArray *read_conditions(Arena *arena, const cJSON *app)
 {
     GPtrArray *conditions = arena_list(arena);
     JSON_EACH (entry, app, "status.conditions") {
+        if (text_is(json_text(entry, "type"), PAUSE_CONDITION))
+            continue;
         Condition *condition = ARENA_NEW(arena, Condition, 1);
         *condition = (Condition){.type = field(arena, entry, "type"),
                                  .message = whole_message(arena, entry),
@@ -119,12 +122,34 @@ static const GPtrArray *read_resources(Arena *arena, const cJSON *app, bool comp
         AppResource *resource = ARENA_NEW(arena, AppResource, 1);
         *resource = (AppResource){.ref = decode_resource(arena, entry),
                                   .sync = json_keep(arena, entry, "status"),
+                                  .version = json_keep(arena, entry, "version"),
                                   .health = json_keep(arena, entry, "health.status"),
+                                  .message = json_keep(arena, entry, "health.message"),
                                   .hook = hook,
                                   .left_git = compared && !hook && json_is_true(entry, "requiresPruning")};
         g_ptr_array_add(resources, resource);
     }
     return resources;
+}
+
+static const GPtrArray *read_past_sources(Arena *arena, const cJSON *entry)
+{
+    GPtrArray *sources = arena_list(arena);
+    const bool several = json_first(entry, "sources");
+    const cJSON *source = several ? json_first(entry, "sources") : json_at(entry, "source"),
+                *revision = several ? json_first(entry, "revisions") : json_at(entry, "revision");
+    for (; source && revision; source = several ? source->next : NULL, revision = revision->next) {
+        const char *content = text_or(json_text(source, "chart"), json_text(source, "path"));
+        if (text_is_empty(content) && json_has(source, "ref"))
+            continue;
+        PastSource *past = ARENA_NEW(arena, PastSource, 1);
+        *past = (PastSource){.name = text_keep(arena, text_or(content, ".")),
+                             .revision = field(arena, revision, "")};
+        for (int form = 0; form < SOURCE_HASH_FORMS; form++)
+            past->hashes[form] = deployed_source_hash(source, entry, form);
+        g_ptr_array_add(sources, past);
+    }
+    return sources;
 }
 
 static const GPtrArray *read_history(Arena *arena, const cJSON *app)
@@ -135,7 +160,8 @@ static const GPtrArray *read_history(Arena *arena, const cJSON *app)
         *sync = (PastSync){.revision = decode_revisions(arena, entry),
                            .initiator = initiator(arena, entry),
                            .id = json_number(entry, "id"),
-                           .deployed_at = json_time(entry, "deployedAt")};
+                           .deployed_at = json_time(entry, "deployedAt"),
+                           .sources = read_past_sources(arena, entry)};
         g_ptr_array_add(history, sync);
     }
     return history;

@@ -1,4 +1,4 @@
-// Cluster Secrets, AppProjects and ApplicationSets.
+// Cluster Secrets, AppProjects, and Applications that nobody watches.
 #include "decode/common.h"
 #include "model/clues.h"
 
@@ -106,20 +106,9 @@ void *decode_project(const Decoding *decoding)
     return project;
 }
 
-void *decode_appset(const Decoding *decoding)
-{
-    Bystander *set = DECODE_RECORD(Bystander, 64, decoding->object);
-    const cJSON *condition = json_find(decoding->object, "status.conditions", "type", "ErrorOccurred");
-    if (set && text_is(json_text(condition, "status"), "True")) {
-        set->error = text_or(error_keep(set->record.arena, json_text(condition, "message")), "no message");
-        set->since = json_time(condition, "lastTransitionTime");
-    }
-    return set;
-}
-
 void *decode_stray_app(const Decoding *decoding)
 {
-    Bystander *app = DECODE_RECORD(Bystander, 0, decoding->object);
+    StrayApp *app = DECODE_RECORD(StrayApp, 0, decoding->object);
     if (app)
         app->since = fmax(json_time(decoding->object, "metadata.creationTimestamp"),
                           json_time(decoding->object, "status.reconciledAt"));

@@ -27,6 +27,23 @@ const GPtrArray *decode_resource_versions(Arena *arena, const cJSON *resources)
     return list;
 }
 
+static const char *read_info(Arena *arena, const cJSON *node)
+{
+    static const struct {
+        const char *name, *lead;
+    } SHOWN[] = {{.name = "Status Reason", .lead = ""},
+                 {.name = "Containers", .lead = "ready "},
+                 {.name = "Restart Count", .lead = "restarts "},
+                 {.name = "Revision", .lead = ""}};
+    g_autoptr(GString) info = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(SHOWN); i++) {
+        const char *value = json_text(json_find(node, "info", "name", SHOWN[i].name), "value");
+        if (value)
+            g_string_append_printf(info, "%s%s%s", info->len ? " · " : "", SHOWN[i].lead, value);
+    }
+    return info->len ? text_keep(arena, info->str) : NULL;
+}
+
 static const GPtrArray *read_nodes(Arena *arena, const GPtrArray *parts, const char *member)
 {
     GPtrArray *nodes = arena_list(arena);
@@ -39,6 +56,10 @@ static const GPtrArray *read_nodes(Arena *arena, const GPtrArray *parts, const c
                 (TreeNode){.ref = ref,
                            .id = resource_id(arena, &ref),
                            .parent_id = json_first(entry, "parentRefs") ? resource_id(arena, &parent) : NULL,
+                           .version = json_keep(arena, entry, "version"),
+                           .uid = json_keep(arena, entry, "uid"),
+                           .info = read_info(arena, entry),
+                           .created_at = json_time(entry, "createdAt"),
                            .health = json_keep(arena, entry, "health.status"),
                            .message = json_keep(arena, entry, "health.message")};
             g_ptr_array_add(nodes, node);

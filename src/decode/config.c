@@ -64,6 +64,7 @@ void *decode_configmap(const Decoding *decoding)
     if (text_is(values->record.name, "argocd-cm")) {
         const cJSON *data = json_at(decoding->object, "data");
         values->replica_ignores = decode_replica_ignores(values->record.arena, data);
+        values->ignored_app_fields = decode_ignored_app_fields(values->record.arena, data);
         decode_config_flaw(values, data);
     }
     return values;

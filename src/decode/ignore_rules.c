@@ -1,4 +1,4 @@
-// Which ignoreDifferences rules cover a workload's replicas.
+// What ignoreDifferences rules cover.
 #include "decode/ignore_rules.h"
 
 #include "decode/common.h"
@@ -16,6 +16,24 @@ bool mentions_replicas(const cJSON *rule)
         if (text_has(json_text(expression, ""), ".spec.replicas"))
             return true;
     return json_find(rule, "managedFieldsManagers", "", "kube-controller-manager");
+}
+
+static void add_field(Arena *arena, const cJSON *rule, const char *pointer, GPtrArray *fields)
+{
+    IgnoredField *field = ARENA_NEW(arena, IgnoredField, 1);
+    *field = (IgnoredField){.app = text_or(json_keep(arena, rule, "name"), NULL), .field = pointer};
+    g_ptr_array_add(fields, field);
+}
+
+void decode_ignored_fields(Arena *arena, const cJSON *rule, GPtrArray *fields)
+{
+    JSON_EACH (pointer, rule, "jsonPointers")
+        if (json_text(pointer, ""))
+            add_field(arena, rule, json_keep(arena, pointer, ""), fields);
+    JSON_EACH (path, rule, "jqPathExpressions")
+        if (json_text(path, ""))
+            add_field(arena, rule, g_strdelimit(g_strstrip((char *)json_keep(arena, path, "")), ".", '/'),
+                      fields);
 }
 
 static const cJSON *parse_setting(Arena *arena, const char *text)
@@ -58,4 +76,13 @@ const ResourceRef *decode_replica_ignores(Arena *arena, const cJSON *data)
                               .name = ""});
     }
     return ignores;
+}
+
+const GPtrArray *decode_ignored_app_fields(Arena *arena, const cJSON *data)
+{
+    g_autoptr(Arena) scratch = arena_new(0);
+    GPtrArray *fields = arena_list(arena);
+    const char *rule = g_hash_table_lookup(gather_rules(scratch, data), "argoproj.io/Application");
+    decode_ignored_fields(arena, parse_setting(scratch, rule), fields);
+    return fields;
 }

@@ -1,4 +1,4 @@
-// Which ignoreDifferences rules cover a workload's replicas.
+// What ignoreDifferences rules cover.
 #pragma once
 
 #include "model/argo.h"
@@ -8,3 +8,7 @@
 bool mentions_replicas(const cJSON *rule);
 // The groups and kinds, as globs, that have such a rule in the data of argocd-cm.
 const ResourceRef *decode_replica_ignores(Arena *arena, const cJSON *data);
+// Adds an IgnoredField for each pointer of a rule, and for each jq path that is a plain one.
+void decode_ignored_fields(Arena *arena, const cJSON *rule, GPtrArray *fields);
+// Those of Applications, in the data of argocd-cm.
+const GPtrArray *decode_ignored_app_fields(Arena *arena, const cJSON *data);

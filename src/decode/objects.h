@@ -27,7 +27,7 @@ typedef struct {
 
 App *decode_app_outline(const char *namespace, const cJSON *cells, AppColumns columns);
 
-extern const Omission APP_OMISSIONS[], FIELD_OMISSIONS[];
+extern const Omission APP_OMISSIONS[], APPSET_OMISSIONS[], FIELD_OMISSIONS[];
 
 // These fill a record from an answer, which may be NULL: a KeyValues from a Secret, a VpaPods from a PodList.
 void decode_secret(KeyValues *values, const cJSON *object);
@@ -38,6 +38,8 @@ const char *decode_key(Arena *arena, const cJSON *object);
 const char *decode_selector(Arena *arena, const cJSON *selector);
 // The revision, or the revisions joined by commas, of a sync status, an operation or a history entry.
 const char *decode_revisions(Arena *arena, const cJSON *holder);
+// The note that argotop left when it turned auto-sync off, as it was written; else NULL.
+const char *decode_pause_note(const cJSON *app);
 // Why an Application's resources and its cached diff say nothing about Git; NULL if they do.
 const char *decode_comparison_failure(Arena *arena, const cJSON *app);
 // "Kind namespace/name" of a status entry, a tree node or a cached resource.

@@ -99,16 +99,83 @@ static void append_value(GString *out, const cJSON *value, const char *struct_na
     }
 }
 
-uint32_t source_hash(const cJSON *source)
+static GString *begin_source(const cJSON *source)
 {
     // For Git, the commit in the key stands for the repository and the target.
     const bool is_chart = !text_is_empty(json_text(source, "chart"));
-    g_autoptr(GString) out = g_string_new("{\"appSrc\":{\"repoURL\":");
+    GString *out = g_string_new("{\"appSrc\":{\"repoURL\":");
     append_text(out, is_chart ? text_or(json_text(source, "repoURL"), "") : "");
     for (const char *const *name = SOURCE_MEMBERS; *name; name++)
         if (is_chart || !text_is(*name, "targetRevision"))
             append_fields(out, source, (const char *[]){*name, NULL});
-    return fnv32(g_string_append(out, "},\"srcRefs\":{}}")->str);
+    return g_string_append(out, "},\"srcRefs\":");
+}
+
+uint32_t source_hash(const cJSON *source)
+{
+    g_autoptr(GString) out = begin_source(source);
+    return fnv32(g_string_append(out, "{}}")->str);
+}
+
+static const char *normal_url(Arena *arena, const char *url)
+{
+    char *normal = g_strstrip(arena_own(arena, g_ascii_strdown(url, -1), g_free));
+    if (g_str_has_suffix(normal, ".git"))
+        normal[strlen(normal) - strlen(".git")] = '\0';
+    if (!strstr(normal, "://") && strchr(normal, ':'))
+        *strchr(normal, ':') = '/';
+    return g_str_has_prefix(normal, "ssh://") ? normal + strlen("ssh://") : normal;
+}
+
+static bool takes_values_from(const cJSON *source, const char *prefix)
+{
+    JSON_EACH (file, source, "helm.valueFiles")
+        if (g_str_has_prefix(text_or(json_text(file, ""), ""), prefix))
+            return true;
+    JSON_EACH (parameter, source, "helm.fileParameters")
+        if (g_str_has_prefix(text_or(json_text(parameter, "path"), ""), prefix))
+            return true;
+    return false;
+}
+
+// Go writes a map in the order of its keys.
+static void add_sorted(cJSON *map, const char *key, cJSON *value)
+{
+    int place = 0;
+    cJSON_DeleteItemFromObjectCaseSensitive(map, key);
+    JSON_EACH (member, map, "")
+        place += strcmp(member->string, key) < 0;
+    cJSON_AddItemToObject(map, key, value);
+    cJSON_InsertItemInArray(map, place, cJSON_DetachItemViaPointer(map, value));
+}
+
+uint32_t deployed_source_hash(const cJSON *source, const cJSON *entry, bool by_commit)
+{
+    g_autoptr(Arena) scratch = arena_new(KIB);
+    g_autoptr(cJSON) references = cJSON_CreateObject();
+    g_autoptr(cJSON) commits = cJSON_CreateObject();
+    const cJSON *other = json_first(entry, "sources"), *revision = json_first(entry, "revisions");
+    for (; other && revision; other = other->next, revision = revision->next) {
+        const char *name = json_text(other, "ref"), *url = text_or(json_text(other, "repoURL"), "");
+        if (text_is_empty(name))
+            continue;
+        const bool used = takes_values_from(source, arena_printf(scratch, "$%s/", name));
+        const char *commit = used ? text_or(json_text(revision, ""), "") : "";
+        cJSON *reference = cJSON_CreateObject();
+        cJSON_AddStringToObject(reference, "repoURL", url);
+        cJSON_AddStringToObject(reference, "project", "");
+        cJSON_AddStringToObject(reference, "targetRevision",
+                                by_commit ? commit : text_or(json_text(other, "targetRevision"), ""));
+        cJSON_AddStringToObject(reference, "chart", "");
+        add_sorted(references, arena_printf(scratch, "$%s", name), reference);
+        if (used)
+            add_sorted(commits, normal_url(scratch, url), cJSON_CreateString(commit));
+    }
+    g_autoptr(GString) out = begin_source(source);
+    append_value(out, references, NULL);
+    if (commits->child)
+        append_value(g_string_append(out, ",\"resolvedRevisions\":"), commits, NULL);
+    return fnv32(g_string_append_c(out, '}')->str);
 }
 
 uint32_t cluster_hash(const cJSON *info)

@@ -148,9 +148,9 @@ const Report *installation_report(Installation *installation)
 }
 
 const char *installation_request(Installation *installation, const Action *action, const GPtrArray *apps,
-                                 bool ask_first)
+                                 Terms terms)
 {
-    const char *batch = batches_start(installation->batches, action, apps, ask_first);
+    const char *batch = batches_start(installation->batches, action, apps, terms);
     declare_needs(installation);
     return batch;
 }

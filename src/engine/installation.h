@@ -72,7 +72,7 @@ void installation_rescrape(Installation *installation);
 
 // The user's requests, as in actions/batches.h.
 const char *installation_request(Installation *installation, const Action *action, const GPtrArray *apps,
-                                 bool ask_first);
+                                 Terms terms);
 void installation_set_options(Installation *installation, const char *batch, bool prune, bool dry_run);
 void installation_confirm(Installation *installation, const char *batch);
 void installation_stop(Installation *installation, const char *batch);

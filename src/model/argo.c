@@ -3,6 +3,8 @@
 
 #include "util/text.h"
 
+#include <stdlib.h>
+
 const char *labels_find(const char *labels, const char *key, size_t key_size, size_t *size)
 {
     for (const char *pair = labels, *end; pair && *pair; pair = end + (*end == ',')) {
@@ -80,6 +82,12 @@ int app_outline_rank(const App *app)
                                               : OUTLINE_RANK_CALM;
 }
 
+bool app_awaits_approval(const App *app)
+{
+    return app->operation_requested && text_is(app->phase, "Running") &&
+           text_has(app->operation_message, "waiting for pruning confirmation");
+}
+
 bool phase_is_running(const char *phase)
 {
     return text_is(phase, "Running") || text_is(phase, "Terminating");
@@ -90,14 +98,48 @@ bool phase_has_failed(const char *phase)
     return text_is(phase, "Failed") || text_is(phase, "Error");
 }
 
+const char *comma_item(Arena *arena, const char *list, int index)
+{
+    for (; list && index; index--)
+        list = strchr(list, ',') ? strchr(list, ',') + 1 : NULL;
+    return list && strchr(list, ',') ? arena_strndup(arena, list, strcspn(list, ",")) : list;
+}
+
+GPtrArray *comma_items(Arena *arena, const char *list)
+{
+    GPtrArray *items = arena_list(arena);
+    for (char *rest = arena_strdup(arena, list); rest;)
+        g_ptr_array_add(items, strsep(&rest, ","));
+    return items;
+}
+
+bool revision_is_commit(const char *revision, size_t size)
+{
+    enum { COMMIT_SIZE = 40 };
+    return size >= COMMIT_SIZE && strspn(revision, "0123456789abcdef") == size;
+}
+
+static int compare_progress(const void *app, const void *item)
+{
+    return strcmp(app, (*(const SetProgress *const *)item)->app);
+}
+
+const SetProgress *set_progress(const AppSet *set, const char *app)
+{
+    const SetProgress *const *found =
+        set && set->progress->len
+            ? bsearch(app, set->progress->pdata, set->progress->len, sizeof(void *), compare_progress)
+            : NULL;
+    return found ? *found : NULL;
+}
+
 const char *short_revisions(Arena *arena, const char *revisions)
 {
-    enum { COMMIT_SIZE = 40, SHORT_SIZE = 7 };
+    enum { SHORT_SIZE = 7 };
     char *result = arena_strdup(arena, revisions), *out = result;
     for (const char *rest = revisions; rest && *rest;) {
         const size_t size = strcspn(rest, ",");
-        const bool is_commit = size >= COMMIT_SIZE && strspn(rest, "0123456789abcdef") == size;
-        const size_t kept = is_commit ? SHORT_SIZE : size;
+        const size_t kept = revision_is_commit(rest, size) ? SHORT_SIZE : size;
         memcpy(out, rest, kept);
         out += kept;
         rest += size;

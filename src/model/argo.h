@@ -7,6 +7,12 @@
 #define IN_CLUSTER_NAME "in-cluster"
 #define SKIP_ANNOTATION "argocd.argoproj.io/skip-reconcile"
 #define REFRESH_ANNOTATION "argocd.argoproj.io/refresh"
+#define APPROVAL_ANNOTATION "argocd.argoproj.io/deletion-approved"
+// Who turned auto-sync off with argotop, when, and what its settings were. An ApplicationSet removes any
+// annotation that is not its own, so on its apps a condition says the same.
+#define PAUSE_ANNOTATION "argotop/paused"
+#define PAUSE_CONDITION "PausedByArgotop"
+#define PAUSE_SETTINGS_LEAD "; it was "
 
 // Self-heal attempts this close together count as one fight.
 enum { HEAL_WINDOW = 15 * MINUTE };
@@ -17,25 +23,36 @@ typedef struct ResourceRef {
     const char *group, *kind, *namespace, *name;
 } ResourceRef;
 
+// What an app has only when something is amiss or unusual. Most apps share one that is empty.
+typedef struct {
+    const char *shared;    // its SharedResourceWarning
+    const char *excluded;  // its first ExcludedResourceWarning
+    const char *unhealthy; // a resource and its message, where the status has them
+    const char *failure;   // why the last attempt of a sync that is retrying failed
+    const char *paused;    // "by USER at TIME", while auto-sync is off at argotop's request
+    const ResourceRef *replica_ignores;
+} AppNotes;
+
 typedef struct {
     Record record;
     const char *project;
     const char *labels; // "key=value,key=value"
     const char *server, *cluster_name, *target_namespace;
     const char *repo, *target;   // the first source's
+    const char *releases;        // "REPOSITORY@TARGET" for each source, joined by commas
     const char *revision;        // what Git last had; one for each source, joined by commas
+    const char *deployed;        // what it runs, in the same form; NULL if nothing is known to
     const char *synced_revision; // what the last sync applied, in the same form
     const char *tried_revision;  // what the running or last sync is about
     const char *sync, *health;
     const char *error;                     // the message of its gravest error condition
     const char *phase, *operation_message; // of the running or last operation
-    const char *failure;                   // why the last attempt of a sync that is retrying failed
-    const char *shared;                    // its SharedResourceWarning
-    const char *excluded;                  // its first ExcludedResourceWarning
-    const char *unhealthy;                 // a resource and its message, where the status has them
+    const char *images;                    // joined by commas
+    const char *set;                       // the name of the ApplicationSet that owns it
+    const char *tracked_by;                // the app that its tracking ID names, as Redis keys name it
+    const AppNotes *notes;                 // never NULL
 
     const ResourceRef *workloads; // what an HPA of this cluster could scale
-    const ResourceRef *replica_ignores;
     double created_at, reconciled_at, deleted_at, error_since;
     double operation_started_at, operation_finished_at;
     double placed_at;    // when we saw it appear or change destination; 0 if it was there at the start
@@ -56,6 +73,31 @@ typedef struct {
     bool dry_run, healing; // of the running or last operation
     bool comparison_error, spec_error, sync_error, hydration_error;
 } App;
+
+// Where one app of a progressive sync stands.
+typedef struct {
+    const char *app; // its name
+    const char *status, *message;
+    int step; // from 1; NONE if no step selects the app
+    double since;
+} SetProgress;
+
+// Fields of apps that their owner leaves alone.
+typedef struct {
+    const char *app;   // NULL for all
+    const char *field; // as a JSON pointer
+} IgnoredField;
+
+typedef struct {
+    Record record;
+    const char *error;
+    double error_since;
+    const char *policy;        // applicationsSync, or NULL
+    const GPtrArray *ignored;  // IgnoredFields
+    const GPtrArray *steps;    // of a progressive sync: what each selects, as a text
+    const GPtrArray *progress; // SetProgress, by the app's name
+    int current_step;          // the first that has an app which is not Healthy; NONE if there is none
+} AppSet;
 
 // A cluster Secret, less its credentials.
 typedef struct {
@@ -103,8 +145,17 @@ const char *resource_id(Arena *arena, const ResourceRef *resource);
 // How much its outline alone calls for a look; the worst is 0.
 enum { OUTLINE_RANK_QUIET = 2, OUTLINE_RANK_CALM = 4 };
 int app_outline_rank(const App *app);
+bool app_awaits_approval(const App *app);
 bool phase_is_running(const char *phase);
 bool phase_has_failed(const char *phase);
+// The item of a list that commas divide, counting from 0; NULL if there is none.
+const char *comma_item(Arena *arena, const char *list, int index);
+// All of its items, of which NULL has none.
+GPtrArray *comma_items(Arena *arena, const char *list);
+// A whole hash, as opposed to a branch, a tag or a chart's version.
+bool revision_is_commit(const char *revision, size_t size);
+// NULL unless the set syncs that app step by step.
+const SetProgress *set_progress(const AppSet *set, const char *app);
 // Commits cut to seven digits, of a list that commas divide.
 const char *short_revisions(Arena *arena, const char *revisions);
 // As text_keep, but of a long error it is a tool's command line that goes, and not the cause behind it.

@@ -38,13 +38,32 @@ typedef struct {
 } Effect;
 
 typedef struct {
+    const char *text;
+    bool grave;
+} Note;
+
+// What the user has asked for besides the action and its apps.
+typedef struct {
+    const char *revision;       // for a sync; one for each source, divided by commas
+    const GPtrArray *resources; // for a sync: "GROUP:KIND:NAME" of each; NULL or empty for all
+    int deployment;             // for a rollback: the ID of a history entry, or NONE
+    bool may_pause;             // auto-sync may be turned off where it is in the way
+    bool selected;              // the apps were not named one by one, so not every one may be meant
+    bool ask_first;             // an action that prepares always asks before it writes
+} Terms;
+
+#define PLAIN_TERMS ((Terms){.deployment = NONE})
+
+typedef struct {
     const char *app; // its key
     JobState state;
     const char *message;
     // What a prepared sync shows the user, and is then held to.
     const char *revision, *destination;
-    const GArray *effects; // of Effect; NULL for an action that applies nothing
-    const char *doubt;     // why its resources' own sync options are unknown; else NULL
+    const GArray *effects;  // of Effect; NULL for an action that applies nothing
+    const char *doubt;      // why its resources' own sync options are unknown; else NULL
+    const GPtrArray *notes; // Notes for the question; may be NULL
+    int unforeseen;         // resources that a prune may delete, as its revision has not been compared
     bool replaces_all, may_lose_nulls;
 } Job;
 
@@ -59,6 +78,7 @@ typedef enum {
 typedef struct {
     Record record;
     const Action *action;
+    Terms terms;
     BatchState state;
     bool prune, dry_run;
     double started_at;

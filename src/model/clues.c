@@ -31,5 +31,5 @@ bool app_fails_to_render(const App *app)
 
 bool app_may_fight(const App *app, double now)
 {
-    return app->shared || (app->healing && now - app->operation_started_at < HEAL_WINDOW);
+    return app->notes->shared || (app->healing && now - app->operation_started_at < HEAL_WINDOW);
 }

@@ -25,12 +25,11 @@ typedef struct {
     const char *last_words; // the last that is about no app
 } LogTail;
 
-// An ApplicationSet; or an Application outside the namespaces that the controllers watch.
+// An Application outside the namespaces that the controllers watch.
 typedef struct {
     Record record;
-    const char *error; // of a set that is in error
     double since;
-} Bystander;
+} StrayApp;
 
 // Does its tree name a resource that is to blame?
 bool app_has_culprit(const App *app);

@@ -3,6 +3,9 @@
 
 #include "model/scalers.h"
 
+// Versions of Argo CD differ in how they hash a source that takes values from another.
+enum { SOURCE_HASH_FORMS = 2 };
+
 typedef struct {
     const char *repo;
     const char *content; // "path apps/web", "chart redis"
@@ -11,7 +14,8 @@ typedef struct {
 
 typedef struct {
     ResourceRef ref;
-    const char *sync, *health;
+    const char *version;
+    const char *sync, *health, *message;
     bool hook;
     bool left_git; // as far as a sound comparison shows
 } AppResource;
@@ -30,9 +34,16 @@ typedef struct {
     const GPtrArray *obstacles;
 } Operation;
 
+// A source that renders manifests, as it was deployed once.
+typedef struct {
+    const char *name, *revision;
+    uint32_t hashes[SOURCE_HASH_FORMS];
+} PastSource;
+
 typedef struct {
     const char *revision, *initiator;
     double id, deployed_at;
+    const GPtrArray *sources; // PastSources
 } PastSync;
 
 typedef struct {
@@ -51,7 +62,10 @@ typedef struct {
 typedef struct {
     ResourceRef ref;
     const char *id, *parent_id;
+    const char *version, *uid;
     const char *health, *message;
+    const char *info; // what Argo CD notes of it, such as a pod's containers and restarts
+    double created_at;
 } TreeNode;
 
 typedef struct {

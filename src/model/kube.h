@@ -99,11 +99,12 @@ typedef struct {
     Record record;
     GHashTable *data;
     double edited_at;
-    bool unreadable;                    // a Secret that we could not get, and so hold as empty
-    bool part_of_argocd;                // without that label, Argo CD does not see it
-    const GPtrArray *edits;             // of a ConfigMap
-    const char *bad_key, *flaw;         // of argocd-cm: a key that Argo CD cannot parse, and why
-    const ResourceRef *replica_ignores; // of argocd-cm: the kinds whose replicas no app compares
+    bool unreadable;                     // a Secret that we could not get, and so hold as empty
+    bool part_of_argocd;                 // without that label, Argo CD does not see it
+    const GPtrArray *edits;              // of a ConfigMap
+    const char *bad_key, *flaw;          // of argocd-cm: a key that Argo CD cannot parse, and why
+    const GPtrArray *ignored_app_fields; // the IgnoredFields of Applications, in argocd-cm
+    const ResourceRef *replica_ignores;  // of argocd-cm: the kinds whose replicas no app compares
 } KeyValues;
 
 typedef struct {

@@ -49,6 +49,11 @@ void show_requests(Ui *ui)
     toggle_page(ui, &REQUESTS_PAGE);
 }
 
+void show_appsets(Ui *ui)
+{
+    toggle_page(ui, &APPSETS_PAGE);
+}
+
 void quit(Ui *ui UNUSED)
 {
     ev_break(EV_DEFAULT, EVBREAK_ALL);
@@ -61,7 +66,8 @@ void suspend(Ui *ui)
 
 bool can_go_back(Ui *ui)
 {
-    return frame_of(ui)->filter || g_hash_table_size(ui->session.marks) || ui->session.opened->len;
+    return frame_of(ui)->filter || g_hash_table_size(ui->session.marks) || ui->session.opened->len ||
+           (on_apps_pane(ui) && ui->session.groups.by);
 }
 
 void go_back(Ui *ui)
@@ -70,8 +76,10 @@ void go_back(Ui *ui)
         open_page_set_filter(ui_page(ui), NULL);
     else if (g_hash_table_size(ui->session.marks) && (on_table(ui) || !ui->session.opened->len))
         g_hash_table_remove_all(ui->session.marks);
-    else
+    else if (ui->session.opened->len)
         ui_back(ui);
+    else
+        ui_group_apps(ui, NULL);
 }
 
 void open_row(Ui *ui)
@@ -217,7 +225,7 @@ void toggle_mark(Ui *ui)
 {
     OpenPage *page = ui_page(ui);
     const Table *table = frame_of(ui)->panel->table;
-    if (table->kind != ROW_APP && table->kind != ROW_ENTRY)
+    if (table->kind != ROW_APP && table->kind != ROW_ENTRY && table->kind != ROW_RESOURCE)
         return;
     const char *id = table->id(open_page_view(page), open_page_row(page));
     if (!g_hash_table_remove(ui->session.marks, id))
@@ -248,14 +256,18 @@ static const char *text_to_copy(OpenPage *page)
     return table->copy ? table->copy(open_page_view(page), row) : table->id(open_page_view(page), row);
 }
 
-void copy_row(Ui *ui)
+void ui_copy(Ui *ui, const char *text)
 {
-    const char *text = text_to_copy(ui_page(ui));
     if (text && terminal_copy(text))
         ui_say(ui, ROLE_PLAIN, "Copied: %s", strchr(text, '\n') ? "the text" : text);
     else
         ui_say(ui, ROLE_DIM,
                text ? "That is too long for the terminal's clipboard." : "There is nothing to copy.");
+}
+
+void copy_row(Ui *ui)
+{
+    ui_copy(ui, text_to_copy(ui_page(ui)));
 }
 
 void reload(Ui *ui)

@@ -67,6 +67,24 @@ static bool switch_theme(Ui *ui, Arena *arena UNUSED, const char *name, GError *
            (theme_apply(&theme) || fail(error, "that theme needs 256 colours, so the default one is used"));
 }
 
+static bool group(Ui *ui, Arena *arena UNUSED, const char *by, GError **error)
+{
+    if (*by && !is_grouping(by))
+        return fail(error, "apps are grouped by " GROUPING_NAMES);
+    ui_group_apps(ui, text_or(by, NULL));
+    return true;
+}
+
+static bool sync_revision(Ui *ui, Arena *arena UNUSED, const char *revision, GError **error)
+{
+    if (ui_snapshot(ui)->read_only)
+        return fail(error, "Refused: %s.", ui_snapshot(ui)->read_only);
+    if (!on_apps(ui) || !is_revision(revision))
+        return fail(error, "sync takes a commit, a tag or a chart's version, on the row of an app");
+    sync_to_revision(ui, revision);
+    return true;
+}
+
 static bool leave(Ui *ui, Arena *arena UNUSED, const char *argument UNUSED, GError **error UNUSED)
 {
     quit(ui);
@@ -80,6 +98,8 @@ static const struct {
     {.name = "ctx", .alias = "context", .run = switch_context},
     {.name = "ns", .alias = "namespace", .run = switch_namespace},
     {.name = "theme", .alias = "themes", .run = switch_theme},
+    {.name = "group", .alias = "group-by", .run = group},
+    {.name = "sync", .alias = "sync-revision", .run = sync_revision},
     {.name = "quit", .alias = "q", .run = leave},
 };
 
@@ -94,7 +114,8 @@ void command_run(Ui *ui, const char *line)
            !text_is(name, COMMANDS[i].alias))
         i++;
     if (i == G_N_ELEMENTS(COMMANDS) && *name)
-        ui_say(ui, ROLE_BAD, "There is no command \"%s\"; there are ctx, ns, theme and quit.", name);
+        ui_say(ui, ROLE_BAD, "There is no command \"%s\"; there are ctx, ns, theme, group, sync and quit.",
+               name);
     else if (*name && !COMMANDS[i].run(ui, scratch, argument ? g_strstrip(argument) : "", &error))
         ui_say(ui, ROLE_BAD, "%s", error->message);
 }

@@ -45,11 +45,14 @@ const char *binding_first_key(Arena *arena, const Binding *binding);
 const char *binding_key_names(Arena *arena, const Binding *binding);
 
 KeyScope can_go_back, on_sortable, on_map_page, on_row, on_table, on_apps, on_app, on_comparable, on_search,
-    on_scalable, on_sharding, on_removable, on_simulation, on_demo, on_demo_simulation, on_running_batch;
+    on_scalable, on_sharding, on_removable, on_simulation, on_demo, on_demo_simulation, on_running_batch,
+    on_resource, on_apps_pane;
 KeyAction show_help, quit, suspend, go_back, open_row, next_pane, previous_pane, move_down, move_up,
     page_down, page_up, move_top, move_bottom, next_panel, previous_panel, start_filter, start_command,
     find_next, find_previous, sort_next, sort_previous, sort_reverse, toggle_mark, mark_all, copy_row, reload,
     toggle_pause, show_sources, show_errors, show_requests, show_diff, show_tree;
-KeyAction refresh_apps, hard_refresh_apps, sync_apps, terminate_apps, stop_requests;
+KeyAction refresh_apps, hard_refresh_apps, sync_apps, terminate_apps, stop_requests, sync_resources,
+    ask_for_revision, roll_back_apps, approve_apps, toggle_autosync, copy_address, group_apps, show_appsets;
+void sync_to_revision(Ui *ui, const char *revision);
 KeyAction simulate_more, simulate_fewer, simulate_algorithm, simulate_new_cluster, simulate_loss,
     simulate_balance, next_measure, write_plan_file, demo_step, demo_apply, demo_scale;

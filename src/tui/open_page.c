@@ -147,6 +147,9 @@ static bool keep_still_text(OpenPage *page, View view)
 {
     if (!page->shown || !page->place.page->still || !content_is_current(page->shown))
         return false;
+    // What it lacks may have come from elsewhere than a detail.
+    if (page->shown->parts[0].doc && page->shown->parts[0].doc->status == STATUS_UNAVAILABLE)
+        return false;
     view.arena = page->shown->view.arena;
     page->shown->view = view;
     return true;

@@ -38,6 +38,13 @@ static void put_cell(Pen *pen, const Column *column, Role role, const char *text
     pen->x = cell.x;
 }
 
+static void put_shares(Pen *pen, const View *view, const GArray *shares, int width)
+{
+    Doc *bar = doc_new(view->arena);
+    doc_shares(bar, shares, width);
+    pen_put_line(pen, bar, 0);
+}
+
 // The heading for a NULL row.
 static void paint_row(const Painter *painter, const Frame *frame, Pen pen, const void *row, const int *widths,
                       int gap)
@@ -53,8 +60,11 @@ static void paint_row(const Painter *painter, const Frame *frame, Pen pen, const
         const int next = pen.x + *widths + gap;
         const Cell cell = row ? column_cell(view, column, row)
                               : text_cell(NULL, column == frame->sort ? ROLE_ACCENT : ROLE_DIM);
-        put_cell(&pen, column, cell.role, row ? cell_text(view, column, cell, *widths) : column->title,
-                 *widths);
+        if (cell.shares)
+            put_shares(&pen, view, cell.shares, *widths);
+        else
+            put_cell(&pen, column, cell.role, row ? cell_text(view, column, cell, *widths) : column->title,
+                     *widths);
         pen_fill(&pen, ROLE_PLAIN, ' ', next);
     }
     pen_fill(&pen, ROLE_PLAIN, ' ', pen.end);

@@ -143,6 +143,8 @@ void ui_disconnect(Ui *ui)
     g_hash_table_unref(session->marks);
     arena_free(session->simulation_arena);
     motion_free(session->motion);
+    g_free((char *)session->groups.by);
+    g_free((char *)session->groups.filter);
     g_free(session->asked);
     g_free(session->dismissed);
     report_unref(session->report);

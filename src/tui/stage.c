@@ -25,6 +25,9 @@ void demo_follow(Ui *ui)
     const bool asked_for = !ui->steered_at, busy = ui->prompt || session->asked;
     if (busy || (!asked_for && (session->opened->len || ev_time() - ui->steered_at < EXPLORING_SECONDS)))
         return;
+    const char *group = is_grouping(stage.group) ? stage.group : NULL;
+    if (text_is(stage.pane, APPS_PAGE.name) && !text_is(group, session->groups.by))
+        ui_group_apps(ui, group);
     for (int pane = 0; pane < PANE_COUNT; pane++)
         if (text_is(PANES[pane]->name, stage.pane) && (pane != session->pane || session->opened->len))
             ui_show_pane(ui, pane);

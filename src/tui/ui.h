@@ -5,11 +5,12 @@
 #include "tui/open_page.h"
 #include "tui/terminal.h"
 #include "tui/theme.h"
+#include "view/pages/groups.h"
 #include "view/pages/pages.h"
 
 typedef enum { PROMPT_NONE, PROMPT_FILTER, PROMPT_COMMAND } Prompt;
 
-enum { MOST_BINDINGS = 64 };
+enum { MOST_BINDINGS = 96 };
 
 // The help's `choices`: which keys apply to the page that it was opened from.
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
     SimulationChoices simulation;
     HpaChoices hpa;
     MapChoices map;
+    GroupChoices groups; // its `by` is NULL while the apps are not grouped
     HelpChoices help;
     Motion *motion; // of whichever map is shown
     int shown_step; // of the demo
@@ -66,6 +68,9 @@ void ui_rebuild(Ui *ui);
 void ui_open(Ui *ui, Place place);
 void ui_back(Ui *ui);
 void ui_show_pane(Ui *ui, int pane);
+// NULL shows them one by one.
+void ui_group_apps(Ui *ui, const char *by);
+void ui_copy(Ui *ui, const char *text);
 void ui_say(Ui *ui, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
 // On failure the old session stays.
 bool ui_connect(Ui *ui, InstallationOptions options, GError **error);

@@ -1,5 +1,6 @@
 // The verdicts on a sync that fails, that waits, or that does not begin.
 #include "analysis/delivery/judge.h"
+#include "analysis/fleet/owners.h"
 
 // Self-heal backs off to five minutes at most.
 enum { HEALS_OF_A_LOOP = 3, LONGEST_BACKOFF = 6 * MINUTE };
@@ -12,7 +13,7 @@ void index_rivals(Delivery *delivery)
 {
     delivery->rivals = arena_map(delivery->arena);
     EACH (App, app, snapshot_list(delivery->snapshot, KIND_APP)) {
-        const char *other = app->shared ? strrchr(app->shared, ' ') : NULL;
+        const char *other = app->notes->shared ? strrchr(app->notes->shared, ' ') : NULL;
         if (other)
             g_hash_table_insert(
                 delivery->rivals,
@@ -34,9 +35,9 @@ static Verdict judge_fight(const Delivery *delivery, const App *app)
     const App *rival =
         app_may_fight(app, delivery->now) ? g_hash_table_lookup(delivery->rivals, app->record.key) : NULL;
     const App *loser =
-        app->shared && (!rival || strcmp(app->record.key, rival->record.key) < 0) ? app : rival;
+        app->notes->shared && (!rival || strcmp(app->record.key, rival->record.key) < 0) ? app : rival;
     if (loser)
-        return troubled(delivery, APP_FAILING, TROUBLE_SHARED_RESOURCE, NAN, "", loser->shared);
+        return troubled(delivery, APP_FAILING, TROUBLE_SHARED_RESOURCE, NAN, "", loser->notes->shared);
     const bool seen = app->heals >= HEALS_OF_A_LOOP && delivery->now - app->healed_at < HEAL_WINDOW;
     const bool undone_again = app->self_heal && app->healing && app->heal_attempts >= HEALS_OF_A_LOOP &&
                               text_is(app->sync, "OutOfSync") &&
@@ -72,9 +73,10 @@ Verdict judge_failing(const Delivery *delivery, const FleetApp *row)
                         "the status shows a sync that no controller works on: .operation is gone");
     const bool lasts = app->retries > 1 || delivery->now - fmax(since, app->operation_changed_at) > PATIENCE;
     if (text_is(app->phase, "Running") && app->retries)
-        return troubled(delivery, APP_FAILING, lasts ? TROUBLE_SYNC : TROUBLE_NONE, since,
-                        arena_printf(delivery->arena, "attempt %d: ", app->retries),
-                        sync_essence(text_or(app->failure, text_or(app->operation_message, "no message"))));
+        return troubled(
+            delivery, APP_FAILING, lasts ? TROUBLE_SYNC : TROUBLE_NONE, since,
+            arena_printf(delivery->arena, "attempt %d: ", app->retries),
+            sync_essence(text_or(app->notes->failure, text_or(app->operation_message, "no message"))));
     const Verdict failed =
         phase_has_failed(app->phase) && !app->operation_requested ? judge_failed(delivery, app) : NO_VERDICT;
     return failed.reason ? failed : judge_fight(delivery, app);
@@ -97,7 +99,7 @@ Verdict judge_operation(const Delivery *delivery, const FleetApp *row)
     if (!terminating && text_has(message, "blocked by sync window"))
         return judge_window(delivery, app);
     const double since = fmax(app->operation_started_at, app->operation_changed_at);
-    if (!terminating && text_has(message, "waiting for pruning confirmation"))
+    if (app_awaits_approval(app))
         return troubled(delivery, APP_WAITING, TROUBLE_APPROVAL, since, "", message);
     const char *logged = app_is_mute(app, delivery->now) ? app_logged(delivery->snapshot, app) : NULL;
     const Trouble trouble = delivery->now - since > PATIENCE || logged ? TROUBLE_STUCK : TROUBLE_NONE;
@@ -115,13 +117,31 @@ Verdict judge_operation(const Delivery *delivery, const FleetApp *row)
                             : text_or(message, "the sync reports nothing"));
 }
 
+// A progressive sync turns auto-sync off, and syncs each app when its step has come.
+static Verdict judge_step(const Delivery *delivery, const App *app)
+{
+    const AppSet *set = app_set(delivery->snapshot, app);
+    const SetProgress *progress = set_progress(set, app->record.name);
+    if (!progress || progress->step == NONE ||
+        !(text_is(progress->status, "Waiting") || text_is(progress->status, "Pending")))
+        return NO_VERDICT;
+    return calm(APP_HELD, progress->since,
+                progress->step > set->current_step
+                    ? arena_printf(delivery->arena, "step %d of the ApplicationSet %s waits for step %d",
+                                   progress->step, app->set, set->current_step)
+                    : arena_printf(delivery->arena, "waits for its turn in step %d of the ApplicationSet %s",
+                                   progress->step, app->set));
+}
+
 Verdict judge_held(const Delivery *delivery, const FleetApp *row)
 {
     const App *app = row->app;
     if (app->error && !app->operation_requested && !text_is(app->sync, "Synced"))
         return troubled(delivery, APP_HELD, TROUBLE_HELD, app->error_since, "", error_essence(app->error));
-    if (!app->automated || !text_is(app->sync, "OutOfSync") || app->operation_requested)
+    if (!text_is(app->sync, "OutOfSync") || app->operation_requested)
         return NO_VERDICT;
+    if (!app->automated)
+        return judge_step(delivery, app);
     const Hold hold = windows_hold(delivery->windows, app);
     const double since = app->sync_changed_at;
     if (hold.reason && !hold.unreadable)

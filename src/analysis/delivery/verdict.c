@@ -50,7 +50,7 @@ const char *culprit_of(const Delivery *delivery, const App *app)
 {
     const Culprit *culprit =
         app_has_culprit(app) ? snapshot_get(delivery->snapshot, KIND_CULPRIT, app->record.key) : NULL;
-    return culprit && culprit->text ? culprit->text : app->unhealthy;
+    return culprit && culprit->text ? culprit->text : app->notes->unhealthy;
 }
 
 // Why the shard that should have the app is not at work; NULL if it is, or if we do not know which that is.

@@ -1,5 +1,6 @@
 // Rules about what Argo CD has been told, read as Argo CD reads it.
 #include "analysis/doctor/exam.h"
+#include "analysis/fleet/owners.h"
 #include "analysis/fleet/unloaded.h"
 #include "analysis/simulation/plan_commands.h"
 #include "model/clues.h"
@@ -52,7 +53,7 @@ void check_config(Exam *exam)
 
 static bool lacks_a_resource(const Exam *exam UNUSED, const FleetApp *app)
 {
-    return app->app->excluded && app->state != OWNERSHIP_SKIPPED;
+    return app->app->notes->excluded && app->state != OWNERSHIP_SKIPPED;
 }
 
 // Argo CD neither applies nor compares such a resource, so the app is Synced and Healthy without it.
@@ -65,7 +66,7 @@ void check_excluded(Exam *exam)
     Finding *finding =
         exam_report(exam, SEVERITY_WARNING, "argocd-cm", "%s %s not get all that Git has%s%s: %s",
                     exam_who(exam, apps), apps->len == 1 ? "does" : "do", apps->len == 1 ? "" : "; in ",
-                    apps->len == 1 ? "" : exam_app_title(exam, first), first->app->excluded);
+                    apps->len == 1 ? "" : exam_app_title(exam, first), first->app->notes->excluded);
     finding->apps = apps;
     finding->fix =
         "Take the kind out of resource.exclusions, or add it to resource.inclusions, and refresh the apps. "
@@ -125,10 +126,10 @@ void check_settings_loaded(Exam *exam)
 
 static void report_appsets(Exam *exam, const GPtrArray *sets)
 {
-    const Bystander *first = sets->pdata[0];
+    const AppSet *first = sets->pdata[0];
     GPtrArray *names = arena_list(exam->arena);
     bool alike = true;
-    EACH (const Bystander, set, sets) {
+    EACH (const AppSet, set, sets) {
         g_ptr_array_add(names, (char *)app_title(&set->record, exam->snapshot->namespace));
         alike &= text_is(error_essence(set->error), error_essence(first->error));
     }
@@ -136,7 +137,7 @@ static void report_appsets(Exam *exam, const GPtrArray *sets)
         exam, SEVERITY_WARNING, names->pdata[0], "the ApplicationSet%s %s cannot keep %s apps current: %s",
         sets->len > 1 ? "s" : "", text_join(exam->arena, names, 3), sets->len > 1 ? "their" : "its",
         alike ? error_essence(first->error) : "each has an error of its own");
-    finding->since = fmin(exam->now, first->since);
+    finding->since = fmin(exam->now, first->error_since);
     finding->fix = "Correct the set's generator or its template. The set is tried again within minutes.";
     finding->command =
         arena_printf(exam->arena, "kubectl%s -n %s describe applicationset %s",
@@ -148,13 +149,9 @@ void check_appsets(Exam *exam)
 {
     GHashTable *by_error = arena_map(exam->arena);
     GPtrArray *groups = arena_list(exam->arena);
-    const Lookup lookup = {
-        .arena = exam->arena, .snapshot = exam->snapshot, .container = find_controller_spec(exam->snapshot)};
-    const GPtrArray *namespaces = setting_app_namespaces(&lookup);
-    EACH (Bystander, set, snapshot_list(exam->snapshot, KIND_APPSET)) {
-        const char *namespace = set->record.namespace;
-        if (!set->error ||
-            !(text_is(namespace, exam->snapshot->namespace) || app_namespace_matches(namespaces, namespace)))
+    const GPtrArray *namespaces = watched_namespaces(exam->arena, exam->snapshot);
+    EACH (AppSet, set, snapshot_list(exam->snapshot, KIND_APPSET)) {
+        if (!set->error || !set_is_ours(exam->snapshot, namespaces, set))
             continue;
         const char *error = error_essence(set->error);
         const bool has_room = groups->len < MOST_LISTED || g_hash_table_contains(by_error, error);
@@ -171,7 +168,7 @@ void check_stray_apps(Exam *exam)
 {
     GPtrArray *names = arena_list(exam->arena), *namespaces = arena_list(exam->arena);
     double since = exam->now;
-    EACH (const Bystander, app, snapshot_list(exam->snapshot, KIND_STRAY_APP)) {
+    EACH (const StrayApp, app, snapshot_list(exam->snapshot, KIND_STRAY_APP)) {
         g_ptr_array_add(names, (char *)app->record.key);
         if (!namespaces->len || !text_is(namespaces->pdata[namespaces->len - 1], app->record.namespace))
             g_ptr_array_add(namespaces, (char *)app->record.namespace);

@@ -121,7 +121,7 @@ static Finding *report_group(Exam *exam, const TroubleGroup *group, const Remedy
 // For how long the repo-server will answer with the app's error instead of rendering; NAN if we know of none.
 static double replay_seconds(const Exam *exam, const App *app)
 {
-    enum { COMMIT_DIGITS = 40 };
+    const char *first = text_or(app->revision, "");
     if (!app->comparison_error)
         return NAN;
     EACH (const CachedError, error, snapshot_list(exam->snapshot, KIND_CACHED_ERROR)) {
@@ -132,7 +132,7 @@ static double replay_seconds(const Exam *exam, const App *app)
         // While it fails, an app's status may name a branch instead of a commit.
         if (entry && text_has(entry->app, app->record.name) && entry_app(exam->snapshot, entry) == app &&
             text_is(error_essence(error->message), error_essence(app->error)) &&
-            (strlen(text_or(app->revision, "")) < COMMIT_DIGITS ||
+            (!revision_is_commit(first, strcspn(first, ",")) ||
              revisions_include(app->revision, entry->revision)))
             return left;
     }

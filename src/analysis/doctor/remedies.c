@@ -79,15 +79,7 @@ static const char *refresh_or_show_log(const Exam *exam, const GPtrArray *apps)
 
 static const char *approve(const Exam *exam, const GPtrArray *apps)
 {
-    GString *command = arena_string(exam->arena);
-    EACH (const FleetApp, app, apps)
-        g_string_append_printf(command,
-                               "%skubectl%s -n %s annotate --overwrite application %s "
-                               "argocd.argoproj.io/deletion-approved=\"$(date -u +%%FT%%TZ)\"",
-                               command->len ? "; " : "", exam->snapshot->context_options,
-                               text_shell_word(exam->arena, app->app->record.namespace),
-                               text_shell_word(exam->arena, app->app->record.name));
-    return command->str;
+    return exam_command(exam, "approve", apps, " --yes");
 }
 
 #define REPLAYED "Manifest generation error (cached)"

@@ -44,7 +44,7 @@ static bool any_rule_covers(const ResourceRef *rules, const ResourceRef *workloa
 static bool ignores_replicas(const Exam *exam, const App *app, const ResourceRef *workload)
 {
     const KeyValues *settings = snapshot_get_named(exam->snapshot, KIND_CONFIGMAP, "argocd-cm");
-    return any_rule_covers(app->replica_ignores, workload) ||
+    return any_rule_covers(app->notes->replica_ignores, workload) ||
            (settings && any_rule_covers(settings->replica_ignores, workload));
 }
 

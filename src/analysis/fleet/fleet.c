@@ -1,4 +1,5 @@
 // Runs the steps that make a fleet, and answers questions about the result.
+#include "analysis/fleet/owners.h"
 #include "analysis/fleet/steps.h"
 #include "analysis/sharding/ring.h"
 #include "util/text.h"
@@ -9,6 +10,7 @@ Fleet *fleet_begin(Arena *arena, const Snapshot *snapshot)
     *fleet = (Fleet){
         .snapshot = snapshot,
         .now = snapshot->taken_at,
+        .tracking_label = tracking_label(snapshot),
         .controllers = arena_list(arena),
         .shards = arena_list(arena),
         .clusters = arena_list(arena),

@@ -88,6 +88,7 @@ typedef struct {
     bool has_all_apps; // of other namespaces too
     const Workload *workload;
     const char *version;
+    const char *tracking_label;
     ControllerSettings settings; // the newest pod's
     const Algorithm *algorithm;  // NULL when it cannot be known
     int replicas;                // the shard count, at least 1; NONE when it cannot be known

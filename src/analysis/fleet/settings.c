@@ -312,3 +312,8 @@ bool version_at_least(const char *version, int major, int minor)
 {
     return release_at_least(version, major, minor, 0);
 }
+
+bool version_is_known(const char *version)
+{
+    return !version_at_least(version, INT_MAX, 0);
+}

@@ -64,4 +64,5 @@ const Workload *find_workload(const Snapshot *snapshot, Component component);
 const Container *find_controller_spec(const Snapshot *snapshot);
 // An unknown version counts as new.
 bool version_at_least(const char *version, int major, int minor);
+bool version_is_known(const char *version);
 bool release_at_least(const char *version, int major, int minor, int patch);

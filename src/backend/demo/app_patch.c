@@ -7,6 +7,7 @@
 #include "backend/demo/reconcile.h"
 #include "backend/demo/shards.h"
 #include "backend/outcome.h"
+#include "model/argo.h"
 #include "util/text.h"
 
 #define AUTOMATED "spec.syncPolicy.automated"
@@ -146,7 +147,7 @@ void app_patch_pause(SimApp *app)
     g_autoptr(Arena) scratch = arena_new(0);
     Emitter out = emitter_new(scratch);
     emit(&out,
-         "{'metadata':{'annotations':{'" PAUSE_KEY "':'" ADMIN " at %s'}},"
+         "{'metadata':{'annotations':{'" PAUSE_ANNOTATION "':'by " ADMIN " at %s" PAUSE_SETTINGS_LEAD "{}'}},"
          "'spec':{'syncPolicy':{'automated':{'enabled':false}}}}",
          emitter_time(&out, app->object.world->now));
     if (app->automated)

@@ -64,7 +64,7 @@ static void write_spec(Emitter *out, const SimService *service)
     emit(out, "}}");
     if (service->set_kind == SET_LENIENT)
         emit(out, ",'ignoreApplicationDifferences':[{'jsonPointers':['/spec/syncPolicy']}],"
-                  "'preservedFields':{'annotations':['" PAUSE_KEY "','" APPROVAL_KEY "']}");
+                  "'preservedFields':{'annotations':['" APPROVAL_KEY "']}");
     if (service->set_kind == SET_ROLLING)
         write_strategy(out);
     emit(out, "}");

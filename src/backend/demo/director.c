@@ -116,6 +116,7 @@ StageState director_state(const Director *director)
     return (StageState){.title = director->scenario->title,
                         .caption = step ? step->caption : NULL,
                         .pane = step ? step->pane : NULL,
+                        .group = step ? step->group : NULL,
                         .step = director->played,
                         .step_count = (int)steps->len,
                         .paused = !isnan(director->paused_at)};

@@ -11,7 +11,6 @@
 #define REFRESH_KEY "argocd.argoproj.io/refresh"
 #define TRACKING_KEY "argocd.argoproj.io/tracking-id"
 #define APPROVAL_KEY "argocd.argoproj.io/deletion-approved"
-#define PAUSE_KEY "argotop.dev/paused"
 #define ADMIN "admin"
 #define KUBERNETES_VERSION "v1.34.3"
 #define SHARED_REPO "https://git.example.com/platform/policies.git"

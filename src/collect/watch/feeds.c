@@ -70,7 +70,7 @@ static const struct {
               .api = ARGO_API,
               .plural = "applicationsets",
               .decode = decode_appset,
-              .omissions = FIELD_OMISSIONS,
+              .omissions = APPSET_OMISSIONS,
               .absent = "not installed"},
      .where = EVERYWHERE},
     {.spec = {.source = KIND_SCALE_UP_EVENT,

@@ -5,7 +5,7 @@ static const Column *need_column(Arena *arena, const Table *table, const char *n
                                  GError **error)
 {
     const Column *column = table_column(table, name);
-    if (column && !column_is_graphic(column))
+    if (column && (column->key || !column_is_graphic(column)))
         return column;
     fail(error, "there is no column \"%s\" to %s; there are %s", name, purpose,
          table_column_names(arena, table));
@@ -27,6 +27,7 @@ static bool choose_columns(Arena *arena, Choice *choice, const char *names, GErr
         chosen[choice->used->len] = *column;
         chosen[choice->used->len].key = text_or(column->key, column->title);
         chosen[choice->used->len].title = text_or(column->title, column->key);
+        chosen[choice->used->len].wide = false;
         g_ptr_array_add(choice->used, (Column *)column);
     }
     *table = *choice->table;

@@ -59,6 +59,17 @@ static void parse_comparison(Term *term, const char *value)
         term->relation = (char)(operand == value ? '=' : *value);
 }
 
+static void parse_truth(Term *term, const char *value)
+{
+    static const char *const WORDS[] = {"no", "yes", "off", "on", "false", "true"};
+    for (size_t i = 0; i < G_N_ELEMENTS(WORDS); i++) {
+        if (g_ascii_strcasecmp(value, WORDS[i]) == 0) {
+            term->relation = '=';
+            term->number = (double)(i % 2);
+        }
+    }
+}
+
 static const char *nearest_name(Arena *arena, const Table *table, const char *typed)
 {
     const char *nearest = NULL;
@@ -102,6 +113,8 @@ static bool parse_term(Arena *arena, const Table *table, char *word, Term *term,
     }
     if (term->column && column_is_numeric(term->column))
         parse_comparison(term, word);
+    if (term->column && term->column->format == AS_BOOL)
+        parse_truth(term, word);
     if (term->column && !term->relation && *word && strchr("<>", *word) && word[1])
         return fail(error, "\"%s\" compares %s", word,
                     column_is_numeric(term->column) ? "with no number, size or time"

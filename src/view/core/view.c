@@ -47,6 +47,29 @@ const char *format_age(const View *view, double time)
                : arena_printf(view->arena, "%s ago", format_duration(view->arena, floor(view->now - time)));
 }
 
+const char *share_sign(Role role)
+{
+    static const char *const SIGNS[ROLE_COUNT] = {
+        [ROLE_GOOD] = "■", [ROLE_ACCENT] = "▶", [ROLE_PLAIN] = "○", [ROLE_WARNING] = "▲", [ROLE_BAD] = "✖"};
+    return text_or(SIGNS[role], "·");
+}
+
+void doc_shares(Doc *doc, const GArray *shares, int width)
+{
+    int *counts = ARENA_NEW(doc->arena, int, shares->len), *widths = ARENA_NEW(doc->arena, int, shares->len);
+    for (guint i = 0; i < shares->len; i++)
+        counts[i] = g_array_index(shares, Share, i).count;
+    share_columns(counts, (int)shares->len, width, widths);
+    for (guint i = 0; i < shares->len; i++) {
+        const Role role = g_array_index(shares, Share, i).role;
+        GString *part = arena_string(doc->arena);
+        for (int column = 0; column < widths[i]; column++)
+            g_string_append(part, share_sign(role));
+        doc_put(doc, role, part->str);
+    }
+    doc_end(doc, NONE);
+}
+
 static const char *format_value(const View *view, const Column *column, Cell cell, int width)
 {
     switch (column->format) {
@@ -72,6 +95,8 @@ static const char *format_value(const View *view, const Column *column, Cell cel
         return draw_bar(view->arena, cell.number, width);
     case AS_HISTORY:
         return draw_history(view->arena, cell.history, view->now, width);
+    case AS_SHARES:
+        break;
     }
     return "";
 }
@@ -86,7 +111,7 @@ const char *cell_format(const View *view, const Column *column, Cell cell, int w
 
 bool column_is_graphic(const Column *column)
 {
-    return column->format == AS_BAR || column->format == AS_HISTORY;
+    return column->format >= AS_BAR;
 }
 
 bool column_is_numeric(const Column *column)

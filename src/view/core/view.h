@@ -47,13 +47,21 @@ typedef enum {
     AS_LIST,
     AS_BAR,
     AS_HISTORY,
+    AS_SHARES, // a bar on the screen, and in JSON an object of counts
 } Format;
+
+typedef struct {
+    const char *name;
+    int count;
+    Role role;
+} Share;
 
 // One value. It is unknown when the field that its format reads is NULL or NAN.
 typedef struct {
     const char *text;
     double number;
     const GPtrArray *list; // of texts
+    const GArray *shares;
     History history;
     Role role;
     const char *prefix; // stands before the formatted value
@@ -73,6 +81,7 @@ typedef struct {
     int least;          // if it may be narrowed, to how many columns
     int spare;          // when columns do not fit, those with the highest go first; 0 stays
     bool wordy;         // the less another column matters, the more room this one keeps from it
+    bool wide;          // a command's table has it only if --columns names it
     bool searched;      // by a filter's plain words
     KindSet needs;      // if that is less than its page does
     bool (*outlined)(const void *row); // is the value the same while the row's app is an outline?
@@ -90,7 +99,16 @@ CellGetter get_text, get_int, get_double, get_bool;
 // NOLINTEND(bugprone-macro-parentheses)
 
 // What a row is, for the keys that act on one.
-typedef enum { ROW_OTHER, ROW_APP, ROW_CLUSTER, ROW_POD, ROW_ENTRY, ROW_HPA } RowKind;
+typedef enum {
+    ROW_OTHER,
+    ROW_APP,
+    ROW_CLUSTER,
+    ROW_POD,
+    ROW_ENTRY,
+    ROW_HPA,
+    ROW_RESOURCE,   // its id is a selector, as for --resource
+    ROW_DEPLOYMENT, // its id is that of the history entry
+} RowKind;
 
 struct Table {
     const char *key; // in JSON
@@ -131,16 +149,18 @@ typedef struct {
     bool optional;       // it is left out while it is empty
     bool screen_only;    // a command has it in JSON alone
     bool command_only;
+    bool untitled; // in a command's text
 } Panel;
 
-enum { MOST_RANKS = UINT8_MAX + 1, MOST_PANELS = 10, MOST_COLUMNS = 24 };
+enum { MOST_RANKS = UINT8_MAX + 1, MOST_PANELS = 12, MOST_COLUMNS = 32 };
 
 struct Page {
     const char *name, *title;
     Panel panels[MOST_PANELS + 1]; // ends with an empty one
     KindSet needs;
-    KindSet main;        // a command fails unless one of these can be read
-    const Column *facts; // the top-level JSON fields; their row is the view's `facts`
+    KindSet main;         // a command fails unless one of these can be read
+    const Column *facts;  // the top-level JSON fields; their row is the view's `facts`
+    const char *text_key; // under which the JSON also has all that the command prints as text
     void (*prepare)(View *view);
     // Instead, where that takes long; true when it is done. Until then the panels may be listed without
     // facts.
@@ -189,6 +209,9 @@ View view_of_report(const Report *report, Arena *arena, Place place, double now)
 Cell column_cell(const View *view, const Column *column, const void *row);
 // For people. `width` is for bars and histories; 0 asks for the full text of a command's table.
 const char *cell_format(const View *view, const Column *column, Cell cell, int width);
+// The shares as a bar, made of the signs that tell their roles apart without colour.
+void doc_shares(Doc *doc, const GArray *shares, int width);
+const char *share_sign(Role role);
 bool column_is_graphic(const Column *column);
 bool column_is_numeric(const Column *column);
 

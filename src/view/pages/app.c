@@ -1,4 +1,5 @@
 // One app's page, from the whole Application.
+#include "analysis/fleet/owners.h"
 #include "view/pages/pages.h"
 
 static void write_status(const View *view, Doc *doc, const FleetApp *row)
@@ -20,19 +21,25 @@ static void write_status(const View *view, Doc *doc, const FleetApp *row)
                            row->cluster ? row->cluster->name
                                         : text_or(app->cluster_name, text_or(app->server, "-")),
                            text_or(app->target_namespace, "-")));
-    doc_field(doc, "sync", sync_role(app->sync),
-              arena_printf(arena, "%s · %s", text_or(app->sync, "-"),
-                           app->self_heal   ? "automatic, self-healing"
-                           : app->automated ? "automatic"
-                                            : "manual"));
+    doc_field(doc, "sync", app->notes->paused ? ROLE_WARNING : sync_role(app->sync),
+              arena_printf(arena, "%s · %s%s%s", text_or(app->sync, "-"),
+                           text_or(app_policy(view, row).shown, "-"),
+                           app->self_heal       ? ", self-healing"
+                           : app->notes->paused ? " "
+                                                : "",
+                           text_or(app->notes->paused, "")));
+    doc_field(doc, "deployed", text_is(app->deployed, app->revision) ? ROLE_PLAIN : ROLE_WARNING,
+              arena_printf(arena, "%s · target %s", text_or(short_revisions(arena, app->deployed), "nothing"),
+                           text_or(short_revisions(arena, app->revision), "-")));
     doc_field(doc, "health", health_role(app_health(app)),
               text_is(app->sync, "Unknown") ? "Unknown: it means nothing while the app cannot be compared"
                                             : text_or(app->health, "-"));
     doc_field(doc, "owner", ownership_role(row->state) == ROLE_BAD ? ROLE_BAD : ROLE_PLAIN,
               arena_printf(arena, "%s · reconciled %s", owners, format_age(view, app->reconciled_at)));
     const char *cause = app->error ? error_essence(app->error) : NULL;
-    const GPtrArray *labels = app_labels(view, row).list;
+    const GPtrArray *labels = app_labels(view, row).list, *images = app_images(view, row).list;
     doc_field(doc, "error", ROLE_BAD, cause && !text_has(verdict->reason, cause) ? cause : NULL);
+    doc_field(doc, "images", ROLE_PLAIN, text_or(text_join(arena, images, images->len), NULL));
     doc_field(doc, "labels", ROLE_PLAIN, text_or(text_join(arena, labels, labels->len), NULL));
 }
 
@@ -85,34 +92,6 @@ static void write_operation(const View *view, Doc *doc, const Operation *operati
                  obstacle->message);
 }
 
-static void write_history(const View *view, Doc *doc, const GPtrArray *history)
-{
-    if (history->len)
-        doc_heading(doc, "History");
-    for (guint i = history->len; i-- > 0;) {
-        const PastSync *sync = history->pdata[i];
-        doc_line(doc, ROLE_PLAIN, "%3s  %-9s  %9s  %s", format_number(view->arena, sync->id),
-                 text_or(short_revisions(view->arena, sync->revision), "-"),
-                 format_age(view, sync->deployed_at), sync->initiator);
-    }
-}
-
-static void write_resources(const View *view, Doc *doc, const GPtrArray *resources)
-{
-    doc_heading(doc, arena_printf(view->arena, "Resources · %u", resources->len));
-    for (int synced = 0; synced <= 1; synced++) {
-        EACH (const AppResource, resource, resources) {
-            if (text_is(resource->sync, "OutOfSync") == synced)
-                continue;
-            doc_add(doc, sync_role(resource->sync), "%-10s ",
-                    resource->hook ? "hook" : text_or(resource->sync, "-"));
-            doc_put(doc, ROLE_PLAIN, resource_title(view->arena, &resource->ref));
-            doc_add(doc, health_role(resource->health), "  %s", text_or(resource->health, ""));
-            doc_line(doc, ROLE_WARNING, "%s", resource->left_git ? "  no longer in Git" : "");
-        }
-    }
-}
-
 // Why the Application is none of this installation's; NULL if it is one, or may be.
 static const char *why_foreign(const View *view, const AppDetail *app)
 {
@@ -143,6 +122,25 @@ const AppDetail *need_app_detail(Doc *doc, const View *view)
     return detail && !foreign ? detail->app : NULL;
 }
 
+const AppDetail *view_app_detail(const View *view)
+{
+    return need_app_detail(doc_new(view->arena), view);
+}
+
+const char *app_address(const View *view, const char *key)
+{
+    Arena *arena = view->arena;
+    char *base = (char *)text_keep(
+        arena, key_value(snapshot_get_named(view->snapshot, KIND_CONFIGMAP, "argocd-cm"), "url"));
+    if (text_is_empty(base))
+        return NULL;
+    if (g_str_has_suffix(g_strstrip(base), "/"))
+        base[strlen(base) - 1] = '\0';
+    const Record app = app_names(arena, key);
+    return arena_printf(arena, "%s/applications/%s/%s", base, text_url_escape(arena, app.namespace),
+                        text_url_escape(arena, app.name));
+}
+
 // The cache is as old as the last comparison, and an app without a controller keeps it for an hour.
 const char *comparison_doubt(const View *view, const AppDetail *app)
 {
@@ -163,24 +161,145 @@ static void write_app(const View *view, Doc *doc)
     if (!app)
         return;
     write_conditions(view, doc, app->conditions);
-    write_sources(doc, app);
     if (app->operation)
         write_operation(view, doc, app->operation);
-    write_resources(view, doc, app->resources);
-    write_history(view, doc, app->history);
+    write_sources(doc, app);
 }
 
 static void app_details(const View *view, GPtrArray *keys)
 {
+    const FleetApp *row = fleet_app(view->fleet, view->place.subject);
+    const char *parent =
+        row && view->snapshot->only_app
+            ? app_claimed_parent(view->arena, view->snapshot, row->app, view->fleet->tracking_label)
+            : NULL;
     want_detail(view, keys, DETAIL_APP, view->place.subject);
+    want_detail(view, keys, DETAIL_TREE, view->place.subject);
+    if (parent)
+        want_detail(view, keys, DETAIL_APP, parent);
+}
+
+// Something that the app is related to, and that has a page.
+typedef struct {
+    const char *relation, *name;
+    Place place;
+} Link;
+
+static void add_link(const View *view, GPtrArray *rows, const char *relation, const Page *page,
+                     const char *key)
+{
+    if (!key)
+        return;
+    Link *link = ARENA_NEW(view->arena, Link, 1);
+    *link =
+        (Link){.relation = relation, .name = key_title(view, key), .place = {.page = page, .subject = key}};
+    g_ptr_array_add(rows, link);
+}
+
+static void list_links(const View *view, GPtrArray *rows)
+{
+    const FleetApp *row = view->facts;
+    if (!row)
+        return;
+    add_link(view, rows, "ApplicationSet", &APPSET_PAGE, app_set_key(view->arena, row->app));
+    add_link(view, rows, "parent app", &APP_PAGE, parent_key(view, row->app));
+}
+
+static const char *link_id(const View *view UNUSED, const void *row)
+{
+    return ((const Link *)row)->place.subject;
+}
+
+static Place open_link(const View *view UNUSED, const void *row)
+{
+    return ((const Link *)row)->place;
+}
+
+static const Column LINK_COLUMNS[] = {
+    {.title = "kind", FIELD(Link, relation), .least = 6},
+    {.title = "name", FIELD(Link, name), .least = 12, .searched = true},
+    {0},
+};
+
+static const Table LINKS_TABLE = {
+    .title = "Belongs to", .columns = LINK_COLUMNS, .list = list_links, .id = link_id, .open = open_link};
+
+static const Column SOURCE_COLUMNS[] = {
+    {.key = "repo", FIELD(AppSource, repo)},
+    {.key = "content", FIELD(AppSource, content)},
+    {.key = "targetRevision", FIELD(AppSource, target)},
+    {.key = "revision", FIELD(AppSource, revision)},
+    {0},
+};
+
+static void list_sources(const View *view, GPtrArray *rows)
+{
+    const AppDetail *app = view_app_detail(view);
+    rows_add(rows, app ? app->sources : NULL);
+}
+
+// Every command's JSON has `sources` already, for what was read.
+static const Table APP_SOURCES_TABLE = {.key = "appSources", .columns = SOURCE_COLUMNS, .list = list_sources};
+
+static const Column CONDITION_COLUMNS[] = {
+    {.key = "type", FIELD(Condition, type)},
+    {.key = "message", FIELD(Condition, message)},
+    {.key = "since", .format = AS_AGE, FIELD(Condition, since)},
+    {0},
+};
+
+static void list_conditions(const View *view, GPtrArray *rows)
+{
+    const AppDetail *app = view_app_detail(view);
+    rows_add(rows, app ? app->conditions : NULL);
+}
+
+static const Table CONDITIONS_TABLE = {
+    .key = "conditions", .columns = CONDITION_COLUMNS, .list = list_conditions};
+
+static const Column OPERATION_COLUMNS[] = {
+    {.key = "phase", FIELD(Operation, phase)},
+    {.key = "revision", FIELD(Operation, revision)},
+    {.key = "initiatedBy", FIELD(Operation, initiator)},
+    {.key = "startedAt", .format = AS_AGE, FIELD(Operation, started_at)},
+    {.key = "dryRun", .format = AS_BOOL, FIELD(Operation, dry_run)},
+    {.key = "message", FIELD(Operation, message)},
+    {0},
+};
+
+static void list_operation(const View *view, GPtrArray *rows)
+{
+    const AppDetail *app = view_app_detail(view);
+    if (app && app->operation)
+        g_ptr_array_add(rows, (Operation *)app->operation);
+}
+
+static const Table OPERATION_TABLE = {
+    .key = "operations", .columns = OPERATION_COLUMNS, .list = list_operation};
+
+static void prepare_app(View *view)
+{
+    view->facts = fleet_app(view->fleet, view->place.subject);
 }
 
 const Page APP_PAGE = {
     .name = "app",
     .title = "App",
-    .panels = {{.write = write_app, .title = "App", .key = "app", .grows = true}},
-    .needs = KINDS_VERDICT,
+    .panels =
+        {
+            {.write = write_app, .title = "App"},
+            {.table = &RESOURCES_TABLE, .grows = true, .focused = true},
+            {.table = &HISTORY_TABLE, .optional = true},
+            {.table = &LINKS_TABLE, .optional = true, .beside = true},
+            {.table = &APP_SOURCES_TABLE, .command_only = true},
+            {.table = &CONDITIONS_TABLE, .command_only = true},
+            {.table = &OPERATION_TABLE, .command_only = true},
+        },
+    .needs = KINDS_VERDICT | KIND(REDIS),
     .main = KIND(APP),
+    .facts = APP_COLUMNS,
+    .text_key = "app",
+    .prepare = prepare_app,
     .details = app_details,
     .about_app = true,
 };

@@ -1,62 +1,53 @@
-// The Overview's first line: all apps as one bar, by state.
+// Apps by state, as a bar: the Overview's first line, and a part of each group's row.
 #include "analysis/delivery/verdict.h"
 #include "view/pages/pages.h"
 
 enum { NARROWEST_BAR = 20 };
 
-// From all is well to the gravest, with what cannot be judged last.
-static const AppState ORDER[] = {APP_OK,      APP_DEPLOYING, APP_MANUAL,   APP_HELD,
-                                 APP_WAITING, APP_DELETING,  APP_DEGRADED, APP_FAILING,
-                                 APP_BROKEN,  APP_FROZEN,    APP_UNKNOWN};
-G_STATIC_ASSERT(G_N_ELEMENTS(ORDER) == APP_STATE_COUNT);
-
-// The bar is made of the same signs as its legend, so that it reads without colour.
-static const char *sign_of(Role role)
+Cell states_cell(const View *view, const int *counts)
 {
-    static const char *const SIGNS[ROLE_COUNT] = {
-        [ROLE_GOOD] = "■", [ROLE_ACCENT] = "▶", [ROLE_PLAIN] = "○", [ROLE_WARNING] = "▲", [ROLE_BAD] = "✖"};
-    return text_or(SIGNS[role], "·");
+    // From all is well to the gravest, with what cannot be judged last.
+    static const AppState ORDER[] = {APP_OK,      APP_DEPLOYING, APP_MANUAL,   APP_HELD,
+                                     APP_WAITING, APP_DELETING,  APP_DEGRADED, APP_FAILING,
+                                     APP_BROKEN,  APP_FROZEN,    APP_UNKNOWN};
+    G_STATIC_ASSERT(G_N_ELEMENTS(ORDER) == APP_STATE_COUNT);
+    GArray *shares = arena_array(view->arena, sizeof(Share));
+    for (const AppState *state = ORDER; state < ORDER + APP_STATE_COUNT; state++) {
+        const Share share = {.name = app_state_name(*state),
+                             .count = counts[*state],
+                             .role = app_state_role(view->fleet, *state)};
+        if (share.count)
+            g_array_append_val(shares, share);
+    }
+    return (Cell){.number = NAN, .shares = shares};
 }
 
 // Returns its width.
-static int write_legend(const View *view, Doc *doc, const int *counts)
+static int write_legend(Doc *doc, const GArray *shares)
 {
     int width = 0;
-    for (int i = 0; i < APP_STATE_COUNT; i++) {
-        if (!counts[i])
-            continue;
-        const Role role = app_state_role(view->fleet, ORDER[i]);
+    for (guint i = 0; i < shares->len; i++) {
+        const Share *share = &g_array_index(shares, Share, i);
         const char *text =
-            arena_printf(view->arena, "%s %d %s  ", sign_of(role), counts[i], app_state_name(ORDER[i]));
-        doc_put(doc, role, text);
+            arena_printf(doc->arena, "%s %d %s  ", share_sign(share->role), share->count, share->name);
+        doc_put(doc, share->role, text);
         width += text_width(text);
     }
     return width;
 }
 
-static void write_bar(const View *view, Doc *doc, const int *counts, int width)
+void write_states(const View *view, Doc *doc, const int *counts)
 {
-    int widths[APP_STATE_COUNT];
-    share_columns(counts, APP_STATE_COUNT, width, widths);
-    for (int i = 0; i < APP_STATE_COUNT; i++) {
-        const Role role = app_state_role(view->fleet, ORDER[i]);
-        GString *part = arena_string(view->arena);
-        for (int column = 0; column < widths[i]; column++)
-            g_string_append(part, sign_of(role));
-        doc_put(doc, role, part->str);
-    }
-    doc_end(doc, NONE);
+    const GArray *shares = states_cell(view, counts).shares;
+    if (!shares->len)
+        return;
+    const int room = view->width - 2, beside = room - write_legend(doc, shares);
+    if (beside < NARROWEST_BAR)
+        doc_end(doc, 0);
+    doc_shares(doc, shares, beside < NARROWEST_BAR ? room : beside);
 }
 
 void write_app_bar(const View *view, Doc *doc)
 {
-    if (!view->fleet->apps->len)
-        return;
-    int counts[APP_STATE_COUNT];
-    for (int i = 0; i < APP_STATE_COUNT; i++)
-        counts[i] = view->fleet->app_states[ORDER[i]];
-    const int room = view->width - 2, beside = room - write_legend(view, doc, counts);
-    if (beside < NARROWEST_BAR)
-        doc_end(doc, 0);
-    write_bar(view, doc, counts, beside < NARROWEST_BAR ? room : beside);
+    write_states(view, doc, view->fleet->app_states);
 }

@@ -87,6 +87,56 @@ static void write_diff(const View *view, Doc *doc)
     }
 }
 
+typedef struct {
+    const ResourceRef *ref;
+    const char *change, *text;
+} Difference;
+
+static void list_differences(const View *view, GPtrArray *rows)
+{
+    const AppDetail *app = view_app_detail(view);
+    const Detail *cached = view_detail(view, DETAIL_RESOURCES, view->place.subject);
+    if (!app || app->comparison_failure || !cached || cached->error)
+        return;
+    EACH (const ResourceVersions, resource, cached->resources) {
+        Doc *doc = doc_new(view->arena);
+        if (!doc_diff(doc, view, resource_title(view->arena, &resource->ref), &resource->live,
+                      &resource->desired))
+            continue;
+        Difference *difference = ARENA_NEW(view->arena, Difference, 1);
+        *difference = (Difference){.ref = &resource->ref,
+                                   .change = !resource->live.text      ? "added"
+                                             : !resource->desired.text ? "removed"
+                                                                       : "changed",
+                                   .text = doc_text(view->arena, doc)};
+        g_ptr_array_add(rows, difference);
+    }
+}
+
+static const Column DIFFERENCE_COLUMNS[] = {
+    {.key = "group", VIA(Difference, ref, ResourceRef, group)},
+    {.key = "kind", VIA(Difference, ref, ResourceRef, kind)},
+    {.key = "namespace", VIA(Difference, ref, ResourceRef, namespace)},
+    {.key = "name", VIA(Difference, ref, ResourceRef, name)},
+    {.key = "change", FIELD(Difference, change)},
+    {.key = "diff", FIELD(Difference, text)},
+    {0},
+};
+
+static const Table DIFFERENCES_TABLE = {
+    .key = "resources", .columns = DIFFERENCE_COLUMNS, .list = list_differences};
+
+static const Column DIFF_FACTS[] = {
+    {.key = "sync", FIELD(AppDetail, sync)},
+    {.key = "comparedAt", .format = AS_AGE, FIELD(AppDetail, reconciled_at)},
+    {0},
+};
+
+static void prepare_diff(View *view)
+{
+    view->facts = view_app_detail(view);
+}
+
 static void diff_details(const View *view, GPtrArray *keys)
 {
     want_detail(view, keys, DETAIL_APP, view->place.subject);
@@ -96,7 +146,10 @@ static void diff_details(const View *view, GPtrArray *keys)
 const Page DIFF_PAGE = {
     .name = "diff",
     .title = "Diff",
-    .panels = {{.write = write_diff, .title = "Diff · - live, + desired", .key = "diff", .grows = true}},
+    .panels = {{.write = write_diff, .title = "Diff · - live, + desired", .key = "diff", .grows = true},
+               {.table = &DIFFERENCES_TABLE, .command_only = true}},
+    .facts = DIFF_FACTS,
+    .prepare = prepare_diff,
     .needs = KIND(REDIS) | KINDS_FLEET,
     .main = KIND(REDIS),
     .details = diff_details,

@@ -107,7 +107,7 @@ static const char *findings_caption(const View *view, const GPtrArray *rows UNUS
 
 static Place open_finding(const View *view, const void *row);
 
-static const Table FINDINGS_TABLE = {
+const Table FINDINGS_TABLE = {
     .key = "findings",
     .title = "Findings",
     .columns = FINDING_COLUMNS,

@@ -113,10 +113,13 @@ static const char *compared_key(const View *view, int which)
                  : arena_strndup(view->arena, subject, (size_t)(newline - subject));
 }
 
-static GHashTable *index_manifests(Arena *arena, const Detail *detail, GPtrArray *titles, GHashTable *known)
+static GHashTable *index_manifests(Arena *arena, const CacheValue *value, GPtrArray *titles,
+                                   GHashTable *known)
 {
     GHashTable *by_title = arena_map(arena);
-    EACH (Manifest, manifest, detail->value->manifests) {
+    if (!value)
+        return by_title;
+    EACH (Manifest, manifest, value->manifests) {
         char *title = (char *)manifest_title(arena, manifest);
         // Hooks may share a generateName, and API groups a kind.
         while (g_hash_table_contains(by_title, title))
@@ -126,6 +129,19 @@ static GHashTable *index_manifests(Arena *arena, const Detail *detail, GPtrArray
             g_ptr_array_add(titles, title);
     }
     return by_title;
+}
+
+bool doc_diff_entries(Doc *doc, const View *view, const CacheValue *before, const CacheValue *after)
+{
+    g_autoptr(Arena) scratch = arena_new(0);
+    GPtrArray *titles = arena_list(scratch);
+    GHashTable *old = index_manifests(scratch, before, titles, NULL),
+               *new = index_manifests(scratch, after, titles, old);
+    bool differ = false;
+    EACH (const char, title, titles)
+        differ |=
+            doc_diff(doc, view, title, g_hash_table_lookup(old, title), g_hash_table_lookup(new, title));
+    return differ;
 }
 
 static void write_comparison(const View *view, Doc *doc)
@@ -146,13 +162,7 @@ static void write_comparison(const View *view, Doc *doc)
     }
     if (doc->status)
         return;
-    g_autoptr(Arena) scratch = arena_new(0);
-    GPtrArray *titles = arena_list(scratch);
-    GHashTable *old = index_manifests(scratch, before, titles, NULL),
-               *new = index_manifests(scratch, after, titles, old);
-    EACH (const char, title, titles)
-        doc->status |=
-            doc_diff(doc, view, title, g_hash_table_lookup(old, title), g_hash_table_lookup(new, title));
+    doc->status = doc_diff_entries(doc, view, before->value, after->value) ? STATUS_NOTABLE : STATUS_FINE;
     if (!doc->status)
         doc_line(doc, ROLE_GOOD, "Both render the same manifests.");
 }

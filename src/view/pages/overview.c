@@ -2,6 +2,31 @@
 #include "view/pages/costs.h"
 #include "view/pages/pages.h"
 
+static Cell get_headline(const View *view, const void *row UNUSED)
+{
+    Doc *doc = doc_new(view->arena);
+    write_headline(view, doc, doc_new(view->arena));
+    return text_cell(g_strchomp((char *)doc_text(view->arena, doc)), ROLE_PLAIN);
+}
+
+static Cell get_states(const View *view, const void *row UNUSED)
+{
+    return snapshot_has(view->snapshot, KIND_APP) ? states_cell(view, view->fleet->app_states)
+                                                  : text_cell(NULL, ROLE_PLAIN);
+}
+
+static const Column OVERVIEW_FACTS[] = {
+    {.key = "headline", .get = get_headline},
+    {.key = "states", .format = AS_SHARES, .get = get_states},
+    {.key = "blindSpot", FIELD(Diagnosis, blind_spot)},
+    {0},
+};
+
+static void prepare_overview(View *view)
+{
+    view->facts = view->diagnosis;
+}
+
 const Page OVERVIEW_PAGE = {
     .name = "overview",
     .title = "Overview",
@@ -16,7 +41,12 @@ const Page OVERVIEW_PAGE = {
             {.table = &ATTENTION_TABLE, .grows = true, .focused = true},
             {.table = &FAMILIES_TABLE},
             {.table = &SCALER_SUMMARY_TABLE, .beside = true},
+            {.table = &PODS_TABLE, .command_only = true},
+            {.table = &CLUSTERS_TABLE, .command_only = true, .screen_only = true},
+            {.table = &FINDINGS_TABLE, .command_only = true, .screen_only = true},
         },
+    .facts = OVERVIEW_FACTS,
+    .prepare = prepare_overview,
     .needs = KINDS_DOCTOR,
     .main = KIND(APP),
     .needs_rates = true,

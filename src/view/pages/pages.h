@@ -36,11 +36,14 @@ extern const Page *const PANES[PANE_COUNT];
 
 extern const Page OVERVIEW_PAGE, SHARDS_PAGE, QUEUES_PAGE, APPS_PAGE, CACHE_PAGE, SCALERS_PAGE, DOCTOR_PAGE;
 extern const Page SHARD_PAGE, CLUSTER_PAGE, SIMULATION_PAGE, PLAN_PAGE;
-extern const Page APP_PAGE, DIFF_PAGE, TREE_PAGE, ERRORS_PAGE;
+extern const Page APP_PAGE, DIFF_PAGE, TREE_PAGE, CHANGE_PAGE, ERRORS_PAGE, APPSETS_PAGE, APPSET_PAGE;
+// Its `choices` are a list of the keys of its apps.
+extern const Page AWAITED_PAGE;
 extern const Page ENTRY_PAGE, COMPARE_PAGE, EXPORT_PAGE;
 extern const Page HPA_PAGE, VPA_PAGE;
 extern const Page RULES_PAGE, REQUESTS_PAGE, SOURCES_PAGE;
 
+extern const Table PODS_TABLE, APPS_TABLE, RESOURCES_TABLE, HISTORY_TABLE, FINDINGS_TABLE;
 extern const Table SHARDS_TABLE, CLUSTERS_TABLE, QUEUES_TABLE, MAIN_QUEUES_TABLE, ATTENTION_TABLE;
 extern const Table FAMILIES_TABLE, HPAS_TABLE, NODE_GROUPS_TABLE, VPAS_TABLE, SCALER_SUMMARY_TABLE,
     SOURCES_TABLE;
@@ -61,7 +64,17 @@ void cluster_row_apps(const View *view, const void *row, GPtrArray *apps);
     .columns = CLUSTER_COLUMNS, .id = cluster_id, .opens = &CLUSTER_PAGE, .apps = cluster_row_apps,          \
     .kind = ROW_CLUSTER, .sources = KIND(CLUSTER) | KINDS_APPS
 
-CellGetter app_state, app_labels, entry_state, hpa_status, hpa_metrics;
+// The name by which users know the app or the set with that key.
+const char *key_title(const View *view, const char *key);
+// NULL if it has no parent app.
+const char *parent_key(const View *view, const App *app);
+Cell revision_cell(const View *view, const char *revision, Role role);
+// Both take a count for each AppState. The second writes a legend and a bar as wide as the screen.
+Cell states_cell(const View *view, const int *counts);
+void write_states(const View *view, Doc *doc, const int *counts);
+
+CellGetter app_state, app_labels, app_cluster, app_policy, app_images, app_set_name, app_parent;
+CellGetter entry_state, hpa_status, hpa_metrics;
 int app_urgency(const View *view, const void *row);
 // For rows that are records.
 int rank_installation_first(const View *view, const void *row);
@@ -83,9 +96,17 @@ Role health_role(const char *status);
 Role severity_role(Severity severity);
 // As need_detail, for the page's Application, which must be one of this installation's.
 const AppDetail *need_app_detail(Doc *doc, const View *view);
+// The same without a word.
+const AppDetail *view_app_detail(const View *view);
+// The app in Argo CD's web UI; NULL if argocd-cm has no url.
+const char *app_address(const View *view, const char *key);
+// The subject of CHANGE_PAGE.
+const char *change_subject(Arena *arena, const char *app, int deployment);
 // Why what the cache has for that app may be out of date; NULL if there is no such reason.
 const char *comparison_doubt(const View *view, const AppDetail *app);
 // The subject of COMPARE_PAGE for an entry and `other`, which NULL chooses. NULL if there is none.
 const char *compare_subject(const View *view, const char *key, const char *other);
 // A unified diff of two objects, either of which may be NULL. Returns whether they differ.
 bool doc_diff(Doc *doc, const View *view, const char *title, const Manifest *before, const Manifest *after);
+// The same for every manifest of two cache entries.
+bool doc_diff_entries(Doc *doc, const View *view, const CacheValue *before, const CacheValue *after);

@@ -17,12 +17,6 @@ static Role job_role(JobState state)
                                                           : ROLE_ACCENT;
 }
 
-static const char *job_title(const View *view, const Job *job)
-{
-    const Record app = app_names(view->arena, job->app);
-    return app_title(&app, view->snapshot->namespace);
-}
-
 static const char *verb(const View *view, const Batch *batch)
 {
     return arena_printf(view->arena, "%s%s", batch->action->name, batch->dry_run ? " (dry run)" : "");
@@ -42,9 +36,13 @@ static void count_deletion(Deletions *deletions, Fate fate, bool prune)
 static Deletions count_deletions(const Batch *batch, bool prune)
 {
     Deletions deletions = {0};
-    EACH (const Job, job, batch->jobs)
-        for (guint i = 0; job->state == JOB_READY && job->effects && i < job->effects->len; i++)
+    EACH (const Job, job, batch->jobs) {
+        if (job->state != JOB_READY || !job->effects)
+            continue;
+        for (guint i = 0; !(prune && job->unforeseen) && i < job->effects->len; i++)
             count_deletion(&deletions, g_array_index(job->effects, Effect, i).fate, prune);
+        deletions.possible += prune ? job->unforeseen : 0;
+    }
     return deletions;
 }
 
@@ -96,9 +94,11 @@ static Span describe_fate(const Batch *batch, Fate fate)
                   .text = kept ? "keeps, as prune is off:" : "keeps, as this is a dry run:"};
 }
 
-static void write_effects(Doc *doc, const Batch *batch, const Job *job)
+static void write_effects(const View *view, Doc *doc, const Batch *batch, const Job *job)
 {
     bool waits = false, unknown = false;
+    if (job->unforeseen && batch->prune && !batch->dry_run)
+        doc_line(doc, ROLE_BAD, "  ✖ DELETES whichever of its resources that revision does not have");
     if (job->replaces_all && !batch->dry_run)
         doc_line(doc, ROLE_WARNING, "  replaces its resources whole (Replace=true)");
     for (guint i = 0; i < job->effects->len; i++) {
@@ -109,7 +109,8 @@ static void write_effects(Doc *doc, const Batch *batch, const Job *job)
         unknown |= effect->fate == FATE_UNKNOWN;
     }
     if (waits)
-        doc_line(doc, ROLE_DIM, "  to approve, once the sync runs: argocd app confirm-deletion %s", job->app);
+        doc_line(doc, ROLE_DIM, "  to approve, once the sync runs: argotop approve %s, or its key",
+                 key_title(view, job->app));
     if (job->may_lose_nulls)
         doc_line(doc, ROLE_WARNING,
                  "  Argo CD loses the nulls in its Helm values after a hook, a wave or a retry");
@@ -126,21 +127,29 @@ static void write_effects(Doc *doc, const Batch *batch, const Job *job)
 
 static void write_prepared_job(const View *view, Doc *doc, const Batch *batch, const Job *job)
 {
-    doc_add(doc, ROLE_TITLE, "%s", job_title(view, job));
+    doc_add(doc, ROLE_TITLE, "%s", key_title(view, job->app));
     doc_line(doc, ROLE_PLAIN, " on %s", job->destination);
-    doc_line(doc, ROLE_PLAIN, "  %s %s", batch->action->revision_label, text_or(job->revision, "-"));
+    if (batch->action->revision_label)
+        doc_line(doc, ROLE_PLAIN, "  %s %s", batch->action->revision_label, text_or(job->revision, "-"));
+    for (guint i = 0; job->notes && i < job->notes->len; i++) {
+        const Note *note = job->notes->pdata[i];
+        const Role role = note->grave ? ROLE_WARNING : ROLE_PLAIN;
+        doc_line(doc, role, "  %s%s", role_mark(role), note->text);
+    }
     if (job->effects)
-        write_effects(doc, batch, job);
+        write_effects(view, doc, batch, job);
 }
 
 void write_question(const View *view, Doc *doc, const Batch *batch)
 {
     const bool prepared = batch->state == BATCH_PREPARED;
     const char *apps = text_count(view->arena, batch_count(batch, prepared ? JOB_READY : JOB_WAITING), "app");
+    const char *phrase = text_or(batch->action->phrase, batch->action->name);
     if (!prepared && batch->action->proposal)
         doc_add(doc, ROLE_TITLE, "Refresh %s to %s", apps, batch->action->proposal);
     else
-        doc_add(doc, ROLE_TITLE, "%c%s %s", g_ascii_toupper(*verb(view, batch)), verb(view, batch) + 1, apps);
+        doc_add(doc, ROLE_TITLE, "%c%s%s %s", g_ascii_toupper(*phrase), phrase + 1,
+                batch->dry_run ? " (dry run)" : "", apps);
     doc_add(doc, ROLE_TITLE, " in context ");
     doc_add(doc, ROLE_BADGE, " %s ", view->snapshot->context);
     doc_line(doc, ROLE_TITLE, "?");
@@ -151,11 +160,11 @@ void write_question(const View *view, Doc *doc, const Batch *batch)
         if (job->state == JOB_READY)
             write_prepared_job(view, doc, batch, job);
         else if (job->state == JOB_WAITING)
-            doc_line(doc, ROLE_PLAIN, "%s", job_title(view, job));
+            doc_line(doc, ROLE_PLAIN, "%s", key_title(view, job->app));
     }
     EACH (const Job, job, batch->jobs)
         if (job_is_over(job))
-            doc_line(doc, ROLE_WARNING, "not %s: %s", job_title(view, job),
+            doc_line(doc, ROLE_WARNING, "not %s: %s", key_title(view, job->app),
                      text_or(job->message, job_state_name(job->state)));
 }
 
@@ -164,10 +173,10 @@ Span batch_progress(const View *view, const Batch *batch)
     const Job *only = batch->jobs->len == 1 ? batch->jobs->pdata[0] : NULL;
     if (only)
         return (Span){.role = job_role(only->state),
-                      .text =
-                          arena_printf(view->arena, "%s %s: %s%s%s", verb(view, batch), job_title(view, only),
-                                       job_state_name(only->state), only->message ? ": " : "",
-                                       only->message ? error_essence(only->message) : "")};
+                      .text = arena_printf(view->arena, "%s %s: %s%s%s", verb(view, batch),
+                                           key_title(view, only->app), job_state_name(only->state),
+                                           only->message ? ": " : "",
+                                           only->message ? error_essence(only->message) : "")};
     GPtrArray *counts = arena_list(view->arena);
     Role role = batch->state == BATCH_DONE ? ROLE_GOOD : ROLE_ACCENT;
     for (JobState state = JOB_STOPPED + 1; state-- > JOB_WAITING;) {
@@ -188,7 +197,7 @@ static Cell request_action(const View *view, const void *row)
 
 static Cell request_app(const View *view, const void *row)
 {
-    return text_cell(job_title(view, ((const Request *)row)->job), ROLE_PLAIN);
+    return text_cell(key_title(view, ((const Request *)row)->job->app), ROLE_PLAIN);
 }
 
 static Cell request_state(const View *view UNUSED, const void *row)
@@ -200,24 +209,14 @@ static Cell request_state(const View *view UNUSED, const void *row)
 static const Column REQUEST_COLUMNS[] = {
     {.key = "action", .title = "action", .get = request_action, .searched = true},
     {.key = "app", .title = "app", .get = request_app, .least = 16, .searched = true},
-    {.key = "state",
-     .title = "state",
-
-     .get = request_state,
-     .searched = true,
-     .marked = true},
+    {.key = "state", .title = "state", .get = request_state, .searched = true, .marked = true},
     {.key = "requestedAt",
      .title = "asked",
      .format = AS_AGE,
      VIA(Request, batch, Batch, started_at),
      .spare = 1},
     {.key = "revision", VIA(Request, job, Job, revision)},
-    {.key = "message",
-     .title = "message",
-
-     VIA(Request, job, Job, message),
-     .least = 20,
-     .searched = true},
+    {.key = "message", .title = "message", VIA(Request, job, Job, message), .least = 20, .searched = true},
     {0},
 };
 

@@ -202,11 +202,11 @@ static Cell digest_status(const View *view, const void *row)
 }
 
 static const Column DIGEST_COLUMNS[] = {
-    {.title = "type", FIELD(Digest, type), .spare = 1, .searched = true},
-    {.title = "name", .get = digest_name, .least = 11, .searched = true},
-    {.title = "size", .get = digest_size},
-    {.title = "metrics", .format = AS_LIST, .get = digest_metrics, .least = 12, .spare = 2},
-    {.title = "status", .get = digest_status, .least = 10, .searched = true},
+    {.key = "type", .title = "type", FIELD(Digest, type), .spare = 1, .searched = true},
+    {.key = "name", .title = "name", .get = digest_name, .least = 11, .searched = true},
+    {.key = "size", .title = "size", .get = digest_size},
+    {.key = "metrics", .title = "metrics", .format = AS_LIST, .get = digest_metrics, .least = 12, .spare = 2},
+    {.key = "status", .title = "status", .get = digest_status, .least = 10, .searched = true},
     {0},
 };
 
@@ -243,7 +243,8 @@ static Place open_digest(const View *view, const void *row)
     return table_open(view, ((const Digest *)row)->table, ((const Digest *)row)->row);
 }
 
-const Table SCALER_SUMMARY_TABLE = {.title = "Autoscalers",
+const Table SCALER_SUMMARY_TABLE = {.key = "scalers",
+                                    .title = "Autoscalers",
                                     .columns = DIGEST_COLUMNS,
                                     .list = list_digests,
                                     .id = digest_id,

@@ -217,7 +217,7 @@ const Table SHARDS_TABLE = {
 };
 
 // The same without the shards that have no pod.
-static const Table PODS_TABLE = {.key = "pods", .columns = SHARD_COLUMNS, .list = list_pods};
+const Table PODS_TABLE = {.key = "pods", .columns = SHARD_COLUMNS, .list = list_pods};
 
 static Cell slot_holder(const View *view UNUSED, const void *row)
 {

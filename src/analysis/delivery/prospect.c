@@ -1,0 +1,98 @@
+// Reads an app's verdict as an answer to whether waiting for it is of any use.
+#include "analysis/delivery/prospect.h"
+
+#include "analysis/delivery/verdict.h"
+#include "analysis/delivery/windows.h"
+#include "analysis/fleet/owners.h"
+#include "util/text.h"
+
+enum { SHORTEST_COMMIT = 4 };
+
+static bool names_revision(const char *name, const char *revision)
+{
+    return text_is(name, revision) ||
+           (revision_is_commit(revision, strlen(revision)) && strlen(name) >= SHORTEST_COMMIT &&
+            g_ascii_strncasecmp(revision, name, strlen(name)) == 0);
+}
+
+// Each that is named must be that of some source, or the branch or the tag that the first one follows.
+bool app_targets(const App *app, const char *revision)
+{
+    g_autoptr(Arena) scratch = arena_new(512);
+    const GPtrArray *names = comma_items(scratch, revision), *targets = comma_items(scratch, app->revision);
+    EACH (const char, name, names) {
+        bool found = !*name || text_is(name, app->target);
+        EACH (const char, target, targets)
+            found |= names_revision(name, target);
+        if (!found)
+            return false;
+    }
+    return true;
+}
+
+// A window that has ended by the deadline, or a set's step, lets it go on by itself.
+static Outlook outlook_of_hold(const Fleet *fleet, const FleetApp *row, double deadline)
+{
+    const App *app = row->app;
+    g_autoptr(Arena) scratch = arena_new(KIB);
+    const bool in_window = windows_hold(windows_new(scratch, fleet->snapshot, fleet->now), app).reason;
+    if (!app->automated && set_progress(app_set(fleet->snapshot, app), app->record.name))
+        return PROSPECT_UNDER_WAY;
+    if (!in_window)
+        return PROSPECT_DOUBTFUL;
+    for (double time = deadline; time > fleet->now; time -= fmax(MINUTE, (deadline - fleet->now) / 20))
+        if (!windows_hold(windows_new(scratch, fleet->snapshot, time), app).reason)
+            return PROSPECT_UNDER_WAY;
+    return PROSPECT_HOPELESS;
+}
+
+static Outlook outlook_at_target(const Fleet *fleet, const FleetApp *row, double deadline)
+{
+    const Verdict *verdict = &row->verdict;
+    switch (verdict->state) {
+    case APP_OK:
+        return PROSPECT_ARRIVED;
+    case APP_DELETING:
+        return PROSPECT_HOPELESS;
+    case APP_FROZEN:
+        return row->state == OWNERSHIP_SKIPPED ? PROSPECT_HOPELESS
+               : verdict->trouble              ? PROSPECT_DOUBTFUL
+                                               : PROSPECT_UNDER_WAY;
+    case APP_FAILING:
+        return !verdict->trouble                      ? PROSPECT_UNDER_WAY
+               : verdict->trouble == TROUBLE_GIVEN_UP ? PROSPECT_HOPELESS
+                                                      : PROSPECT_DOUBTFUL;
+    case APP_HELD:
+        return outlook_of_hold(fleet, row, deadline);
+    case APP_MANUAL:
+        return text_is(row->app->sync, "OutOfSync") ? PROSPECT_DOUBTFUL : PROSPECT_UNDER_WAY;
+    case APP_BROKEN:
+    case APP_DEGRADED:
+        return row->app->operation_requested ? PROSPECT_UNDER_WAY : PROSPECT_DOUBTFUL;
+    default:
+        return PROSPECT_UNDER_WAY;
+    }
+}
+
+Prospect app_prospect(Arena *arena, const Fleet *fleet, const FleetApp *row, const char *revision,
+                      double deadline)
+{
+    if (!row)
+        return (Prospect){.outlook = PROSPECT_HOPELESS, .reason = "there is no such app"};
+    const App *app = row->app;
+    const AppState state = row->verdict.state;
+    const bool stuck = state == APP_FROZEN || state == APP_DELETING;
+    // What is wrong with an older commit says nothing of the one that is to come. An app that cannot be
+    // compared names none, and has had its chance once it was compared again.
+    const bool tried = state == APP_BROKEN && app->reconciled_at >= fleet->snapshot->watching_since;
+    if (!stuck && !tried && !app_targets(app, revision))
+        return (Prospect){.outlook = PROSPECT_UNDER_WAY,
+                          .reason = arena_printf(arena, "its target is still %s",
+                                                 text_or(short_revisions(arena, app->revision), "unknown"))};
+    if (!stuck && app->refresh_requested)
+        return (Prospect){.outlook = PROSPECT_UNDER_WAY, .reason = "it is being refreshed"};
+    return (Prospect){.outlook = outlook_at_target(fleet, row, deadline),
+                      .reason = row->verdict.reason ? arena_printf(arena, "%s: %s", app_state_name(state),
+                                                                   row->verdict.reason)
+                                                    : NULL};
+}

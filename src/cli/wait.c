@@ -1,0 +1,142 @@
+// The gate for a pipeline: waits until apps are ok, and gives up as soon as one cannot get there.
+#include "analysis/delivery/prospect.h"
+#include "cli/print.h"
+#include "cli/progress.h"
+#include "cli/run.h"
+#include "view/pages/pages.h"
+#include "view/pages/sources.h"
+
+enum { DEFAULT_SECONDS = 10 * MINUTE, DOUBT_SECONDS = 10, MOST_NAMED = 10 };
+static const double SHORTEST_PAUSE = 0.25;
+
+typedef struct {
+    const char *key;
+    double doubtful_since; // NAN while there is no doubt
+    bool was_targeted;
+    Prospect prospect;
+} Awaited;
+
+typedef struct {
+    Run *run;
+    Awaited *apps;
+    guint count, arrived, hopeless;
+    double deadline;
+} Wait;
+
+static void judge(const Wait *wait, const View *view, Awaited *app)
+{
+    const char *revision = wait->run->options->revision;
+    const FleetApp *row = fleet_app(view->fleet, app->key);
+    Prospect *prospect = &app->prospect;
+    *prospect = app_prospect(view->arena, view->fleet, row, revision, wait->deadline);
+    const bool targeted = row && app_targets(row->app, revision);
+    if (row && app->was_targeted && !targeted && !text_is(row->app->sync, "Unknown"))
+        *prospect = (Prospect){
+            .outlook = PROSPECT_HOPELESS,
+            .reason = arena_printf(view->arena, "its target has moved on to %s",
+                                   text_or(short_revisions(view->arena, row->app->revision), "-"))};
+    app->was_targeted |= targeted;
+    app->doubtful_since = prospect->outlook == PROSPECT_DOUBTFUL ? fmin(app->doubtful_since, view->now) : NAN;
+    if (view->now - app->doubtful_since >= DOUBT_SECONDS)
+        prospect->outlook = PROSPECT_HOPELESS;
+}
+
+static void look(Wait *wait, Arena *arena)
+{
+    View view = run_view(wait->run, (Place){.page = &AWAITED_PAGE});
+    view.arena = arena;
+    wait->arrived = wait->hopeless = 0;
+    for (Awaited *app = wait->apps; app < wait->apps + wait->count; app++) {
+        const Kind kind = strchr(key_title(&view, app->key), '/') ? KIND_FOREIGN_APP : KIND_APP;
+        judge(wait, &view, app);
+        // What was last heard of an app proves nothing.
+        if (!snapshot_knows(view.snapshot, kind) && !view.snapshot->sources[kind].partial)
+            app->prospect = (Prospect){
+                .outlook = PROSPECT_UNDER_WAY,
+                .reason = text_or(source_notice(&view, kind_alone(kind)).text, "it is being read")};
+        wait->arrived += app->prospect.outlook == PROSPECT_ARRIVED;
+        wait->hopeless += app->prospect.outlook == PROSPECT_HOPELESS;
+    }
+}
+
+static const char *describe(const Wait *wait, Arena *arena, const Awaited *app)
+{
+    const Record names = app_names(arena, app->key);
+    return arena_printf(arena, "%s: %s",
+                        app_title(&names, installation_peek(wait->run->installation)->namespace),
+                        app->prospect.reason);
+}
+
+static const char *progress_of(const Wait *wait, Arena *arena)
+{
+    const Awaited *worst = wait->apps;
+    for (const Awaited *app = wait->apps; app < wait->apps + wait->count; app++)
+        worst = app->prospect.outlook > worst->prospect.outlook ? app : worst;
+    return arena_printf(arena, "%u of %u ok · %s", wait->arrived, wait->count, describe(wait, arena, worst));
+}
+
+static void explain(const Wait *wait, Arena *arena)
+{
+    const guint failed = wait->hopeless ? wait->hopeless : wait->count - wait->arrived;
+    int named = 0;
+    complain("%s of %u %s", text_count(arena, (int)failed, "app"), wait->count,
+             wait->hopeless ? "cannot get there" : "did not get there in time");
+    for (const Awaited *app = wait->apps; app < wait->apps + wait->count && named < MOST_NAMED; app++) {
+        if (app->prospect.outlook >= (wait->hopeless ? PROSPECT_HOPELESS : PROSPECT_UNDER_WAY)) {
+            complain("%s", describe(wait, arena, app));
+            named++;
+        }
+    }
+}
+
+// Looking takes a tenth of the time at most.
+static void pause_after(const Wait *wait, gint64 look_began)
+{
+    Installation *installation = wait->run->installation;
+    const double cost = (double)(g_get_monotonic_time() - look_began) / G_USEC_PER_SEC;
+    const double until =
+        fmin(installation_now(installation) + fmax(SHORTEST_PAUSE, 9 * cost), wait->deadline);
+    do
+        installation_turn(installation);
+    while (installation_now(installation) < until);
+}
+
+static bool wait_for(Wait *wait)
+{
+    Progress progress = {.seconds_between = 5};
+    for (;;) {
+        g_autoptr(Arena) scratch = arena_new(KIB);
+        const gint64 began = g_get_monotonic_time();
+        look(wait, scratch);
+        const double left = wait->deadline - installation_now(wait->run->installation);
+        if (wait->arrived == wait->count || wait->hopeless || left <= 0) {
+            progress_end(&progress);
+            if (wait->arrived < wait->count)
+                explain(wait, scratch);
+            return wait->arrived == wait->count;
+        }
+        progress_show(&progress, progress_of(wait, scratch),
+                      arena_printf(scratch, "%s left · ", format_duration(scratch, ceil(left))));
+        pause_after(wait, began);
+    }
+}
+
+int run_wait(Run *run)
+{
+    const double duration = isnan(run->options->duration) ? DEFAULT_SECONDS : run->options->duration;
+    const double deadline = installation_now(run->installation) + duration;
+    const GPtrArray *keys = run_select_apps(run);
+    if (keys)
+        run_gather(run, KINDS_VERDICT);
+    if (!keys || !run_check_main(run, KIND(APP)))
+        return run_give_up(run, EXIT_TROUBLE);
+    Wait wait = {.run = run,
+                 .apps = ARENA_NEW(run->arena, Awaited, keys->len),
+                 .count = keys->len,
+                 .deadline = deadline};
+    for (guint i = 0; i < keys->len; i++)
+        wait.apps[i] = (Awaited){.key = keys->pdata[i], .doubtful_since = NAN};
+    const bool arrived = wait_for(&wait);
+    run_print_apps(run, (Place){.page = &AWAITED_PAGE, .choices = keys});
+    return arrived ? 0 : EXIT_NOTABLE;
+}
