@@ -4,6 +4,7 @@
 #include "cli/print.h"
 #include "cli/run.h"
 #include "tui/dashboard.h"
+#include "view/pages/installations.h"
 
 #include <errno.h>
 #include <ev.h>
@@ -29,7 +30,9 @@ static double first_known(double a, double b)
 // A command about one app need not wait for the list of all.
 static const char *only_app(const Options *options)
 {
-    if (!options->command || options->command->arguments != ARGUMENTS_APP)
+    const Command *command = options->command;
+    if (!command || options->arguments->len != 1 ||
+        (command->arguments != ARGUMENTS_APP && command->run != run_wait))
         return NULL;
     const char *title = options->arguments->pdata[0], *slash = strchr(title, '/');
     return slash ? slash + 1 : title;
@@ -70,10 +73,30 @@ static InstallationOptions installation_options(const Setup *setup, const DemoOp
         .write = options->write,
         .read_only_globs = setup->config.read_only,
         .ignores = options->ignores,
+        .cluster_contexts = setup->config.cluster_contexts,
+        .config_path = setup->config.path,
         .interval = first_known(options->interval,
                                 first_known(setup->config.interval, options->demo ? 2 : DEFAULT_INTERVAL)),
         .patience = first_known(options->duration, DEFAULT_PATIENCE),
     };
+}
+
+static bool lists_installations(const Options *options)
+{
+    return options->command && options->command->page == &INSTALLATIONS_PAGE;
+}
+
+// The config file's list is for the dashboard and for `installations`, unless an option names one place.
+static const GPtrArray *context_globs(const Setup *setup, Arena *arena)
+{
+    const Options *options = &setup->options;
+    if (options->contexts)
+        return text_split_globs(arena, options->contexts);
+    if (options->demo)
+        return lists_installations(options) && !options->context ? arena_list_of(arena, "*") : NULL;
+    const bool applies = (setup->dashboard || lists_installations(options)) && !options->context && !options->redis &&
+                         !options->kubeconfig;
+    return applies && setup->config.contexts->len ? setup->config.contexts : NULL;
 }
 
 // Why the guard has ended the dashboard, to be said once the terminal is restored.
@@ -98,6 +121,7 @@ static int run(Setup *setup, Arena *arena, GError **error)
     const DemoOptions demo = demo_options(setup);
     const DashboardOptions dashboard = {
         .installation = installation_options(setup, &demo),
+        .contexts = context_globs(setup, arena),
         .theme = options->theme,
         .config_theme = setup->config.theme,
         .config_theme_line = setup->config.theme_line,
@@ -111,6 +135,12 @@ static int run(Setup *setup, Arena *arena, GError **error)
         const Page *page =
             options->command->page ? options->command->page : dashboard_keys_page(&dashboard, error);
         return page ? print_page(&(View){.arena = arena, .place = {.page = page}}, options) : EXIT_TROUBLE;
+    }
+    if (options->command && (dashboard.contexts || lists_installations(options)))
+        return run_across(&dashboard.installation, dashboard.contexts, options, error);
+    if (dashboard.contexts) {
+        fail(error, "without a terminal, --contexts needs a command: installations, doctor or apps");
+        return EXIT_TROUBLE;
     }
     Installation *installation = installation_open(EV_DEFAULT, &dashboard.installation, error);
     const int status = installation ? run_command(installation, options) : EXIT_TROUBLE;

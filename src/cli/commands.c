@@ -1,6 +1,8 @@
 // One row for each command.
 #include "cli/run.h"
 #include "view/pages/costs.h"
+#include "view/pages/installations.h"
+#include "view/pages/logs.h"
 #include "view/pages/pages.h"
 
 #define ACTS(id)                                                                                             \
@@ -26,6 +28,9 @@ const Command COMMANDS[] = {
      .help = "an application's resource tree",
      .page = &TREE_PAGE,
      .arguments = ARGUMENTS_APP},
+    {.name = "events", .help = "the Events of an application and its resources", .page = &EVENTS_PAGE, .arguments = ARGUMENTS_APP},
+    {.name = "logs", .help = "the logs of an application's pods", .page = &LOGS_PAGE, .arguments = ARGUMENTS_APP},
+    {.name = "installations", .help = "one row for each of several Argo CDs", .page = &INSTALLATIONS_PAGE},
     {.name = "cache show",
      .help = "an entry's manifests, as YAML for kubectl",
      .page = &EXPORT_PAGE,

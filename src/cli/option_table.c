@@ -5,10 +5,10 @@
 
 #include <stdio.h>
 
-enum { MOST_LOAD = 1000 };
+enum { MOST_LOAD = 1000, MOST_TAIL = 100000 };
 
 #define INTO(member) offsetof(Options, member)
-#define TABLES "overview shards queues apps appsets cache scalers costs errors"
+#define TABLES "overview shards queues apps appsets cache scalers costs errors events installations"
 #define ACTIONS "refresh sync terminate rollback approve autosync"
 
 const Option OPTIONS[] = {
@@ -98,6 +98,7 @@ const Option OPTIONS[] = {
      .most = INT_MAX - 1},
     {.name = "help", .help = "show this", .takes = TAKES_NOTHING, .offset = INTO(help), .letter = 'h'},
     {.name = "version", .help = "show the version", .takes = TAKES_NOTHING, .offset = INTO(version)},
+    {.name = "contexts", .value = "GLOB,GLOB", .help = "all of these installations at once", .takes = TAKES_TEXT, .offset = INTO(contexts), .commands = "dashboard installations doctor apps"},
     {.name = "columns",
      .value = "A,B",
      .help = "print only these, and read only what they need",
@@ -121,7 +122,7 @@ const Option OPTIONS[] = {
      .help = "watch that long; wait for a controller (45s), or for apps (10m)",
      .takes = TAKES_SECONDS,
      .offset = INTO(duration),
-     .commands = "doctor queues costs " ACTIONS " wait",
+     .commands = "doctor queues costs logs " ACTIONS " wait",
      .least = 0.1,
      .most = DAY},
     {.name = "fail-on",
@@ -155,6 +156,10 @@ const Option OPTIONS[] = {
      .offset = INTO(deployment),
      .commands = "diff",
      .most = INT_MAX - 1},
+    {.name = "follow", .help = "go on printing what comes", .takes = TAKES_NOTHING, .offset = INTO(follow), .letter = 'f', .commands = "logs"},
+    {.name = "previous", .help = "the run before the last crash", .takes = TAKES_NOTHING, .offset = INTO(previous), .letter = 'p', .commands = "logs"},
+    {.name = "container", .value = "NAME", .help = "that one alone", .takes = TAKES_TEXT, .offset = INTO(container), .letter = 'c', .commands = "logs"},
+    {.name = "tail", .value = "N", .help = "begin with that many lines of each container (1000)", .takes = TAKES_COUNT, .offset = INTO(tail), .commands = "logs", .most = MOST_TAIL},
     {.name = "replicas",
      .value = "N",
      .help = "try that many shards",
@@ -221,10 +226,10 @@ const Option OPTIONS[] = {
      .most = MOST_LOAD},
     {.name = "cluster",
      .value = "NAME",
-     .help = "act on all apps of a cluster",
+     .help = "the autoscalers of a managed cluster; or all its apps",
      .takes = TAKES_TEXT,
      .offset = INTO(cluster),
-     .commands = ACTIONS " wait"},
+     .commands = "scalers doctor simulate " ACTIONS " wait"},
     {.name = "shard",
      .value = "N",
      .help = "act on all apps of a shard",

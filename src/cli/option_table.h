@@ -16,7 +16,7 @@ typedef struct {
     double least, most;
 } Option;
 
-enum { MOST_OPTIONS = 64, MOST_DEMO_APPS = 200000 };
+enum { MOST_OPTIONS = 96, MOST_DEMO_APPS = 200000 };
 
 extern const Option OPTIONS[];
 extern const int OPTION_COUNT;

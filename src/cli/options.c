@@ -206,7 +206,7 @@ static bool check_combination(const Options *options, const bool *given, GError 
 {
     const char *name = options->command ? options->command->name : "the dashboard";
     // In the table of options, autosync stands for both of its commands, and a hyphen for a space.
-    g_autofree char *listed =
+    g_autofree char *listed = !options->command ? g_strdup("dashboard") :
         g_strdelimit(g_strdup(g_str_has_prefix(name, "autosync") ? "autosync" : name), " ", '-');
     for (int i = 0; i < OPTION_COUNT; i++) {
         g_auto(GStrv) takers = g_strsplit(text_or(OPTIONS[i].commands, listed), " ", -1);
@@ -223,6 +223,12 @@ static bool check_combination(const Options *options, const bool *given, GError 
         return fail(error, "--by takes app, cluster or repo, not \"%s\"", options->by);
     if (options->group_by && !is_grouping(options->group_by))
         return fail(error, "--group-by takes " GROUPING_NAMES ", not \"%s\"", options->group_by);
+    if (options->contexts && (options->context || options->redis || options->cluster))
+        return fail(error, "--contexts does not go with --context, --redis or --cluster");
+    if (options->follow && (options->previous || options_want_json(options)))
+        return fail(error, "--follow does not go with --previous or JSON");
+    if (options->cluster && text_is(name, "simulate") && !options->hpa)
+        return fail(error, "simulate takes --cluster with --hpa only");
     if (options->namespace && !text_is_namespace(options->namespace))
         return fail(error, "\"%s\" is not a namespace's name", options->namespace);
     if (options->redis && !is_redis_address(options->redis))
@@ -240,6 +246,7 @@ bool options_parse(Options *options, Arena *arena, int argc, char **argv, GError
                          .ignored_rules = arena_list(arena),
                          .resources = arena_list(arena),
                          .deployment = NONE,
+                         .tail = NONE,
                          .ignores = arena_list(arena),
                          .request_timeout = NAN,
                          .interval = NAN,

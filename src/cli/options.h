@@ -28,6 +28,7 @@ typedef struct {
     bool help, version;
 
     const char *kubeconfig, *context, *namespace, *as, *redis;
+    const char *contexts;
     GPtrArray *as_groups;
     double request_timeout, interval;
     bool read_only, write;
@@ -42,6 +43,10 @@ typedef struct {
     bool show_secrets;
     const char *by, *group_by;
     int deployment; // an ID in an app's history
+
+    const char *container;
+    int tail;
+    bool follow, previous;
 
     const char *fail_on;
     Severity failing_severity; // from that

@@ -15,8 +15,24 @@ static bool read_contexts(const cJSON *node, GPtrArray *globs, GError **error)
         if (!cJSON_IsString(entry) || strstr(entry->valuestring, ", ") ||
             (entry == node && (strpbrk(entry->valuestring, ", ") || *entry->valuestring == '-')))
             return yaml_fail(error, entry,
-                             "read-only-contexts takes a list of names or globs, such as [prod-*, staging]");
+                             "%s takes a list of names or globs, such as [prod-*, staging]", node->string);
         g_ptr_array_add(globs, entry->valuestring);
+    }
+    return true;
+}
+
+static bool read_cluster_contexts(const cJSON *node, GHashTable *contexts, GError **error)
+{
+    static const char USAGE[] = "cluster-contexts takes lines such as \"prod-eu-1: my-context\", with a cluster's name or its server's URL";
+    if (json_has(node, "") && !cJSON_IsObject(node))
+        return yaml_fail(error, node, USAGE);
+    JSON_EACH (entry, node, "") {
+        if (text_is_empty(yaml_text(entry)))
+            return yaml_fail(error, entry, USAGE);
+        // Argo CD drops it too.
+        if (g_str_has_suffix(entry->string, "/"))
+            entry->string[strlen(entry->string) - 1] = '\0';
+        g_hash_table_insert(contexts, entry->string, (char *)yaml_text(entry));
     }
     return true;
 }
@@ -67,7 +83,7 @@ static bool read_config(Preferences *config, Arena *arena, const cJSON *root, GP
                         GError **error)
 {
     static const char *const KEYS[] = {"version", "theme",  "interval", "read-only-contexts",
-                                       "keys",    "ignore", NULL};
+                                       "keys", "ignore", "contexts", "cluster-contexts", NULL};
     if (!yaml_check_keys(root, KEYS, error) || !yaml_check_version(root, error))
         return false;
     const cJSON *theme = json_at(root, "theme"), *interval = json_at(root, "interval");
@@ -80,6 +96,8 @@ static bool read_config(Preferences *config, Arena *arena, const cJSON *root, GP
         return yaml_fail(error, interval, "interval takes a time from 100ms to 1h, such as 5s");
     config->theme_line = theme ? yaml_line(theme) : 0;
     return read_contexts(json_at(root, "read-only-contexts"), globs, error) &&
+           read_contexts(json_at(root, "contexts"), config->contexts, error) &&
+           read_cluster_contexts(json_at(root, "cluster-contexts"), config->cluster_contexts, error) &&
            read_ignores(arena, json_at(root, "ignore"), config->ignores, error);
 }
 
@@ -89,6 +107,8 @@ bool preferences_load(Preferences *config, Arena *arena, GError **error)
     *config = (Preferences){.path = arena_printf(arena, "%s/argotop/config.yaml", g_get_user_config_dir()),
                             .interval = NAN,
                             .read_only = globs,
+                            .contexts = arena_list(arena),
+                            .cluster_contexts = arena_map(arena),
                             .ignores = arena_list(arena)};
     const char *misnamed = arena_printf(arena, "%s/argotop/config.yml", g_get_user_config_dir());
     if (!g_file_test(config->path, G_FILE_TEST_EXISTS))

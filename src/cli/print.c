@@ -4,6 +4,7 @@
 #include "cli/json_writer.h"
 #include "cli/prometheus_writer.h"
 #include "util/redact.h"
+#include "view/core/joined.h"
 #include "view/core/listing.h"
 #include "view/pages/pages.h"
 #include "view/pages/sources.h"
@@ -120,7 +121,7 @@ static void print_table(const Printer *printer, const View *view, const Content 
         end_line(printer);
     }
     // Trouble with a source goes to standard error; an add-on that is not installed is an answer.
-    const Span notice = content->rows->len || !titled ? (Span){0} : source_notice(view, table->sources);
+    const Span notice = content->rows->len || !titled || view->parts ? (Span){0} : source_notice(view, table->sources);
     if (notice.text && notice.role == ROLE_DIM) {
         put(printer, notice.role, notice.text);
         end_line(printer);
@@ -145,7 +146,7 @@ static void print_panels(const Printer *printer, const View *view, const Content
         const bool empty = content->doc ? !content->doc->lines->len
                                         : !panel->table->title || (panel->optional && !content->rows->len);
         // Columns that are asked for make a table alone, as a script would want it.
-        if (narrowed ? content->table == panel->table : panel->screen_only || empty)
+        if (narrowed ? content->table == panel->table : panel->screen_only || panel->aside || empty)
             continue;
         if (!first)
             end_line(printer);
@@ -157,13 +158,18 @@ static void print_panels(const Printer *printer, const View *view, const Content
     }
 }
 
+static Printer printer_for(Arena *arena, const Options *options)
+{
+    return (Printer){.line = arena_string(arena),
+                     .colour = isatty(STDOUT_FILENO) && text_is_empty(g_getenv("NO_COLOR")) && !text_is(g_getenv("TERM"), "dumb"),
+                     .ascii = options->ascii};
+}
+
 static void print_text(const View *view, const Options *options, const Content *contents)
 {
+    Printer printer = printer_for(view->arena, options);
     // What goes to kubectl must not be changed.
-    const Printer printer = {.line = arena_string(view->arena),
-                             .colour = isatty(STDOUT_FILENO) && text_is_empty(g_getenv("NO_COLOR")) &&
-                                       !text_is(g_getenv("TERM"), "dumb"),
-                             .ascii = options->ascii && view->place.page != &EXPORT_PAGE};
+    printer.ascii &= view->place.page != &EXPORT_PAGE;
     print_panels(&printer, view, contents, options->columns);
 }
 
@@ -195,9 +201,11 @@ static void print_json(const View *view, const Content *contents)
             json_writer_table(&writer, content->table, content->rows);
     }
     GPtrArray *sources = arena_list(view->arena);
-    if (view->snapshot)
-        SOURCES_TABLE.list(view, sources);
-    json_writer_table(&writer, &SOURCES_TABLE, sources);
+    View of_sources = *view;
+    const Table *table = of_sources.place.table = view->parts ? table_joined(view->arena, &SOURCES_TABLE) : &SOURCES_TABLE;
+    if (view->snapshot || view->parts)
+        table->list(&of_sources, sources);
+    json_writer_table(&writer, table, sources);
     json_writer_end(&writer);
 }
 
@@ -206,11 +214,32 @@ static const GPtrArray *list_rows(const View *view, const Choice *choice, const 
     Table table = *panel->table;
     if (panel == choice->panel && choice->table != panel->table && table.list_by_id)
         table.list = table.list_by_id;
-    Listing *listing = listing_new(view, &table);
+    View listed = *view;
+    listed.place.table = table.inner ? &table : view->place.table;
+    Listing *listing = listing_new(&listed, &table);
     listing_arrange(listing, view,
                     panel == choice->panel ? choice->arrangement : (Arrangement){.filter = NULL});
     listing_work(listing, view, NO_DEADLINE);
     return listing->rows;
+}
+
+static Doc *write_panel(const View *view, const Panel *panel)
+{
+    Doc *doc = doc_new(view->arena);
+    if (!view->parts)
+        panel->write(view, doc);
+    for (guint i = 0; view->parts && i < view->parts->len; i++) {
+        const View *part = view->parts->pdata[i];
+        doc_heading(doc, arena_printf(view->arena, "== %s · %s", part->snapshot->context, text_or(part->snapshot->namespace, "-")));
+        panel->write(part, doc);
+    }
+    return doc;
+}
+
+void print_doc_to_stdout(const Doc *doc, const Options *options)
+{
+    const Printer printer = printer_for(doc->arena, options);
+    print_doc(&printer, doc);
 }
 
 void print_sources_alone(const View *view)
@@ -244,7 +273,7 @@ int print_page(const View *view, const Options *options)
         else if (panel->table)
             content->rows = list_rows(view, choice, panel);
         else if (!panel->screen_only)
-            panel->write(view, content->doc = doc_new(view->arena));
+            content->doc = write_panel(view, panel);
         else
             content->doc = doc_new(view->arena);
         status = MAX(status, content->doc ? (int)content->doc->status : 0);
@@ -260,5 +289,5 @@ int print_page(const View *view, const Options *options)
         print_prometheus(view);
     else if (status != EXIT_TROUBLE)
         print_text(view, options, contents);
-    return status;
+    return MIN(status, EXIT_TROUBLE);
 }

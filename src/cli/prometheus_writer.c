@@ -1,6 +1,7 @@
 // One gauge after another, each with all of its samples, on standard output.
 #include "cli/prometheus_writer.h"
 
+#include "engine/roster.h"
 #include "view/pages/sources.h"
 
 #include <stdio.h>
@@ -22,12 +23,6 @@ static const char *label(Arena *arena, const char *name, const char *value)
         g_string_append_c(text, *byte);
     }
     return g_string_append_c(text, '"')->str;
-}
-
-static void begin_gauge(Writer *writer, const char *name, const char *help)
-{
-    writer->gauge = name;
-    printf("# HELP %s %s\n# TYPE %s gauge\n", name, help, name);
 }
 
 // `labels` may be NULL.
@@ -85,32 +80,71 @@ static void put_sources(const Writer *writer)
                        snapshot_knows(snapshot, kind));
 }
 
+static void put_conclusive(const Writer *writer)
+{
+    put_sample(writer, NULL, !writer->view->diagnosis->blind_spot);
+}
+
+static void put_time(const Writer *writer)
+{
+    put_sample(writer, NULL, writer->view->now);
+}
+
+static void put_finding_counts(const Writer *writer)
+{
+    put_counts(writer, writer->view->diagnosis->findings);
+}
+
+static void put_ignored_counts(const Writer *writer)
+{
+    put_counts(writer, writer->view->diagnosis->ignored);
+}
+
+static void put_unchecked(const Writer *writer)
+{
+    put_sample(writer, NULL, writer->view->diagnosis->unchecked->len);
+}
+
+static const struct {
+    const char *name, *help;
+    void (*put)(const Writer *writer); // or, for each finding:
+    double (*measure)(const Finding *finding);
+} GAUGES[] = {
+    {.name = "argotop_doctor_conclusive", .help = "1 if enough was seen to rely on there being no finding.", .put = put_conclusive},
+    {.name = "argotop_doctor_timestamp_seconds", .help = "When the doctor looked.", .put = put_time},
+    {.name = "argotop_findings", .help = "Findings, symptoms included, that are not ignored.", .put = put_finding_counts},
+    {.name = "argotop_ignored_findings", .help = "Findings that are ignored.", .put = put_ignored_counts},
+    {.name = "argotop_finding", .help = "1 for each finding that is not ignored.", .measure = presence_of},
+    {.name = "argotop_finding_apps", .help = "Apps that the finding affects.", .measure = apps_of},
+    {.name = "argotop_finding_suspected", .help = "1 while the finding has not lasted enough to be certain.", .measure = suspicion_of},
+    {.name = "argotop_unchecked_rules", .help = "Rules that could not be checked.", .put = put_unchecked},
+    {.name = "argotop_source_up", .help = "1 if the source was read, or is an add-on that is not installed.", .put = put_sources},
+};
+
+static Writer writer_for(const View *view, size_t gauge, const char *context, const char *namespace)
+{
+    return (Writer){.view = view,
+                    .gauge = GAUGES[gauge].name,
+                    .installation = arena_printf(view->arena, "%s,%s", label(view->arena, "context", context), label(view->arena, "namespace", namespace))};
+}
+
 void print_prometheus(const View *view)
 {
-    const Diagnosis *diagnosis = view->diagnosis;
-    Writer writer = {.view = view,
-                     .installation = arena_printf(
-                         view->arena, "%s,%s", label(view->arena, "context", view->snapshot->context),
-                         label(view->arena, "namespace", view->snapshot->namespace))};
-    begin_gauge(&writer, "argotop_doctor_conclusive",
-                "1 if enough was seen to rely on there being no finding.");
-    put_sample(&writer, NULL, !diagnosis->blind_spot);
-    begin_gauge(&writer, "argotop_doctor_timestamp_seconds", "When the doctor looked.");
-    put_sample(&writer, NULL, view->now);
-    begin_gauge(&writer, "argotop_findings", "Findings, symptoms included, that are not ignored.");
-    put_counts(&writer, diagnosis->findings);
-    begin_gauge(&writer, "argotop_ignored_findings", "Findings that are ignored.");
-    put_counts(&writer, diagnosis->ignored);
-    begin_gauge(&writer, "argotop_finding", "1 for each finding that is not ignored.");
-    put_findings(&writer, presence_of);
-    begin_gauge(&writer, "argotop_finding_apps", "Apps that the finding affects.");
-    put_findings(&writer, apps_of);
-    begin_gauge(&writer, "argotop_finding_suspected",
-                "1 while the finding has not lasted enough to be certain.");
-    put_findings(&writer, suspicion_of);
-    begin_gauge(&writer, "argotop_unchecked_rules", "Rules that could not be checked.");
-    put_sample(&writer, NULL, diagnosis->unchecked->len);
-    begin_gauge(&writer, "argotop_source_up",
-                "1 if the source was read, or is an add-on that is not installed.");
-    put_sources(&writer);
+    const GPtrArray *parts = view->parts ? view->parts : arena_list_of(view->arena, view);
+    const GPtrArray *members = view->parts ? view->place.choices : arena_list(view->arena);
+    for (size_t i = 0; i < G_N_ELEMENTS(GAUGES); i++) {
+        printf("# HELP %s %s\n# TYPE %s gauge\n", GAUGES[i].name, GAUGES[i].help, GAUGES[i].name);
+        EACH (const View, part, parts) {
+            const Writer writer = writer_for(part, i, part->snapshot->context, part->snapshot->namespace);
+            if (GAUGES[i].put)
+                GAUGES[i].put(&writer);
+            else
+                put_findings(&writer, GAUGES[i].measure);
+        }
+        EACH (const Member, member, members) {
+            const Writer writer = writer_for(view, i, member->context, NULL);
+            if (member->error && GAUGES[i].put == put_conclusive)
+                put_sample(&writer, NULL, 0);
+        }
+    }
 }

@@ -3,13 +3,16 @@
 
 #include "cli/print.h"
 #include "cli/progress.h"
+#include "view/core/managed.h"
 #include "view/pages/costs.h"
 #include "view/pages/groups.h"
+#include "view/pages/logs.h"
 #include "view/pages/pages.h"
 #include "view/pages/sources.h"
 
 // How far apart two scrapes are.
 enum { SECOND_LOOK_SECONDS = 1 };
+enum { USUAL_TAIL = 1000 };
 
 // The subscription ends with the installation.
 void run_gather(Run *run, KindSet needs)
@@ -51,15 +54,14 @@ int run_give_up(Run *run, int status)
     return status;
 }
 
-static void show_progress(Progress *progress, const Run *run, const View *view, double watched)
+static void show_progress(Progress *progress, const Run *run, int findings, double watched)
 {
     g_autoptr(Arena) scratch = arena_new(256);
     progress_show(progress,
                   arena_printf(scratch, "watched for %s of %s%s", format_duration(scratch, floor(watched)),
                                format_duration(scratch, run->options->duration),
-                               view->place.page == &DOCTOR_PAGE
-                                   ? arena_printf(scratch, ": %s so far",
-                                                  text_count(scratch, view->diagnosis->causes, "finding"))
+                               findings != NONE ? arena_printf(scratch, ": %s so far",
+                                                  text_count(scratch, findings, "finding"))
                                    : ""),
                   "");
 }
@@ -76,25 +78,47 @@ static double until_second_look(const Run *run)
 }
 
 // The doctor looks again and again, as it needs to know how long each finding lasts.
-static void watch(Run *run, const Page *page)
+void run_watch(Run *runs, guint count, const Page *page)
 {
+    const Run *run = runs;
     const bool long_watch = !isnan(run->options->duration);
-    const double start = installation_now(run->installation),
-                 duration = long_watch ? run->options->duration : until_second_look(run);
+    const double start = installation_now(run->installation);
+    double duration = run->options->duration;
+    for (guint i = 0; !long_watch && i < count; i++)
+        duration = fmax(duration, until_second_look(&runs[i]));
     Progress progress = {.seconds_between = fmax(10, duration / 20)};
     double next_look = 0;
     for (double watched; (watched = installation_now(run->installation) - start) < duration;
          installation_turn(run->installation)) {
         if (watched < next_look)
             continue;
-        const View view = run_view(run, (Place){.page = page});
+        int findings = 0;
+        for (guint i = 0; i < count; i++)
+            findings += installation_report(runs[i].installation)->diagnosis->causes;
         next_look = watched + 1;
         if (long_watch)
-            show_progress(&progress, run, &view, watched);
+            show_progress(&progress, run, page == &DOCTOR_PAGE ? findings : NONE, watched);
     }
     progress_end(&progress);
-    installation_rescrape(run->installation);
-    run_gather(run, page->needs);
+    for (guint i = 0; i < count; i++)
+        installation_rescrape(runs[i].installation);
+}
+
+// The new subscription comes first, so that what both need is not dropped in between.
+const GPtrArray *run_want_details(Run *run, const View *view)
+{
+    GPtrArray *keys = arena_list(view->arena);
+    Subscription *old = run->details;
+    view_details(view, keys);
+    run->details = installation_subscribe(run->installation, 0, keys);
+    subscription_end(old);
+    return keys;
+}
+
+static bool has_detail(const Run *run, const char *key)
+{
+    const Detail *detail = snapshot_get(installation_peek(run->installation), KIND_DETAIL, key);
+    return detail && !detail->incomplete;
 }
 
 // One that has come may lead to others, so the page is asked until it has all.
@@ -102,14 +126,11 @@ static void fetch_details(Run *run, Place place)
 {
     for (bool lacked = true; lacked;) {
         const View view = run_view(run, place);
-        GPtrArray *keys = arena_list(run->arena);
-        place.page->details(&view, keys);
-        installation_subscribe(run->installation, 0, keys);
+        const GPtrArray *keys = run_want_details(run, &view);
         lacked = false;
-        EACH (const char, key, keys) {
-            for (; !snapshot_get(installation_peek(run->installation), KIND_DETAIL, key); lacked = true)
+        EACH (const char, key, keys)
+            for (; !has_detail(run, key); lacked = true)
                 installation_turn(run->installation);
-        }
     }
 }
 
@@ -138,6 +159,14 @@ static const void *choices_for(const Run *run, const Page *page)
         *choices = (GroupChoices){.by = options->group_by, .filter = run->app_filter};
         return choices;
     }
+    if (page == &LOGS_PAGE) {
+        LogChoices *choices = ARENA_NEW(run->arena, LogChoices, 1);
+        *choices = (LogChoices){.container = text_or(options->container, ALL_CONTAINERS),
+                                .mode = options->previous ? LOG_PREVIOUS : options->follow ? LOG_FOLLOWED : LOG_ONCE,
+                                .all_pods = true,
+                                .tail = options->tail == NONE ? USUAL_TAIL : options->tail};
+        return choices;
+    }
     if (page == &EXPORT_PAGE) {
         ExportChoices *choices = ARENA_NEW(run->arena, ExportChoices, 1);
         choices->show_secrets = options->show_secrets;
@@ -159,24 +188,24 @@ static const char *subject_for(const Run *run, const Page *page)
     const char *first = arguments->len ? arguments->pdata[0] : run->options->hpa;
     if (arguments->len > 1)
         return arena_printf(run->arena, "%s\n%s", first, (const char *)arguments->pdata[1]);
-    if (!page->about_app && page != &CHANGE_PAGE)
-        return first;
-    const char *app =
-        app_key(run->arena, first, text_or(installation_peek(run->installation)->namespace, "?"));
-    return page == &CHANGE_PAGE ? change_subject(run->arena, app, run->options->deployment) : app;
+    return page->about_app ? app_key(run->arena, first, text_or(installation_peek(run->installation)->namespace, "?")) : first;
 }
 
 static Place place_of(const Run *run, const Page *page)
 {
-    return (Place){.page = page, .subject = subject_for(run, page), .choices = choices_for(run, page)};
+    const int deployment = run->options->deployment;
+    return (Place){.page = page,
+                   .subject = subject_for(run, page),
+                   .part = deployment == NONE ? NULL : arena_printf(run->arena, "%d", deployment),
+                   .cluster = run->cluster,
+                   .choices = choices_for(run, page)};
 }
 
 // A finding that fails the gate is an answer, whatever else could not be seen.
 static int doctor_status(const Diagnosis *diagnosis, Severity fail_on)
 {
-    EACH (const Finding, finding, diagnosis->findings)
-        if (finding->severity >= fail_on)
-            return EXIT_NOTABLE;
+    if (diagnosis_fails(diagnosis, fail_on))
+        return EXIT_NOTABLE;
     if (!diagnosis->blind_spot)
         return 0;
     complain("cannot say that all is well: %s", diagnosis->blind_spot);
@@ -214,12 +243,14 @@ static int run_page(Run *run, const Page *page)
         return EXIT_TROUBLE;
     if (page->lacks && (choice->table->kind != ROW_APP || choice_gains_by_outline(choice)))
         gather_from_outlines(run, page, choice);
-    run_gather(run, choice->needs);
-    const bool readable = run_check_main(run, page->main);
-    if (readable && (!isnan(options->duration) ||
-                     (page->needs_rates && snapshot_has(installation_peek(run->installation), KIND_METRICS))))
-        watch(run, page);
-    if (readable && page->details)
+    run_gather(run, run->cluster ? place_needs(place_of(run, page)) : choice->needs);
+    const bool readable = run->cluster || run_check_main(run, page->main);
+    if (readable && !run->cluster && !options->follow &&
+        (!isnan(options->duration) || (page->needs_rates && snapshot_has(installation_peek(run->installation), KIND_METRICS)))) {
+        run_watch(run, 1, page);
+        installation_await(run->installation);
+    }
+    if (readable && (page->details || run->cluster))
         fetch_details(run, place_of(run, page));
 
     View view = run_final_view(run, place_of(run, page));
@@ -228,6 +259,8 @@ static int run_page(Run *run, const Page *page)
         warn_about_sources(&view);
     if (readable && view.error)
         complain("%s", view.error);
+    if (readable && options->follow && logs_can_be_followed(&view))
+        return run_follow_logs(run, view.place);
     if (readable && !view.error)
         return print_result(&view, options);
     if (page->details)
@@ -247,6 +280,19 @@ static int run_groups(Run run)
                : EXIT_TROUBLE;
 }
 
+static bool find_cluster(Run *run)
+{
+    g_autoptr(GError) error = NULL;
+    run_gather(run, KINDS_FLEET);
+    if (!run_check_main(run, KIND(CLUSTER) | KIND(APP)))
+        return false;
+    const char *server = cluster_address(run_view(run, (Place){0}).fleet, run->options->cluster, &error);
+    if (!server)
+        complain("%s", error->message);
+    run->cluster = arena_strdup(run->arena, scalers_place(server).cluster);
+    return server;
+}
+
 int run_command(Installation *installation, const Options *options)
 {
     g_autoptr(Arena) arena = arena_new(0);
@@ -261,6 +307,10 @@ int run_command(Installation *installation, const Options *options)
                        : options->deployment != NONE ? &CHANGE_PAGE
                        : command                     ? command->page
                                                      : &OVERVIEW_PAGE;
+    if (options->cluster && !find_cluster(&run))
+        return run_give_up(&run, EXIT_TROUBLE);
+    if (run.cluster && page == &SCALERS_PAGE)
+        page = &MANAGED_SCALERS_PAGE;
     if (page == &COSTS_PAGE)
         page = &COSTS_BY_PAGES[costs_by_named(text_or(options->by, "app"))];
     return run_page(&run, page);

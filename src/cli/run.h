@@ -8,11 +8,16 @@ struct Run {
     Installation *installation;
     const Options *options;
     Arena *arena;
+    const char *cluster; // the server of --cluster, for a page about a managed cluster
+    Subscription *details;
     const char *app_filter; // --filter, where that is for apps and the rows are groups of them
 };
 
 // Returns the exit status.
 int run_command(Installation *installation, const Options *options);
+// `contexts` are globs, or NULL for the current one.
+int run_across(const InstallationOptions *installation, const GPtrArray *contexts, const Options *options, GError **error);
+int run_follow_logs(Run *run, Place place);
 int run_action(Run *run);
 int run_wait(Run *run);
 
@@ -23,6 +28,10 @@ void run_print_apps(Run *run, Place place);
 
 // Waits until each of `needs` has been read or has failed.
 void run_gather(Run *run, KindSet needs);
+// Lets time pass for rates, or for --for, and has each scrape again. The caller waits for that.
+void run_watch(Run *runs, guint count, const Page *page);
+// Has the view's details read, in place of those before. Returns their keys.
+const GPtrArray *run_want_details(Run *run, const View *view);
 // Says why, and returns false, unless one of the kinds could be read.
 bool run_check_main(const Run *run, KindSet main);
 // Of the present state. It lasts until the next one is made.

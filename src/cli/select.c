@@ -1,27 +1,25 @@
 // Finds the apps that a command is about.
 #include "cli/print.h"
 #include "cli/run.h"
+#include "view/core/managed.h"
 #include "view/pages/pages.h"
 
 // False if the name is not that of one cluster.
 static bool add_apps_of_place(const Options *options, const Fleet *fleet, GPtrArray *apps)
 {
-    int named = 0;
-    EACH (const Cluster, cluster, fleet->clusters) {
-        if (options->cluster &&
-            (text_is(cluster->name, options->cluster) || text_is(cluster->server, options->cluster))) {
+    g_autoptr(GError) error = NULL;
+    const char *server = options->cluster ? cluster_address(fleet, options->cluster, &error) : NULL;
+    if (error)
+        complain("%s", error->message);
+    EACH (const Cluster, cluster, fleet->clusters)
+        if (server && text_is(cluster->server, server))
             add_cluster_apps(cluster, apps);
-            named++;
-        }
-    }
-    if (named > 1)
-        complain("%d clusters are called %s; give the server's URL instead", named, options->cluster);
     EACH (const Controller, shard, fleet->shards)
         if (options->shard != NONE && shard->shard == options->shard && !apps->len)
             add_controller_apps(fleet, shard, apps);
     if (!options->cluster && options->shard == NONE)
         rows_add(apps, fleet->apps);
-    return named <= 1;
+    return !error;
 }
 
 // Those that may not be read could not be written to either.

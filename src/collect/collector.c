@@ -29,6 +29,7 @@ struct Collector {
     FollowUps *follow_ups;
     LogTails *log_tails;
     Details *details;
+    Managed *managed;
     void (*updated)(void *context);
     void *context;
     KindSet asked;
@@ -65,6 +66,7 @@ static void update(void *context)
         collector_need(collector, collector->asked);
     }
     details_update(collector->details);
+    managed_update(collector->managed);
     collector->updated(collector->context);
 }
 
@@ -91,6 +93,7 @@ Collector *collector_new(Backend *backend, const CollectorOptions *options)
         .follow_ups = follow_ups_new(connection),
         .log_tails = log_tails_new(connection),
         .details = details_new(connection),
+        .managed = managed_new(connection, options->open_cluster, options->context),
         .updated = options->updated,
         .context = options->context,
     };
@@ -102,6 +105,7 @@ void collector_free(Collector *collector)
 {
     if (!collector)
         return;
+    managed_free(collector->managed);
     details_free(collector->details);
     log_tails_free(collector->log_tails);
     follow_ups_free(collector->follow_ups);
@@ -179,6 +183,7 @@ void collector_need(Collector *collector, KindSet kinds)
 void collector_show(Collector *collector, const GPtrArray *keys)
 {
     details_show(collector->details, keys);
+    managed_show(collector->managed, keys);
 }
 
 void collector_pause(Collector *collector, bool paused)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collect/connection.h"
+#include "collect/managed/managed.h"
 #include "collect/watch/outline.h"
 
 typedef struct {
@@ -11,7 +12,8 @@ typedef struct {
     double interval;
     // Called after each pass over what is due, for whoever else works through the connection.
     void (*updated)(void *context);
-    void *context;
+    ClusterOpener *open_cluster; // may be NULL, if no detail of a managed cluster is asked for
+    void *context; // for both
 } CollectorOptions;
 
 typedef struct Collector Collector;

@@ -64,12 +64,12 @@ void details_show(Details *details, const GPtrArray *keys)
                                               g_str_equal, NULL))
             g_ptr_array_remove_index(details->opened, i);
     EACH (const char, key, keys) {
-        if (g_ptr_array_find_with_equal_func(details->opened, key, has_key, NULL))
+        if (detail_type(key) >= DETAIL_OBJECT || g_ptr_array_find_with_equal_func(details->opened, key, has_key, NULL))
             continue;
         Opened *opened = g_new(Opened, 1);
         *opened = (Opened){.connection = details->connection,
                            .key = g_strdup(key),
-                           .type = (DetailType)g_ascii_digit_value(*key)};
+                           .type = detail_type(key)};
         opened->subject = strchr(opened->key, ':') + 1;
         g_ptr_array_add(details->opened, opened);
         connection_wake(details->connection);
@@ -137,6 +137,11 @@ static bool take_value(Opened *opened, RedisValue value)
     Arena *arena = detail->record.arena;
     if (opened->type == DETAIL_RESOURCES) {
         detail->resources = decode_resource_versions(arena, value.json);
+    } else if (opened->type == DETAIL_AUDIT) {
+        ReplicaAudit *audit = ARENA_NEW(arena, ReplicaAudit, 1);
+        audit->follow_up.record = (Record){.arena = arena, .key = arena_strdup(arena, opened->subject)};
+        decode_replica_audit(audit, value.json);
+        detail->audit = audit;
     } else if (opened->type == DETAIL_ENTRY) {
         detail->value = decode_entry_value(arena, cache_key_family(opened->subject), value);
         note_corruption(opened, value.corrupt);
@@ -163,8 +168,11 @@ static void on_value(void *context, const redisReply *reply, const Outcome *outc
         finish(opened);
         return;
     }
-    const RedisValue value = redis_value(opened->detail->record.arena, reply, outcome);
-    opened->detail->error = value.error;
+    // An audit keeps nothing of the value, and there may be many.
+    g_autoptr(Arena) scratch = arena_new(0);
+    Arena *arena = opened->detail->record.arena;
+    const RedisValue value = redis_value(opened->type == DETAIL_AUDIT ? scratch : arena, reply, outcome);
+    opened->detail->error = arena_strdup(arena, value.error);
     opened->detail->missing = value.missing;
     if (value.error || take_value(opened, value))
         finish(opened);

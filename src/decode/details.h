@@ -9,3 +9,19 @@ const GPtrArray *decode_resource_versions(Arena *arena, const cJSON *resources);
 // A large tree is stored in several parts.
 const ResourceTree *decode_tree(Arena *arena, const GPtrArray *parts);
 const CacheValue *decode_entry_value(Arena *arena, const Family *family, RedisValue value);
+Event *decode_event(Arena *arena, const cJSON *object);
+
+typedef struct {
+    const char *name;
+    const char *run; // differs after each start
+    bool running, restarted;
+} ContainerRun;
+
+typedef struct {
+    const GPtrArray *containers; // ContainerRuns
+    const char *usual;           // one that fails, or else the one that kubectl would choose
+    const char *condition;       // of the one that fails; else NULL
+    bool any_restarted;
+} PodContainers;
+
+const PodContainers *decode_pod_containers(Arena *arena, const cJSON *pod);

@@ -1,9 +1,6 @@
 // Runs the loop for a command, until what it needs has been read.
 #include "engine/parts.h"
 
-// Against an answer that trickles in for ever.
-enum { LONGEST_WAIT = 10 * MINUTE };
-
 static void do_nothing(void *context UNUSED)
 {
 }
@@ -17,17 +14,18 @@ void installation_turn(Installation *installation)
     backend->ops->cancel(backend, timer);
 }
 
-static bool is_loading(const Snapshot *present, KindSet needs)
+bool installation_is_loading(const Installation *installation)
 {
-    return !snapshot_settled(present, needs) || present->sources[KIND_SECRET].state == SOURCE_LOADING;
+    const Snapshot *present = installation_peek(installation);
+    return !snapshot_settled(present, collector_connection(installation->collector)->needs) ||
+           present->sources[KIND_SECRET].state == SOURCE_LOADING;
 }
 
 // A request that falls silent fails by itself, so a source that is still loading is making progress.
 void installation_await(Installation *installation)
 {
-    const KindSet needs = collector_connection(installation->collector)->needs;
     const double deadline = installation_now(installation) + LONGEST_WAIT;
-    while (is_loading(installation_peek(installation), needs) && installation_now(installation) < deadline)
+    while (installation_is_loading(installation) && installation_now(installation) < deadline)
         installation_turn(installation);
     installation_give_up(installation);
 }

@@ -33,17 +33,18 @@ static void after_update(void *context)
     declare_needs(installation);
 }
 
-Installation *installation_new(struct ev_loop *loop, Backend *backend, CollectorOptions options,
-                               double patience)
+Installation *installation_new(struct ev_loop *loop, Backend *backend, CollectorOptions collector,
+                               const InstallationOptions *options)
 {
     Installation *installation = g_new(Installation, 1);
-    options.updated = after_update;
-    options.context = installation;
-    Collector *collector = collector_new(backend, &options);
+    collector.updated = after_update;
+    collector.open_cluster = open_managed_cluster;
+    collector.context = installation;
     *installation = (Installation){.loop = loop,
-                                   .collector = collector,
-                                   .batches = batches_new(collector_connection(collector), patience),
+                                   .options = *options,
+                                   .collector = collector_new(backend, &collector),
                                    .subscriptions = g_ptr_array_new_with_free_func(free_subscription)};
+    installation->batches = batches_new(collector_connection(installation->collector), options->patience);
     return installation;
 }
 
@@ -135,7 +136,7 @@ void installation_keep(Installation *installation, const Report *report)
 Report *installation_begin_report(Installation *installation)
 {
     Report *report = report_begin(collector_publish(installation->collector));
-    report->diagnosis->ignores = installation->ignores;
+    report->diagnosis->ignores = installation->options.ignores;
     return report;
 }
 
@@ -145,6 +146,11 @@ const Report *installation_report(Installation *installation)
     report_work(report, installation->report, NO_DEADLINE);
     installation_keep(installation, report);
     return report;
+}
+
+const Report *installation_last_report(const Installation *installation)
+{
+    return installation->report;
 }
 
 const char *installation_request(Installation *installation, const Action *action, const GPtrArray *apps,

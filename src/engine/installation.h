@@ -12,7 +12,7 @@ struct ev_loop;
 typedef struct Installation Installation;
 typedef struct Subscription Subscription;
 
-// Only the two Redis texts and the ignore rules must outlive the installation.
+// What they point to must outlive the installation, except for its context, its namespaces and `demo`.
 typedef struct {
     const DemoOptions *demo; // NULL for a real cluster
     LiveOptions live;
@@ -23,6 +23,8 @@ typedef struct {
     bool read_only, write;            // the options of those names
     const GPtrArray *read_only_globs; // of contexts; may be NULL
     const GPtrArray *ignores;         // the doctor's Ignores; may be NULL
+    GHashTable *cluster_contexts;     // by a managed cluster's server or name; may be NULL
+    const char *config_path;          // where those are set
     double interval;
     double patience; // how long a controller may take to pick a request up
 } InstallationOptions;
@@ -30,6 +32,8 @@ typedef struct {
 Installation *installation_open(struct ev_loop *loop, const InstallationOptions *options, GError **error);
 // Ends its subscriptions too. Its reports stay valid for whoever holds them.
 void installation_close(Installation *installation);
+// Whether a credential plugin may take the terminal.
+void installation_allow_login(Installation *installation, bool allowed);
 bool is_redis_address(const char *text);
 
 // For its name, its contexts and the demo's controls. Reading goes through subscriptions.
@@ -56,9 +60,13 @@ const Snapshot *installation_peek(const Installation *installation);
 // Analyses the present state at once. The report lasts until the next one; report_ref keeps it longer.
 const Report *installation_report(Installation *installation);
 
+// That report, or a newer one; NULL if there is none yet.
+const Report *installation_last_report(const Installation *installation);
+
 // Offered a new report in each turn of the loop, until it returns true. It must stop at the deadline.
 typedef bool ReportReader(void *context, const Report *report, Deadline deadline);
 // From now on, analyses what changes, in slices and at a pace that leaves the loop mostly idle.
+// A second call changes the reader.
 void installation_follow(Installation *installation, ReportReader *read, void *context);
 
 // For a command, which runs the loop through these. One turn takes a quarter of a second at most.

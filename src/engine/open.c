@@ -46,8 +46,9 @@ static const char *context_options(Arena *arena, const LiveOptions *options, con
 
 Installation *installation_open(struct ev_loop *loop, const InstallationOptions *options, GError **error)
 {
-    Backend *backend =
-        options->demo ? demo_open(loop, options->demo, error) : live_open(loop, &options->live, error);
+    DemoOptions demo = options->demo ? *options->demo : (DemoOptions){0};
+    demo.context = options->live.context;
+    Backend *backend = options->demo ? demo_open(loop, &demo, error) : live_open(loop, &options->live, error);
     if (!backend)
         return NULL;
     g_autoptr(Arena) scratch = arena_new(0);
@@ -64,9 +65,13 @@ Installation *installation_open(struct ev_loop *loop, const InstallationOptions 
         .redis_password = options->redis_password,
         .interval = options->interval,
     };
-    Installation *installation = installation_new(loop, backend, collector, options->patience);
-    installation->ignores = options->ignores;
-    return installation;
+    return installation_new(loop, backend, collector, options);
+}
+
+void installation_allow_login(Installation *installation, bool allowed)
+{
+    if (!installation_backend(installation)->ops->stage)
+        live_set_background(installation_backend(installation), !allowed);
 }
 
 bool is_redis_address(const char *text)

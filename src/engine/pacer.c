@@ -19,6 +19,11 @@ static void on_work(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
 {
     Installation *installation = timer->data;
     Pacer *pacer = &installation->pacer;
+    // Of several installations, one works in each turn. The others start their timers again.
+    static unsigned last_turn;
+    if (last_turn == ev_iteration(loop))
+        return;
+    last_turn = ev_iteration(loop);
     const double started_at = ev_time();
     const Deadline deadline = deadline_of_slice();
     if (!pacer->next) {
@@ -61,7 +66,8 @@ static void on_idle(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNU
 void installation_follow(Installation *installation, ReportReader *read, void *context)
 {
     Pacer *pacer = &installation->pacer;
-    *pacer = (Pacer){.read = read, .context = context};
+    pacer_stop(installation);
+    *pacer = (Pacer){.read = read, .context = context, .overdue = true};
     ev_prepare_init(&pacer->before_wait, before_wait);
     ev_timer_init(&pacer->work, on_work, 0, 0);
     ev_timer_init(&pacer->idle, on_idle, IDLE_SECONDS, IDLE_SECONDS);

@@ -7,6 +7,9 @@
 
 #include <ev.h>
 
+// Against an answer that trickles in for ever.
+enum { LONGEST_WAIT = 10 * MINUTE };
+
 // When reports are made, and for whom.
 typedef struct {
     ReportReader *read;
@@ -24,17 +27,19 @@ struct Installation {
     Collector *collector;
     Batches *batches;
     GPtrArray *subscriptions;
-    const GPtrArray *ignores; // may be NULL
+    InstallationOptions options;
     const Report *report;     // the last whole one, or NULL
     Pacer pacer;
     bool paused;
 };
 
 // Takes the backend over.
-Installation *installation_new(struct ev_loop *loop, Backend *backend, CollectorOptions options,
-                               double patience);
+Installation *installation_new(struct ev_loop *loop, Backend *backend, CollectorOptions collector,
+                               const InstallationOptions *options);
+ClusterOpener open_managed_cluster;
 // Of the present state. The caller owns a reference.
 Report *installation_begin_report(Installation *installation);
 // Takes the reference over.
 void installation_keep(Installation *installation, const Report *report);
 void pacer_stop(Installation *installation);
+bool installation_is_loading(const Installation *installation);

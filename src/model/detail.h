@@ -1,7 +1,9 @@
-// What is read only while a page shows it: a whole Application, or a value from Redis.
+// What is read only while a page shows it: a whole Application, a value from Redis, or a part of a cluster.
 #pragma once
 
+#include "model/cache.h"
 #include "model/scalers.h"
+#include "model/snapshot.h"
 
 // Versions of Argo CD differ in how they hash a source that takes values from another.
 enum { SOURCE_HASH_FORMS = 2 };
@@ -95,20 +97,74 @@ typedef struct {
     bool corrupt; // it does not match its own cacheEntryHash
 } CacheValue;
 
-typedef enum { DETAIL_APP, DETAIL_RESOURCES, DETAIL_TREE, DETAIL_ENTRY } DetailType;
+typedef struct {
+    ResourceRef object;
+    const char *uid, *type, *reason, *message;
+    double at; // when it last happened
+    int count;
+} Event;
+
+// It is counted by reference, as a GRcBox, so that a log's snapshots share their lines.
+typedef struct {
+    uint64_t serial; // counts a pod's lines from 1
+    double at;       // when it was written; or, where the log does not say, read
+    bool dated;      // which of those
+    bool ours;       // a note on the log, and no line of it
+    const char *container;
+    char text[];
+} LogLine;
+
+typedef struct {
+    const GPtrArray *lines;      // the last LogLines, as they came
+    const GPtrArray *containers; // the names of all that the pod has
+    const GPtrArray *followed;   // those that are read
+    const char *condition;       // of a container that has failed; else NULL
+    const char *trouble;         // why one of them cannot be read; else NULL
+} PodLog;
+
+// From DETAIL_OBJECT on, a subject is a cluster's server and then the fields named here, each on a line.
+typedef enum {
+    DETAIL_APP,
+    DETAIL_RESOURCES,
+    DETAIL_TREE,
+    DETAIL_ENTRY,
+    DETAIL_AUDIT,
+    DETAIL_OBJECT,  // group, version, kind, namespace, name
+    DETAIL_EVENTS,  // namespace, a field selector, and what the objects' names start with, divided by commas
+    DETAIL_LOG,     // namespace, pod, container, a LogMode, the lines to begin with, and those to keep
+    DETAIL_SCALERS, // a namespace to make do with, if the whole cluster may not be read
+} DetailType;
+
+typedef enum { LOG_FOLLOWED, LOG_ONCE, LOG_PREVIOUS } LogMode;
+// As a log's container. An empty one chooses one that fails, or else the pod's default.
+#define ALL_CONTAINERS "*"
+
+enum { MOST_EVENTS = 5000 };
 
 // It has either an error, or the member of its type.
 typedef struct {
     Record record;
     const char *error;
+    const char *context; // through which a managed cluster was read; else NULL
     bool missing;
+    bool incomplete; // more of its first reading is to come
     union {
+        const ReplicaAudit *audit;
+        Manifest object;
+        const GPtrArray *events; // the newest first
+        const PodLog *log;
+        const Snapshot *scalers; // of that cluster alone
         const AppDetail *app;
         const GPtrArray *resources; // the ResourceVersions that may differ
         const ResourceTree *tree;
         const CacheValue *value;
     };
 } Detail;
+
+static inline DetailType detail_type(const char *key)
+{
+    return (DetailType)g_ascii_digit_value(*key);
+}
 
 static inline const char *detail_key(Arena *arena, DetailType type, const char *subject)
 {

@@ -10,8 +10,7 @@ static const char *entry_key(OpenPage *page)
                                                    : NULL;
 }
 
-// The key of the one app that the page or the row is about, or NULL.
-static const char *single_app(Ui *ui)
+const char *single_app(Ui *ui)
 {
     OpenPage *page = ui_page(ui);
     const CacheEntry *entry = snapshot_get(ui_snapshot(ui), KIND_CACHE_ENTRY, entry_key(page));
@@ -208,14 +207,6 @@ void stop_requests(Ui *ui)
         installation_stop(ui->session.installation, ((const Batch *)ui_batches(ui)->pdata[i])->record.key);
 }
 
-static void open_about_app(Ui *ui, const Page *page)
-{
-    if (ui_page(ui)->place.page == page)
-        return;
-    open_page_move(ui_page(ui), 0);
-    ui_open(ui, (Place){.page = page, .subject = single_app(ui)});
-}
-
 static const char *marked_entry(Ui *ui, const char *except)
 {
     GHashTableIter marks;
@@ -240,12 +231,12 @@ void show_diff(Ui *ui)
     else if (subject)
         ui_open(ui, (Place){.page = &COMPARE_PAGE, .subject = subject});
     else if (!manifests && single_app(ui))
-        open_about_app(ui, &DIFF_PAGE);
+        ui_open_about_app(ui, place_about_app(ui, &DIFF_PAGE));
     else
         ui_say(ui, ROLE_DIM, "The cache holds no other revision to compare this with.");
 }
 
 void show_tree(Ui *ui)
 {
-    open_about_app(ui, &TREE_PAGE);
+    ui_open_about_app(ui, (Place){.page = &TREE_PAGE, .subject = single_app(ui)});
 }

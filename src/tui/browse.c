@@ -66,8 +66,9 @@ void suspend(Ui *ui)
 
 bool can_go_back(Ui *ui)
 {
-    return frame_of(ui)->filter || g_hash_table_size(ui->session.marks) || ui->session.opened->len ||
-           (on_apps_pane(ui) && ui->session.groups.by);
+    const Session *session = &ui->session;
+    return frame_of(ui)->filter || (!on_roster(ui) && (g_hash_table_size(session->marks) || session->opened->len || ui->roster ||
+                                                       (on_apps_pane(ui) && session->groups.by)));
 }
 
 void go_back(Ui *ui)
@@ -78,15 +79,20 @@ void go_back(Ui *ui)
         g_hash_table_remove_all(ui->session.marks);
     else if (ui->session.opened->len)
         ui_back(ui);
-    else
+    else if (on_apps_pane(ui) && ui->session.groups.by)
         ui_group_apps(ui, NULL);
+    else
+        show_roster(ui);
 }
 
 void open_row(Ui *ui)
 {
     OpenPage *page = ui_page(ui);
     open_page_move(page, 0);
-    ui_open(ui, table_open(open_page_view(page), open_page_frame(page)->panel->table, open_page_row(page)));
+    if (on_roster(ui))
+        enter_installation(ui);
+    else
+        ui_open(ui, table_open(open_page_view(page), open_page_frame(page)->panel->table, open_page_row(page)));
 }
 
 void next_pane(Ui *ui)

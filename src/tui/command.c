@@ -32,7 +32,25 @@ static bool switch_context(Ui *ui, Arena *arena, const char *name, GError **erro
         ui_say(ui, ROLE_PLAIN, "Contexts: %s", text_join(arena, candidates, 20));
     if (!context)
         return candidates->len || fail(error, "there is no context \"%s\"", name);
-    return ui_connect(ui, elsewhere(ui, context, NULL), error);
+    return ui_enter_context(ui, context) || ui_connect(ui, elsewhere(ui, context, NULL), error);
+}
+
+static bool open_contexts(Ui *ui, Arena *arena, const char *globs, GError **error)
+{
+    return ui_open_roster(ui, text_split_globs(arena, text_or(globs, "*")), error);
+}
+
+static bool open_own_log(Ui *ui, Arena *arena, const char *part, GError **error)
+{
+    GPtrArray *names = arena_list(arena);
+    EACH (const Record, pod, snapshot_list(ui_snapshot(ui), KIND_POD))
+        if (strstr(pod->name, part))
+            g_ptr_array_add(names, (char *)pod->name);
+    if (names->len == 1 || snapshot_get_named(ui_snapshot(ui), KIND_POD, part))
+        show_own_log(ui, names->len == 1 ? names->pdata[0] : part);
+    else if (names->len)
+        ui_say(ui, ROLE_PLAIN, "Pods: %s", text_join(arena, names, 20));
+    return names->len || fail(error, "Argo CD has no pod \"%s\"", part);
 }
 
 static bool switch_namespace(Ui *ui, Arena *arena, const char *name, GError **error)
@@ -96,6 +114,8 @@ static const struct {
     bool (*run)(Ui *ui, Arena *arena, const char *argument, GError **error);
 } COMMANDS[] = {
     {.name = "ctx", .alias = "context", .run = switch_context},
+    {.name = "contexts", .alias = "installations", .run = open_contexts},
+    {.name = "logs", .alias = "log", .run = open_own_log},
     {.name = "ns", .alias = "namespace", .run = switch_namespace},
     {.name = "theme", .alias = "themes", .run = switch_theme},
     {.name = "group", .alias = "group-by", .run = group},
@@ -114,7 +134,7 @@ void command_run(Ui *ui, const char *line)
            !text_is(name, COMMANDS[i].alias))
         i++;
     if (i == G_N_ELEMENTS(COMMANDS) && *name)
-        ui_say(ui, ROLE_BAD, "There is no command \"%s\"; there are ctx, ns, theme, group, sync and quit.",
+        ui_say(ui, ROLE_BAD, "There is no command \"%s\"; there are ctx, contexts, ns, logs, group, sync, theme and quit.",
                name);
     else if (*name && !COMMANDS[i].run(ui, scratch, argument ? g_strstrip(argument) : "", &error))
         ui_say(ui, ROLE_BAD, "%s", error->message);

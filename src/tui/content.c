@@ -18,8 +18,7 @@ PageContent *content_new(View view)
     *content =
         (PageContent){.view = view, .details = arena_list(view.arena), .details_had = arena_list(view.arena)};
     content->count = screen_panels(page, content->panels);
-    if (page->details)
-        page->details(&content->view, content->details);
+    view_details(&content->view, content->details);
     EACH (const char, key, content->details)
         g_ptr_array_add(content->details_had, (void *)snapshot_get(view.snapshot, KIND_DETAIL, key));
     return content;

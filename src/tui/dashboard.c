@@ -23,6 +23,9 @@ static bool prepare_simulator(const Ui *ui)
 static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int events UNUSED)
 {
     Ui *ui = watcher->data;
+    if (ui->roster_changed && on_roster(ui))
+        ui_rebuild(ui);
+    ui->roster_changed = false;
     demo_follow(ui);
     screen_update(ui);
     if (motion_is_under_way(ui->session.motion, ev_time()) && !ev_is_active(&ui->frame)) {
@@ -80,7 +83,7 @@ int dashboard_run(const DashboardOptions *options, GError **error)
     ui.terminal = terminal_new(input_handle, &ui, options->ascii);
     // Whatever can be wrong with the files is said before the screen is taken over.
     if (dashboard_keys_page(options, error) && choose_theme(&ui, error) &&
-        ui_connect(&ui, options->installation, error) && terminal_start(ui.terminal, error)) {
+        (options->contexts ? ui_open_roster(&ui, options->contexts, error) : ui_connect(&ui, options->installation, error)) && terminal_start(ui.terminal, error)) {
         if (!theme_apply(&ui.theme))
             ui_say(&ui, ROLE_WARNING, "That theme needs 256 colours, so the default one is used.");
         start_watchers(&ui);
@@ -92,6 +95,7 @@ int dashboard_run(const DashboardOptions *options, GError **error)
     ev_timer_stop(EV_DEFAULT, &ui.work);
     ev_timer_stop(EV_DEFAULT, &ui.frame);
     ui_disconnect(&ui);
+    roster_close(ui.roster);
     g_string_free(ui.typed, TRUE);
     g_free(ui.message);
     return terminal_free(ui.terminal);

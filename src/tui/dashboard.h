@@ -7,6 +7,7 @@
 
 typedef struct {
     InstallationOptions installation; // the first that is shown
+    const GPtrArray *contexts;        // globs of those to show together; else NULL
     const char *theme;                // from the command line
     const char *config_path, *config_theme;
     int config_theme_line;

@@ -187,7 +187,10 @@ bool keys_must_wait(Ui *ui, int key)
 
 void keys_press(Ui *ui, int key)
 {
-    if (key >= '1' && key < '1' + PANE_COUNT)
+    const bool names_pane = key >= '1' && key < '1' + PANE_COUNT;
+    if (names_pane && on_roster(ui))
+        enter_installation(ui);
+    if (names_pane && !on_roster(ui))
         ui_show_pane(ui, key - '1');
     for (const Binding *binding = BINDINGS; binding->name; binding++) {
         if (!is_among(bound[binding - BINDINGS], key))

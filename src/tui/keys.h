@@ -46,7 +46,7 @@ const char *binding_key_names(Arena *arena, const Binding *binding);
 
 KeyScope can_go_back, on_sortable, on_map_page, on_row, on_table, on_apps, on_app, on_comparable, on_search,
     on_scalable, on_sharding, on_removable, on_simulation, on_demo, on_demo_simulation, on_running_batch,
-    on_resource, on_apps_pane;
+    on_resource, on_apps_pane, on_roster, in_installation, on_logs, on_logged;
 KeyAction show_help, quit, suspend, go_back, open_row, next_pane, previous_pane, move_down, move_up,
     page_down, page_up, move_top, move_bottom, next_panel, previous_panel, start_filter, start_command,
     find_next, find_previous, sort_next, sort_previous, sort_reverse, toggle_mark, mark_all, copy_row, reload,
@@ -56,3 +56,12 @@ KeyAction refresh_apps, hard_refresh_apps, sync_apps, terminate_apps, stop_reque
 void sync_to_revision(Ui *ui, const char *revision);
 KeyAction simulate_more, simulate_fewer, simulate_algorithm, simulate_new_cluster, simulate_loss,
     simulate_balance, next_measure, write_plan_file, demo_step, demo_apply, demo_scale;
+KeyAction show_roster, enter_installation, show_events, show_logs, toggle_previous_run, toggle_all_pods, choose_container, show_cluster_scalers;
+void show_own_log(Ui *ui, const char *pod);
+
+// The key of the one app that the page or the row is about, or NULL.
+const char *single_app(Ui *ui);
+// That page, about that app, and about the resource under the cursor.
+Place place_about_app(Ui *ui, const Page *target);
+// Unless such a page is open already.
+void ui_open_about_app(Ui *ui, Place place);

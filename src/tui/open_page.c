@@ -10,6 +10,8 @@ OpenPage *open_page_new(Place place)
     OpenPage *page = g_new0(OpenPage, 1);
     page->place = place;
     page->place.subject = g_strdup(place.subject);
+    page->place.part = g_strdup(place.part);
+    page->place.cluster = g_strdup(place.cluster);
     page->count = screen_panels(place.page, panels);
     for (int i = 0; i < page->count; i++) {
         page->frames[i].panel = panels[i];
@@ -22,7 +24,7 @@ void open_page_clear(OpenPage *page)
 {
     content_free(g_steal_pointer(&page->shown));
     content_free(g_steal_pointer(&page->next));
-    page->awaits_next = false;
+    page->awaits_next = page->frames[page->focus].scrolled = false;
 }
 
 void open_page_free(OpenPage *page)
@@ -33,6 +35,8 @@ void open_page_free(OpenPage *page)
         g_free(frame->filter);
     }
     g_free((char *)page->place.subject);
+    g_free((char *)page->place.part);
+    g_free((char *)page->place.cluster);
     g_free(page);
 }
 
@@ -142,13 +146,22 @@ bool open_page_work(OpenPage *page, Deadline deadline)
     return open_page_is_complete(page);
 }
 
-// A long text that has not changed is kept, and only told of the new report.
+// What it lacks may have come from elsewhere than a detail.
+static bool is_unchanged(const OpenPage *page)
+{
+    const Doc *first = page->shown->parts[0].doc;
+    return page->place.page->still && content_is_current(page->shown) && !(first && first->status == STATUS_UNAVAILABLE);
+}
+
+bool open_page_is_held(const OpenPage *page)
+{
+    return page->frames[page->focus].panel->tails && page->frames[page->focus].scrolled;
+}
+
+// A long text that has not changed is kept, and only told of the new report. So is a log that is being read.
 static bool keep_still_text(OpenPage *page, View view)
 {
-    if (!page->shown || !page->place.page->still || !content_is_current(page->shown))
-        return false;
-    // What it lacks may have come from elsewhere than a detail.
-    if (page->shown->parts[0].doc && page->shown->parts[0].doc->status == STATUS_UNAVAILABLE)
+    if (!page->shown || !(open_page_is_held(page) || is_unchanged(page)))
         return false;
     view.arena = page->shown->view.arena;
     page->shown->view = view;
@@ -168,7 +181,7 @@ void open_page_build(OpenPage *page, View view)
 bool open_page_renew(OpenPage *page, View view, Deadline deadline)
 {
     // Such a page has one text, which is worth showing from its first slice on.
-    if (page->place.page->still) {
+    if (page->place.page->still || open_page_is_held(page)) {
         open_page_build(page, view);
         return true;
     }
@@ -240,7 +253,9 @@ bool open_page_move(OpenPage *page, int distance)
     if (frame->rows)
         return open_page_select(page, whole((double)frame->cursor + distance));
     const int before = frame->top;
-    frame->top = (int)CLAMP((int64_t)before + distance, 0, (int)doc_last_top(frame->doc, frame->body));
+    const int last = (int)doc_last_top(frame->doc, frame->body);
+    frame->top = (int)CLAMP((int64_t)before + distance, 0, last);
+    frame->scrolled = frame->top < last;
     return frame->top != before;
 }
 
@@ -261,6 +276,7 @@ void open_page_set_filter(OpenPage *page, const char *text)
     g_free(frame->filter);
     frame->filter = text_is_empty(text) ? NULL : frame->doc ? g_utf8_strdown(text, -1) : g_strdup(text);
     // Typing starts again from the best match; clearing stays on the row.
+    frame->scrolled &= frame->filter != NULL;
     if (frame->doc)
         open_page_find(page, 0);
     else
@@ -277,6 +293,7 @@ bool open_page_find(OpenPage *page, int skip)
         doc_append_line(g_string_truncate(line, 0), frame->doc, (guint)index);
         if (text_has_lower(line->str, frame->filter)) {
             frame->top = frame->cursor = index;
+            frame->scrolled = true;
             return true;
         }
     }

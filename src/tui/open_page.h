@@ -20,6 +20,7 @@ typedef struct {
     char *filter;    // in a text, what is searched for
     const Column *sort;
     bool reversed;
+    bool scrolled; // a text is not at its end
     int widths[MOST_COLUMNS]; // the widest seen while scrolling, so that columns keep still
     Rect area, body;          // as last painted; the body is where rows or lines are
 } Frame;
@@ -42,6 +43,9 @@ bool open_page_work(OpenPage *page, Deadline deadline);
 bool open_page_is_complete(const OpenPage *page);
 // Makes an content from a newer report, and shows that only when it is whole. True once it has.
 bool open_page_renew(OpenPage *page, View view, Deadline deadline);
+
+// A log stands still while the user is not at its end. Its view then has no facts.
+bool open_page_is_held(const OpenPage *page);
 
 const View *open_page_view(const OpenPage *page);
 Frame *open_page_frame(OpenPage *page);

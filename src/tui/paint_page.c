@@ -173,6 +173,10 @@ static void paint_title(const Painter *painter, const Frame *frame, Pen pen)
                              frame->sort->title));
     if (frame->rows && frame->listing->work)
         pen_put(&pen, ROLE_ACCENT, "… ");
+    if (frame->panel->tails && frame->scrolled)
+        pen_put(&pen, ROLE_WARNING, "· held until you go to the end ");
+    if (painter->view.where && painter->focused)
+        pen_put(&pen, ROLE_ACCENT, arena_printf(arena, "· %s ", painter->view.where));
     const char *caption = frame->doc && place->page->about_app ? place->subject : frame->caption;
     if (!text_is_empty(caption))
         pen_put(&pen, frame->panel->is_map && painter->view.fleet->rolling ? ROLE_ACCENT : ROLE_DIM,
@@ -191,6 +195,8 @@ static void paint_frame(const Painter *painter, Frame *frame)
     int shown_end, total;
     if (frame->doc) {
         frame->body = frame_inside(area);
+        if (frame->panel->tails && !frame->scrolled)
+            frame->top = (int)doc_last_top(frame->doc, frame->body);
         const guint top = MIN((guint)frame->top, doc_last_top(frame->doc, frame->body));
         shown_end = (int)canvas_doc(frame->body, frame->doc, top, frame->filter);
         total = (int)frame->doc->lines->len;

@@ -3,6 +3,7 @@
 #include "tui/canvas.h"
 #include "tui/keys.h"
 #include "tui/ui.h"
+#include "view/pages/installations.h"
 #include "view/pages/requests.h"
 #include "view/pages/sources.h"
 
@@ -21,7 +22,12 @@ static void paint_pair(const View *view, int y, const Doc *left, const Doc *righ
 static int paint_headline(const View *view, int screen_height)
 {
     Doc *headline = doc_new(view->arena), *aside = doc_new(view->arena);
-    write_headline(view, headline, aside);
+    if (view->place.page == &INSTALLATIONS_PAGE) {
+        write_roster_headline(view, headline);
+        doc_end(aside, NONE);
+    } else {
+        write_headline(view, headline, aside);
+    }
     const int aside_width = doc_line_width(aside, 0), room = view->width - 3 - aside_width;
     guint count;
     if (doc_line_width(headline, 0) <= room || doc_spans(headline, 0, &count)->role != ROLE_BAD ||
@@ -38,8 +44,6 @@ static int paint_headline(const View *view, int screen_height)
 static int paint_caption(const Ui *ui, const View *view, Rect room)
 {
     const StageState stage = ui_stage(ui)->state(installation_backend(ui->session.installation));
-    if (!stage.step_count)
-        return 0;
     Doc *doc = doc_new(view->arena);
     doc_add(doc, ROLE_BADGE, " %d/%d%s ", stage.step, stage.step_count, stage.paused ? " paused" : "");
     doc_add(doc, ROLE_SIMULATED, " %s", text_or(stage.caption, stage.title));
@@ -162,7 +166,7 @@ void screen_update(Ui *ui)
     top_bar_paint(ui, &view);
     const int top = 1 + paint_headline(&view, screen.height);
     Rect room = {.x = 0, .y = top, .width = screen.width, .height = MAX(screen.height - top - 1, 0)};
-    const int caption_rows = ui_stage(ui) ? paint_caption(ui, &view, room) : 0;
+    const int caption_rows = on_demo(ui) ? paint_caption(ui, &view, room) : 0;
     room.y += caption_rows;
     room.height -= caption_rows;
     room.height -= paint_news(ui, &view, room);
@@ -171,8 +175,8 @@ void screen_update(Ui *ui)
     else
         open_page_paint(ui_page(ui), room, view.now, session->marks, session->motion);
     Doc *lights = doc_new(scratch), *status = doc_new(scratch);
-    // The simulator has more keys than fit beside the lights.
-    if (on_simulation(ui) && screen.width < ROOMY_WIDTH)
+    // The simulator and the logs have more keys than fit beside the lights.
+    if (on_roster(ui) || ((on_simulation(ui) || on_logs(ui)) && screen.width < ROOMY_WIDTH))
         doc_end(lights, NONE);
     else
         write_source_lights(&view, lights);

@@ -68,7 +68,7 @@ static void subscribe_for_page(Ui *ui)
     const OpenPage *page = ui_page(ui);
     Subscription *old = ui->session.page_needs;
     ui->session.page_needs =
-        installation_subscribe(ui->session.installation, page->place.page->needs, page->shown->details);
+        installation_subscribe(ui->session.installation, place_needs(page->place), page->shown->details);
     subscription_end(old);
     ui->dirty = true;
 }
@@ -143,27 +143,33 @@ void ui_disconnect(Ui *ui)
     g_hash_table_unref(session->marks);
     arena_free(session->simulation_arena);
     motion_free(session->motion);
+    g_free((char *)session->logs.container);
     g_free((char *)session->groups.by);
     g_free((char *)session->groups.filter);
     g_free(session->asked);
     g_free(session->dismissed);
     report_unref(session->report);
-    installation_close(session->installation);
+    subscription_end(session->page_needs);
+    if (session->borrowed)
+        roster_take_back(ui->roster, session->installation);
+    else
+        installation_close(session->installation);
     *session = (Session){.pane = session->pane};
 }
 
-bool ui_connect(Ui *ui, InstallationOptions options, GError **error)
+InstallationOptions ui_lend_terminal(const Ui *ui, InstallationOptions options)
 {
-    options.live.terminal.lend = terminal_lend;
-    options.live.terminal.reclaim = terminal_reclaim;
-    options.live.terminal.context = ui->terminal;
-    Installation *installation = installation_open(EV_DEFAULT, &options, error);
-    if (!installation)
-        return false;
+    options.live.terminal = (TerminalLoan){.lend = terminal_lend, .reclaim = terminal_reclaim, .context = ui->terminal};
+    return options;
+}
+
+void ui_adopt(Ui *ui, Installation *installation, bool borrowed)
+{
     ui_disconnect(ui);
     Session *session = &ui->session;
     *session = (Session){
         .installation = installation,
+        .borrowed = borrowed,
         .pane = session->pane,
         .opened = g_ptr_array_new_with_free_func((GDestroyNotify)open_page_free),
         .marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -174,11 +180,20 @@ bool ui_connect(Ui *ui, InstallationOptions options, GError **error)
     for (int pane = 0; pane < PANE_COUNT; pane++)
         session->panes[pane] = open_page_new((Place){.page = PANES[pane]});
     session->panes[PANE_SHARDS]->place.choices = &session->map;
-    installation_outline_first(installation);
-    // The top line is on every page, and a sync should find its windows read.
-    installation_subscribe(installation, KINDS_DOCTOR | KINDS_SYNC, NULL);
-    session->report = report_ref(installation_report(installation));
+    const Report *report = installation_last_report(installation);
+    session->report = report_ref(report ? report : installation_report(installation));
     installation_follow(installation, take_report, ui);
     ui_rebuild(ui);
+}
+
+bool ui_connect(Ui *ui, InstallationOptions options, GError **error)
+{
+    options = ui_lend_terminal(ui, options);
+    Installation *installation = installation_open(EV_DEFAULT, &options, error);
+    if (!installation)
+        return false;
+    installation_outline_first(installation);
+    installation_subscribe(installation, KINDS_DASHBOARD, NULL);
+    ui_adopt(ui, installation, false);
     return true;
 }

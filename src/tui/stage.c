@@ -6,7 +6,7 @@ enum { EXPLORING_SECONDS = 15 };
 
 bool on_demo(Ui *ui)
 {
-    return ui_stage(ui) && ui_stage(ui)->state(installation_backend(ui->session.installation)).step_count;
+    return !on_roster(ui) && ui_stage(ui) && ui_stage(ui)->state(installation_backend(ui->session.installation)).step_count;
 }
 
 bool on_demo_simulation(Ui *ui)
@@ -22,7 +22,7 @@ void demo_follow(Ui *ui)
     if (stage.step == session->shown_step)
         return;
     session->shown_step = stage.step;
-    const bool asked_for = !ui->steered_at, busy = ui->prompt || session->asked;
+    const bool asked_for = !ui->steered_at, busy = ui->prompt || session->asked || on_roster(ui);
     if (busy || (!asked_for && (session->opened->len || ev_time() - ui->steered_at < EXPLORING_SECONDS)))
         return;
     const char *group = is_grouping(stage.group) ? stage.group : NULL;

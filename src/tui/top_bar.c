@@ -1,6 +1,6 @@
 // The top bar: where we are, and the panes' names, as far as there is room.
 #include "tui/canvas.h"
-#include "tui/ui.h"
+#include "tui/keys.h"
 
 // How much is said, when not everything fits.
 typedef struct {
@@ -64,6 +64,13 @@ void top_bar_paint(Ui *ui, const View *view)
                                  {.letters = 4, .brevity = 2},
                                  {.letters = 3, .brevity = 2},
                                  {.letters = 0, .brevity = 2}};
+    if (on_roster(ui)) {
+        Pen pen = {.end = view->width};
+        pen_put(&pen, ROLE_TITLE, " argotop ");
+        pen_put(&pen, ROLE_BADGE, ui_stage(ui) ? " DEMO " : "");
+        memset(ui->tab_ends, 0, sizeof ui->tab_ends);
+        return;
+    }
     const Doc *identity, *tabs;
     size_t form = 0;
     do {

@@ -1,14 +1,19 @@
 // The dashboard's state, shared by the files that draw it and those that answer keys.
 #pragma once
 
+#include "engine/roster.h"
 #include "tui/dashboard.h"
 #include "tui/open_page.h"
 #include "tui/terminal.h"
 #include "tui/theme.h"
 #include "view/pages/groups.h"
+#include "view/pages/logs.h"
 #include "view/pages/pages.h"
 
 typedef enum { PROMPT_NONE, PROMPT_FILTER, PROMPT_COMMAND } Prompt;
+
+// The top line is on every page, and a sync should find its windows read.
+#define KINDS_DASHBOARD (KINDS_DOCTOR | KINDS_SYNC)
 
 enum { MOST_BINDINGS = 96 };
 
@@ -20,6 +25,7 @@ typedef struct {
 // What belongs to one context and namespace, and goes with it.
 typedef struct {
     Installation *installation;
+    bool borrowed;            // from the roster
     const Report *report;     // that the screen is made from
     Subscription *page_needs; // of the page on top
     OpenPage *panes[PANE_COUNT];
@@ -31,6 +37,7 @@ typedef struct {
     HpaChoices hpa;
     MapChoices map;
     GroupChoices groups; // its `by` is NULL while the apps are not grouped
+    LogChoices logs;
     HelpChoices help;
     Motion *motion; // of whichever map is shown
     int shown_step; // of the demo
@@ -46,6 +53,8 @@ typedef struct {
     Terminal *terminal;
     Theme theme;
     Session session;
+    Roster *roster; // NULL while there is one installation only
+    bool roster_changed;
 
     Prompt prompt;
     double yes_at;     // when y was last pressed
@@ -74,7 +83,13 @@ void ui_copy(Ui *ui, const char *text);
 void ui_say(Ui *ui, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
 // On failure the old session stays.
 bool ui_connect(Ui *ui, InstallationOptions options, GError **error);
+void ui_adopt(Ui *ui, Installation *installation, bool borrowed);
 void ui_disconnect(Ui *ui);
+InstallationOptions ui_lend_terminal(const Ui *ui, InstallationOptions options);
+// Opens those contexts in place of any others, and shows their list. On failure all stays as it is.
+bool ui_open_roster(Ui *ui, const GPtrArray *globs, GError **error);
+// Enters the roster's installation in that context; false if it has none.
+bool ui_enter_context(Ui *ui, const char *context);
 const StageOps *ui_stage(const Ui *ui);
 // The user's requests as they are now, which may be newer than the report. They last until the next call.
 const GPtrArray *ui_batches(const Ui *ui);

@@ -232,3 +232,18 @@ bool text_is_true(const char *text)
     static const char *const SPELLINGS[] = {"1", "t", "T", "true", "TRUE", "True", NULL};
     return text && g_strv_contains(SPELLINGS, text);
 }
+
+GPtrArray *text_split_globs(Arena *arena, const char *list)
+{
+    GPtrArray *globs = arena_list(arena);
+    int depth = 0;
+    for (const char *start = list, *end = list;; end++) {
+        depth += (*end == '{') - (*end == '}');
+        if (*end && (*end != ',' || depth > 0))
+            continue;
+        g_ptr_array_add(globs, g_strstrip(arena_strndup(arena, start, (size_t)(end - start))));
+        if (!*end)
+            return globs;
+        start = end + 1;
+    }
+}

@@ -41,6 +41,8 @@ bool text_has_control(const char *text);
 bool text_is_namespace(const char *text);
 // Argo CD's globs: * crosses slashes; ?, [a-z] and {a,b} work.
 bool text_glob(const char *pattern, const char *text);
+// The globs of a list that commas divide, except within braces.
+GPtrArray *text_split_globs(Arena *arena, const char *list);
 // A plain decimal integer and nothing else, or NONE. It saturates.
 int text_to_int(const char *text);
 // Go's strconv.ParseBool, false for anything else.

@@ -1,50 +1,25 @@
 """Our writes beside those of a real argocd-server, and the question beside what the controller then does."""
 import json
-import os
-import signal
-import subprocess
 
 import pytest
 
-from support.manifests import IN_CLUSTER, REDIS, REDIS_PASSWORD
+from support.writes import (VERSIONS, add_app, argocd_server, config_map, is_new, live_config_maps,
+                            operation_written_by, source)
 
 LAB_OPTIONS = {"replicas": 1, "clusters": 0, "apps": 1}
-NEW, OLD = {"argocd": "3.4.3"}, {"argocd": "2.12.3"}
-pytestmark = pytest.mark.parametrize("lab", [NEW, OLD], ids=lambda options: options["argocd"], indirect=True)
+pytestmark = VERSIONS
 
-APPS = "/apis/argoproj.io/v1alpha1/namespaces/argocd/applications"
-SERVER_PORT = 18080  # in the lab's own network
 VALUES = {"settings": {"limit": None, "empty": ""}, "big": 9007199254740993, "ratio": 0.1 + 0.2, "zero": 0,
           "off": False, "none": {}, "list": [None, {"a": None}]}
-
-
-def is_new(lab):
-    controller = lab.get("statefulset", "argocd-application-controller")
-    return controller["spec"]["template"]["spec"]["containers"][0]["image"].endswith(NEW["argocd"])
 
 
 @pytest.fixture(scope="module")
 def server(lab, tmp_path_factory):
     """server("app", "sync", ...) runs Argo CD's CLI against an argocd-server that forbids Replace=true."""
-    home = tmp_path_factory.mktemp("argocd")
     lab.kubectl("patch", "configmap", "argocd-cmd-params-cm", "-p",
                 '{"data": {"server.sync.replace.allowed": "false"}}')
-    process = subprocess.Popen(
-        [*lab.exec, "env", f"HOME={home}", f"REDIS_PASSWORD={REDIS_PASSWORD}", "ARGOCD_GPG_ENABLED=false",
-         "ARGOCD_BINARY_NAME=argocd-server", "ARGOCD_SYNC_WITH_REPLACE_ALLOWED=false", "argocd", "--insecure",
-         "--disable-auth", f"--redis={REDIS}:6379", "--repo-server=argocd-repo-server:8081",
-         "--address=127.0.0.1", f"--port={SERVER_PORT}"], start_new_session=True)
-
-    def cli(*args):
-        return subprocess.run([*lab.exec, "env", f"HOME={home}", "argocd", "--plaintext",
-                               f"--server=127.0.0.1:{SERVER_PORT}", *args], capture_output=True, text=True)
-
-    try:
-        lab.wait_until(lambda: cli("proj", "list").returncode == 0)
+    with argocd_server(lab, tmp_path_factory.mktemp("argocd"), ARGOCD_SYNC_WITH_REPLACE_ALLOWED="false") as cli:
         yield cli
-    finally:
-        os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
 
 
 @pytest.fixture
@@ -52,50 +27,9 @@ def argo(lab, run):
     return lambda *args: run(*args, "--yes", via=lab.laptop)
 
 
-def config_map(name, options=""):
-    return json.dumps({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {
-        "name": name, "annotations": {"argocd.argoproj.io/sync-options": options}}})
-
-
-def source(lab, path, **more):
-    return {"repoURL": f"file://{lab.state}/repo", "path": path, "targetRevision": "main", **more}
-
-
-def add_app(lab, name, **spec):
-    """Created, as applying it would drop its nulls."""
-    spec = {"project": "default", "destination": {"server": IN_CLUSTER, "namespace": "default"}, **spec}
-    metadata = {"name": name, "annotations": {"argocd.argoproj.io/refresh": "normal"}}
-    lab.kubectl("create", "-f", "-", stdin=json.dumps(
-        {"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": metadata, "spec": spec}))
-    lab.wait_until(lambda: lab.get("application", name).get("status", {}).get("sync"))
-
-
-def wait_idle(lab, name):
-    lab.wait_until(lambda: "operation" not in lab.get("application", name))
-
-
-def operation_written_by(lab, name, command):
-    """As it was stored, before the controller touched it, and without who asked."""
-    version = lab.get("application", name)["metadata"]["resourceVersion"]
-    result = command()
-    assert result.returncode == 0, result.stderr + result.stdout
-    wait_idle(lab, name)
-    events = lab.kubectl("get", "--raw", f"{APPS}?watch=true&timeoutSeconds=1&resourceVersion={version}"
-                                         f"&fieldSelector=metadata.name={name}")
-    app = next(app for line in events.splitlines() if "operation" in (app := json.loads(line)["object"]))
-    assert "operationState" not in app["status"]
-    return {key: value for key, value in app["operation"].items() if key not in ("initiatedBy", "info")}
-
-
 def assert_same_sync(lab, argo, server, name, *flags):
     theirs = operation_written_by(lab, name, lambda: server("app", "sync", name, "--async", *flags))
     assert operation_written_by(lab, name, lambda: argo("sync", name, *flags)) == theirs
-
-
-def live_config_maps(lab):
-    # The lab has no garbage collector to finish a deletion.
-    return {item["metadata"]["name"]: item for item in lab.get("configmaps", "-n", "default")
-            if "deletionTimestamp" not in item["metadata"]}
 
 
 def test_helm_values_arrive_as_they_are(lab, argo, server):
@@ -168,7 +102,7 @@ def test_what_the_question_says_is_deleted_is_deleted(lab, argo):
     assert deleted == {"doomed", "stays"} | (set() if is_new(lab) else {"plain"})
 
 
-def test_a_sync_waits_for_approval_where_the_question_says_so(argotop, lab, argo, server, terminal):
+def test_a_sync_waits_for_approval_where_the_question_says_so(argotop, lab, argo, terminal):
     lab.commit({"asks/a.json": config_map("kept"), "asks/b.json": config_map("asks", "Prune=confirm")})
     add_app(lab, "asks", source=source(lab, "asks"))
     assert argo("sync", "asks").returncode == 0
@@ -190,9 +124,11 @@ def test_a_sync_waits_for_approval_where_the_question_says_so(argotop, lab, argo
     screen.wait_for("Prune is off")
     screen.send("p")
     screen.wait_for("then DELETES ConfigMap default/asks")
-    assert "argocd app confirm-deletion argocd/asks" in screen.text()
+    assert "argotop approve asks" in screen.text()
     screen.send("y")
     screen.wait_for("pruning confirmation")
     assert "asks" in live_config_maps(lab)
-    assert server("app", "confirm-deletion", "argocd/asks").returncode == 0
+    approval = argo("approve", "asks")
+    assert approval.returncode == 0 and "DELETES ConfigMap default/asks" in approval.stderr
+    assert "no prune waits" in argo("approve", "asks").stdout
     lab.wait_until(lambda: "asks" not in live_config_maps(lab))

@@ -75,3 +75,9 @@ const char *find_blind_spot(Arena *arena, const Fleet *fleet)
     // Redis says so itself when it lacks its credentials.
     return gap ? gap : failed_source(arena, fleet->snapshot, KINDS_DOCTOR & ~KIND(SECRET));
 }
+
+const char *find_scalers_blind_spot(Arena *arena, const Snapshot *snapshot)
+{
+    return snapshot_knows(snapshot, KIND_HPA) ? failed_source(arena, snapshot, KINDS_SCALERS | KIND(APP))
+                                              : describe_source(arena, snapshot, KIND_HPA);
+}

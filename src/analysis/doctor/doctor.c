@@ -217,27 +217,39 @@ static void tell_stories(Diagnosis *diagnosis)
         EACH (Finding, finding, exams[i].findings)
             weigh(finding);
     for (size_t i = 0; i < RULE_COUNT; i++)
-        conclude(diagnosis, &exams[i]);
+        if (!diagnosis->managed || RULES[i].in_any_cluster)
+            conclude(diagnosis, &exams[i]);
     set_ignored_aside(diagnosis, exams->snapshot);
     g_ptr_array_sort(diagnosis->findings, compare_findings);
-    diagnosis->blind_spot = find_blind_spot(exams->arena, exams->fleet);
+    diagnosis->blind_spot = diagnosis->managed ? find_scalers_blind_spot(exams->arena, exams->snapshot) : find_blind_spot(exams->arena, exams->fleet);
 }
 
 bool diagnosis_work(Diagnosis *diagnosis, const Diagnosis *previous, Deadline deadline)
 {
     Exam *first = diagnosis->exams;
-    if (!first->groups) {
+    if (!first->groups && !diagnosis->managed) {
         first->groups = group_troubles(first->arena, first->fleet);
         if (deadline_passed(deadline))
             return false;
     }
     while (diagnosis->examined < RULE_COUNT) {
-        diagnosis->exams[diagnosis->examined].groups = first->groups;
-        examine(&diagnosis->exams[diagnosis->examined], previous, diagnosis->seen);
+        Exam *exam = &diagnosis->exams[diagnosis->examined];
+        exam->groups = first->groups;
+        exam->managed = diagnosis->managed;
+        if (!exam->managed || exam->rule->in_any_cluster)
+            examine(exam, previous, diagnosis->seen);
         if (++diagnosis->examined == RULE_COUNT)
             tell_stories(diagnosis);
         if (deadline_passed(deadline))
             break;
     }
     return diagnosis->examined == RULE_COUNT;
+}
+
+bool diagnosis_fails(const Diagnosis *diagnosis, Severity severity)
+{
+    EACH (const Finding, finding, diagnosis->findings)
+        if (finding->severity >= severity)
+            return true;
+    return false;
 }

@@ -26,6 +26,7 @@ typedef struct {
     const char *causes; // the rules that would explain it, best first
     Topic topic;
     bool quiet_in_rollout; // unless it has a cause
+    bool in_any_cluster;   // it also holds for the autoscalers of a managed cluster
     bool one_story;        // its findings have one fix, and so stand under the gravest of them
 } Rule;
 
@@ -64,6 +65,7 @@ typedef struct {
     const GPtrArray *ignores; // the user's Ignores, if they are set before the work begins
     GPtrArray *ignored;       // the Findings that those cover, which are not among `findings`
     const char *blind_spot;   // NULL when enough was seen to say that all is well; else what was not
+    const char *managed;      // the cluster whose autoscalers alone are examined, if set before the work begins
     int causes, passed;
     GHashTable *seen; // every Finding by id, the silent ones too
     Exam *exams;
@@ -73,6 +75,8 @@ typedef struct {
 Diagnosis *diagnosis_begin(Arena *arena, const Fleet *fleet);
 // True when it is whole. `previous` says how long each finding has lasted, and may be NULL.
 bool diagnosis_work(Diagnosis *diagnosis, const Diagnosis *previous, Deadline deadline);
+// Is there a finding of that severity, or a graver one?
+bool diagnosis_fails(const Diagnosis *diagnosis, Severity severity);
 const char *severity_name(Severity severity);
 
 #define KINDS_DOCTOR (KINDS_ALL & ~(KIND(VPA_PODS) | KIND(CLUSTER_HASH) | KIND(WORK_LOG)))

@@ -15,6 +15,7 @@ struct Exam {
     const Rule *rule;
     GPtrArray *findings;
     const char *unchecked;
+    bool managed; // the autoscalers are those of a managed cluster, and the audits those of its apps
     const GPtrArray *groups; // the TroubleGroups of the whole fleet
 };
 

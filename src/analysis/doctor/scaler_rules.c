@@ -25,9 +25,9 @@ static gboolean equal_resources(const void *a, const void *b)
     return same_resource(a, b);
 }
 
-static bool has_local_hpa(GHashTable *scaled, const App *app, const ResourceRef *workload)
+static bool has_hpa(const Exam *exam, GHashTable *scaled, const App *app, const ResourceRef *workload)
 {
-    return is_listed(app->workloads, workload) && g_hash_table_contains(scaled, workload);
+    return (exam->managed || is_listed(app->workloads, workload)) && g_hash_table_contains(scaled, workload);
 }
 
 // A rule without a group matches only the core group, which is the usual mistake.
@@ -52,7 +52,7 @@ static void check_audited_app(Exam *exam, const FleetApp *row, const ReplicaAudi
 {
     const App *app = row->app;
     for (const ResourceRef *workload = audit->fixed; workload; workload = workload->next) {
-        if (!is_listed(audit->scaled, workload) && !has_local_hpa(scaled, app, workload))
+        if (!is_listed(audit->scaled, workload) && !has_hpa(exam, scaled, app, workload))
             continue;
         const bool ignored = ignores_replicas(exam, app, workload);
         if (ignored && app->respects_ignores)

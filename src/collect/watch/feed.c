@@ -253,9 +253,10 @@ static void start_request(Feed *feed)
                         api_path(scratch, spec->api, feed->scope.namespace, spec->plural, NULL)),
         '?');
     const char *only_app = spec->store == KIND_APP ? connection_peek(feed->connection)->only_app : NULL;
+    // What selects apps is a field selector too.
     if (only_app)
-        g_string_append_printf(path, "fieldSelector=metadata.name%%3D%s&",
-                               text_url_escape(scratch, only_app));
+        g_string_append_printf(path, "%s%smetadata.name%%3D%s&", text_or(spec->selector, "fieldSelector="),
+                               spec->selector ? "%2C" : "", text_url_escape(scratch, only_app));
     else if (spec->selector)
         g_string_append_printf(path, "%s&", spec->selector);
     g_string_append_printf(path, "resourceVersion=%s", text_url_escape(scratch, feed->version));

@@ -13,8 +13,13 @@ typedef struct {
     int hang; // how far its further rows are indented when it wraps; NONE cuts it instead
 } Line;
 
-// Also the exit status of a command that prints it.
-typedef enum { STATUS_FINE, STATUS_NOTABLE, STATUS_UNAVAILABLE } ExitStatus;
+// Up to STATUS_UNAVAILABLE, also the exit status of a command that prints it.
+typedef enum {
+    STATUS_FINE,
+    STATUS_NOTABLE,
+    STATUS_UNAVAILABLE,
+    STATUS_PARTIAL, // what there is is printed, and the command ends as if there were nothing
+} ExitStatus;
 
 typedef struct {
     Arena *arena;

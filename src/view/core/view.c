@@ -1,6 +1,9 @@
 // Cells and their formats, ranking rows, and the details that a page waits for.
 #include "view/core/view.h"
 
+#include "view/core/joined.h"
+#include "view/core/managed.h"
+
 enum { LIST_ITEMS_SHOWN = 8 };
 
 View view_of_report(const Report *report, Arena *arena, Place place, double now)
@@ -35,6 +38,8 @@ Cell get_bool(const View *view UNUSED, const void *row)
 
 Cell column_cell(const View *view, const Column *column, const void *row)
 {
+    if (column->inner)
+        return joined_cell(view, column->inner, row);
     if (column->hop)
         row = *(const void *const *)(const void *)((const char *)row + column->hop - 1);
     return row ? column->get(view, (const char *)row + column->offset) : text_cell(NULL, ROLE_PLAIN);
@@ -130,11 +135,26 @@ void rows_add(GPtrArray *rows, const GPtrArray *from)
         g_ptr_array_extend(rows, (GPtrArray *)from, NULL, NULL);
 }
 
+KindSet place_needs(Place place)
+{
+    return place.cluster ? KINDS_FLEET | KIND(REDIS) : place.page->needs;
+}
+
+void view_details(const View *view, GPtrArray *keys)
+{
+    if (view->place.cluster)
+        want_cluster(view, keys);
+    if (view->place.page->details)
+        view->place.page->details(view, keys);
+}
+
 bool view_prepare(View *view, Deadline deadline)
 {
     const Page *page = view->place.page;
+    const char *unread = view->place.cluster && !view->where ? view_enter_cluster(view) : NULL;
     if (page->prepare)
         page->prepare(view);
+    view->error = text_or(unread, view->error);
     return !page->prepare_some || page->prepare_some(view, deadline);
 }
 
@@ -168,13 +188,16 @@ const void *table_find(const View *view, const Table *table, const char *id)
 
 Place table_open(const View *view, const Table *table, const void *row)
 {
-    if (table->open)
-        return table->open(view, row);
-    return (Place){
-        .page = table->opens ? table->opens : &ROW_PAGE, .subject = table->id(view, row), .table = table};
+    Place place = table->open ? table->open(view, row)
+                              : (Place){.page = table->opens ? table->opens : &ROW_PAGE, .subject = table->id(view, row), .table = table};
+    if (view->place.cluster && !place.page->about_app) {
+        place.cluster = view->place.cluster;
+        place.part = view->place.part;
+    }
+    return place;
 }
 
-static void doc_row(Doc *doc, const View *view, const Table *table, const void *row)
+void doc_row(Doc *doc, const View *view, const Table *table, const void *row)
 {
     enum { GRAPHIC_WIDTH = 60 };
     for (const Column *column = table->columns; column->get; column++) {

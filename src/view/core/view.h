@@ -17,6 +17,8 @@ typedef struct Choice Choice;
 typedef struct {
     const Page *page;
     const char *subject;
+    const char *part;    // of the subject: a resource's id, a deployment's, or with `cluster` a namespace
+    const char *cluster; // the server of a managed cluster whose autoscalers stand for our own; else NULL
     const Table *table;  // in which the subject is a row
     const void *choices; // the user's, of a type that the page knows; may be NULL
 } Place;
@@ -29,10 +31,12 @@ typedef struct {
     const Diagnosis *diagnosis;
     double now;
     Place place;
+    const GPtrArray *parts; // for a joined page: a prepared View of each installation. Else NULL
     int width; // of the screen; 0 for a command
     // Set by the page's `prepare`.
     const void *facts;
     const char *error;
+    const char *where; // the managed cluster that it shows, and the context that reads it
     void *work; // where `prepare_some` has got to
 } View;
 
@@ -72,7 +76,7 @@ typedef struct {
 typedef Cell CellGetter(const View *view, const void *row);
 
 // One row here gives the screen's column, the table's, the JSON field, its sorting and its filter.
-typedef struct {
+typedef struct Column {
     const char *key;   // in JSON; NULL leaves it out
     const char *title; // NULL leaves it out of tables
     Format format;
@@ -85,6 +89,7 @@ typedef struct {
     bool searched;      // by a filter's plain words
     KindSet needs;      // if that is less than its page does
     bool (*outlined)(const void *row); // is the value the same while the row's app is an outline?
+    const struct Column *inner; // of a joined table: the one that it stands for
     bool marked;                       // its role's sign comes first
 } Column;
 
@@ -122,6 +127,7 @@ struct Table {
     const Page *opens;                   // about the row's id; NULL shows the row's columns
     Place (*open)(const View *view, const void *row); // instead, where that depends on the row
     void (*apps)(const View *view, const void *row, GPtrArray *apps); // the FleetApps that actions go to
+    const char *(*part)(const View *view, const void *row); // of the page's subject, for a Place
     const char *(*copy)(const View *view, const void *row);           // NULL copies the id
     const char *(*caption)(const View *view, const GPtrArray *rows);  // follows the title
     const char *(*describe)(const View *view, const void *row);       // on a map, the one under the cursor
@@ -131,6 +137,7 @@ struct Table {
     RowKind (*kind_of)(const void *row); // instead, where that depends on the row
     KindSet sources;                     // whose trouble it shows
     const char *empty;
+    const Table *inner; // of a joined table: the one whose rows it has, for each installation
 };
 
 typedef void ChartLister(const View *view, GPtrArray *charts);
@@ -149,6 +156,8 @@ typedef struct {
     bool optional;       // it is left out while it is empty
     bool screen_only;    // a command has it in JSON alone
     bool command_only;
+    bool aside; // a command prints only its caveat, or why there is no result
+    bool tails; // a text that is shown from its end, until the user scrolls
     bool untitled; // in a command's text
 } Panel;
 
@@ -175,6 +184,9 @@ struct Page {
     bool needs_rates;                      // a command looks twice
 };
 
+// What has to be read for the place, and the keys of its details.
+KindSet place_needs(Place place);
+void view_details(const View *view, GPtrArray *keys);
 // Prepares the view for its page, in whichever way that has. True when it is done; call it no more then.
 bool view_prepare(View *view, Deadline deadline);
 
@@ -224,6 +236,7 @@ void rows_rank(const View *view, GPtrArray *rows, int (*rank)(const View *view, 
 const void *table_find(const View *view, const Table *table, const char *id);
 // For a row whose table opens no page: its columns, one to a line.
 extern const Page ROW_PAGE;
+void doc_row(Doc *doc, const View *view, const Table *table, const void *row);
 void write_row(const View *view, Doc *doc);
 Place table_open(const View *view, const Table *table, const void *row);
 // The open detail; if it is not there yet or could not be had, NULL and a line that says so.

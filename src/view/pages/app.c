@@ -9,18 +9,12 @@ static void write_status(const View *view, Doc *doc, const FleetApp *row)
     const Verdict *verdict = &row->verdict;
     const char *owners = cell_format(view, &(Column){.format = AS_LIST},
                                      owners_cell(view, row->owners, row->state != OWNERSHIP_UNKNOWN), 0);
-    doc_field(doc, "app", ROLE_TITLE,
-              arena_printf(arena, "%s · project %s", app->record.key, text_or(app->project, "-")));
+    doc_field(doc, "app", ROLE_TITLE, view->width ? NULL : app->record.key);
     doc_field(doc, "state", app_state(view, row).role,
               arena_printf(
                   arena, "%s%s%s%s%s", app_state_name(verdict->state), isnan(verdict->since) ? "" : " for ",
                   isnan(verdict->since) ? "" : format_duration(arena, floor(view->now - verdict->since)),
                   verdict->reason ? ": " : "", text_or(verdict->reason, "")));
-    doc_field(doc, "destination", ROLE_PLAIN,
-              arena_printf(arena, "%s · namespace %s",
-                           row->cluster ? row->cluster->name
-                                        : text_or(app->cluster_name, text_or(app->server, "-")),
-                           text_or(app->target_namespace, "-")));
     doc_field(doc, "sync", app->notes->paused ? ROLE_WARNING : sync_role(app->sync),
               arena_printf(arena, "%s · %s%s%s", text_or(app->sync, "-"),
                            text_or(app_policy(view, row).shown, "-"),
@@ -34,6 +28,11 @@ static void write_status(const View *view, Doc *doc, const FleetApp *row)
     doc_field(doc, "health", health_role(app_health(app)),
               text_is(app->sync, "Unknown") ? "Unknown: it means nothing while the app cannot be compared"
                                             : text_or(app->health, "-"));
+    doc_field(doc, "destination", ROLE_PLAIN,
+              arena_printf(arena, "%s · namespace %s · project %s",
+                           row->cluster ? row->cluster->name
+                                        : text_or(app->cluster_name, text_or(app->server, "-")),
+                           text_or(app->target_namespace, "-"), text_or(app->project, "-")));
     doc_field(doc, "owner", ownership_role(row->state) == ROLE_BAD ? ROLE_BAD : ROLE_PLAIN,
               arena_printf(arena, "%s · reconciled %s", owners, format_age(view, app->reconciled_at)));
     const char *cause = app->error ? error_essence(app->error) : NULL;
@@ -152,6 +151,15 @@ const char *comparison_doubt(const View *view, const AppDetail *app)
                         unowned ? "; no controller keeps that current" : ", too long ago to trust");
 }
 
+static const char *why_no_scalers(const View *view)
+{
+    const char *subject = app_scalers_subject(view);
+    const Detail *detail = subject ? view_detail(view, DETAIL_SCALERS, subject) : NULL;
+    if (!detail || detail->error)
+        return detail ? detail->error : NULL;
+    return snapshot_has(detail->scalers, KIND_HPA) ? NULL : detail->scalers->sources[KIND_HPA].error;
+}
+
 static void write_app(const View *view, Doc *doc)
 {
     const FleetApp *row = fleet_app(view->fleet, view->place.subject);
@@ -160,6 +168,7 @@ static void write_app(const View *view, Doc *doc)
     const AppDetail *app = need_app_detail(doc, view);
     if (!app)
         return;
+    doc_field(doc, "autoscalers", ROLE_WARNING, why_no_scalers(view));
     write_conditions(view, doc, app->conditions);
     if (app->operation)
         write_operation(view, doc, app->operation);
@@ -177,6 +186,8 @@ static void app_details(const View *view, GPtrArray *keys)
     want_detail(view, keys, DETAIL_TREE, view->place.subject);
     if (parent)
         want_detail(view, keys, DETAIL_APP, parent);
+    if (app_scalers_subject(view))
+        want_detail(view, keys, DETAIL_SCALERS, app_scalers_subject(view));
 }
 
 // Something that the app is related to, and that has a page.
@@ -287,15 +298,16 @@ const Page APP_PAGE = {
     .title = "App",
     .panels =
         {
-            {.write = write_app, .title = "App"},
-            {.table = &RESOURCES_TABLE, .grows = true, .focused = true},
+            {.write = write_app, .title = "App", .focused = true},
+            {.table = &RESOURCES_TABLE, .grows = true},
+            {.table = &APP_SCALERS_TABLE, .optional = true},
             {.table = &HISTORY_TABLE, .optional = true},
             {.table = &LINKS_TABLE, .optional = true, .beside = true},
             {.table = &APP_SOURCES_TABLE, .command_only = true},
             {.table = &CONDITIONS_TABLE, .command_only = true},
             {.table = &OPERATION_TABLE, .command_only = true},
         },
-    .needs = KINDS_VERDICT | KIND(REDIS),
+    .needs = KINDS_VERDICT | KIND(REDIS) | KIND(HPA) | KIND(VPA),
     .main = KIND(APP),
     .facts = APP_COLUMNS,
     .text_key = "app",

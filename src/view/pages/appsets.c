@@ -10,7 +10,7 @@ static bool prepare_sets(View *view, Deadline deadline)
     return gather_groups(view, &BY_SET, deadline);
 }
 
-static const AppGroup *apps_of(const View *view, const AppSet *set)
+static const GroupRow *apps_of(const View *view, const AppSet *set)
 {
     return set ? group_named(view, app_title(&set->record, view->snapshot->namespace)) : NULL;
 }
@@ -22,19 +22,19 @@ static Cell set_title(const View *view, const void *row)
 
 static Cell set_apps(const View *view, const void *row)
 {
-    const AppGroup *group = apps_of(view, row);
+    const GroupRow *group = apps_of(view, row);
     return int_cell(group ? group->apps : snapshot_has(view->snapshot, KIND_APP) ? 0 : NONE, ROLE_PLAIN);
 }
 
 static Cell set_deployed(const View *view, const void *row)
 {
-    const AppGroup *group = apps_of(view, row);
+    const GroupRow *group = apps_of(view, row);
     return group ? int_cell(group->deployed, ROLE_PLAIN) : set_apps(view, row);
 }
 
 static Cell set_states(const View *view, const void *row)
 {
-    const AppGroup *group = apps_of(view, row);
+    const GroupRow *group = apps_of(view, row);
     return states_cell(view, group ? group->states : (int[APP_STATE_COUNT]){0});
 }
 
@@ -58,7 +58,7 @@ static Cell set_step(const View *view, const void *row)
 static Cell set_note(const View *view, const void *row)
 {
     const AppSet *set = row;
-    const AppGroup *group = apps_of(view, set);
+    const GroupRow *group = apps_of(view, set);
     return set->error ? text_cell(arena_printf(view->arena, "✖ %s", error_essence(set->error)), ROLE_BAD)
            : group    ? group_summary(view, group)
                       : text_cell("it has no apps", ROLE_DIM);
@@ -88,7 +88,7 @@ static void list_sets(const View *view, GPtrArray *rows)
 
 static int rank_set(const View *view, const void *row)
 {
-    const AppGroup *group = apps_of(view, row);
+    const GroupRow *group = apps_of(view, row);
     return ((const AppSet *)row)->error ? 0
            : group                      ? MIN(1 + group->urgency, MOST_RANKS - 1)
                                         : MOST_RANKS - 1;
@@ -96,7 +96,7 @@ static int rank_set(const View *view, const void *row)
 
 static void add_set_apps(const View *view, const void *row, GPtrArray *apps)
 {
-    const AppGroup *group = apps_of(view, row);
+    const GroupRow *group = apps_of(view, row);
     rows_add(apps, group ? group->members : NULL);
 }
 
@@ -203,7 +203,7 @@ static const char *step_id(const View *view, const void *row)
 static void add_step_apps(const View *view, const void *row, GPtrArray *apps)
 {
     const SetStep *step = row;
-    const AppGroup *group = apps_of(view, step->set);
+    const GroupRow *group = apps_of(view, step->set);
     for (int i = 0; group && i < group->apps; i++) {
         FleetApp *app = group->members->pdata[i];
         const SetProgress *progress = set_progress(step->set, app->app->record.name);
@@ -233,7 +233,7 @@ const Page APPSETS_PAGE = {
 static void write_set(const View *view, Doc *doc)
 {
     const AppSet *set = set_of_page(view);
-    const AppGroup *group = group_named(view, key_title(view, view->place.subject));
+    const GroupRow *group = group_named(view, key_title(view, view->place.subject));
     const char *unread = view->snapshot->sources[KIND_APPSET].error;
     doc_field(doc, "set", ROLE_TITLE, view->place.subject);
     if (!set)
@@ -250,7 +250,7 @@ static void write_set(const View *view, Doc *doc)
 
 static void list_set_apps(const View *view, GPtrArray *rows)
 {
-    const AppGroup *group = group_named(view, key_title(view, view->place.subject));
+    const GroupRow *group = group_named(view, key_title(view, view->place.subject));
     rows_add(rows, group ? group->members : NULL);
 }
 

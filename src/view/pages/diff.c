@@ -58,6 +58,11 @@ static bool write_age(const View *view, Doc *doc, const AppDetail *app)
     return doubt;
 }
 
+static bool is_in_scope(const View *view, const ResourceVersions *resource)
+{
+    return !view->place.part || text_is(resource_id(view->arena, &resource->ref), view->place.part);
+}
+
 static void write_diff(const View *view, Doc *doc)
 {
     const AppDetail *app = need_app_detail(doc, view);
@@ -72,12 +77,14 @@ static void write_diff(const View *view, Doc *doc)
         return;
     const bool stale = write_age(view, doc, app);
     for (const ResourceVersions *resource; (resource = doc_next_item(doc, cached->resources));)
-        if (doc_diff(doc, view, resource_title(view->arena, &resource->ref), &resource->live,
+        if (is_in_scope(view, resource) && doc_diff(doc, view, resource_title(view->arena, &resource->ref), &resource->live,
                      &resource->desired))
             doc->status = STATUS_NOTABLE;
     if (doc->unfinished || doc->status)
         return;
-    if (text_is(app->sync, "OutOfSync")) {
+    if (view->place.part) {
+        doc_line(doc, ROLE_PLAIN, "The cache holds no difference for this resource.");
+    } else if (text_is(app->sync, "OutOfSync")) {
         doc_line(
             doc, ROLE_WARNING,
             "The app is OutOfSync, but the cache holds no difference. A refresh (r) brings it up to date.");

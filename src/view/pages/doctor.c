@@ -96,7 +96,7 @@ static const char *finding_fix(const View *view UNUSED, const void *row)
 static const char *findings_caption(const View *view, const GPtrArray *rows UNUSED)
 {
     const Diagnosis *diagnosis = view->diagnosis;
-    const int failing = view->fleet->app_states[APP_BROKEN];
+    const int failing = diagnosis->managed ? 0 : view->fleet->app_states[APP_BROKEN];
     return arena_printf(
         view->arena, "%s · %d rules passed · %u unchecked%s%s",
         text_count(view->arena, diagnosis->causes, "cause"), diagnosis->passed, diagnosis->unchecked->len,
@@ -152,7 +152,10 @@ static void write_report(const View *view, Doc *doc)
         doc_finding(doc, view, finding);
         doc_end(doc, 0);
     }
-    write_outcome(view, doc);
+    if (view->diagnosis->managed)
+        doc_add(doc, ROLE_PLAIN, "The autoscalers of %s", view->diagnosis->managed);
+    else
+        write_outcome(view, doc);
     doc_end(doc, 0);
     doc_line(doc, ROLE_PLAIN, "%s", findings_caption(view, NULL));
     if (view->diagnosis->blind_spot)

@@ -97,12 +97,12 @@ static Gathering *begin_gathering(View *view, const GroupChoices *choices)
     return gathering;
 }
 
-static AppGroup *find_group(Arena *arena, Gathering *gathering, const char *name)
+static GroupRow *find_group(Arena *arena, Gathering *gathering, const char *name)
 {
-    AppGroup *group = g_tree_lookup(gathering->groups, text_or(name, ""));
+    GroupRow *group = g_tree_lookup(gathering->groups, text_or(name, ""));
     if (!group) {
-        group = ARENA_NEW(arena, AppGroup, 1);
-        *group = (AppGroup){.name = arena_strdup(arena, text_or(name, NULL)),
+        group = ARENA_NEW(arena, GroupRow, 1);
+        *group = (GroupRow){.name = arena_strdup(arena, text_or(name, NULL)),
                             .urgency = MOST_RANKS - 1,
                             .members = arena_list(arena)};
         g_tree_insert(gathering->groups, (char *)text_or(group->name, ""), group);
@@ -110,7 +110,7 @@ static AppGroup *find_group(Arena *arena, Gathering *gathering, const char *name
     return group;
 }
 
-static void add_member(const View *view, AppGroup *group, const FleetApp *row)
+static void add_member(const View *view, GroupRow *group, const FleetApp *row)
 {
     group->apps++;
     group->states[row->verdict.state]++;
@@ -120,7 +120,7 @@ static void add_member(const View *view, AppGroup *group, const FleetApp *row)
 
 // The app that was compared last has the newest commit. One that has not heard of that yet is Synced, and
 // still does not run it.
-static void count_for_release(Arena *arena, AppGroup *group, const App *app, const char *revision)
+static void count_for_release(Arena *arena, GroupRow *group, const App *app, const char *revision)
 {
     const bool sound = revision && app->sync && !text_is(app->sync, "Unknown");
     if (sound && !text_is(revision, group->revision) && !(app->reconciled_at <= group->revision_at)) {
@@ -140,7 +140,7 @@ static void add_app(const View *view, Arena *arena, Gathering *gathering, const 
     if (gathering->by == BY_RELEASE) {
         int index = 0;
         do {
-            AppGroup *group = find_group(arena, gathering, comma_item(view->arena, app->releases, index));
+            GroupRow *group = find_group(arena, gathering, comma_item(view->arena, app->releases, index));
             if (group->apps && group->members->pdata[group->apps - 1] == row)
                 continue;
             add_member(view, group, row);
@@ -151,7 +151,7 @@ static void add_app(const View *view, Arena *arena, Gathering *gathering, const 
     size_t size = 0;
     const char *value =
         gathering->label ? labels_find(app->labels, gathering->label, strlen(gathering->label), &size) : NULL;
-    AppGroup *group = find_group(arena, gathering,
+    GroupRow *group = find_group(arena, gathering,
                                  !gathering->label ? GROUPINGS[gathering->by].get(view, row).text
                                  : value           ? text_keep_sized(view->arena, value, size)
                                                    : NULL);
@@ -178,17 +178,21 @@ bool gather_groups(View *view, const GroupChoices *choices, Deadline deadline)
     return true;
 }
 
-const AppGroup *group_named(const View *view, const char *name)
+const GroupRow *group_named(const View *view, const char *name)
 {
     const Gathering *gathering = view->facts;
     return gathering ? g_tree_lookup(gathering->groups, name) : NULL;
 }
 
-Cell group_summary(const View *view, const AppGroup *group)
+static const char *describe_deployed(const View *view, const GroupRow *group)
 {
-    GString *text = arena_string(view->arena);
-    g_string_printf(text, "%d of %d on %s", group->deployed, group->apps,
-                    text_or(short_revisions(view->arena, group->revision), "their target"));
+    return arena_printf(view->arena, "%d of %d on %s", group->deployed, group->apps,
+                        text_or(short_revisions(view->arena, group->revision), "their target"));
+}
+
+Cell group_summary(const View *view, const GroupRow *group)
+{
+    GString *text = g_string_assign(arena_string(view->arena), describe_deployed(view, group));
     // The gravest first, as a narrow screen cuts the end.
     Role role = group->deployed == group->apps ? ROLE_GOOD : ROLE_PLAIN;
     bool first = true;
@@ -202,18 +206,29 @@ Cell group_summary(const View *view, const AppGroup *group)
     return text_cell(text->str, role);
 }
 
-static Cell get_name(const View *view UNUSED, const void *row)
+// Of a repository's URL it is the path that tells.
+static const char *brief_name(Arena *arena, const char *name)
 {
-    const char *name = ((const AppGroup *)row)->name, *scheme = name ? strstr(name, "://") : NULL;
+    const char *scheme = name ? strstr(name, "://") : NULL, *path = scheme ? strchr(scheme + strlen("://"), '/') : NULL;
+    if (!path || !strchr(path, '@'))
+        return text_or(name, "(none)");
+    GString *brief = g_string_assign(arena_string(arena), path + 1);
+    g_string_replace(brief, ".git@", "@", 1);
+    return brief->str;
+}
+
+static Cell get_name(const View *view, const void *row)
+{
+    const char *name = ((const GroupRow *)row)->name;
     Cell cell = text_cell(name, name ? ROLE_PLAIN : ROLE_DIM);
     cell.shown = text_or(name, "(none)");
-    cell.brief = scheme ? scheme + strlen("://") : NULL;
+    cell.brief = view->width ? brief_name(view->arena, name) : NULL;
     return cell;
 }
 
 static Cell get_states(const View *view, const void *row)
 {
-    return states_cell(view, ((const AppGroup *)row)->states);
+    return states_cell(view, ((const GroupRow *)row)->states);
 }
 
 static Cell get_summary(const View *view, const void *row)
@@ -223,11 +238,11 @@ static Cell get_summary(const View *view, const void *row)
 
 static const Column GROUP_COLUMNS[] = {
     {.key = "name", .title = "group", .get = get_name, .least = 14, .searched = true},
-    {.key = "apps", .title = "apps", .format = AS_NUMBER, FIELD(AppGroup, apps), .spare = 3},
-    {.key = "deployed", .format = AS_NUMBER, FIELD(AppGroup, deployed)},
-    {.key = "revision", FIELD(AppGroup, revision)},
+    {.key = "apps", .title = "apps", .format = AS_NUMBER, FIELD(GroupRow, apps), .spare = 4},
+    {.key = "deployed", .format = AS_NUMBER, FIELD(GroupRow, deployed)},
+    {.key = "revision", FIELD(GroupRow, revision)},
     {.key = "states", .title = "states", .format = AS_SHARES, .get = get_states, .least = 10},
-    {.title = "progress", .get = get_summary, .least = 24, .searched = true},
+    {.title = "progress", .get = get_summary, .least = 44, .searched = true},
     {0},
 };
 
@@ -245,12 +260,12 @@ static void list_groups(const View *view, GPtrArray *rows)
 
 static int rank_group(const View *view UNUSED, const void *row)
 {
-    return ((const AppGroup *)row)->urgency;
+    return ((const GroupRow *)row)->urgency;
 }
 
 static const char *group_id(const View *view UNUSED, const void *row)
 {
-    return text_or(((const AppGroup *)row)->name, "");
+    return text_or(((const GroupRow *)row)->name, "");
 }
 
 static Place open_group(const View *view, const void *row)
@@ -260,7 +275,7 @@ static Place open_group(const View *view, const void *row)
 
 static void add_group_apps(const View *view UNUSED, const void *row, GPtrArray *apps)
 {
-    rows_add(apps, ((const AppGroup *)row)->members);
+    rows_add(apps, ((const GroupRow *)row)->members);
 }
 
 static const char *describe_grouping(const View *view)
@@ -307,18 +322,17 @@ const Page GROUPS_PAGE = {.name = "groups",
 
 static void write_group(const View *view, Doc *doc)
 {
-    const AppGroup *group = group_named(view, view->place.subject);
+    const GroupRow *group = group_named(view, view->place.subject);
     if (!group)
         return;
-    const Cell summary = group_summary(view, group);
-    doc_add(doc, ROLE_TITLE, "%s  ", text_or(group->name, "(none)"));
-    doc_line(doc, summary.role, "%s", summary.text);
+    doc_add(doc, ROLE_TITLE, "%s  ", brief_name(view->arena, group->name));
+    doc_line(doc, ROLE_PLAIN, "%s", describe_deployed(view, group));
     write_states(view, doc, group->states);
 }
 
 static void list_members(const View *view, GPtrArray *rows)
 {
-    const AppGroup *group = group_named(view, view->place.subject);
+    const GroupRow *group = group_named(view, view->place.subject);
     rows_add(rows, group ? group->members : NULL);
 }
 

@@ -20,7 +20,7 @@ typedef struct {
     const char *revision; // the target of all its apps, or of a release the newest; else NULL
     double revision_at;
     GPtrArray *members; // FleetApps
-} AppGroup;
+} GroupRow;
 
 extern const Page GROUPS_PAGE, GROUP_PAGE;
 
@@ -31,6 +31,6 @@ const char *next_grouping(const char *by);
 
 // As a page's `prepare_some`. The facts are then for the two functions below.
 bool gather_groups(View *view, const GroupChoices *choices, Deadline deadline);
-const AppGroup *group_named(const View *view, const char *name);
+const GroupRow *group_named(const View *view, const char *name);
 // "44 of 64 on fc21b69 · 4 failing · 16 manual".
-Cell group_summary(const View *view, const AppGroup *group);
+Cell group_summary(const View *view, const GroupRow *group);

@@ -33,16 +33,10 @@ static const char *copy_revision(const View *view UNUSED, const void *row)
     return ((const PastSync *)row)->revision;
 }
 
-const char *change_subject(Arena *arena, const char *app, int deployment)
-{
-    return arena_printf(arena, "%s\n%d", app, deployment);
-}
-
 static Place open_deployment(const View *view, const void *row)
 {
     return (Place){.page = &CHANGE_PAGE,
-                   .subject =
-                       change_subject(view->arena, view->place.subject, whole(((const PastSync *)row)->id))};
+                   .subject = view->place.subject, .part = deployment_id(view, row)};
 }
 
 const Table HISTORY_TABLE = {.key = "history",
@@ -66,14 +60,6 @@ typedef struct {
     GPtrArray *sources;
 } Change;
 
-static View view_of_app(const View *view)
-{
-    View app = *view;
-    app.place.subject = arena_strndup(view->arena, view->place.subject, strcspn(view->place.subject, "\n"));
-    return app;
-}
-
-// Keys of one app and revision stand side by side, but their start differs with Argo CD's settings.
 static GPtrArray *renderings(const View *view, const char *app, const PastSource *source)
 {
     GPtrArray *entries = arena_list(view->arena);
@@ -138,9 +124,8 @@ static const PastSource *source_at(const PastSync *deployment, guint index)
 
 static Change find_change(const View *view)
 {
-    const View of_app = view_of_app(view);
-    const AppDetail *app = view_app_detail(&of_app);
-    const int id = text_to_int(strchr(view->place.subject, '\n') + 1);
+    const AppDetail *app = view_app_detail(view);
+    const int id = text_to_int(view->place.part);
     Change change = {.sources = arena_list(view->arena)};
     for (guint i = 0; app && i < app->history->len && !change.deployment; i++) {
         const PastSync *entry = app->history->pdata[i];
@@ -148,7 +133,7 @@ static Change find_change(const View *view)
     }
     if (!change.deployment || !change.earlier)
         return change;
-    const Record names = app_names(view->arena, of_app.place.subject);
+    const Record names = app_names(view->arena, view->place.subject);
     for (guint i = 0; i < MAX(change.earlier->sources->len, change.deployment->sources->len); i++) {
         SourceChange *source = ARENA_NEW(view->arena, SourceChange, 1);
         *source = (SourceChange){.old = source_at(change.earlier, i), .new = source_at(change.deployment, i)};
@@ -185,8 +170,7 @@ static void write_source_change(const View *view, Doc *doc, const SourceChange *
 
 static void write_change(const View *view, Doc *doc)
 {
-    const View of_app = view_of_app(view);
-    if (!need_app_detail(doc, &of_app))
+    if (!need_app_detail(doc, view))
         return;
     const Change change = find_change(view);
     const Source *cache = &view->snapshot->sources[KIND_CACHE_ENTRY];
@@ -203,7 +187,7 @@ static void write_change(const View *view, Doc *doc)
     for (int later = 0; later <= 1; later++) {
         const PastSync *entry = later ? change.deployment : change.earlier;
         doc_line(doc, later ? ROLE_ADDED : ROLE_REMOVED, "%s %s, deployment %d: %s by %s at %s",
-                 later ? "+++" : "---", key_title(view, of_app.place.subject), whole(entry->id),
+                 later ? "+++" : "---", key_title(view, view->place.subject), whole(entry->id),
                  text_or(short_revisions(view->arena, entry->revision), "-"), entry->initiator,
                  format_time(view->arena, entry->deployed_at));
     }
@@ -216,7 +200,7 @@ static void write_change(const View *view, Doc *doc)
 static void change_details(const View *view, GPtrArray *keys)
 {
     const Change change = find_change(view);
-    want_detail(view, keys, DETAIL_APP, view_of_app(view).place.subject);
+    want_detail(view, keys, DETAIL_APP, view->place.subject);
     EACH (const SourceChange, source, change.sources) {
         if (source->before)
             want_detail(view, keys, DETAIL_ENTRY, source->before->record.key);
@@ -232,5 +216,6 @@ const Page CHANGE_PAGE = {
     .needs = KINDS_SETTINGS | KIND(REDIS) | KIND(CACHE_ENTRY),
     .main = KIND(CACHE_ENTRY),
     .details = change_details,
+    .about_app = true,
     .still = true,
 };

@@ -40,10 +40,11 @@ extern const Page APP_PAGE, DIFF_PAGE, TREE_PAGE, CHANGE_PAGE, ERRORS_PAGE, APPS
 // Its `choices` are a list of the keys of its apps.
 extern const Page AWAITED_PAGE;
 extern const Page ENTRY_PAGE, COMPARE_PAGE, EXPORT_PAGE;
-extern const Page HPA_PAGE, VPA_PAGE;
+extern const Page HPA_PAGE, VPA_PAGE, MANAGED_SCALERS_PAGE, CLUSTER_CHOICE_PAGE;
+extern const Page OBJECT_PAGE, EVENTS_PAGE;
 extern const Page RULES_PAGE, REQUESTS_PAGE, SOURCES_PAGE;
 
-extern const Table PODS_TABLE, APPS_TABLE, RESOURCES_TABLE, HISTORY_TABLE, FINDINGS_TABLE;
+extern const Table APP_SCALERS_TABLE, PODS_TABLE, APPS_TABLE, RESOURCES_TABLE, HISTORY_TABLE, FINDINGS_TABLE;
 extern const Table SHARDS_TABLE, CLUSTERS_TABLE, QUEUES_TABLE, MAIN_QUEUES_TABLE, ATTENTION_TABLE;
 extern const Table FAMILIES_TABLE, HPAS_TABLE, NODE_GROUPS_TABLE, VPAS_TABLE, SCALER_SUMMARY_TABLE,
     SOURCES_TABLE;
@@ -74,7 +75,10 @@ Cell states_cell(const View *view, const int *counts);
 void write_states(const View *view, Doc *doc, const int *counts);
 
 CellGetter app_state, app_labels, app_cluster, app_policy, app_images, app_set_name, app_parent;
-CellGetter entry_state, hpa_status, hpa_metrics;
+CellGetter entry_state, hpa_status, hpa_metrics, node_group_status;
+Place scalers_place(const char *server);
+// For DETAIL_SCALERS, if the page's app has autoscalers in a managed cluster; else NULL.
+const char *app_scalers_subject(const View *view);
 int app_urgency(const View *view, const void *row);
 // For rows that are records.
 int rank_installation_first(const View *view, const void *row);
@@ -100,8 +104,6 @@ const AppDetail *need_app_detail(Doc *doc, const View *view);
 const AppDetail *view_app_detail(const View *view);
 // The app in Argo CD's web UI; NULL if argocd-cm has no url.
 const char *app_address(const View *view, const char *key);
-// The subject of CHANGE_PAGE.
-const char *change_subject(Arena *arena, const char *app, int deployment);
 // Why what the cache has for that app may be out of date; NULL if there is no such reason.
 const char *comparison_doubt(const View *view, const AppDetail *app);
 // The subject of COMPARE_PAGE for an entry and `other`, which NULL chooses. NULL if there is none.

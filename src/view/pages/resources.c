@@ -1,6 +1,7 @@
 // An app's resources as rows: its own on its page, and all that they have made in its tree.
 #include "view/pages/resources.h"
 
+#include "view/core/managed.h"
 #include "view/pages/pages.h"
 
 enum { DEEPEST_LEVEL = 32 };
@@ -135,6 +136,11 @@ static const char *copy_resource(const View *view UNUSED, const void *row)
     return ((const ResourceRow *)row)->ref->name;
 }
 
+static const char *resource_part(const View *view, const void *row)
+{
+    return resource_id(view->arena, ((const ResourceRow *)row)->ref);
+}
+
 static Place open_resource(const View *view, const void *row)
 {
     const ResourceRef *ref = ((const ResourceRow *)row)->ref;
@@ -144,7 +150,7 @@ static Place open_resource(const View *view, const void *row)
         return (Place){.page = &APP_PAGE, .subject = key};
     if (text_is(ref->kind, "ApplicationSet") && snapshot_get(view->snapshot, KIND_APPSET, key))
         return (Place){.page = &APPSET_PAGE, .subject = key};
-    return (Place){.page = &TREE_PAGE, .subject = view->place.subject};
+    return (Place){.page = &OBJECT_PAGE, .subject = view->place.subject, .part = resource_part(view, row)};
 }
 
 static const char *resources_caption(const View *view, const GPtrArray *rows)
@@ -155,7 +161,7 @@ static const char *resources_caption(const View *view, const GPtrArray *rows)
 }
 
 #define RESOURCE_ROWS                                                                                        \
-    .columns = RESOURCE_COLUMNS, .id = resource_selector, .copy = copy_resource, .open = open_resource,      \
+    .columns = RESOURCE_COLUMNS, .id = resource_selector, .part = resource_part, .copy = copy_resource, .open = open_resource,      \
     .kind = ROW_RESOURCE
 
 const Table RESOURCES_TABLE = {.key = "resources",
@@ -220,6 +226,44 @@ static void list_tree(const View *view, GPtrArray *rows)
         add_branch(&walk, node, NULL, "", false, 0);
 }
 
+const GPtrArray *resources_in_scope(const View *view)
+{
+    GPtrArray *all = arena_list(view->arena), *own = arena_list(view->arena), *scope = arena_list(view->arena);
+    list_tree(view, all);
+    list_own_resources(view, own);
+    EACH (ResourceRow, row, own)
+        if (!row->node)
+            g_ptr_array_add(all, row);
+    const ResourceRow *root = NULL;
+    EACH (ResourceRow, row, all) {
+        const ResourceRow *above = row;
+        root = !root && view->place.part && text_is(resource_part(view, row), view->place.part) ? row : root;
+        while (above && above != root)
+            above = above->parent;
+        if (view->place.part ? above != NULL : !row->orphaned)
+            g_ptr_array_add(scope, row);
+    }
+    return scope;
+}
+
+const char *describe_scope(const View *view)
+{
+    const GPtrArray *scope = view->place.part ? resources_in_scope(view) : NULL;
+    const ResourceRef *ref = scope && scope->len ? ((const ResourceRow *)scope->pdata[0])->ref : NULL;
+    return ref ? arena_printf(view->arena, "%s %s", ref->kind, ref->name) : key_title(view, view->place.subject);
+}
+
+const char *need_server(Doc *doc, const View *view)
+{
+    const FleetApp *row = fleet_app(view->fleet, view->place.subject);
+    const char *server = row ? app_server_address(row) : NULL;
+    if (!server) {
+        doc_line(doc, ROLE_WARNING, "The app's cluster is not known.");
+        doc->status = STATUS_UNAVAILABLE;
+    }
+    return server;
+}
+
 static void write_tree_notice(const View *view, Doc *doc)
 {
     const AppDetail *app = need_app_detail(doc, view);
@@ -241,7 +285,7 @@ static const char *tree_caption(const View *view, const GPtrArray *rows UNUSED)
 static const Table TREE_TABLE = {
     .key = "nodes", .title = "Resource tree", .list = list_tree, RESOURCE_ROWS, .caption = tree_caption};
 
-static void tree_details(const View *view, GPtrArray *keys)
+void want_resources(const View *view, GPtrArray *keys)
 {
     want_detail(view, keys, DETAIL_APP, view->place.subject);
     want_detail(view, keys, DETAIL_TREE, view->place.subject);
@@ -255,7 +299,7 @@ const Page TREE_PAGE = {
     .needs = KIND(REDIS) | KINDS_FLEET,
     .main = KIND(REDIS),
     .text_key = "tree",
-    .details = tree_details,
+    .details = want_resources,
     .about_app = true,
     .still = true,
 };

@@ -1,4 +1,4 @@
-// The Scalers pane, its node groups, and the Overview's digest of it.
+// The Scalers pane, for our own cluster or a managed one, and its node groups.
 #include "model/scalers.h"
 #include "view/pages/pages.h"
 
@@ -35,6 +35,13 @@ static Cell group_scale_up(const View *view, const void *row)
     return text_cell(status, text_is(status, "InProgress")                                ? ROLE_ACCENT
                              : text_is(status, "Backoff") || text_is(status, "Unhealthy") ? ROLE_BAD
                                                                                           : ROLE_DIM);
+}
+
+Cell node_group_status(const View *view, const void *row)
+{
+    if (!((const NodeGroup *)row)->scale_up)
+        return group_health(view, row);
+    return status_is_stale(view) ? text_cell("stale status", ROLE_DIM) : group_scale_up(view, row);
 }
 
 static Cell group_size(const View *view UNUSED, const void *row)
@@ -138,8 +145,6 @@ static const Table PENDING_TABLE = {.key = "unschedulablePods",
                                     .id = record_id,
                                     .sources = KIND(PENDING_POD)};
 
-#define KINDS_SCALERS (KIND(HPA) | KIND(VPA) | KIND(NODE_SCALER) | KIND(NODE_POOL) | KIND(PENDING_POD))
-
 const Page SCALERS_PAGE = {
     .name = "scalers",
     .title = "Scalers",
@@ -151,103 +156,52 @@ const Page SCALERS_PAGE = {
             {.table = &NODE_GROUPS_TABLE},
             {.table = &PENDING_TABLE, .optional = true},
         },
-    .needs = KINDS_SCALERS | KIND(VPA_PODS),
+    .needs = KINDS_SCALERS,
     .main = KIND(HPA) | KIND(VPA) | KIND(NODE_POOL),
 };
 
-typedef struct {
-    const char *type;
-    const Table *table;
-    const void *row;
-} Digest;
+const Page MANAGED_SCALERS_PAGE = {
+    .name = "scalers",
+    .title = "Scalers",
+    .panels =
+        {
+            {.table = &HPAS_TABLE, .grows = true, .focused = true},
+            {.table = &FINDINGS_TABLE, .optional = true},
+            {.table = &VPAS_TABLE},
+            {.table = &NODE_GROUPS_TABLE},
+            {.table = &PENDING_TABLE, .optional = true},
+        },
+};
 
-static Cell digest_name(const View *view, const void *row)
+Place scalers_place(const char *server)
 {
-    const Digest *digest = row;
-    return text_cell(digest->table->id(view, digest->row), ROLE_PLAIN);
+    return text_is(server, IN_CLUSTER_SERVER) ? (Place){.page = &SCALERS_PAGE}
+                                              : (Place){.page = &MANAGED_SCALERS_PAGE, .cluster = server};
 }
 
-static Cell digest_size(const View *view, const void *row)
+static void list_all_clusters(const View *view, GPtrArray *rows)
 {
-    const Digest *digest = row;
-    const Hpa *hpa = digest->row;
-    const NodeGroup *group = digest->row;
-    if (digest->table == &HPAS_TABLE)
-        return text_cell(hpa->desired == NONE || hpa->desired == hpa->current
-                             ? format_number(view->arena, hpa->counted ? (double)hpa->current : NAN)
-                             : arena_printf(view->arena, "%d → %d", hpa->current, hpa->desired),
-                         ROLE_PLAIN);
-    if (digest->table == &VPAS_TABLE || group->target == NONE)
-        return text_cell("", ROLE_PLAIN);
-    return text_cell(group->max == NONE ? format_number(view->arena, group->target)
-                                        : arena_printf(view->arena, "%d/%d", group->target, group->max),
-                     ROLE_PLAIN);
+    rows_add(rows, view->fleet->clusters);
 }
 
-static Cell digest_metrics(const View *view, const void *row)
+static Place open_scalers(const View *view UNUSED, const void *row)
 {
-    const Digest *digest = row;
-    return digest->table == &HPAS_TABLE ? hpa_metrics(view, digest->row) : (Cell){.number = NAN, .shown = ""};
+    return scalers_place(((const Cluster *)row)->server);
 }
 
-static Cell digest_status(const View *view, const void *row)
-{
-    const Digest *digest = row;
-    if (digest->table != &NODE_GROUPS_TABLE)
-        return digest->table == &HPAS_TABLE ? hpa_status(view, digest->row)
-                                            : text_cell(((const Vpa *)digest->row)->mode, ROLE_DIM);
-    if (!((const NodeGroup *)digest->row)->scale_up)
-        return group_health(view, digest->row);
-    return status_is_stale(view) ? text_cell("stale status", ROLE_DIM) : group_scale_up(view, digest->row);
-}
-
-static const Column DIGEST_COLUMNS[] = {
-    {.key = "type", .title = "type", FIELD(Digest, type), .spare = 1, .searched = true},
-    {.key = "name", .title = "name", .get = digest_name, .least = 11, .searched = true},
-    {.key = "size", .title = "size", .get = digest_size},
-    {.key = "metrics", .title = "metrics", .format = AS_LIST, .get = digest_metrics, .least = 12, .spare = 2},
-    {.key = "status", .title = "status", .get = digest_status, .least = 10, .searched = true},
+static const Column CHOICE_COLUMNS[] = {
+    {.title = "cluster", FIELD(Cluster, name), .least = 16, .searched = true},
+    {.title = "apps", .format = AS_NUMBER, FIELD(Cluster, apps)},
+    {.title = "server", FIELD(Cluster, server), .least = 20, .searched = true},
     {0},
 };
 
-static int rank_active_first(const View *view, const void *row)
-{
-    const Role role = digest_status(view, row).role;
-    return role == ROLE_BAD ? 0 : role == ROLE_WARNING ? 1 : role == ROLE_ACCENT ? 2 : 3;
-}
+static const Table CHOICE_TABLE = {.title = "The autoscalers of which cluster?",
+                                   .columns = CHOICE_COLUMNS,
+                                   .list = list_all_clusters,
+                                   .id = cluster_id,
+                                   .open = open_scalers,
+                                   .sources = KIND(CLUSTER)};
 
-static void list_digests(const View *view, GPtrArray *rows)
-{
-    static const Digest TYPES[] = {{.type = "HPA", .table = &HPAS_TABLE},
-                                   {.type = "nodes", .table = &NODE_GROUPS_TABLE},
-                                   {.type = "VPA", .table = &VPAS_TABLE}};
-    for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++) {
-        GPtrArray *originals = arena_list(view->arena);
-        TYPES[i].table->list(view, originals);
-        EACH (const void, original, originals) {
-            Digest *digest = ARENA_NEW(view->arena, Digest, 1);
-            *digest = (Digest){.type = TYPES[i].type, .table = TYPES[i].table, .row = original};
-            g_ptr_array_add(rows, digest);
-        }
-    }
-    rows_rank(view, rows, rank_active_first);
-}
-
-static const char *digest_id(const View *view, const void *row)
-{
-    return arena_printf(view->arena, "%s %s", ((const Digest *)row)->type, digest_name(view, row).text);
-}
-
-static Place open_digest(const View *view, const void *row)
-{
-    return table_open(view, ((const Digest *)row)->table, ((const Digest *)row)->row);
-}
-
-const Table SCALER_SUMMARY_TABLE = {.key = "scalers",
-                                    .title = "Autoscalers",
-                                    .columns = DIGEST_COLUMNS,
-                                    .list = list_digests,
-                                    .id = digest_id,
-                                    .open = open_digest,
-                                    .sources = KIND(HPA),
-                                    .empty = "There are none."};
+const Page CLUSTER_CHOICE_PAGE = {
+    .name = "clusters", .title = "Clusters", .panels = {{.table = &CHOICE_TABLE, .grows = true}}, .needs = KINDS_FLEET};

@@ -1,0 +1,214 @@
+"""Releases on real Argo CD: who runs what, the ways back, and what an owner would undo."""
+import json
+import subprocess
+
+import pytest
+
+from support.answers import answer, by
+from support.manifests import IN_CLUSTER
+from support.writes import (VERSIONS, add_app, argocd_server, config_map, is_new, live_config_maps,
+                            operation_written_by, set_controller, source, wait_idle)
+
+LAB_OPTIONS = {"replicas": 1, "clusters": 0, "apps": 1}
+pytestmark = VERSIONS
+
+AUTOMATED = {"prune": True, "selfHeal": True}
+
+
+@pytest.fixture(scope="module")
+def server(lab, tmp_path_factory):
+    home = tmp_path_factory.mktemp("argocd")
+    with argocd_server(lab, home) as cli, set_controller(lab, home):
+        yield cli
+
+
+@pytest.fixture
+def argo(lab, run):
+    return lambda *args: run(*args, "--yes", via=lab.laptop)
+
+
+@pytest.fixture
+def read(lab, run):
+    return lambda *args, status=0: answer(run(*args, "-o", "json", via=lab.laptop), status)
+
+
+def coloured(name, colour):
+    return json.dumps({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": {"c": colour}})
+
+
+def colour_of(lab, name):
+    return live_config_maps(lab).get(name, {}).get("data", {}).get("c")
+
+
+def succeeds(result):
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def release(lab, argo, name, colour):
+    revision = lab.commit({f"{name}/a.json": coloured(name, colour)})
+    succeeds(argo("sync", name))
+    return revision
+
+
+def same_write(lab, name, theirs, ours):
+    assert operation_written_by(lab, name, ours) == operation_written_by(lab, name, theirs)
+
+
+def policy_of(lab, name):
+    return lab.get("application", name)["spec"].get("syncPolicy")
+
+
+def test_a_rollback_and_a_sync_to_a_revision_equal_the_servers(lab, argo, read, run, server):
+    lab.commit({"back/a.json": coloured("back", "none"), "back/b.json": config_map("beside")})
+    add_app(lab, "back", source=source(lab, "back"),
+            syncPolicy={"syncOptions": ["Validate=false"], "retry": {"limit": 1}})
+    red = release(lab, argo, "back", "red")
+    subprocess.run(["git", "-C", lab.state / "repo", "tag", "first"], check=True)
+    blue = release(lab, argo, "back", "blue")
+    change = run("diff", "back", "--history", "1", via=lab.laptop)
+    assert change.returncode == 1 and "-   c: red\n+   c: blue" in change.stdout, change.stderr
+
+    succeeds(argo("rollback", "back"))
+    assert colour_of(lab, "back") == "red"
+    lab.wait_until(lambda: read("app", "back")["sync"] == "OutOfSync")
+    app = read("app", "back")
+    assert (app["deployedRevision"], app["revision"], app["state"]) == (red, blue, "manual")
+    assert [entry["revision"] for entry in app["history"]] == [red, blue, red]
+
+    same_write(lab, "back", lambda: server("app", "rollback", "back", "1", "--prune"),
+               lambda: argo("rollback", "back", "1", "--prune"))
+    for revision in red, red[:8], "first":
+        same_write(lab, "back", lambda: server("app", "sync", "back", "--async", "--revision", revision),
+                   lambda: argo("sync", "back", "--revision", revision))
+    assert colour_of(lab, "back") == "red"
+    for selector in ":ConfigMap:beside", "*:*:default/beside", "!:ConfigMap:back":
+        same_write(lab, "back", lambda: server("app", "sync", "back", "--async", "--resource", selector),
+                   lambda: argo("sync", "back", "--resource", selector))
+    assert colour_of(lab, "back") == "red"
+    assert "no resource :ConfigMap:typo" in argo("sync", "back", "--resource", ":ConfigMap:typo").stdout
+
+
+def test_a_chart_with_values_from_another_source(lab, argo, read, run, server):
+    lab.commit({"tinted/Chart.yaml": "{apiVersion: v2, name: tinted, version: 1.0.0}",
+                "tinted/templates/a.yaml": coloured("tinted", "{{ .Values.c }}"), "tint.yaml": "c: red"})
+    values = {"repoURL": f"file://{lab.state}/repo", "targetRevision": "main", "ref": "values"}
+    add_app(lab, "tinted", sources=[source(lab, "tinted", helm={"valueFiles": ["$values/tint.yaml"]}), values])
+    succeeds(argo("sync", "tinted"))
+    red = read("app", "tinted")["deployedRevision"].split(",")[0]
+    blue = lab.commit({"tint.yaml": "c: blue"})
+    succeeds(argo("sync", "tinted"))
+    assert read("app", "tinted")["deployedRevision"] == f"{blue},{blue}"
+    change = run("diff", "tinted", "--history", "1", via=lab.laptop)
+    assert "-   c: red\n+   c: blue" in change.stdout, change.stderr
+
+    same_write(lab, "tinted", lambda: server("app", "rollback", "tinted", "0"),
+               lambda: argo("rollback", "tinted", "0"))
+    assert colour_of(lab, "tinted") == "red"
+    positions = ["--revisions", red, "--source-positions", "1", "--revisions", red, "--source-positions", "2"]
+    same_write(lab, "tinted", lambda: server("app", "sync", "tinted", "--async", *positions),
+               lambda: argo("sync", "tinted", "--revision", f"{red},{red}"))
+    assert "one revision for each" in argo("sync", "tinted", "--revision", red).stdout
+
+
+def test_auto_sync_comes_back_as_it_was(lab, argo, read, server):
+    lab.commit({"auto/a.json": coloured("auto", "red")})
+    add_app(lab, "auto", source=source(lab, "auto"), syncPolicy={"automated": AUTOMATED})
+    lab.wait_until(lambda: colour_of(lab, "auto") == "red")
+    wait_idle(lab, "auto")
+    blue = lab.commit({"auto/a.json": coloured("auto", "blue")})
+    succeeds(argo("refresh", "auto"))
+    assert [app["state"] for app in read("wait", "auto", "--revision", blue[:7])["apps"]] == ["ok"]
+    assert "auto-sync is enabled" in server("app", "rollback", "auto").stderr
+    assert "--pause turns it off" in argo("rollback", "auto").stdout
+
+    succeeds(argo("rollback", "auto", "--pause"))
+    app = read("app", "auto")
+    assert (app["autoSync"], colour_of(lab, "auto")) == (False, "red") and app["pausedBy"]
+    assert policy_of(lab, "auto") == ({"automated": {**AUTOMATED, "enabled": False}} if is_new(lab) else None)
+    # The server agrees that it is off.
+    succeeds(server("app", "rollback", "auto", "0"))
+    wait_idle(lab, "auto")
+
+    succeeds(argo("autosync", "on", "auto"))
+    assert policy_of(lab, "auto") == {"automated": AUTOMATED}
+    assert not lab.get("application", "auto")["metadata"].get("annotations")
+    lab.wait_until(lambda: colour_of(lab, "auto") == "blue")
+
+
+def test_a_parent_that_heals_itself_keeps_its_child(lab, argo, read):
+    child = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"name": "child"},
+             "spec": {"project": "default", "destination": {"server": IN_CLUSTER, "namespace": "default"},
+                      "source": source(lab, "child"), "syncPolicy": {"automated": {}}}}
+    lab.commit({"root/child.json": json.dumps(child), "child/a.json": config_map("child")})
+    add_app(lab, "root", source=source(lab, "root"), syncPolicy={"automated": AUTOMATED},
+            destination={"server": IN_CLUSTER, "namespace": "argocd"})
+    lab.wait_until(lambda: "child" in live_config_maps(lab))
+    assert read("app", "child")["parent"] == "root"
+    assert by("name", read("apps", "--group-by", "parent")["groups"])["root"]["apps"] == 1
+    assert "its parent app root heals itself" in argo("autosync", "off", "child").stdout
+    succeeds(argo("autosync", "off", "root"))
+    result = argo("autosync", "off", "child")
+    assert result.returncode == 0 and "the next sync of its parent app root may undo" in result.stderr
+
+
+def add_set(lab, name, members, **spec):
+    lab.apply({"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": {"name": name}, "spec": {
+        "generators": [{"list": {"elements": [{"env": env} for env in members]}}], **spec,
+        "template": {"metadata": {"name": name + "-{{env}}", "labels": {"env": "{{env}}"}}, "spec": {
+            "project": "default", "destination": {"server": IN_CLUSTER, "namespace": "default"},
+            "source": source(lab, name + "/{{env}}"),
+            "syncPolicy": {"automated": AUTOMATED, "retry": {"limit": 1, "backoff": {"duration": "1s"}}}}}}})
+    lab.wait_until(lambda: all(colour_of(lab, f"{name}-{env}") == "red" for env in members))
+
+
+def paint(lab, name, **colours):
+    return lab.commit({f"{name}/{env}/a.json": coloured(f"{name}-{env}", colour) for env, colour in colours.items()})
+
+
+def test_a_release_to_a_set_is_watched_and_taken_back(lab, argo, read, run, server):
+    red = paint(lab, "shop", dev="red", qa="red", prod="red")
+    add_set(lab, "shop", ["dev", "qa", "prod"])
+    read("wait", "--filter", "appSet:shop")
+    # A ConfigMap takes no number.
+    blue = paint(lab, "shop", dev="blue", qa="blue", prod=7)
+    succeeds(argo("refresh", "--filter", "appSet:shop"))
+    gate = run("wait", "--filter", "appSet:shop", "--revision", blue, via=lab.laptop)
+    assert gate.returncode == 1 and "cannot get there" in gate.stderr and "shop-prod: failing" in gate.stderr
+    read("wait", "shop-dev", "shop-qa")
+    wait_idle(lab, "shop-prod")
+    shop = by("name", read("appsets")["appSets"])["shop"]
+    assert (shop["apps"], shop["deployed"], shop["states"]) == (3, 2, {"ok": 2, "failing": 1})
+    lagging = read("apps", "--filter", f"appSet:shop !deployed:{blue}")["apps"]
+    assert [(app["name"], app["deployedRevision"]) for app in lagging] == [("shop-prod", red)]
+
+    assert "the ApplicationSet shop would undo" in argo("rollback", "shop-dev", "--pause").stdout
+    lab.kubectl("patch", "applicationset", "shop", "--type=merge", "-p", json.dumps(
+        {"spec": {"ignoreApplicationDifferences": [{"jsonPointers": ["/spec/syncPolicy"]}]}}))
+    requests = answer(argo("rollback", "--filter", "appSet:shop", "--pause", "-o", "json"))["requests"]
+    assert [request["revision"] for request in requests] == [red] * 3
+    # The set takes the annotation away, and the app still knows.
+    lab.wait_until(lambda: not lab.get("application", "shop-dev")["metadata"].get("annotations"))
+    apps = read("apps", "--filter", "appSet:shop")["apps"]
+    assert all(app["pausedBy"] and not app["autoSync"] for app in apps)
+    assert colour_of(lab, "shop-dev") == colour_of(lab, "shop-qa") == "red"
+
+    green = paint(lab, "shop", dev="green", qa="green", prod="green")
+    succeeds(argo("refresh", "--filter", "appSet:shop"))
+    succeeds(argo("autosync", "on", "--filter", "policy:paused appSet:shop"))
+    read("wait", "--filter", "appSet:shop", "--revision", green)
+    assert policy_of(lab, "shop-prod")["automated"] == AUTOMATED
+    assert not lab.get("application", "shop-dev")["status"].get("conditions")
+
+
+def test_a_progressive_sync_holds_the_later_steps(lab, argo, read, server):
+    steps = [{"matchExpressions": [{"key": "env", "operator": "In", "values": [env]}]} for env in ("dev", "prod")]
+    paint(lab, "waves", dev="red", prod="red")
+    add_set(lab, "waves", ["dev", "prod"], strategy={"type": "RollingSync", "rollingSync": {"steps": steps}})
+    lab.wait_until(lambda: by("name", read("appsets")["appSets"])["waves"]["step"] is None)
+    paint(lab, "waves", dev=7, prod="blue")
+    succeeds(argo("refresh", "waves-dev"))
+    lab.wait_until(lambda: by("name", read("appsets")["appSets"])["waves"]["step"] == 1)
+    succeeds(argo("refresh", "waves-prod"))
+    lab.wait_until(lambda: read("app", "waves-prod")["reason"] == "step 2 of the ApplicationSet waves waits for step 1")
+    assert [(step["selects"], step["apps"]) for step in read("appsets")["steps"]] == [
+        ("env in (dev)", 1), ("env in (prod)", 1)]
