@@ -17,6 +17,7 @@ typedef uint64_t Handle;
 enum {
     HTTP_SWITCHING_PROTOCOLS = 101,
     HTTP_OK = 200,
+    HTTP_BAD_REQUEST = 400,
     HTTP_UNAUTHORIZED = 401,
     HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,
@@ -28,7 +29,7 @@ enum {
 typedef enum {
     ERROR_NONE,
     ERROR_OTHER,
-    ERROR_LOGIN,          // the server that was asked finds the credentials missing or wrong
+    ERROR_LOGIN,          // the server finds the credentials missing or wrong, or only a person can get them
     ERROR_FORBIDDEN,      // by RBAC, a port-forward's included, or by a Redis ACL
     ERROR_NOT_FOUND,      // the API server says so, not a gateway before it
     ERROR_CONFLICT,       // the object has changed since it was read
@@ -77,7 +78,8 @@ typedef struct {
     PodPort pod;
     const char *host;
     int port;
-    bool sentinel; // `host` is a Sentinel, which names the master
+    bool sentinel;        // it leads to a Sentinel, which names the master
+    const char *tls_name; // what the certificate must hold; NULL for `host`
 } RedisRoute;
 
 typedef struct {

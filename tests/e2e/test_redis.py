@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from support.certificates import Authority
 from support.fake_cluster import Installation
 from support.manifests import CONTROLLER, NAME_LABEL, REDIS_PASSWORD
 from support.redis_server import SENTINEL_GROUP
@@ -43,8 +44,8 @@ def keys(run):
 
 @pytest.fixture
 def complaint(run):
-    def cache_error(*options):
-        result = run("cache", "-o", "json", *options)
+    def cache_error(*options, **how):
+        result = run("cache", "-o", "json", *options, **how)
         assert result.returncode == 2 and REDIS_PASSWORD not in result.stdout + result.stderr
         return result.stderr
 
@@ -139,20 +140,75 @@ def test_an_external_host_is_reached_directly(install, redis, keys, cluster):
     assert not cluster.requests("portforward")
 
 
-def test_tls_is_verified_and_needs_a_direct_route(install, start_redis, keys, complaint):
-    server = holding(start_redis(tls=True, password=REDIS_PASSWORD))
-    direct = "--redis", server.address
-    install(server, "--redis-use-tls")
-    assert "TLS through a port-forward is not supported" in complaint()
-    assert "not trusted" in complaint(*direct)
-    install(server, "--redis-use-tls", "--redis-insecure-skip-tls-verify")
-    assert keys(*direct) == ["here"]
+TLS = "--redis-use-tls", "--redis-ca-certificate=/certs/ca.crt"
+CLIENT = "--redis-client-certificate=/certs/client.crt", "--redis-client-key=/certs/client.key"
 
+
+@pytest.mark.parametrize("direct", [True, False], ids=["direct", "port-forward"])
+def test_tls_is_verified_on_both_routes(install, start_redis, keys, complaint, cluster, direct):
+    server = holding(start_redis(tls=True, password=REDIS_PASSWORD, hosts="IP:127.0.0.1,DNS:argocd-redis"))
+    route = ("--redis", server.address) if direct else ()
+    install(server, "--redis-use-tls")
+    assert "not trusted" in complaint(*route)
+    assert keys(*route, env={"SSL_CERT_FILE": str(server.authority.certificate)}) == ["here"]
+    install(server, *TLS, files=[cluster.authority.certificate])
+    assert "not trusted" in complaint(*route, env={"SSL_CERT_FILE": str(server.authority.certificate)})
+    install(server, "--redis-use-tls", "--redis-insecure-skip-tls-verify")
+    assert keys(*route) == ["here"]
+    assert bool(cluster.requests("portforward")) != direct
+
+
+@pytest.mark.parametrize("direct", [True, False], ids=["direct", "port-forward"])
+def test_a_client_certificate_is_presented(install, start_redis, keys, complaint, tmp_path, direct):
+    server = holding(start_redis(tls=True, password=REDIS_PASSWORD, hosts="IP:127.0.0.1,DNS:argocd-redis"))
     server.cli("CONFIG", "SET", "tls-auth-clients", "yes")
-    install(server, "--redis-use-tls", "--redis-ca-certificate=/certs/ca.crt",
-            "--redis-client-certificate=/certs/client.crt", "--redis-client-key=/certs/client.key",
-            files=[server.authority.certificate, *server.authority.issue("client")])
-    assert keys(*direct) == ["here"]
+    route, authority = ("--redis", server.address) if direct else (), server.authority
+    certificate, key = authority.issue("client")
+    install(server, *TLS, files=[authority.certificate])
+    assert complaint(*route)
+    install(server, *TLS, *CLIENT, files=[authority.certificate, certificate, key])
+    assert keys(*route) == ["here"]
+    _, other_key = Authority(tmp_path).issue("client")
+    install(server, *TLS, *CLIENT, files=[authority.certificate, certificate, other_key])
+    assert "key is unusable" in complaint(*route)
+
+
+# Every certificate has the common name argocd-redis, which Go does not look at.
+@pytest.mark.parametrize("address, hosts, trusted", [
+    ("argocd-redis", "IP:127.0.0.1", False),
+    ("argocd-redis", "DNS:argocd-redis.argocd.svc,DNS:localhost", False),
+    ("argocd-redis.argocd.svc", "DNS:argocd-redis", False),
+    ("argocd-redis.argocd.svc", "DNS:argocd-*.argocd.svc", False),
+    ("argocd-redis.argocd.svc", "DNS:*.argocd.svc", True)])
+def test_the_name_is_the_one_that_the_controller_dials(install, start_redis, keys, complaint, address, hosts,
+                                                       trusted):
+    server = holding(start_redis(tls=True, password=REDIS_PASSWORD, hosts=hosts))
+    install(server, *TLS, f"--redis={address}:6379", files=[server.authority.certificate])
+    server.cli("CONFIG", "RESETSTAT")
+    if trusted:
+        assert keys() == ["here"]
+    else:
+        assert f"not trusted for {address} " in complaint()
+        assert "cmdstat_auth:calls=1," in server.cli("INFO", "commandstats")  # this question's own
+
+
+def test_many_keys_pass_through_tls_in_the_tunnel(install, start_redis, keys):
+    server = start_redis(tls=True, password=REDIS_PASSWORD, hosts="DNS:argocd-redis")
+    install(server, *TLS, files=[server.authority.certificate])
+    server.cli.load({f"key-{index}-{'x' * 200}": "value" for index in range(5000)})
+    assert keys() == server.cli.keys()
+
+
+@pytest.mark.parametrize("hosts, trusted", [("IP:127.0.0.1", True), ("DNS:ha", False)])
+def test_with_tls_the_master_has_the_name_that_a_sentinel_gives(install, start_redis, keys, complaint, hosts,
+                                                                trusted):
+    master = holding(start_redis(tls=True, password=REDIS_PASSWORD, hosts=hosts))
+    sentinel = start_redis(tls=True, authority=master.authority, hosts="DNS:ha", sentinel_of=master)
+    argocd = install(master, *TLS, "--sentinel", "ha:26379", "--sentinelmaster", SENTINEL_GROUP,
+                     files=[master.authority.certificate])
+    add_service(argocd, "ha", 26379, [sentinel])
+    argocd.cluster.relay(argocd.pods["ha"][0], master.port, master.port)
+    assert keys() == ["here"] if trusted else "not trusted for 127.0.0.1" in complaint()
 
 
 @pytest.mark.parametrize("variables, cause", [

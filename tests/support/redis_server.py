@@ -2,7 +2,7 @@
 import subprocess
 
 from . import ports
-from .certificates import Authority
+from .certificates import LOOPBACK, Authority
 from .redis_cli import RedisCli
 from .waiting import wait_until
 
@@ -14,16 +14,17 @@ class RedisServer:
     """Runs from the start; cli sends it commands.
 
     With user, only that ACL user may log in. With tls, it speaks nothing else, and authority holds its CA.
+    Servers may share an authority, and hosts are the names in the certificate.
     replica_of and sentinel_of name another RedisServer. config adds lines to its configuration file.
     """
 
     def __init__(self, folder, password=None, user=None, tls=False, replica_of=None, sentinel_of=None,
-                 config=()):
+                 config=(), authority=None, hosts=LOOPBACK):
         self.folder, self.password, self.user = folder, password, user
         self._reservation = ports.reserve(HOST)
         self.port = self._reservation.getsockname()[1]
         self.address = f"{HOST}:{self.port}"
-        self.authority = Authority(folder) if tls else None
+        self.authority, self.hosts = (authority or Authority(folder)) if tls else None, hosts
         lines = [f"bind {HOST}", f'dir "{folder}"', *self._port_lines(), *self._login_lines()]
         lines += self._sentinel_lines(sentinel_of) if sentinel_of else self._server_lines(replica_of)
         (folder / "redis.conf").write_text("\n".join([*lines, *config, ""]))
@@ -36,9 +37,10 @@ class RedisServer:
     def _port_lines(self):
         if not self.authority:
             return [f"port {self.port}"]
-        certificate, key = self.authority.issue("redis")
+        certificate, key = self.authority.issue(f"redis-{self.port}", "/CN=argocd-redis", self.hosts)
         return ["port 0", f"tls-port {self.port}", f'tls-cert-file "{certificate}"', f'tls-key-file "{key}"',
-                f'tls-ca-cert-file "{self.authority.certificate}"', "tls-auth-clients optional"]
+                f'tls-ca-cert-file "{self.authority.certificate}"', "tls-auth-clients optional",
+                "tls-replication yes"]
 
     def _login_lines(self):
         if self.user:

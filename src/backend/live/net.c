@@ -1,6 +1,7 @@
 // Drives libcurl's multi handle from libev, and puts its failures into words.
 #include "backend/live/net.h"
 
+#include "backend/live/rota.h"
 #include "util/text.h"
 
 enum { KEEPALIVE_IDLE = 30, KEEPALIVE_INTERVAL = 10 };
@@ -11,11 +12,17 @@ struct Net {
     ev_timer timer;
     ev_prepare sweep;
     GPtrArray *garbage;
-    GHashTable *sockets;   // ev_io by descriptor
+    GHashTable *sockets;   // by descriptor
     GHashTable *transfers; // by easy handle
-    unsigned turn;
-    double turn_started;
 };
+
+typedef struct {
+    ev_io watcher;
+    unsigned round; // of the rota
+} Socket;
+
+// A dozen TLS handshakes at once would hold up the keys. What is passed over is still ready next turn.
+static Rota ready_sockets = {.seconds = NET_TIME_SLICE};
 
 static void act(Net *net, curl_socket_t socket, int events)
 {
@@ -27,20 +34,10 @@ static void act(Net *net, curl_socket_t socket, int events)
     }
 }
 
-// A dozen TLS handshakes at once would hold up the keys. What is passed over is still ready next turn.
-static bool turn_has_time(Net *net)
-{
-    if (net->turn != ev_iteration(net->loop)) {
-        net->turn = ev_iteration(net->loop);
-        net->turn_started = ev_time();
-    }
-    return ev_time() - net->turn_started < NET_TIME_SLICE;
-}
-
-static void on_ready(struct ev_loop *loop UNUSED, ev_io *watcher, int events)
+static void on_ready(struct ev_loop *loop, ev_io *watcher, int events)
 {
     Net *net = watcher->data;
-    if (!turn_has_time(net))
+    if (!rota_admits(&ready_sockets, loop, &((Socket *)watcher)->round))
         return;
     act(net, watcher->fd,
         (events & EV_READ ? CURL_CSELECT_IN : 0) | (events & EV_WRITE ? CURL_CSELECT_OUT : 0));
@@ -65,7 +62,8 @@ static int watch_socket(CURL *easy UNUSED, curl_socket_t descriptor, int what, v
     g_hash_table_remove(net->sockets, GINT_TO_POINTER(descriptor));
     if (what == CURL_POLL_REMOVE)
         return 0;
-    ev_io *watcher = g_new(ev_io, 1);
+    Socket *socket = g_new0(Socket, 1);
+    ev_io *watcher = &socket->watcher;
     watcher->data = net;
     ev_io_init(watcher, on_ready, descriptor,
                (what & CURL_POLL_IN ? EV_READ : 0) | (what & CURL_POLL_OUT ? EV_WRITE : 0));
@@ -179,6 +177,13 @@ static void set_pem(CURL *easy, CURLoption option, const char *pem)
         curl_easy_setopt(easy, option, (&(struct curl_blob){(char *)pem, strlen(pem), CURL_BLOB_COPY}));
 }
 
+const char *net_roots_file(const TlsOptions *tls)
+{
+    if (!text_is_empty(tls->ca_pem) || tls->insecure)
+        return NULL;
+    return text_or(g_getenv("SSL_CERT_FILE"), curl_version_info(CURLVERSION_NOW)->cainfo);
+}
+
 void net_use_tls(CURL *easy, const TlsOptions *tls)
 {
     curl_easy_setopt(easy, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
@@ -186,11 +191,7 @@ void net_use_tls(CURL *easy, const TlsOptions *tls)
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, tls->insecure ? 0L : 2L);
     // With a directory of roots, libcurl would trust it beside a given CA, and would not cache the system's.
     curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
-    const char *roots = text_or(g_getenv("SSL_CERT_FILE"), NULL);
-    if (!text_is_empty(tls->ca_pem) || tls->insecure)
-        curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
-    else if (roots)
-        curl_easy_setopt(easy, CURLOPT_CAINFO, roots);
+    curl_easy_setopt(easy, CURLOPT_CAINFO, net_roots_file(tls));
     set_pem(easy, CURLOPT_CAINFO_BLOB, tls->ca_pem);
     // Like kubectl, trust the cluster's CA for an https proxy too.
     set_pem(easy, CURLOPT_PROXY_CAINFO_BLOB, tls->ca_pem);

@@ -49,6 +49,8 @@ void net_init_timer(ev_timer *timer, void (*fire)(struct ev_loop *, ev_timer *, 
 // A handle for HTTP/1.1 that ignores the proxy variables.
 CURL *net_easy(const char *url, double connect_timeout);
 void net_use_tls(CURL *easy, const TlsOptions *tls);
+// The file of the system's roots, or NULL if they are not to be trusted or not needed.
+const char *net_roots_file(const TlsOptions *tls);
 
 // The transfer must stay where it is until net_stop.
 void net_start(Net *net, Transfer *transfer);

@@ -16,7 +16,9 @@ RedisRoute redis_address(Arena *arena, const char *address, int default_port)
                                    &port, &path, NULL, NULL, NULL);
     if (!valid || user || !text_is_empty(path) || text_is_empty(host) || port == 0 || strchr(address, ' '))
         return (RedisRoute){0};
-    return (RedisRoute){.host = arena_strdup(arena, host), .port = port < 0 ? default_port : port};
+    // The name as it was given is the one that Argo CD verifies, wherever the connection goes.
+    const char *name = arena_strdup(arena, host);
+    return (RedisRoute){.host = name, .port = port < 0 ? default_port : port, .tls_name = name};
 }
 
 static int pod_port(const Service *service, const Pod *pod, int number)
@@ -47,33 +49,43 @@ static bool is_cluster_name(const char *host)
     return !strpbrk(host, ".:") || g_str_has_suffix(host, ".svc") || strstr(host, ".svc.");
 }
 
-static void add_tunnels(GArray *routes, const Snapshot *snapshot, RedisRoute address, const Service *service)
+static bool uses_tls(const Lookup *lookup)
 {
+    return setting_is_on(lookup, "--redis-use-tls", NULL);
+}
+
+static void add_tunnels(GArray *routes, const Lookup *lookup, RedisRoute address, const Service *service)
+{
+    const Snapshot *snapshot = lookup->snapshot;
+    // A Sentinel would name an address inside the cluster, so its own pod's Redis is asked for its role.
+    // With TLS it is asked first all the same: that address is the name in the master's certificate.
+    const bool skips_sentinel = address.sentinel && !uses_tls(lookup);
     const bool services_unknown = !snapshot_has(snapshot, KIND_SERVICE) && is_cluster_name(address.host);
     EACH (const Pod, pod, snapshot_list(snapshot, KIND_POD)) {
         const bool behind =
             is_behind(pod, service, address.host) || (services_unknown && is_argo_redis(snapshot, pod));
         if (!behind || !pod->ip || pod->terminating)
             continue;
-        // A Sentinel would name an address inside the cluster, so its own pod's Redis is asked for its role.
-        const int port = address.sentinel ? REDIS_PORT
-                         : service        ? pod_port(service, pod, address.port)
-                                          : address.port;
-        const RedisRoute route = {
-            .pod = {
-                .namespace = pod->record.namespace, .name = pod->record.name, .ip = pod->ip, .port = port}};
+        const int port = skips_sentinel ? REDIS_PORT
+                         : service      ? pod_port(service, pod, address.port)
+                                        : address.port;
+        const RedisRoute route = {.pod = {.namespace = pod->record.namespace,
+                                          .name = pod->record.name,
+                                          .ip = pod->ip,
+                                          .port = port},
+                                  .sentinel = address.sentinel && !skips_sentinel,
+                                  .tls_name = address.tls_name};
         g_array_insert_val(routes, pod->ready ? 0 : routes->len, route);
     }
 }
 
-static void add_routes(GArray *direct, GArray *tunnels, const Snapshot *snapshot, RedisRoute address,
-                       bool in_pod)
+static void add_routes(GArray *direct, GArray *tunnels, const Lookup *lookup, RedisRoute address, bool in_pod)
 {
     if (!address.host)
         return;
-    const Service *service = find_service(snapshot, address.host);
+    const Service *service = find_service(lookup->snapshot, address.host);
     const guint before = tunnels->len;
-    add_tunnels(tunnels, snapshot, address, service);
+    add_tunnels(tunnels, lookup, address, service);
     if (service && service->external_name)
         address.host = service->external_name;
     // Outside the cluster its names mean nothing, or something else: the password must not go there.
@@ -97,14 +109,14 @@ static const GArray *find_routes(const Lookup *lookup, const RedisHints *hints)
     EACH (const char, text, sentinels) {
         RedisRoute address = redis_address(arena, text, SENTINEL_PORT);
         address.sentinel = true;
-        add_routes(direct, tunnels, lookup->snapshot, address, hints->in_pod);
+        add_routes(direct, tunnels, lookup, address, hints->in_pod);
     }
     if (!sentinels->len) {
         RedisRoute address = redis_address(arena, redis_server(lookup), REDIS_PORT);
         if (hints->elsewhere && address.host && !strpbrk(address.host, ".:") &&
             !text_is(address.host, "localhost"))
             address.host = arena_printf(arena, "%s.%s.svc", address.host, lookup->snapshot->namespace);
-        add_routes(direct, tunnels, lookup->snapshot, address, hints->in_pod);
+        add_routes(direct, tunnels, lookup, address, hints->in_pod);
     }
     return g_array_append_vals(direct, tunnels->data, tunnels->len);
 }
@@ -134,7 +146,7 @@ RedisTarget redis_target(const Lookup *lookup, const RedisHints *hints)
         .database = MAX(0, text_to_int(setting_find(lookup, "--redisdb", "REDISDB").value)),
         .username = credential(lookup, "auth_username", "REDIS_USERNAME"),
         .password = hints->password ? hints->password : credential(lookup, "auth", "REDIS_PASSWORD"),
-        .tls = setting_is_on(lookup, "--redis-use-tls", NULL),
+        .tls = uses_tls(lookup),
         .tls_insecure = setting_is_on(lookup, "--redis-insecure-skip-tls-verify", NULL),
     };
     // The Helm chart refers to the Sentinels' credentials even where there is no Sentinel, and no such
@@ -164,8 +176,9 @@ const char *redis_target_summary(Arena *arena, const RedisTarget *target)
         g_string_append_printf(summary, "\n%s", text_or(texts[i], ""));
     for (size_t i = 0; i < target->route_count; i++) {
         const RedisRoute *route = &target->routes[i];
-        g_string_append_printf(summary, "\n%s %s %d %d", text_or(route->host, route->pod.name),
-                               text_or(route->pod.ip, ""), route->port, route->pod.port);
+        g_string_append_printf(summary, "\n%s %s %s %d %d", text_or(route->host, route->pod.name),
+                               text_or(route->tls_name, ""), text_or(route->pod.ip, ""), route->port,
+                               route->pod.port);
     }
     return summary->str;
 }

@@ -1,4 +1,4 @@
-// A connection that carries bytes: direct, over TLS, or tunnelled to a pod.
+// A connection that carries bytes: direct or tunnelled to a pod, with or without TLS.
 #pragma once
 
 #include "backend/live/net.h"

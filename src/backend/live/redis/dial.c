@@ -125,13 +125,6 @@ static void on_broken(void *context, const Outcome *failure, bool cut UNUSED)
 
 static void connect_to(Dial *dial, const RedisRoute *route)
 {
-    if (route->pod.name && dial->target->tls) {
-        note_failure(dial,
-                     "TLS through a port-forward is not supported: run argotop in the cluster, or pass "
-                     "--redis HOST:PORT",
-                     false);
-        return;
-    }
     if (!route->pod.name && !address_is_host(route->host)) {
         note_failure(dial, arena_printf(dial->arena, "\"%s\" is not a host name", text_or(route->host, "")),
                      false);
@@ -153,8 +146,11 @@ static const char *element(const redisReply *reply, size_t index)
 
 static void follow_sentinel(Dial *dial, const redisReply *reply)
 {
-    const RedisRoute master = {.host = element(reply, 0),
-                               .port = text_to_int(text_or(element(reply, 1), ""))};
+    RedisRoute master = {.pod = dial->route->pod,
+                         .host = element(reply, 0),
+                         .port = text_to_int(text_or(element(reply, 1), ""))};
+    // Through a port-forward, the Sentinel's own pod is tried under the master's name and port.
+    master.pod.port = master.port;
     if (!master.host || master.port <= 0) {
         refuse(dial, arena_printf(dial->arena, "the Sentinel knows no master named \"%s\"",
                                   text_or(dial->target->sentinel_master, "master")));

@@ -2,6 +2,7 @@
 #include "backend/live/redis/link.h"
 
 #include "backend/live/address.h"
+#include "backend/live/http/tls_stream.h"
 #include "backend/live/http/tunnel.h"
 #include "backend/outcome.h"
 #include "util/text.h"
@@ -117,17 +118,13 @@ static void on_deadline(struct ev_loop *loop UNUSED, ev_timer *timer, int events
     give_up(link, arena_printf(link->arena, "no answer within %gs", link->api->timeout));
 }
 
-// To libcurl it is a web server that is never sent a request.
-static CURL *direct_easy(const RedisLink *link, const RedisTarget *target, double connect_timeout)
+static Stream *open_route(RedisLink *link, const RedisRoute *route, double connect_timeout, Sink sink)
 {
-    CURL *easy = net_easy(arena_printf(link->arena, "%s://%s", target->tls ? "https" : "http", link->name),
-                          connect_timeout);
-    net_use_tls(easy, &(TlsOptions){.ca_pem = target->ca_pem,
-                                    .insecure = target->tls_insecure,
-                                    .certificate_pem = target->client_cert_pem,
-                                    .key_pem = target->client_key_pem});
-    curl_easy_setopt(easy, CURLOPT_SSL_ENABLE_ALPN, 0L);
-    return easy;
+    if (route->pod.name)
+        return tunnel_open(link->api, &route->pod, sink);
+    // To libcurl it is a web server that is never sent a request.
+    CURL *easy = net_easy(arena_printf(link->arena, "http://%s", link->name), connect_timeout);
+    return stream_open(link->api->net, easy, link->name, sink);
 }
 
 RedisLink *redis_link_open(Api *api, const RedisTarget *target, const RedisRoute *route,
@@ -148,13 +145,19 @@ RedisLink *redis_link_open(Api *api, const RedisTarget *target, const RedisRoute
     net_init_timer(&link->deadline, on_deadline, link);
 
     const Sink sink = {.data = on_bytes, .done = on_stream_done, .context = link};
-    if (route->pod.name) {
-        link->name = tunnel_name(arena, &route->pod);
-        link->stream = tunnel_open(api, &route->pod, sink);
-    } else {
-        link->name = address_join(arena, route->host, route->port);
-        link->stream = stream_open(api->net, direct_easy(link, target, connect_timeout), link->name, sink);
+    link->name =
+        route->pod.name ? tunnel_name(arena, &route->pod) : address_join(arena, route->host, route->port);
+    if (!target->tls) {
+        link->stream = open_route(link, route, connect_timeout, sink);
+        return link;
     }
+    const TlsOptions options = {.ca_pem = target->ca_pem,
+                                .insecure = target->tls_insecure,
+                                .certificate_pem = target->client_cert_pem,
+                                .key_pem = target->client_key_pem};
+    TlsStream *tls =
+        tls_stream_new(api->net, &options, text_or(route->tls_name, route->host), link->name, sink);
+    link->stream = tls_stream_start(tls, open_route(link, route, connect_timeout, tls_stream_inlet(tls)));
     return link;
 }
 

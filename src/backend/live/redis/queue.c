@@ -194,6 +194,7 @@ static void keep_target(Arena *arena, RedisTarget *target)
     for (size_t i = 0; i < target->route_count; i++) {
         routes[i] = target->routes[i];
         routes[i].host = arena_strdup(arena, routes[i].host);
+        routes[i].tls_name = arena_strdup(arena, routes[i].tls_name);
         routes[i].pod = address_copy_pod(arena, &routes[i].pod);
     }
     target->routes = routes;
