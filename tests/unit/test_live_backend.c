@@ -1,5 +1,6 @@
 // The promises of backend.h, against a loopback server that answers each read with the next scripted reply.
 #include "backend/live/live.h"
+#include "backend/live/rota.h"
 #include "util/text.h"
 
 #include <arpa/inet.h>
@@ -193,6 +194,45 @@ static void nothing_follows_a_cancel_from_inside_the_sink(void **state)
     assert_int_equal(scene->received, scene->largest_piece);
 }
 
+// The socket is full at every turn, and the sink takes no time, so only the bound on bytes holds it back.
+static void a_flood_comes_in_small_pieces_and_a_bounded_amount_a_turn(void **state)
+{
+    Scene *scene = *state;
+    script(scene, OK_HEAD "Transfer-Encoding: chunked\r\n\r\n");
+    const ApiRequest request = {.path = "/log?follow=true", .watch = true};
+    scene->backend->ops->request(scene->backend, &request, (Sink){on_data, on_done, scene});
+    while (scene->replies.length > 0)
+        ev_run(EV_DEFAULT, EVRUN_ONCE);
+    GString *lines = arena_string(scene->arena);
+    while (lines->len < MIB)
+        g_string_append_printf(lines, "40\r\n%63s\n\r\n", "a line");
+    for (size_t sent = 0; scene->received < 8 * MIB;) {
+        const size_t before = scene->received, at = sent % lines->len;
+        const ssize_t size = send(scene->connection.fd, lines->str + at, lines->len - at, MSG_DONTWAIT);
+        sent += (size_t)MAX(size, 0);
+        ev_run(EV_DEFAULT, EVRUN_NOWAIT);
+        assert_true(scene->received - before <= 256 * KIB);
+        assert_int_equal(scene->calls_back, 0);
+    }
+    assert_true(scene->largest_piece <= 4 * KIB);
+}
+
+// With no time to share, one works in each turn, though the first always asks first.
+static void a_rota_starves_nobody(void **state UNUSED)
+{
+    Rota rota = {.seconds = -INFINITY};
+    unsigned rounds[3] = {0};
+    g_autoptr(GString) order = g_string_new(NULL);
+    for (int turn = 0; turn < 6; turn++) {
+        ev_run(EV_DEFAULT, EVRUN_NOWAIT);
+        for (int worker = 0; worker < 3; worker++)
+            if (rota_admits(&rota, EV_DEFAULT, &rounds[worker]))
+                g_string_append_printf(order, "%d", worker);
+        g_string_append_c(order, ' ');
+    }
+    assert_string_equal(order->str, "0 1 2 0 1 2 ");
+}
+
 static void a_refusal_has_its_words_and_no_body(void **state)
 {
     Scene *scene = *state;
@@ -313,6 +353,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCENE_TEST(gzip_comes_in_small_pieces_and_must_be_whole),
         SCENE_TEST(nothing_follows_a_cancel_from_inside_the_sink),
+        SCENE_TEST(a_flood_comes_in_small_pieces_and_a_bounded_amount_a_turn),
+        cmocka_unit_test(a_rota_starves_nobody),
         SCENE_TEST(a_refusal_has_its_words_and_no_body),
         SCENE_TEST(a_patch_is_not_sent_again),
         SCENE_TEST(the_clock_is_the_servers),

@@ -18,7 +18,11 @@ const char *address_join(Arena *arena, const char *host, int port)
 
 bool address_is_host(const char *text)
 {
-    return text && g_regex_match_simple("^\\[?[\\w.:-]+]?\\z", text, G_REGEX_RAW, 0);
+    if (!text)
+        return false;
+    const char *start = text + (*text == '[');
+    const size_t size = strspn(start, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.:-");
+    return size > 0 && (!start[size] || text_is(start + size, "]"));
 }
 
 PodPort address_copy_pod(Arena *arena, const PodPort *pod)
@@ -113,7 +117,7 @@ static GUri *parse_url(Arena *arena, const char *url, const char *const *schemes
     if (!uri)
         return NULL;
     arena_own(arena, uri, (GDestroyNotify)g_uri_unref);
-    const bool printable = g_regex_match_simple("^[!-~]+$", url, G_REGEX_DOLLAR_ENDONLY, 0);
+    const bool printable = g_str_is_ascii(url) && !text_has_control(url) && !strchr(url, ' ');
     return printable && address_is_host(g_uri_get_host(uri)) &&
                    g_strv_contains(schemes, g_uri_get_scheme(uri))
                ? uri
@@ -159,4 +163,14 @@ bool address_resolve(Arena *arena, ApiServer *server, const char *url, const cha
     server->prefix = arena_strndup(arena, path, size);
     server->url = arena_printf(arena, "%s://%s%s", g_uri_get_scheme(uri), server->authority, server->prefix);
     return choose_proxy(arena, server, proxy_url, error);
+}
+
+const char *address_canonical(Arena *arena, const char *url)
+{
+    ApiServer server = {0};
+    if (!url || !address_resolve(arena, &server, url, "", NULL))
+        return NULL;
+    g_autofree char *host = g_ascii_strdown(server.host, -1);
+    return arena_printf(arena, "%s://%s%s", server.tls ? "https" : "http",
+                        address_join(arena, host, server.port), server.prefix);
 }

@@ -29,5 +29,8 @@ PodPort address_copy_pod(Arena *arena, const PodPort *pod);
 // Without `proxy_url`, the proxy variables apply.
 bool address_resolve(Arena *arena, ApiServer *server, const char *url, const char *proxy_url, GError **error);
 
+// The same text for all spellings of a server's URL; NULL if it is none.
+const char *address_canonical(Arena *arena, const char *url);
+
 // Whether a NO_PROXY list covers the host.
 bool address_skips_proxy(const char *no_proxy, const char *host, int port);

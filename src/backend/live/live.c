@@ -169,3 +169,19 @@ Backend *live_open(struct ev_loop *loop, const LiveOptions *options, GError **er
     };
     return &live->backend;
 }
+
+void live_set_background(Backend *backend, bool background)
+{
+    credentials_set_background(((Live *)backend)->api->credentials, background);
+}
+
+const GPtrArray *live_contexts(Arena *arena, const LiveOptions *options, GError **error)
+{
+    return config_contexts(arena, options, NULL, error);
+}
+
+const GPtrArray *live_contexts_of_server(Arena *arena, const LiveOptions *options, const char *server,
+                                         GError **error)
+{
+    return config_contexts(arena, options, server ? server : "", error);
+}

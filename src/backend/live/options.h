@@ -1,6 +1,8 @@
 // What the command line and the screen tell the backend for a real cluster.
 #pragma once
 
+#include <stdbool.h>
+
 // Lends the terminal to a credential plugin that has to ask the user something.
 typedef struct {
     void (*lend)(void *context);
@@ -15,4 +17,5 @@ typedef struct {
     const char *const *as_groups; // ends with NULL; may be NULL
     double request_timeout;       // seconds that a request other than a watch may go without progress
     TerminalLoan terminal;        // all zero when no screen is in the way
+    bool background;              // never takes the terminal; see live_set_background
 } LiveOptions;

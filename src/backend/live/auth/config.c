@@ -2,7 +2,7 @@
 #include "backend/live/auth/config.h"
 
 #include "backend/live/address.h"
-#include "backend/live/auth/kubeconfig.h"
+#include "backend/live/auth/contexts.h"
 #include "util/text.h"
 #include "util/yaml_read.h"
 
@@ -35,7 +35,19 @@ const char *config_read_file(Arena *arena, const char *path, GError **error)
     return kept;
 }
 
-const char *config_token_account(Arena *arena, const char *token)
+const char *config_encode(Arena *arena, const char *text)
+{
+    return arena_own(arena, g_base64_encode((const guchar *)text, strlen(text)), g_free);
+}
+
+const char *config_decode(Arena *arena, const char *data)
+{
+    gsize size = 0;
+    g_autofree guchar *bytes = g_base64_decode(data, &size);
+    return arena_strndup(arena, (const char *)bytes, size);
+}
+
+const cJSON *config_token_claims(Arena *arena, const char *token)
 {
     g_auto(GStrv) parts = g_strsplit(token, ".", 3);
     if (g_strv_length(parts) != 3)
@@ -43,9 +55,13 @@ const char *config_token_account(Arena *arena, const char *token)
     // A JWT uses the URL alphabet, without padding.
     g_strdelimit(g_strdelimit(parts[1], "-", '+'), "_", '/');
     const char *padded = arena_printf(arena, "%s%.*s", parts[1], (int)(-strlen(parts[1]) % 4), "===");
-    gsize size = 0;
-    g_autofree guchar *claims = g_base64_decode(padded, &size);
-    const char *subject = json_text(json_parse(arena, (const char *)claims, size), "sub");
+    const char *claims = config_decode(arena, padded);
+    return json_parse(arena, claims, strlen(claims));
+}
+
+const char *config_token_account(Arena *arena, const char *token)
+{
+    const char *subject = json_text(config_token_claims(arena, token), "sub");
     if (!subject || !g_str_has_prefix(subject, "system:serviceaccount:"))
         return NULL;
     return text_keep(arena, strrchr(subject, ':') + 1);
@@ -110,36 +126,21 @@ static bool merge_files(Kubeconfig *kubeconfig, const char *given, const char **
     return true;
 }
 
-static int compare_names(const void *a, const void *b)
+static bool choose_context(Arena *arena, Arena *scratch, const LiveOptions *options, Config *config,
+                           Impersonation *as, GError **error)
 {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-static GPtrArray *context_names(const Kubeconfig *kubeconfig)
-{
-    GPtrArray *names = arena_list(kubeconfig->arena);
-    GHashTableIter entries;
-    g_hash_table_iter_init(&entries, kubeconfig->contexts);
-    for (void *name; g_hash_table_iter_next(&entries, &name, NULL);)
-        g_ptr_array_add(names, name);
-    g_ptr_array_sort(names, compare_names);
-    return names;
-}
-
-static bool choose_context(Arena *arena, const LiveOptions *options, Config *config, Impersonation *as,
-                           GError **error)
-{
-    Kubeconfig kubeconfig = kubeconfig_empty(arena);
+    Kubeconfig kubeconfig = kubeconfig_empty(scratch);
     const char *tried = NULL;
     if (!merge_files(&kubeconfig, options->kubeconfig, &tried, error))
         return false;
-    config->contexts = context_names(&kubeconfig);
-    config->context =
-        arena_strdup(arena, text_or(options->context, text_or(kubeconfig.current_context, NULL)));
+    config->contexts = contexts_all(arena, &kubeconfig);
+    const char *current = text_or(kubeconfig.current_context, NULL);
+    config->context = arena_strdup(arena, text_or(options->context, current));
     if (config->context && g_hash_table_contains(kubeconfig.contexts, config->context))
-        return kubeconfig_read_context(&kubeconfig, config, as, error);
+        return kubeconfig_read_context(arena, &kubeconfig, config, as, error);
+    // The pod's own context has a name only where it is also the default.
     const char *no_pod = why_no_pod();
-    if (!no_pod && (!config->context || text_is(config->context, POD_CONTEXT)))
+    if (!no_pod && !current && (!config->context || text_is(config->context, POD_CONTEXT)))
         return read_pod(arena, config, error);
 
     const char *choices = config->contexts->len ? text_join(arena, config->contexts, CONTEXTS_NAMED) : NULL;
@@ -187,8 +188,9 @@ static bool impersonate(Arena *arena, const LiveOptions *options, Config *config
 
 static void load(Arena *arena, const LiveOptions *options, Config *config, GError **error)
 {
+    g_autoptr(Arena) scratch = arena_new(0);
     Impersonation as = {0};
-    if (!choose_context(arena, options, config, &as, error) ||
+    if (!choose_context(arena, scratch, options, config, &as, error) ||
         !impersonate(arena, options, config, &as, error))
         return;
     g_ptr_array_add(config->contexts, NULL);
@@ -200,14 +202,28 @@ static void load(Arena *arena, const LiveOptions *options, Config *config, GErro
     }
 }
 
+// Names in a kubeconfig may hold anything.
+static void *fail_safely(Arena *arena, const GError *problem, GError **error)
+{
+    fail(error, "%s", text_keep(arena, problem->message));
+    return NULL;
+}
+
 const Config *config_load(Arena *arena, const LiveOptions *options, GError **error)
 {
     Config *config = ARENA_NEW(arena, Config, 1);
     g_autoptr(GError) problem = NULL;
     load(arena, options, config, &problem);
-    if (!problem)
-        return config;
-    // Names in a kubeconfig may hold anything.
-    fail(error, "%s", text_keep(arena, problem->message));
-    return NULL;
+    return problem ? fail_safely(arena, problem, error) : config;
+}
+
+const GPtrArray *config_contexts(Arena *arena, const LiveOptions *options, const char *server, GError **error)
+{
+    g_autoptr(Arena) scratch = arena_new(0);
+    g_autoptr(GError) problem = NULL;
+    Kubeconfig kubeconfig = kubeconfig_empty(scratch);
+    const char *tried = NULL;
+    if (!merge_files(&kubeconfig, options->kubeconfig, &tried, &problem))
+        return fail_safely(scratch, problem, error);
+    return server ? contexts_of_server(arena, &kubeconfig, server) : contexts_all(arena, &kubeconfig);
 }

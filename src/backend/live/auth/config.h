@@ -17,6 +17,12 @@ typedef struct {
     InteractiveMode mode;
 } ExecConfig;
 
+// Where a legacy `auth-provider: oidc` is written down. Its other settings are read when they are needed.
+typedef struct {
+    const char *file, *user;
+    const char *issuer, *client_id, *id_token; // each may be NULL
+} OidcConfig;
+
 // A value that may come from a file, which is then read again from time to time.
 typedef struct {
     const char *text, *file;
@@ -26,6 +32,7 @@ typedef struct {
     CredentialSource token, certificate, key;
     const char *basic; // user:password in base64
     const ExecConfig *exec;
+    const OidcConfig *oidc;
 } Identity;
 
 typedef struct {
@@ -39,8 +46,16 @@ typedef struct {
 
 // Looks where kubectl looks. The result lives in the arena.
 const Config *config_load(Arena *arena, const LiveOptions *options, GError **error);
+// The names of all contexts if `server` is NULL, else as contexts_of_server gives them.
+const GPtrArray *config_contexts(Arena *arena, const LiveOptions *options, const char *server,
+                                 GError **error);
 
 // The text of a token or PEM file, without the white space around it.
 const char *config_read_file(Arena *arena, const char *path, GError **error);
+// To and from base64.
+const char *config_encode(Arena *arena, const char *text);
+const char *config_decode(Arena *arena, const char *data);
+// What a JWT says, unchecked; NULL for any other token.
+const cJSON *config_token_claims(Arena *arena, const char *token);
 // The name in a service account token's `sub` claim, or NULL.
 const char *config_token_account(Arena *arena, const char *token);

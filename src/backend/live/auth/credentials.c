@@ -1,26 +1,33 @@
-// Keeps one current credential, renews it, and serves those who wait for it.
+// Serves those in one backend who wait for a credential, and has the login renewed when it must be.
 #include "backend/live/auth/credentials.h"
 
+#include "backend/live/auth/login.h"
+#include "backend/live/auth/oidc.h"
+#include "backend/live/auth/oidc_grant.h"
 #include "backend/live/auth/plugin.h"
 #include "util/text.h"
 
+#define NEEDS_LOGIN "it needs a login: "
+
 // Seconds.
-enum { FILES_LAST = MINUTE, SHORTEST_LIFE = 1, BETWEEN_REFUSALS = 5, FIRST_PAUSE = 2, LONGEST_PAUSE = 30 };
+enum { FILES_LAST = MINUTE, BETWEEN_REFUSALS = 5 };
+static const LoginPauses USUAL_PAUSES = {.first = 2, .longest = 30};
+// A plugin that waits for a person may open a browser at every run.
+static const LoginPauses LONG_PAUSES = {.first = MINUTE, .longest = 15 * MINUTE};
 
 struct Credentials {
     Net *net;
     const Identity *identity;
     TerminalLoan terminal;
+    double timeout;
+    bool background;
+    Login *login;
+
     GQueue applicants;
     ev_timer timer;
-    Call *plugin; // while it runs
-
-    Arena *arena; // of the next two
-    Credential current;
-    const char *failure;
-    double good_until; // for the credential and the failure alike
-    unsigned generation;
-    double last_refusal, pause;
+    bool answered;    // a renewal has ended for the applicants, however long ago by now
+    unsigned refused; // the generation that this server refused; the others may go on using it
+    double last_refusal;
 };
 
 bool credentials_parse(Arena *arena, const GString *output, const char *api_version, Credential *credential,
@@ -46,46 +53,62 @@ bool credentials_parse(Arena *arena, const GString *output, const char *api_vers
     return !isnan(credential->expires) || fail(error, "gave an expirationTimestamp that is not RFC 3339");
 }
 
-static void serve(Credentials *credentials)
+// Without a failure, they get the login's credential.
+static void serve(Credentials *credentials, ErrorKind kind, const char *error)
 {
-    const char *failure = credentials->failure;
-    if (!failure && credentials->current.token && text_has_control(credentials->current.token))
-        failure = "the token holds a line break or another control character";
+    const Login *login = credentials->login;
+    if (!error && login->current.token && text_has_control(login->current.token)) {
+        kind = ERROR_OTHER;
+        error = "the token holds a line break or another control character";
+    }
+    // A callback may make the login forget its failure.
+    g_autofree char *text = g_strdup(error);
+    const Outcome failure = {.error = text, .kind = kind};
     // Whoever applies from a callback waits for the next turn.
     for (guint count = credentials->applicants.length; count > 0 && credentials->applicants.head; count--) {
         Applicant *applicant = credentials->applicants.head->data;
         credentials_withdraw(credentials, applicant);
-        applicant->generation = credentials->generation;
-        applicant->ready(applicant->context, failure ? NULL : &credentials->current, failure);
+        applicant->generation = login->generation;
+        applicant->ready(applicant->context, text ? NULL : &login->current, text ? &failure : NULL);
     }
 }
 
-// Takes over the arena, which holds the credential or the failure.
-static void replace(Credentials *credentials, Arena *arena, Credential credential, const char *failure)
+static void end_renewal(Login *login, bool answered)
 {
-    arena_free(credentials->arena);
-    credentials->arena = arena;
-    credentials->current = credential;
-    credentials->failure = failure;
-    credentials->generation++;
-    credentials->pause = failure ? CLAMP(2 * credentials->pause, FIRST_PAUSE, LONGEST_PAUSE) : 0;
-    credentials->good_until =
-        failure ? ev_time() + credentials->pause : fmax(credential.expires, ev_time() + SHORTEST_LIFE);
+    login->renewal = NULL;
+    login->runner = NULL;
+    EACH (Credentials, member, login->members) {
+        member->answered = answered && member->applicants.head;
+        net_set_timer(member->net, &member->timer, 0);
+    }
 }
 
-static void on_plugin_done(void *context, const GString *output, const char *error)
+// Whoever else waits for it starts their own.
+static void cancel_renewal(Login *login)
 {
-    Credentials *credentials = context;
+    login->renewal->cancel(login->renewal);
+    end_renewal(login, false);
+}
+
+static void on_plugin_done(void *context, const GString *output, const char *error, bool hung)
+{
+    const Credentials *credentials = context;
+    Login *login = credentials->login;
     const ExecConfig *exec = credentials->identity->exec;
-    credentials->plugin = NULL;
-    Arena *arena = arena_new(0);
+    g_autoptr(Arena) arena = arena_new(0);
     Credential credential = {0};
     g_autoptr(GError) problem = NULL;
     if (output && !credentials_parse(arena, output, exec->api_version, &credential, &problem))
         error = arena_printf(arena, "the credential plugin %s %s", (char *)exec->argv->pdata[0],
                              problem->message);
-    replace(credentials, arena, credential, text_keep(arena, error));
-    serve(credentials);
+    if (!error)
+        login_succeed(login, g_steal_pointer(&arena), credential);
+    else if (login->detached)
+        login_fail(login, ERROR_LOGIN, arena_printf(arena, NEEDS_LOGIN "%s", error),
+                   hung ? LONG_PAUSES : USUAL_PAUSES);
+    else
+        login_fail(login, ERROR_OTHER, error, USUAL_PAUSES);
+    end_renewal(login, true);
 }
 
 // A file that is missing or empty for a moment leaves the last value in place.
@@ -95,53 +118,135 @@ static const char *latest(Arena *arena, const CredentialSource *secret, const ch
     return text_or(read, arena_strdup(arena, text_or(last, secret->text)));
 }
 
-static void read_files(Credentials *credentials)
+// With an oidc id-token in place of the token, if one is given.
+static void read_files(Credentials *credentials, const char *id_token)
 {
     const Identity *identity = credentials->identity;
-    const Credential *last = &credentials->current;
+    const Credential *last = &credentials->login->current;
     Arena *arena = arena_new(0);
-    const Credential credential = {
-        .token = latest(arena, &identity->token, last->token),
+    Credential credential = {
+        .token = latest(arena, &identity->token, text_or(id_token, last->token)),
         .basic = identity->basic,
         .certificate_pem = latest(arena, &identity->certificate, last->certificate_pem),
         .key_pem = latest(arena, &identity->key, last->key_pem),
         .expires = ev_time() + FILES_LAST,
     };
-    replace(credentials, arena, credential, NULL);
+    // One that seems expired when it is new tells of a wrong clock, and is not renewed for every request.
+    if (ev_time() < oidc_expiry(id_token))
+        credential.expires = oidc_expiry(id_token);
+    login_succeed(credentials->login, arena, credential);
+}
+
+static void on_oidc_done(void *context, const char *id_token, const Outcome *failure)
+{
+    Credentials *credentials = context;
+    if (failure)
+        login_fail(credentials->login, failure->kind, failure->error, USUAL_PAUSES);
+    else
+        read_files(credentials, id_token);
+    end_renewal(credentials->login, true);
+}
+
+static void start_renewal(Credentials *credentials)
+{
+    const Identity *identity = credentials->identity;
+    Login *login = credentials->login;
+    const bool detached = identity->exec && credentials->background;
+    if (detached != login->detached)
+        login_forget_failure(login);
+    login->detached = detached;
+    login->runner = credentials;
+    login->started = ev_time();
+    if (identity->exec)
+        login->renewal = plugin_run(credentials->net, identity->exec,
+                                    detached ? NULL : &credentials->terminal, on_plugin_done, credentials);
+    else
+        login->renewal = oidc_renew(credentials->net, identity->oidc, login->current.token,
+                                    credentials->timeout, on_oidc_done, credentials);
+}
+
+// The background does not wait for a person, even if the foreground does.
+static void await_renewal(Credentials *credentials)
+{
+    const Login *login = credentials->login;
+    if (!credentials->identity->exec || !credentials->background || login->detached)
+        return;
+    const double left = login->started + PLUGIN_PATIENCE - ev_time();
+    if (left > 0)
+        net_set_timer(credentials->net, &credentials->timer, left);
+    else
+        serve(credentials, ERROR_LOGIN, NEEDS_LOGIN "one is under way for another context");
 }
 
 static void on_timer(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
 {
     Credentials *credentials = timer->data;
-    if (credentials->plugin || !credentials->applicants.head)
+    const Identity *identity = credentials->identity;
+    Login *login = credentials->login;
+    const bool answered = credentials->answered;
+    credentials->answered = false;
+    if (!credentials->applicants.head)
         return;
-    const ExecConfig *exec = credentials->identity->exec;
-    const bool expired = ev_time() >= credentials->good_until;
-    if (expired && exec) {
-        credentials->plugin =
-            plugin_run(credentials->net, exec, &credentials->terminal, on_plugin_done, credentials);
-        return;
+    const bool accepted = login->generation > credentials->refused;
+    // With a terminal it may do better than the last renewal did, or than the one that runs.
+    const bool does_better = login->detached && !credentials->background;
+    if (accepted && (ev_time() < login->good_until || (answered && !login->failure))) {
+        serve(credentials, ERROR_NONE, NULL);
+    } else if (!identity->exec && !identity->oidc) {
+        read_files(credentials, NULL);
+        serve(credentials, ERROR_NONE, NULL);
+    } else if (login->failure && !does_better && (answered || ev_time() < login->rest_until)) {
+        const bool for_a_person = credentials->background && identity->exec && !login->detached;
+        g_autofree char *error = g_strconcat(for_a_person ? NEEDS_LOGIN : "", login->failure, NULL);
+        serve(credentials, for_a_person ? ERROR_LOGIN : login->failure_kind, error);
+    } else if (login->renewal && !does_better) {
+        await_renewal(credentials);
+    } else {
+        if (login->renewal)
+            cancel_renewal(login);
+        start_renewal(credentials);
     }
-    if (expired)
-        read_files(credentials);
-    serve(credentials);
 }
 
-Credentials *credentials_new(Net *net, const Identity *identity, TerminalLoan terminal)
+Credentials *credentials_new(Net *net, const Identity *identity, const LiveOptions *options, double timeout)
 {
     Credentials *credentials = g_new(Credentials, 1);
-    *credentials = (Credentials){.net = net, .identity = identity, .terminal = terminal};
+    *credentials = (Credentials){.net = net,
+                                 .identity = identity,
+                                 .terminal = options->terminal,
+                                 .timeout = timeout,
+                                 .background = options->background,
+                                 .login = login_join(identity, credentials)};
     net_init_timer(&credentials->timer, on_timer, credentials);
+    const OidcConfig *oidc = identity->oidc;
+    if (oidc && credentials->login->generation == 0 && ev_time() < oidc_expiry(oidc->id_token))
+        read_files(credentials, oidc->id_token);
     return credentials;
 }
 
 void credentials_free(Credentials *credentials)
 {
-    if (credentials->plugin)
-        credentials->plugin->cancel(credentials->plugin);
+    if (credentials->login->runner == credentials)
+        cancel_renewal(credentials->login);
     ev_timer_stop(net_loop(credentials->net), &credentials->timer);
-    arena_free(credentials->arena);
+    login_leave(credentials->login, credentials);
     g_free(credentials);
+}
+
+void credentials_set_background(Credentials *credentials, bool background)
+{
+    Login *login = credentials->login;
+    if (background == credentials->background)
+        return;
+    credentials->background = background;
+    if (!background) {
+        login_forget_failure(login);
+        credentials->answered = false;
+        credentials->last_refusal = 0;
+    } else if (login->runner == credentials && credentials->identity->exec && !login->detached) {
+        cancel_renewal(login);
+    }
+    net_set_timer(credentials->net, &credentials->timer, 0);
 }
 
 void credentials_apply(Credentials *credentials, Applicant *applicant)
@@ -161,15 +266,17 @@ void credentials_withdraw(Credentials *credentials, Applicant *applicant)
 bool credentials_refused(Credentials *credentials, Applicant *applicant)
 {
     const Identity *identity = credentials->identity;
-    if (applicant->retried || !(identity->exec || identity->token.file || identity->certificate.file))
+    const bool renewable = identity->exec || identity->oidc;
+    if (applicant->retried || !(renewable || identity->token.file || identity->certificate.file))
         return false;
     applicant->retried = true;
-    if (applicant->generation != credentials->generation || credentials->good_until == 0)
+    const unsigned generation = credentials->login->generation;
+    if (applicant->generation != generation || credentials->refused == generation)
         return true;
-    // A plugin that keeps giving a bad token is not run for every request.
-    if (identity->exec && ev_time() < credentials->last_refusal + BETWEEN_REFUSALS)
+    // A plugin or an issuer that keeps giving a bad token is not asked for every request.
+    if (renewable && ev_time() < credentials->last_refusal + BETWEEN_REFUSALS)
         return false;
     credentials->last_refusal = ev_time();
-    credentials->good_until = 0;
+    credentials->refused = generation;
     return true;
 }

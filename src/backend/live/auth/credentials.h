@@ -13,17 +13,18 @@ typedef struct {
 
 // Somebody who needs a credential. The owner fills in the first two fields.
 typedef struct {
-    // Exactly one of `credential` and `error` is set. Both last for the call only.
-    void (*ready)(void *context, const Credential *credential, const char *error);
+    // Exactly one of `credential` and `failure` is set. Both last for the call only.
+    void (*ready)(void *context, const Credential *credential, const Outcome *failure);
     void *context;
     GList link;
     unsigned generation; // of the credential that it was given
     bool retried;
 } Applicant;
 
-// `net` and `identity` must outlive it.
-Credentials *credentials_new(Net *net, const Identity *identity, TerminalLoan terminal);
+// `net` and `identity` must outlive it. `timeout` is the seconds that an oidc issuer is waited for.
+Credentials *credentials_new(Net *net, const Identity *identity, const LiveOptions *options, double timeout);
 void credentials_free(Credentials *credentials);
+void credentials_set_background(Credentials *credentials, bool background);
 
 // The answer never comes inside this call. The applicant must stay where it is until then, or be withdrawn.
 void credentials_apply(Credentials *credentials, Applicant *applicant);

@@ -2,18 +2,11 @@
 #include "backend/live/auth/kubeconfig.h"
 
 #include "backend/live/address.h"
+#include "backend/live/auth/file_cache.h"
 #include "util/text.h"
 #include "util/yaml_read.h"
 
 #define EXEC_GROUP "client.authentication.k8s.io"
-
-// A cluster, a user or a context. Reading it goes on after a problem, and the first one is reported.
-typedef struct {
-    Arena *arena;
-    const char *file, *kind, *name;
-    const cJSON *fields;
-    const char *problem;
-} KubeconfigEntry;
 
 Kubeconfig kubeconfig_empty(Arena *arena)
 {
@@ -65,7 +58,7 @@ static bool merge_document(Kubeconfig *into, const cJSON *root, const char *file
 
 bool kubeconfig_merge(Kubeconfig *kubeconfig, const char *path, GError **error)
 {
-    const cJSON *root = yaml_load(kubeconfig->arena, path, error);
+    const cJSON *root = file_cache_load(kubeconfig->arena, path, error);
     if (!root)
         return false;
     const bool merged = merge_document(kubeconfig, root, arena_strdup(kubeconfig->arena, path), error);
@@ -104,10 +97,15 @@ static cJSON_bool is_scalar(const cJSON *node)
     return yaml_text(node) != NULL;
 }
 
+static const char *copy_text(const KubeconfigEntry *entry, const cJSON *node)
+{
+    return arena_strdup(entry->arena, text_or(yaml_text(node), ""));
+}
+
 // Empty counts as missing.
 static const char *text_field(KubeconfigEntry *entry, const char *path)
 {
-    return text_or(yaml_text(field(entry, path, is_scalar, "text")), NULL);
+    return text_or(copy_text(entry, field(entry, path, is_scalar, "text")), NULL);
 }
 
 static bool flag_field(KubeconfigEntry *entry, const char *path)
@@ -120,18 +118,13 @@ static const cJSON *list_field(KubeconfigEntry *entry, const char *path)
     return field(entry, path, cJSON_IsArray, "a list");
 }
 
-static const char *beside_file(const KubeconfigEntry *entry, const char *path)
+const char *kubeconfig_path(const KubeconfigEntry *entry, const char *path)
 {
     if (g_path_is_absolute(path))
         return path;
     g_autofree char *folder = g_path_get_dirname(entry->file);
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     return arena_own(entry->arena, g_canonicalize_filename(path, absolute), g_free);
-}
-
-static const char *encode(Arena *arena, const char *text)
-{
-    return arena_own(arena, g_base64_encode((const guchar *)text, strlen(text)), g_free);
 }
 
 // Reads `name`, a file, or `name`-data, which is base64.
@@ -144,12 +137,10 @@ static CredentialSource pem_field(KubeconfigEntry *entry, const char *name)
     if (file && data) {
         complain(entry, "%s and %s-data exclude each other", name, name);
     } else if (file) {
-        pem.file = beside_file(entry, file);
+        pem.file = kubeconfig_path(entry, file);
         pem.text = config_read_file(entry->arena, pem.file, &error);
     } else if (data) {
-        gsize size = 0;
-        g_autofree guchar *bytes = g_base64_decode(data, &size);
-        pem.text = arena_strndup(entry->arena, (const char *)bytes, size);
+        pem.text = config_decode(entry->arena, data);
     }
     if (error)
         complain(entry, "%s: %s", name, error->message);
@@ -177,6 +168,11 @@ static void read_cluster(KubeconfigEntry *cluster, ApiServer *server)
         complain(cluster, "%s", error->message);
 }
 
+const cJSON *kubeconfig_exec_extension(const KubeconfigEntry *cluster)
+{
+    return json_at(json_find(cluster->fields, "extensions", "name", EXEC_GROUP "/exec"), "extension");
+}
+
 static const char *describe_cluster(const KubeconfigEntry *cluster, const ApiServer *server)
 {
     g_autoptr(cJSON) info = cJSON_CreateObject();
@@ -187,10 +183,11 @@ static const char *describe_cluster(const KubeconfigEntry *cluster, const ApiSer
             cJSON_AddItemToObject(info, COPIED[i],
                                   cJSON_Duplicate(json_at(cluster->fields, COPIED[i]), true));
     if (server->ca_pem)
-        cJSON_AddStringToObject(info, "certificate-authority-data", encode(cluster->arena, server->ca_pem));
-    const cJSON *extension = json_find(cluster->fields, "extensions", "name", EXEC_GROUP "/exec");
-    if (json_has(extension, "extension"))
-        cJSON_AddItemToObject(info, "config", cJSON_Duplicate(json_at(extension, "extension"), true));
+        cJSON_AddStringToObject(info, "certificate-authority-data",
+                                config_encode(cluster->arena, server->ca_pem));
+    const cJSON *extension = kubeconfig_exec_extension(cluster);
+    if (json_has(extension, ""))
+        cJSON_AddItemToObject(info, "config", cJSON_Duplicate(extension, true));
     return json_print(cluster->arena, info);
 }
 
@@ -219,15 +216,15 @@ static ExecConfig *read_exec(KubeconfigEntry *user)
     if (!command)
         complain(user, "exec has no command");
     exec->argv = arena_list(user->arena);
-    g_ptr_array_add(exec->argv, (char *)(text_has(command, "/") ? beside_file(user, command) : command));
+    g_ptr_array_add(exec->argv, (char *)(text_has(command, "/") ? kubeconfig_path(user, command) : command));
     JSON_EACH (word, list_field(user, "exec.args"), "")
-        g_ptr_array_add(exec->argv, (char *)text_or(yaml_text(word), ""));
+        g_ptr_array_add(exec->argv, (char *)copy_text(user, word));
     g_ptr_array_add(exec->argv, NULL);
 
     exec->env = arena_map(user->arena);
     JSON_EACH (variable, list_field(user, "exec.env"), "") {
-        const char *name = yaml_text(json_at(variable, "name"));
-        const char *value = text_or(yaml_text(json_at(variable, "value")), "");
+        const char *name = copy_text(user, json_at(variable, "name"));
+        const char *value = copy_text(user, json_at(variable, "value"));
         if (text_is_empty(name) || strchr(name, '='))
             complain(user, "the variable on line %d needs a name without \"=\"", yaml_line(variable));
         else
@@ -242,27 +239,38 @@ static CredentialSource read_token(KubeconfigEntry *user)
     const char *file = text_field(user, "tokenFile");
     if (file) {
         g_autoptr(GError) error = NULL;
-        token.file = beside_file(user, file);
+        token.file = kubeconfig_path(user, file);
         token.text = text_or(config_read_file(user->arena, token.file, &error), token.text);
         if (!token.text)
             complain(user, "tokenFile: %s", error ? error->message : "the file is empty");
     }
+    return token;
+}
+
+static const OidcConfig *read_provider(KubeconfigEntry *user)
+{
     const char *provider = text_field(user, "auth-provider.name");
     if (provider && json_has(user->fields, "exec"))
         complain(user, "auth-provider and exec exclude each other");
     if (provider && !text_is(provider, "oidc"))
         complain(user, "the auth-provider %s is no longer supported; use its exec plugin", provider);
-    if (provider && !token.text)
-        token.text = text_field(user, "auth-provider.config.id-token");
-    if (provider && !token.text)
-        complain(user, "the oidc auth-provider has no id-token; run kubectl once to get one");
-    return token;
+    if (!provider)
+        return NULL;
+    OidcConfig *oidc = ARENA_NEW(user->arena, OidcConfig, 1);
+    *oidc = (OidcConfig){.file = arena_strdup(user->arena, user->file),
+                         .user = arena_strdup(user->arena, user->name),
+                         .issuer = text_field(user, "auth-provider.config.idp-issuer-url"),
+                         .client_id = text_field(user, "auth-provider.config.client-id"),
+                         .id_token = text_field(user, "auth-provider.config.id-token")};
+    return oidc;
 }
 
 static void read_identity(KubeconfigEntry *user, const KubeconfigEntry *cluster, Config *config)
 {
     Identity *identity = &config->identity;
     identity->token = read_token(user);
+    const OidcConfig *oidc = read_provider(user);
+    identity->oidc = identity->token.text ? NULL : oidc;
     identity->certificate = pem_field(user, "client-certificate");
     if (identity->certificate.text)
         identity->key = pem_field(user, "client-key");
@@ -270,11 +278,11 @@ static void read_identity(KubeconfigEntry *user, const KubeconfigEntry *cluster,
         complain(user, "a client certificate needs client-key or client-key-data");
 
     const char *name = text_field(user, "username"), *password = text_field(user, "password");
-    if ((name || password) && identity->token.text)
+    if ((name || password) && (identity->token.text || oidc))
         complain(user, "a token and a user name with a password exclude each other");
     if (name)
         identity->basic =
-            encode(user->arena, arena_printf(user->arena, "%s:%s", name, text_or(password, "")));
+            config_encode(user->arena, arena_printf(user->arena, "%s:%s", name, text_or(password, "")));
 
     if (!field(user, "exec", cJSON_IsObject, "a map"))
         return;
@@ -293,13 +301,26 @@ static void read_impersonation(KubeconfigEntry *user, Impersonation *as)
     as->extra = field(user, "as-user-extra", cJSON_IsObject, "a map");
 }
 
-bool kubeconfig_read_context(const Kubeconfig *kubeconfig, Config *config, Impersonation *as, GError **error)
+// A copy, from which texts are read into the arena. NULL if there is none of that name.
+static KubeconfigEntry *open_entry(Arena *arena, GHashTable *entries, const char *name)
 {
-    KubeconfigEntry *context = g_hash_table_lookup(kubeconfig->contexts, config->context);
+    const KubeconfigEntry *found = g_hash_table_lookup(entries, text_or(name, ""));
+    if (!found)
+        return NULL;
+    KubeconfigEntry *entry = ARENA_NEW(arena, KubeconfigEntry, 1);
+    *entry = *found;
+    entry->arena = arena;
+    return entry;
+}
+
+bool kubeconfig_read_context(Arena *arena, const Kubeconfig *kubeconfig, Config *config, Impersonation *as,
+                             GError **error)
+{
+    KubeconfigEntry *context = open_entry(arena, kubeconfig->contexts, config->context);
     config->namespace = text_or(text_field(context, "namespace"), "default");
     const char *cluster_name = text_or(text_field(context, "cluster"), "");
-    KubeconfigEntry *cluster = g_hash_table_lookup(kubeconfig->clusters, cluster_name);
-    KubeconfigEntry *user = g_hash_table_lookup(kubeconfig->users, text_or(text_field(context, "user"), ""));
+    KubeconfigEntry *cluster = open_entry(arena, kubeconfig->clusters, cluster_name);
+    KubeconfigEntry *user = open_entry(arena, kubeconfig->users, text_field(context, "user"));
     if (!cluster)
         complain(context, "no cluster is named \"%s\"", cluster_name);
     if (!check(context, error) || !cluster)

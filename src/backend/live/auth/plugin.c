@@ -1,8 +1,11 @@
 // While a screen is up, a plugin runs as a background job of the terminal. Most finish unseen. One that
 // touches the terminal is stopped by the kernel, and then runs again in the foreground with the screen lent;
 // one that says something and keeps waiting, as for a device code, gets the screen lent for its words.
+// If another has the terminal by then, it is stopped, and starts afresh in its turn: the other's login may
+// well have spared it its own.
 #include "backend/live/auth/plugin.h"
 
+#include "backend/live/auth/terminal_turn.h"
 #include "util/text.h"
 
 #include <errno.h>
@@ -11,16 +14,19 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
-enum { WORDS_SHOWN_AFTER = 2, UNSEEN_DEADLINE = 2 * MINUTE, WORDS_LIMIT = 16 * KIB, WORDS_QUOTED = 300 };
+// Seconds.
+enum { WORDS_SHOWN_AFTER = 2, UNSEEN_DEADLINE = 2 * MINUTE, DETACHED_DEADLINE = 20 };
+enum { WORDS_LIMIT = 16 * KIB, WORDS_QUOTED = 300 };
 
 typedef struct {
     Call call;
     Net *net;
     Arena *arena;
     const ExecConfig *exec;
-    const TerminalLoan *terminal;
+    const TerminalLoan *terminal; // NULL: detached
     PluginDone *done;
     void *context;
 
@@ -28,18 +34,15 @@ typedef struct {
     ev_io output_pipe, words_pipe;
     GString *output, *words; // its stdout and stderr
     ev_timer timer;
-    bool background, lent;
+    TerminalTurn turn;
+    struct termios modes; // as they were when the terminal was lent
+    bool background, lent, has_modes, hung;
     const char *failure; // reported when the timer fires
 } Plugin;
 
 static const char *command(const Plugin *plugin)
 {
     return plugin->exec->argv->pdata[0];
-}
-
-static bool is_seen(const Plugin *plugin)
-{
-    return plugin->lent || !plugin->terminal->lend;
 }
 
 static void close_pipe(const Plugin *plugin, ev_io *pipe)
@@ -63,9 +66,14 @@ static void end_process(Plugin *plugin)
 static void close_plugin(Call *call)
 {
     Plugin *plugin = (Plugin *)call;
+    const bool cut_short = ev_is_active(&plugin->child);
     end_process(plugin);
-    if (plugin->lent)
+    // It may have turned the echo off.
+    if (cut_short && plugin->has_modes)
+        tcsetattr(STDIN_FILENO, TCSANOW, &plugin->modes);
+    if (plugin->lent && plugin->terminal->reclaim)
         plugin->terminal->reclaim(plugin->terminal->context);
+    terminal_turn_end(&plugin->turn);
     net_free_later(plugin->net, plugin->arena);
 }
 
@@ -73,14 +81,14 @@ static void finish(Plugin *plugin, const char *failure)
 {
     close_plugin(&plugin->call);
     if (!failure) {
-        plugin->done(plugin->context, plugin->output, NULL);
+        plugin->done(plugin->context, plugin->output, NULL, false);
         return;
     }
     const GString *words = plugin->words;
     const char *last_words = g_strstrip(words->str + words->len - MIN(words->len, WORDS_QUOTED));
     const char *error = arena_printf(plugin->arena, "the credential plugin %s %s%s%s", command(plugin),
                                      failure, *last_words ? ": " : "", last_words);
-    plugin->done(plugin->context, NULL, text_keep(plugin->arena, error));
+    plugin->done(plugin->context, NULL, text_keep(plugin->arena, error), plugin->hung);
 }
 
 static void fail_soon(Plugin *plugin, const char *failure)
@@ -90,21 +98,27 @@ static void fail_soon(Plugin *plugin, const char *failure)
     net_set_timer(plugin->net, &plugin->timer, 0);
 }
 
-static void borrow_terminal(Plugin *plugin)
+// False if it has to wait for its turn.
+static bool borrow_terminal(Plugin *plugin)
 {
-    if (is_seen(plugin))
-        return;
+    if (!terminal_turn_ask(&plugin->turn))
+        return false;
+    if (plugin->lent)
+        return true;
     plugin->lent = true;
-    plugin->terminal->lend(plugin->terminal->context);
+    if (plugin->terminal->lend)
+        plugin->terminal->lend(plugin->terminal->context);
+    plugin->has_modes = tcgetattr(STDIN_FILENO, &plugin->modes) == 0;
+    return true;
 }
 
 static void hear(Plugin *plugin, const char *bytes, size_t size)
 {
     GString *words = plugin->words;
-    if (is_seen(plugin))
+    if (plugin->lent)
         fwrite(bytes, 1, size, stderr);
     else if (words->len == 0)
-        net_set_timer(plugin->net, &plugin->timer, WORDS_SHOWN_AFTER);
+        net_set_timer(plugin->net, &plugin->timer, plugin->terminal ? WORDS_SHOWN_AFTER : PLUGIN_PATIENCE);
     g_string_append_len(words, bytes, (gssize)size);
     if (words->len > WORDS_LIMIT)
         g_string_erase(words, 0, (gssize)(words->len - WORDS_LIMIT));
@@ -134,12 +148,16 @@ static void on_pipe(struct ev_loop *loop UNUSED, ev_io *pipe, int events UNUSED)
 static void on_timer(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
 {
     Plugin *plugin = timer->data;
-    if (plugin->failure || plugin->words->len == 0) {
-        finish(plugin, text_or(plugin->failure, "did not finish in time"));
-        return;
+    if (plugin->failure) {
+        finish(plugin, plugin->failure);
+    } else if (!plugin->terminal || plugin->words->len == 0) {
+        plugin->hung = true;
+        finish(plugin, "did not finish in time");
+    } else if (borrow_terminal(plugin)) {
+        fwrite(plugin->words->str, 1, plugin->words->len, stderr);
+    } else {
+        end_process(plugin);
     }
-    borrow_terminal(plugin);
-    fwrite(plugin->words->str, 1, plugin->words->len, stderr);
 }
 
 static char **environment(const Plugin *plugin, bool interactive)
@@ -189,7 +207,9 @@ static int spawn(const Plugin *plugin, pid_t *pid, bool interactive, int output,
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawnattr_setsigmask(&attributes, &none);
-    const int own_group = plugin->background ? POSIX_SPAWN_SETPGROUP : 0;
+    // A session of its own has no /dev/tty.
+    const int apart = plugin->terminal ? POSIX_SPAWN_SETPGROUP : POSIX_SPAWN_SETSID;
+    const int own_group = plugin->background ? apart : 0;
     posix_spawnattr_setflags(&attributes,
                              (short)(POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | own_group));
 
@@ -214,11 +234,16 @@ static void on_child(struct ev_loop *loop, ev_child *child, int events);
 static void start(Plugin *plugin)
 {
     const InteractiveMode mode = plugin->exec->mode;
-    plugin->background = !is_seen(plugin);
+    g_string_truncate(plugin->output, 0);
+    g_string_truncate(plugin->words, 0);
+    plugin->background = !plugin->lent;
     // Only our controlling terminal stops a background job that reads from it.
-    const bool available = plugin->background ? tcgetpgrp(STDIN_FILENO) >= 0 : isatty(STDIN_FILENO);
+    const bool available =
+        plugin->terminal && (plugin->background ? tcgetpgrp(STDIN_FILENO) >= 0 : isatty(STDIN_FILENO));
     if (mode == INTERACTIVE_ALWAYS && !available) {
-        fail_soon(plugin, "needs a terminal (interactiveMode: Always), and standard input is not one");
+        fail_soon(plugin, plugin->terminal
+                              ? "needs a terminal (interactiveMode: Always), and standard input is not one"
+                              : "needs a terminal (interactiveMode: Always)");
         return;
     }
     pid_t pid = 0;
@@ -235,24 +260,36 @@ static void start(Plugin *plugin)
     ev_child_init(&plugin->child, on_child, pid, plugin->background);
     ev_child_start(net_loop(plugin->net), &plugin->child);
     if (plugin->background)
-        net_set_timer(plugin->net, &plugin->timer, UNSEEN_DEADLINE);
+        net_set_timer(plugin->net, &plugin->timer, plugin->terminal ? UNSEEN_DEADLINE : DETACHED_DEADLINE);
 }
 
 // It is not merely continued: it may already have taken the screen's terminal modes for the usual ones.
 static void restart_in_foreground(Plugin *plugin)
 {
     end_process(plugin);
-    g_string_truncate(plugin->output, 0);
-    g_string_truncate(plugin->words, 0);
-    borrow_terminal(plugin);
+    if (borrow_terminal(plugin))
+        start(plugin);
+}
+
+// Without a screen there is nothing to protect, and the plugin has the terminal from its start.
+static void begin(Plugin *plugin, bool may_borrow)
+{
+    if (may_borrow && plugin->terminal && !plugin->terminal->lend)
+        borrow_terminal(plugin);
     start(plugin);
+}
+
+static void on_turn(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+{
+    begin(timer->data, true);
 }
 
 static void on_child(struct ev_loop *loop, ev_child *child, int events UNUSED)
 {
     Plugin *plugin = child->data;
     const int status = child->rstatus;
-    if (WIFSTOPPED(status) && (WSTOPSIG(status) == SIGTTIN || WSTOPSIG(status) == SIGTTOU))
+    if (plugin->terminal && WIFSTOPPED(status) &&
+        (WSTOPSIG(status) == SIGTTIN || WSTOPSIG(status) == SIGTTOU))
         restart_in_foreground(plugin);
     if (WIFSTOPPED(status) || WIFCONTINUED(status))
         return;
@@ -281,9 +318,11 @@ Call *plugin_run(Net *net, const ExecConfig *exec, const TerminalLoan *terminal,
                        .done = done,
                        .context = context,
                        .child.data = plugin,
+                       .turn.net = net,
                        .output = arena_string(arena),
                        .words = arena_string(arena)};
     net_init_timer(&plugin->timer, on_timer, plugin);
-    start(plugin);
+    net_init_timer(&plugin->turn.granted, on_turn, plugin);
+    begin(plugin, terminal_turn_is_free());
     return &plugin->call;
 }

@@ -1,10 +1,14 @@
 // Buffers a response's body, and inflates and delivers it from a timer.
 #include "backend/live/http/answer.h"
 
+#include "backend/live/rota.h"
 #include "backend/outcome.h"
 #include "util/text.h"
 
 enum { PIECE = 64 * KIB, FULL_ABOVE = 128 * KIB, BACKLOG_LIMIT = 32 * MIB, GZIP_WINDOW = 16 + MAX_WBITS };
+enum { STREAMED_PIECE = 4 * KIB };
+
+static Rota pumps = {.seconds = 2 * NET_TIME_SLICE};
 
 static size_t waiting(const Answer *answer)
 {
@@ -69,7 +73,7 @@ static void deliver(Answer *answer, const char *bytes, size_t size)
 // These two deliver one piece, and say whether there is more.
 static bool deliver_plain(Answer *answer)
 {
-    const size_t size = MIN(waiting(answer), PIECE);
+    const size_t size = MIN(waiting(answer), answer->streamed ? (size_t)STREAMED_PIECE : PIECE);
     answer->delivered += size;
     if (size > 0)
         deliver(answer, (const char *)answer->backlog->data + answer->delivered - size, size);
@@ -105,9 +109,13 @@ static void note_progress(Answer *answer)
         ev_timer_again(net_loop(answer->net), &answer->deadline);
 }
 
-static void on_pump(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_pump(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
 {
     Answer *answer = timer->data;
+    if (!rota_admits(&pumps, loop, &answer->round)) {
+        net_soon(answer->net, &answer->pump);
+        return;
+    }
     const double until = ev_time() + NET_TIME_SLICE;
     bool more = false;
     do

@@ -17,6 +17,7 @@ struct Answer {
     Sink sink;
     const char *peer;                // for messages
     double patience;                 // seconds that it may go without progress; 0 for no limit
+    bool streamed;                   // its sink works on every line, so it gets smaller pieces
     void (*hang_up)(Answer *answer); // must bear being called twice
     void (*resume)(Answer *answer);  // for a carrier that can wait while the answer is full
     HttpHead head;
@@ -28,6 +29,7 @@ struct Answer {
     z_stream inflater;
     bool inflating, inflated_whole;
     ev_timer pump, deadline;
+    unsigned round; // of the rota
     bool ended, closed;
     const char *failure;
 };

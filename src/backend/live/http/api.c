@@ -4,7 +4,6 @@
 #include "backend/live/address.h"
 #include "backend/live/http/fetch.h"
 #include "backend/live/http/http.h"
-#include "backend/outcome.h"
 #include "util/text.h"
 
 // Load balancers drop idle connections without a word, so none is used again after this many seconds.
@@ -26,13 +25,14 @@ typedef struct {
 Api *api_new(Arena *arena, Net *net, const Config *config, const LiveOptions *options)
 {
     const ApiServer *server = &config->server;
-    Credentials *credentials = credentials_new(net, &config->identity, options->terminal);
+    const double timeout = options->request_timeout > 0 ? options->request_timeout : DEFAULT_TIMEOUT;
+    Credentials *credentials = credentials_new(net, &config->identity, options, timeout);
     Api *api = ARENA_NEW(arena, Api, 1);
     *api = (Api){
         .net = net,
         .config = config,
         .credentials = arena_own(arena, credentials, (GDestroyNotify)credentials_free),
-        .timeout = options->request_timeout > 0 ? options->request_timeout : DEFAULT_TIMEOUT,
+        .timeout = timeout,
         .peer = server->url,
         .origin = server->url,
     };
@@ -135,13 +135,12 @@ static void add_body(FetchOptions *fetch, const ApiRequest *what)
     fetch->headers = curl_slist_append(fetch->headers, "Expect:");
 }
 
-static void on_credential(void *context, const Credential *credential, const char *error)
+static void on_credential(void *context, const Credential *credential, const Outcome *failure)
 {
     ApiCall *request = context;
     Api *api = request->api;
-    if (error) {
-        const Outcome failure = outcome_of_failure(error);
-        finish(request, &failure);
+    if (failure) {
+        finish(request, failure);
         return;
     }
     FetchOptions fetch = {
@@ -149,6 +148,7 @@ static void on_credential(void *context, const Credential *credential, const cha
         .headers = api_headers(api, credential),
         .peer = request->from_pod ? "pods/proxy" : api->peer,
         .patience = request->patience,
+        .streamed = request->what.watch,
         .clock_offset = request->from_pod ? NULL : &api->clock_offset,
     };
     fetch.headers = add_header(fetch.headers, "Accept: ",

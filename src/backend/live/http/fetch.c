@@ -78,6 +78,7 @@ Call *fetch_start(Net *net, const FetchOptions *options, Sink sink)
                    .sink = sink,
                    .peer = arena_strdup(arena, options->peer),
                    .patience = options->patience,
+                   .streamed = options->streamed,
                    .hang_up = hang_up,
                    .resume = resume},
         .transfer = {.easy = easy, .done = on_done, .context = fetch},

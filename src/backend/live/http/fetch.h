@@ -11,6 +11,7 @@ typedef struct {
     struct curl_slist *headers; // taken over
     const char *peer;           // for messages
     double patience;            // seconds that it may go without progress; 0 for no limit
+    bool streamed;              // a watch or a followed log
     double *clock_offset;       // optional: kept at the seconds by which the server's clock is ahead
 } FetchOptions;
 

@@ -251,12 +251,12 @@ static void send_handshake(Tunnel *tunnel, const Credential *credential)
     tunnel->carrier->write(tunnel->carrier, request->str, request->len);
 }
 
-static void on_credential(void *context, const Credential *credential, const char *error)
+static void on_credential(void *context, const Credential *credential, const Outcome *failure)
 {
     Tunnel *tunnel = context;
     const Api *api = tunnel->api;
-    if (error) {
-        finish(tunnel, outcome_of_failure(error));
+    if (failure) {
+        finish(tunnel, *failure);
         return;
     }
     const Sink sink = {.data = on_carried, .done = on_carrier_done, .context = tunnel};
