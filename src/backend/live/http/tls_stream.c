@@ -148,12 +148,22 @@ static X509 *next_certificate(Arena *arena, BIO *pem)
     return certificate ? arena_own(arena, certificate, (GDestroyNotify)X509_free) : NULL;
 }
 
-// Roots that cannot be read are not trusted, which the handshake then says.
+// They take long to read, so that is done once. Those that cannot be read are not trusted.
+static X509_STORE *system_roots(const char *file)
+{
+    static X509_STORE *roots;
+    if (!roots) {
+        roots = X509_STORE_new();
+        X509_STORE_load_locations(roots, file, NULL);
+    }
+    return roots;
+}
+
 static void trust(Arena *arena, SSL_CTX *settings, const TlsOptions *options)
 {
     const char *roots = net_roots_file(options);
     if (roots)
-        SSL_CTX_load_verify_locations(settings, roots, NULL);
+        SSL_CTX_set1_cert_store(settings, system_roots(roots));
     BIO *pem = open_pem(arena, options->ca_pem);
     for (X509 *root; (root = next_certificate(arena, pem));)
         X509_STORE_add_cert(SSL_CTX_get_cert_store(settings), root);
