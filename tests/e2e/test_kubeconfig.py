@@ -149,6 +149,14 @@ def test_the_home_file_is_the_default_however_it_was_saved(files, compare, tmp_p
     assert "argotop --demo" in compare(KUBECONFIG=tmp_path / "missing", HOME=tmp_path)
 
 
+def test_in_a_pod_a_missing_context_is_not_the_service_account(lab, run, files):
+    assert app_names(run("apps", "-o", "json", "--context", "in-cluster", via=lab.pod))
+    assert 'no context is named "gone"' in run("apps", "--context", "gone", via=lab.pod).stderr
+    for name in "gone", "in-cluster":
+        result = run("apps", "--kubeconfig", lab_kubeconfig(files), "--context", name, via=lab.pod)
+        assert f'no context is named "{name}"' in result.stderr
+
+
 def test_no_proxy_is_matched_against_the_real_host(files, compare):
     env = {"KUBECONFIG": lab_kubeconfig(files, {"tls-server-name": "kubernetes.default.svc"}),
            "HTTPS_PROXY": NO_PROXY_HERE.replace("//", "//me:hunter2@")}
