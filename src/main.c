@@ -94,8 +94,8 @@ static const GPtrArray *context_globs(const Setup *setup, Arena *arena)
         return text_split_globs(arena, options->contexts);
     if (options->demo)
         return lists_installations(options) && !options->context ? arena_list_of(arena, "*") : NULL;
-    const bool applies = (setup->dashboard || lists_installations(options)) && !options->context && !options->redis &&
-                         !options->kubeconfig;
+    const bool applies = (setup->dashboard || lists_installations(options)) && !options->context &&
+                         !options->redis && !options->kubeconfig;
     return applies && setup->config.contexts->len ? setup->config.contexts : NULL;
 }
 

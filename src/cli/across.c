@@ -36,7 +36,8 @@ static GArray *runs_of(Arena *arena, const Roster *roster, const Options *option
     GArray *runs = arena_array(arena, sizeof(Run));
     EACH (const Member, member, roster_members(roster))
         if (member->installation)
-            g_array_append_vals(runs, &(Run){.installation = member->installation, .options = options, .arena = arena}, 1);
+            g_array_append_vals(
+                runs, &(Run){.installation = member->installation, .options = options, .arena = arena}, 1);
     return runs;
 }
 
@@ -58,8 +59,8 @@ static const char *report_gaps(const View *view, bool all_sources)
     return text_or(text_join(view->arena, gaps, gaps->len), NULL);
 }
 
-static int print_across(Arena *arena, Roster *roster, const Page *page, const Page *across, const Options *options,
-                        const GroupChoices *groups)
+static int print_across(Arena *arena, Roster *roster, const Page *page, const Page *across,
+                        const Options *options, const GroupChoices *groups)
 {
     GArray *runs = runs_of(arena, roster, options);
     if (page->needs_rates) {
@@ -84,14 +85,19 @@ static int print_across(Arena *arena, Roster *roster, const Page *page, const Pa
                        .facts = &facts};
     facts.blind_spot = report_gaps(&view, page->needs_rates);
     const int status = print_page(&view, options);
-    return status || !readable ? EXIT_TROUBLE : failing ? EXIT_NOTABLE : facts.blind_spot ? EXIT_INCONCLUSIVE : 0;
+    return status || !readable ? EXIT_TROUBLE
+           : failing           ? EXIT_NOTABLE
+           : facts.blind_spot  ? EXIT_INCONCLUSIVE
+                               : 0;
 }
 
-int run_across(const InstallationOptions *installation, const GPtrArray *contexts, const Options *options, GError **error)
+int run_across(const InstallationOptions *installation, const GPtrArray *contexts, const Options *options,
+               GError **error)
 {
     g_autoptr(Arena) arena = arena_new(0);
     Options of_rows = *options;
-    const GroupChoices groups = {.by = options->group_by, .filter = options->group_by ? g_steal_pointer(&of_rows.filter) : NULL};
+    const GroupChoices groups = {.by = options->group_by,
+                                 .filter = options->group_by ? g_steal_pointer(&of_rows.filter) : NULL};
     const Page *page = groups.by ? &GROUPS_PAGE : options->command->page, *across = page_across(arena, page);
     const Choice *choice = options_choice(arena, across, &of_rows);
     if (!choice || !options_choice(arena, &APPS_PAGE, &(Options){.filter = groups.filter}))

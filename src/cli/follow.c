@@ -23,9 +23,11 @@ int run_follow_logs(Run *run, Place place)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree char *said = NULL;
     const double start = installation_now(installation);
-    for (uint64_t serial = 0; fflush(stdout) == 0 && !(installation_now(installation) - start >= run->options->duration);
+    for (uint64_t serial = 0;
+         fflush(stdout) == 0 && !(installation_now(installation) - start >= run->options->duration);
          installation_turn(installation)) {
-        if (installation_now(installation) - start < GATHERING_SECONDS || installation_peek(installation)->serial == serial)
+        if (installation_now(installation) - start < GATHERING_SECONDS ||
+            installation_peek(installation)->serial == serial)
             continue;
         g_autoptr(Arena) scratch = arena_new(0);
         View view = run_view(run, place);

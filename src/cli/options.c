@@ -206,8 +206,10 @@ static bool check_combination(const Options *options, const bool *given, GError 
 {
     const char *name = options->command ? options->command->name : "the dashboard";
     // In the table of options, autosync stands for both of its commands, and a hyphen for a space.
-    g_autofree char *listed = !options->command ? g_strdup("dashboard") :
-        g_strdelimit(g_strdup(g_str_has_prefix(name, "autosync") ? "autosync" : name), " ", '-');
+    g_autofree char *listed =
+        !options->command
+            ? g_strdup("dashboard")
+            : g_strdelimit(g_strdup(g_str_has_prefix(name, "autosync") ? "autosync" : name), " ", '-');
     for (int i = 0; i < OPTION_COUNT; i++) {
         g_auto(GStrv) takers = g_strsplit(text_or(OPTIONS[i].commands, listed), " ", -1);
         if (given[i] && !g_strv_contains((const char *const *)takers, listed))

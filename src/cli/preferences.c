@@ -14,8 +14,8 @@ static bool read_contexts(const cJSON *node, GPtrArray *globs, GError **error)
         // Taken for one name, a list without its brackets or dashes would silently protect nothing.
         if (!cJSON_IsString(entry) || strstr(entry->valuestring, ", ") ||
             (entry == node && (strpbrk(entry->valuestring, ", ") || *entry->valuestring == '-')))
-            return yaml_fail(error, entry,
-                             "%s takes a list of names or globs, such as [prod-*, staging]", node->string);
+            return yaml_fail(error, entry, "%s takes a list of names or globs, such as [prod-*, staging]",
+                             node->string);
         g_ptr_array_add(globs, entry->valuestring);
     }
     return true;
@@ -23,7 +23,8 @@ static bool read_contexts(const cJSON *node, GPtrArray *globs, GError **error)
 
 static bool read_cluster_contexts(const cJSON *node, GHashTable *contexts, GError **error)
 {
-    static const char USAGE[] = "cluster-contexts takes lines such as \"prod-eu-1: my-context\", with a cluster's name or its server's URL";
+    static const char USAGE[] = "cluster-contexts takes lines such as \"prod-eu-1: my-context\", with a "
+                                "cluster's name or its server's URL";
     if (json_has(node, "") && !cJSON_IsObject(node))
         return yaml_fail(error, node, USAGE);
     JSON_EACH (entry, node, "") {
@@ -83,7 +84,8 @@ static bool read_config(Preferences *config, Arena *arena, const cJSON *root, GP
                         GError **error)
 {
     static const char *const KEYS[] = {"version", "theme",  "interval", "read-only-contexts",
-                                       "keys", "ignore", "contexts", "cluster-contexts", NULL};
+                                       "keys",    "ignore", "contexts", "cluster-contexts",
+                                       NULL};
     if (!yaml_check_keys(root, KEYS, error) || !yaml_check_version(root, error))
         return false;
     const cJSON *theme = json_at(root, "theme"), *interval = json_at(root, "interval");

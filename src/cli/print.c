@@ -121,7 +121,8 @@ static void print_table(const Printer *printer, const View *view, const Content 
         end_line(printer);
     }
     // Trouble with a source goes to standard error; an add-on that is not installed is an answer.
-    const Span notice = content->rows->len || !titled || view->parts ? (Span){0} : source_notice(view, table->sources);
+    const Span notice =
+        content->rows->len || !titled || view->parts ? (Span){0} : source_notice(view, table->sources);
     if (notice.text && notice.role == ROLE_DIM) {
         put(printer, notice.role, notice.text);
         end_line(printer);
@@ -161,7 +162,8 @@ static void print_panels(const Printer *printer, const View *view, const Content
 static Printer printer_for(Arena *arena, const Options *options)
 {
     return (Printer){.line = arena_string(arena),
-                     .colour = isatty(STDOUT_FILENO) && text_is_empty(g_getenv("NO_COLOR")) && !text_is(g_getenv("TERM"), "dumb"),
+                     .colour = isatty(STDOUT_FILENO) && text_is_empty(g_getenv("NO_COLOR")) &&
+                               !text_is(g_getenv("TERM"), "dumb"),
                      .ascii = options->ascii};
 }
 
@@ -202,7 +204,8 @@ static void print_json(const View *view, const Content *contents)
     }
     GPtrArray *sources = arena_list(view->arena);
     View of_sources = *view;
-    const Table *table = of_sources.place.table = view->parts ? table_joined(view->arena, &SOURCES_TABLE) : &SOURCES_TABLE;
+    const Table *table = of_sources.place.table =
+        view->parts ? table_joined(view->arena, &SOURCES_TABLE) : &SOURCES_TABLE;
     if (view->snapshot || view->parts)
         table->list(&of_sources, sources);
     json_writer_table(&writer, table, sources);
@@ -230,7 +233,8 @@ static Doc *write_panel(const View *view, const Panel *panel)
         panel->write(view, doc);
     for (guint i = 0; view->parts && i < view->parts->len; i++) {
         const View *part = view->parts->pdata[i];
-        doc_heading(doc, arena_printf(view->arena, "== %s · %s", part->snapshot->context, text_or(part->snapshot->namespace, "-")));
+        doc_heading(doc, arena_printf(view->arena, "== %s · %s", part->snapshot->context,
+                                      text_or(part->snapshot->namespace, "-")));
         panel->write(part, doc);
     }
     return doc;

@@ -110,22 +110,31 @@ static const struct {
     void (*put)(const Writer *writer); // or, for each finding:
     double (*measure)(const Finding *finding);
 } GAUGES[] = {
-    {.name = "argotop_doctor_conclusive", .help = "1 if enough was seen to rely on there being no finding.", .put = put_conclusive},
+    {.name = "argotop_doctor_conclusive",
+     .help = "1 if enough was seen to rely on there being no finding.",
+     .put = put_conclusive},
     {.name = "argotop_doctor_timestamp_seconds", .help = "When the doctor looked.", .put = put_time},
-    {.name = "argotop_findings", .help = "Findings, symptoms included, that are not ignored.", .put = put_finding_counts},
+    {.name = "argotop_findings",
+     .help = "Findings, symptoms included, that are not ignored.",
+     .put = put_finding_counts},
     {.name = "argotop_ignored_findings", .help = "Findings that are ignored.", .put = put_ignored_counts},
     {.name = "argotop_finding", .help = "1 for each finding that is not ignored.", .measure = presence_of},
     {.name = "argotop_finding_apps", .help = "Apps that the finding affects.", .measure = apps_of},
-    {.name = "argotop_finding_suspected", .help = "1 while the finding has not lasted enough to be certain.", .measure = suspicion_of},
+    {.name = "argotop_finding_suspected",
+     .help = "1 while the finding has not lasted enough to be certain.",
+     .measure = suspicion_of},
     {.name = "argotop_unchecked_rules", .help = "Rules that could not be checked.", .put = put_unchecked},
-    {.name = "argotop_source_up", .help = "1 if the source was read, or is an add-on that is not installed.", .put = put_sources},
+    {.name = "argotop_source_up",
+     .help = "1 if the source was read, or is an add-on that is not installed.",
+     .put = put_sources},
 };
 
 static Writer writer_for(const View *view, size_t gauge, const char *context, const char *namespace)
 {
     return (Writer){.view = view,
                     .gauge = GAUGES[gauge].name,
-                    .installation = arena_printf(view->arena, "%s,%s", label(view->arena, "context", context), label(view->arena, "namespace", namespace))};
+                    .installation = arena_printf(view->arena, "%s,%s", label(view->arena, "context", context),
+                                                 label(view->arena, "namespace", namespace))};
 }
 
 void print_prometheus(const View *view)

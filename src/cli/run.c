@@ -61,8 +61,8 @@ static void show_progress(Progress *progress, const Run *run, int findings, doub
                   arena_printf(scratch, "watched for %s of %s%s", format_duration(scratch, floor(watched)),
                                format_duration(scratch, run->options->duration),
                                findings != NONE ? arena_printf(scratch, ": %s so far",
-                                                  text_count(scratch, findings, "finding"))
-                                   : ""),
+                                                               text_count(scratch, findings, "finding"))
+                                                : ""),
                   "");
 }
 
@@ -162,7 +162,9 @@ static const void *choices_for(const Run *run, const Page *page)
     if (page == &LOGS_PAGE) {
         LogChoices *choices = ARENA_NEW(run->arena, LogChoices, 1);
         *choices = (LogChoices){.container = text_or(options->container, ALL_CONTAINERS),
-                                .mode = options->previous ? LOG_PREVIOUS : options->follow ? LOG_FOLLOWED : LOG_ONCE,
+                                .mode = options->previous ? LOG_PREVIOUS
+                                        : options->follow ? LOG_FOLLOWED
+                                                          : LOG_ONCE,
                                 .all_pods = true,
                                 .tail = options->tail == NONE ? USUAL_TAIL : options->tail};
         return choices;
@@ -188,7 +190,9 @@ static const char *subject_for(const Run *run, const Page *page)
     const char *first = arguments->len ? arguments->pdata[0] : run->options->hpa;
     if (arguments->len > 1)
         return arena_printf(run->arena, "%s\n%s", first, (const char *)arguments->pdata[1]);
-    return page->about_app ? app_key(run->arena, first, text_or(installation_peek(run->installation)->namespace, "?")) : first;
+    return page->about_app
+               ? app_key(run->arena, first, text_or(installation_peek(run->installation)->namespace, "?"))
+               : first;
 }
 
 static Place place_of(const Run *run, const Page *page)
@@ -246,7 +250,8 @@ static int run_page(Run *run, const Page *page)
     run_gather(run, run->cluster ? place_needs(place_of(run, page)) : choice->needs);
     const bool readable = run->cluster || run_check_main(run, page->main);
     if (readable && !run->cluster && !options->follow &&
-        (!isnan(options->duration) || (page->needs_rates && snapshot_has(installation_peek(run->installation), KIND_METRICS)))) {
+        (!isnan(options->duration) ||
+         (page->needs_rates && snapshot_has(installation_peek(run->installation), KIND_METRICS)))) {
         run_watch(run, 1, page);
         installation_await(run->installation);
     }

@@ -16,7 +16,8 @@ struct Run {
 // Returns the exit status.
 int run_command(Installation *installation, const Options *options);
 // `contexts` are globs, or NULL for the current one.
-int run_across(const InstallationOptions *installation, const GPtrArray *contexts, const Options *options, GError **error);
+int run_across(const InstallationOptions *installation, const GPtrArray *contexts, const Options *options,
+               GError **error);
 int run_follow_logs(Run *run, Place place);
 int run_action(Run *run);
 int run_wait(Run *run);

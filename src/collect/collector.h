@@ -13,7 +13,7 @@ typedef struct {
     // Called after each pass over what is due, for whoever else works through the connection.
     void (*updated)(void *context);
     ClusterOpener *open_cluster; // may be NULL, if no detail of a managed cluster is asked for
-    void *context; // for both
+    void *context;               // for both
 } CollectorOptions;
 
 typedef struct Collector Collector;

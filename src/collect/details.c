@@ -64,12 +64,11 @@ void details_show(Details *details, const GPtrArray *keys)
                                               g_str_equal, NULL))
             g_ptr_array_remove_index(details->opened, i);
     EACH (const char, key, keys) {
-        if (detail_type(key) >= DETAIL_OBJECT || g_ptr_array_find_with_equal_func(details->opened, key, has_key, NULL))
+        if (detail_type(key) >= DETAIL_OBJECT ||
+            g_ptr_array_find_with_equal_func(details->opened, key, has_key, NULL))
             continue;
         Opened *opened = g_new(Opened, 1);
-        *opened = (Opened){.connection = details->connection,
-                           .key = g_strdup(key),
-                           .type = detail_type(key)};
+        *opened = (Opened){.connection = details->connection, .key = g_strdup(key), .type = detail_type(key)};
         opened->subject = strchr(opened->key, ':') + 1;
         g_ptr_array_add(details->opened, opened);
         connection_wake(details->connection);

@@ -4,11 +4,12 @@
 
 Event *decode_event(Arena *arena, const cJSON *object)
 {
-    static const char *const TIMES[] = {"series.lastObservedTime", "lastTimestamp", "eventTime", "firstTimestamp",
-                                        "metadata.creationTimestamp"};
+    static const char *const TIMES[] = {"series.lastObservedTime", "lastTimestamp", "eventTime",
+                                        "firstTimestamp", "metadata.creationTimestamp"};
     const cJSON *involved = json_at(object, "involvedObject");
     Event *event = ARENA_NEW(arena, Event, 1);
-    *event = (Event){.object = decode_target(arena, involved, text_or(json_keep(arena, involved, "namespace"), "")),
+    *event = (Event){.object =
+                         decode_target(arena, involved, text_or(json_keep(arena, involved, "namespace"), "")),
                      .uid = text_or(json_keep(arena, object, "metadata.name"), ""),
                      .type = json_keep(arena, object, "type"),
                      .reason = json_keep(arena, object, "reason"),
@@ -23,15 +24,16 @@ Event *decode_event(Arena *arena, const cJSON *object)
 // "app: CrashLoopBackOff, 5 restarts, last ended with 1 (Error)"; NULL for one that has not failed.
 static const char *describe_failure(Arena *arena, const cJSON *status)
 {
-    const cJSON *now = json_at(status, "state.terminated"), *end = now ? now : json_at(status, "lastState.terminated");
+    const cJSON *now = json_at(status, "state.terminated"),
+                *end = now ? now : json_at(status, "lastState.terminated");
     const char *waits = json_text(status, "state.waiting.reason");
     const int restarts = json_int(status, "restartCount", 0);
     const bool starting = !waits || text_is(waits, "PodInitializing") || text_is(waits, "ContainerCreating");
     if (starting && !restarts && !json_int(now, "exitCode", 0))
         return NULL;
     GString *text = arena_string(arena);
-    g_string_printf(text, "%s: %s%s%s", text_or(json_text(status, "name"), "?"), text_or(waits, ""), waits ? ", " : "",
-                    text_count(arena, restarts, "restart"));
+    g_string_printf(text, "%s: %s%s%s", text_or(json_text(status, "name"), "?"), text_or(waits, ""),
+                    waits ? ", " : "", text_count(arena, restarts, "restart"));
     if (end)
         g_string_append_printf(text, ", last ended with %d (%s)", json_int(end, "exitCode", 0),
                                text_or(json_text(end, "reason"), "no reason"));
@@ -65,7 +67,8 @@ const PodContainers *decode_pod_containers(Arena *arena, const cJSON *pod)
                 worst = weight;
                 result->usual = name;
             }
-            result->condition = failure && (result->usual == name || !result->condition) ? failure : result->condition;
+            result->condition =
+                failure && (result->usual == name || !result->condition) ? failure : result->condition;
         }
     }
     result->containers = containers;

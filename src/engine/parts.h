@@ -28,7 +28,7 @@ struct Installation {
     Batches *batches;
     GPtrArray *subscriptions;
     InstallationOptions options;
-    const Report *report;     // the last whole one, or NULL
+    const Report *report; // the last whole one, or NULL
     Pacer pacer;
     bool paused;
 };

@@ -41,8 +41,9 @@ static void add_member(Roster *roster, const char *context, const char *namespac
     options.namespace = namespace;
     Member *member = ARENA_NEW(roster->arena, Member, 1);
     member->installation = installation_open(roster->loop, &options, &error);
-    member->context = arena_strdup(roster->arena, member->installation ? installation_backend(member->installation)->context
-                                                                       : text_or(context, "-"));
+    member->context =
+        arena_strdup(roster->arena, member->installation ? installation_backend(member->installation)->context
+                                                         : text_or(context, "-"));
     member->error = error ? text_keep(roster->arena, error->message) : NULL;
     g_ptr_array_add(roster->members, member);
     if (!member->installation)
@@ -103,13 +104,19 @@ static const GPtrArray *matching_contexts(const Roster *roster, const GPtrArray 
     return all && names->len <= MOST_MEMBERS ? names : NULL;
 }
 
-Roster *roster_open(struct ev_loop *loop, const InstallationOptions *options, const GPtrArray *globs, KindSet needs,
-                    GError **error)
+Roster *roster_open(struct ev_loop *loop, const InstallationOptions *options, const GPtrArray *globs,
+                    KindSet needs, GError **error)
 {
     Arena *arena = arena_new(KIB);
     Roster *roster = ARENA_NEW(arena, Roster, 1);
-    *roster = (Roster){.loop = loop, .arena = arena, .options = *options, .needs = needs, .members = arena_list(arena), .known = arena_map(arena)};
-    const GPtrArray *names = globs ? matching_contexts(roster, globs, error) : arena_list_of(arena, options->live.context);
+    *roster = (Roster){.loop = loop,
+                       .arena = arena,
+                       .options = *options,
+                       .needs = needs,
+                       .members = arena_list(arena),
+                       .known = arena_map(arena)};
+    const GPtrArray *names =
+        globs ? matching_contexts(roster, globs, error) : arena_list_of(arena, options->live.context);
     bool any = false;
     for (guint i = 0; names && i < names->len; i++) {
         add_member(roster, names->pdata[i], options->namespace);

@@ -15,8 +15,8 @@ typedef struct Roster Roster;
 
 // Opens every context that one of the globs matches; NULL opens that of the options. None takes the terminal
 // to log in. Each keeps `needs` current. The options must outlive it.
-Roster *roster_open(struct ev_loop *loop, const InstallationOptions *options, const GPtrArray *globs, KindSet needs,
-                    GError **error);
+Roster *roster_open(struct ev_loop *loop, const InstallationOptions *options, const GPtrArray *globs,
+                    KindSet needs, GError **error);
 void roster_close(Roster *roster);
 // It grows when a context turns out to have further installations.
 const GPtrArray *roster_members(const Roster *roster);

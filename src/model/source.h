@@ -58,7 +58,8 @@ _Static_assert(KIND_COUNT <= sizeof(KindSet) * CHAR_BIT, "each kind needs a bit"
 #define KINDS_CLUES (KIND(CULPRIT) | KIND(FINALIZER) | KIND(GIT_REFS) | KIND(LOG_TAIL))
 #define KINDS_VERDICT (KINDS_FLEET | KIND(PROJECT) | KIND(APPSET) | KINDS_CLUES)
 #define KINDS_SYNC (KINDS_SETTINGS | KIND(PROJECT) | KIND(CLUSTER))
-#define KINDS_SCALERS (KIND(HPA) | KIND(VPA) | KIND(VPA_PODS) | KIND(NODE_SCALER) | KIND(NODE_POOL) | KIND(PENDING_POD))
+#define KINDS_SCALERS                                                                                        \
+    (KIND(HPA) | KIND(VPA) | KIND(VPA_PODS) | KIND(NODE_SCALER) | KIND(NODE_POOL) | KIND(PENDING_POD))
 #define KINDS_ALL (KIND(DETAIL) - 1)
 
 static inline KindSet kind_alone(Kind kind)

@@ -67,8 +67,9 @@ void suspend(Ui *ui)
 bool can_go_back(Ui *ui)
 {
     const Session *session = &ui->session;
-    return frame_of(ui)->filter || (!on_roster(ui) && (g_hash_table_size(session->marks) || session->opened->len || ui->roster ||
-                                                       (on_apps_pane(ui) && session->groups.by)));
+    return frame_of(ui)->filter ||
+           (!on_roster(ui) && (g_hash_table_size(session->marks) || session->opened->len || ui->roster ||
+                               (on_apps_pane(ui) && session->groups.by)));
 }
 
 void go_back(Ui *ui)
@@ -92,7 +93,8 @@ void open_row(Ui *ui)
     if (on_roster(ui))
         enter_installation(ui);
     else
-        ui_open(ui, table_open(open_page_view(page), open_page_frame(page)->panel->table, open_page_row(page)));
+        ui_open(ui,
+                table_open(open_page_view(page), open_page_frame(page)->panel->table, open_page_row(page)));
 }
 
 void next_pane(Ui *ui)

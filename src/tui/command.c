@@ -134,7 +134,8 @@ void command_run(Ui *ui, const char *line)
            !text_is(name, COMMANDS[i].alias))
         i++;
     if (i == G_N_ELEMENTS(COMMANDS) && *name)
-        ui_say(ui, ROLE_BAD, "There is no command \"%s\"; there are ctx, contexts, ns, logs, group, sync, theme and quit.",
+        ui_say(ui, ROLE_BAD,
+               "There is no command \"%s\"; there are ctx, contexts, ns, logs, group, sync, theme and quit.",
                name);
     else if (*name && !COMMANDS[i].run(ui, scratch, argument ? g_strstrip(argument) : "", &error))
         ui_say(ui, ROLE_BAD, "%s", error->message);

@@ -83,7 +83,9 @@ int dashboard_run(const DashboardOptions *options, GError **error)
     ui.terminal = terminal_new(input_handle, &ui, options->ascii);
     // Whatever can be wrong with the files is said before the screen is taken over.
     if (dashboard_keys_page(options, error) && choose_theme(&ui, error) &&
-        (options->contexts ? ui_open_roster(&ui, options->contexts, error) : ui_connect(&ui, options->installation, error)) && terminal_start(ui.terminal, error)) {
+        (options->contexts ? ui_open_roster(&ui, options->contexts, error)
+                           : ui_connect(&ui, options->installation, error)) &&
+        terminal_start(ui.terminal, error)) {
         if (!theme_apply(&ui.theme))
             ui_say(&ui, ROLE_WARNING, "That theme needs 256 colours, so the default one is used.");
         start_watchers(&ui);

@@ -100,7 +100,7 @@ void show_help(Ui *ui)
     }
     HelpChoices *choices = &ui->session.help;
     for (const Binding *binding = BINDINGS; binding->name; binding++)
-        choices->applies[binding - BINDINGS] =
-            binding->group != GROUP_BROWSING && binding->applies && binding->applies != in_installation && binding->applies(ui);
+        choices->applies[binding - BINDINGS] = binding->group != GROUP_BROWSING && binding->applies &&
+                                               binding->applies != in_installation && binding->applies(ui);
     ui_open(ui, (Place){.page = &KEYS_PAGE, .choices = choices});
 }

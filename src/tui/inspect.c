@@ -7,7 +7,8 @@ Place place_about_app(Ui *ui, const Page *target)
 {
     OpenPage *page = ui_page(ui);
     const Table *table = open_page_frame(page)->panel->table;
-    const bool inherits = page->place.page->about_app && page->place.page != &CHANGE_PAGE && !page->place.cluster;
+    const bool inherits =
+        page->place.page->about_app && page->place.page != &CHANGE_PAGE && !page->place.cluster;
     return (Place){.page = target,
                    .subject = single_app(ui),
                    .part = on_row(ui) && table->part ? table->part(open_page_view(page), open_page_row(page))
@@ -34,7 +35,8 @@ static const Pod *own_pod(Ui *ui)
     OpenPage *page = ui_page(ui);
     const Snapshot *snapshot = ui_snapshot(ui);
     const Table *table = open_page_frame(page)->panel->table;
-    const char *ids[] = {on_row(ui) && table->id ? table->id(open_page_view(page), open_page_row(page)) : NULL,
+    const char *ids[] = {on_row(ui) && table->id ? table->id(open_page_view(page), open_page_row(page))
+                                                 : NULL,
                          page->place.subject};
     const Pod *pod = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(ids) && !pod && snapshot->namespace && !page->place.cluster; i++)
@@ -105,9 +107,11 @@ void show_cluster_scalers(Ui *ui)
     OpenPage *page = ui_page(ui);
     const Fleet *fleet = ui->session.report->fleet;
     const FleetApp *app = fleet_app(fleet, single_app(ui));
-    const Place row = open_page_row_kind(page) == ROW_CLUSTER
-                          ? table_open(open_page_view(page), open_page_frame(page)->panel->table, open_page_row(page))
-                          : page->place;
+    const Place row =
+        open_page_row_kind(page) == ROW_CLUSTER
+            ? table_open(open_page_view(page), open_page_frame(page)->panel->table, open_page_row(page))
+            : page->place;
     const char *server = row.page == &CLUSTER_PAGE ? row.subject : app ? app_server_address(app) : NULL;
-    ui_open(ui, server && fleet_cluster(fleet, server) ? scalers_place(server) : (Place){.page = &CLUSTER_CHOICE_PAGE});
+    ui_open(ui, server && fleet_cluster(fleet, server) ? scalers_place(server)
+                                                       : (Place){.page = &CLUSTER_CHOICE_PAGE});
 }

@@ -56,7 +56,8 @@ KeyAction refresh_apps, hard_refresh_apps, sync_apps, terminate_apps, stop_reque
 void sync_to_revision(Ui *ui, const char *revision);
 KeyAction simulate_more, simulate_fewer, simulate_algorithm, simulate_new_cluster, simulate_loss,
     simulate_balance, next_measure, write_plan_file, demo_step, demo_apply, demo_scale;
-KeyAction show_roster, enter_installation, show_events, show_logs, toggle_previous_run, toggle_all_pods, choose_container, show_cluster_scalers;
+KeyAction show_roster, enter_installation, show_events, show_logs, toggle_previous_run, toggle_all_pods,
+    choose_container, show_cluster_scalers;
 void show_own_log(Ui *ui, const char *pod);
 
 // The key of the one app that the page or the row is about, or NULL.

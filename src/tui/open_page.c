@@ -150,7 +150,8 @@ bool open_page_work(OpenPage *page, Deadline deadline)
 static bool is_unchanged(const OpenPage *page)
 {
     const Doc *first = page->shown->parts[0].doc;
-    return page->place.page->still && content_is_current(page->shown) && !(first && first->status == STATUS_UNAVAILABLE);
+    return page->place.page->still && content_is_current(page->shown) &&
+           !(first && first->status == STATUS_UNAVAILABLE);
 }
 
 bool open_page_is_held(const OpenPage *page)

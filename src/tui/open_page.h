@@ -20,7 +20,7 @@ typedef struct {
     char *filter;    // in a text, what is searched for
     const Column *sort;
     bool reversed;
-    bool scrolled; // a text is not at its end
+    bool scrolled;            // a text is not at its end
     int widths[MOST_COLUMNS]; // the widest seen while scrolling, so that columns keep still
     Rect area, body;          // as last painted; the body is where rows or lines are
 } Frame;

@@ -159,7 +159,8 @@ void ui_disconnect(Ui *ui)
 
 InstallationOptions ui_lend_terminal(const Ui *ui, InstallationOptions options)
 {
-    options.live.terminal = (TerminalLoan){.lend = terminal_lend, .reclaim = terminal_reclaim, .context = ui->terminal};
+    options.live.terminal =
+        (TerminalLoan){.lend = terminal_lend, .reclaim = terminal_reclaim, .context = ui->terminal};
     return options;
 }
 

@@ -6,7 +6,8 @@ enum { EXPLORING_SECONDS = 15 };
 
 bool on_demo(Ui *ui)
 {
-    return !on_roster(ui) && ui_stage(ui) && ui_stage(ui)->state(installation_backend(ui->session.installation)).step_count;
+    return !on_roster(ui) && ui_stage(ui) &&
+           ui_stage(ui)->state(installation_backend(ui->session.installation)).step_count;
 }
 
 bool on_demo_simulation(Ui *ui)

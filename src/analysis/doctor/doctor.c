@@ -221,7 +221,8 @@ static void tell_stories(Diagnosis *diagnosis)
             conclude(diagnosis, &exams[i]);
     set_ignored_aside(diagnosis, exams->snapshot);
     g_ptr_array_sort(diagnosis->findings, compare_findings);
-    diagnosis->blind_spot = diagnosis->managed ? find_scalers_blind_spot(exams->arena, exams->snapshot) : find_blind_spot(exams->arena, exams->fleet);
+    diagnosis->blind_spot = diagnosis->managed ? find_scalers_blind_spot(exams->arena, exams->snapshot)
+                                               : find_blind_spot(exams->arena, exams->fleet);
 }
 
 bool diagnosis_work(Diagnosis *diagnosis, const Diagnosis *previous, Deadline deadline)

@@ -65,7 +65,7 @@ typedef struct {
     const GPtrArray *ignores; // the user's Ignores, if they are set before the work begins
     GPtrArray *ignored;       // the Findings that those cover, which are not among `findings`
     const char *blind_spot;   // NULL when enough was seen to say that all is well; else what was not
-    const char *managed;      // the cluster whose autoscalers alone are examined, if set before the work begins
+    const char *managed; // the cluster whose autoscalers alone are examined, if set before the work begins
     int causes, passed;
     GHashTable *seen; // every Finding by id, the silent ones too
     Exam *exams;

@@ -38,7 +38,7 @@ static void on_done(void *context, const Outcome *outcome)
     EventsReader *self = context;
     g_autoptr(Arena) scratch = arena_new(KIB);
     const char *error = self->events->len > MOST_EVENTS ? "they are more than 5,000; choose one resource"
-                        : outcome->error                 ? outcome->error
+                        : outcome->error                ? outcome->error
                         : splitter_envelope(self->splitter, scratch)
                             ? NULL
                             : text_or(splitter_error(self->splitter), "the list was cut short");
@@ -68,12 +68,11 @@ static void update(Reader *reader)
     self->events = arena_list(arena);
     self->stems = comma_items(arena, reader->fields[STEMS]);
     self->splitter = splitter_new(SPLIT_LIST, FIELD_OMISSIONS, take_event, self);
-    const char *path = arena_printf(arena, "%s%s%s",
-                                    api_path(arena, CORE_API, text_or(reader->fields[NAMESPACE], NULL), "events", NULL),
-                                    *reader->fields[SELECTOR] ? "?fieldSelector=" : "",
-                                    text_url_escape(arena, reader->fields[SELECTOR]));
-    reader->request =
-        connection_stream(reader->cluster, path, false, (Sink){.data = on_data, .done = on_done, .context = self});
+    const char *path = arena_printf(
+        arena, "%s%s%s", api_path(arena, CORE_API, text_or(reader->fields[NAMESPACE], NULL), "events", NULL),
+        *reader->fields[SELECTOR] ? "?fieldSelector=" : "", text_url_escape(arena, reader->fields[SELECTOR]));
+    reader->request = connection_stream(reader->cluster, path, false,
+                                        (Sink){.data = on_data, .done = on_done, .context = self});
 }
 
 const ReaderType EVENTS_READER = {

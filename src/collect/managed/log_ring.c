@@ -5,7 +5,11 @@
 #include "util/units.h"
 
 // A long line is masked whole before it is cut, so that no cut leaves half a secret in view.
-enum { RAW_LINE_LIMIT = 16 * KIB, MEAN_LINE = 256, LONGEST_STAMP = sizeof "2006-01-02T15:04:05.999999999+07:00" };
+enum {
+    RAW_LINE_LIMIT = 16 * KIB,
+    MEAN_LINE = 256,
+    LONGEST_STAMP = sizeof "2006-01-02T15:04:05.999999999+07:00"
+};
 
 static size_t size_of(const LogLine *line)
 {
@@ -28,7 +32,8 @@ static LogLine *add_line(LogRing *ring, const char *container, const char *text,
     stpcpy((char *)line->container, container);
     g_queue_push_tail(&ring->lines, line);
     ring->bytes += size_of(line);
-    while (ring->lines.length > ring->most_lines || ring->bytes > (size_t)ring->most_lines * MEAN_LINE + MIB / 8)
+    while (ring->lines.length > ring->most_lines ||
+           ring->bytes > (size_t)ring->most_lines * MEAN_LINE + MIB / 8)
         drop_oldest(ring);
     return line;
 }
@@ -74,8 +79,8 @@ void log_ring_flush(LogRing *ring, LogCursor *cursor, double now)
     strip_colours(text);
     if (!(at <= cursor->repeated_to)) {
         cursor->last_at = fmax(cursor->last_at, at);
-        add_line(ring, cursor->container, is_inside_private_key(cursor, text) ? "***" : text_keep(scratch, text),
-                 isnan(at) ? now : at)
+        add_line(ring, cursor->container,
+                 is_inside_private_key(cursor, text) ? "***" : text_keep(scratch, text), isnan(at) ? now : at)
             ->dated = !isnan(at);
     }
     g_string_truncate(raw, 0);

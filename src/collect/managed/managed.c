@@ -91,7 +91,8 @@ static const char *name_of_server(const Managed *managed, const char *server)
 static void connect_to(const Managed *managed, Remote *remote, const char *namespace)
 {
     g_autoptr(GError) error = NULL;
-    Backend *backend = managed->open(managed->context, remote->server, name_of_server(managed, remote->server), &error);
+    Backend *backend =
+        managed->open(managed->context, remote->server, name_of_server(managed, remote->server), &error);
     if (!backend) {
         remote->error = g_strdup(error->message);
         return;
@@ -177,7 +178,8 @@ void managed_update(Managed *managed)
 Detail *reader_new_detail(const Reader *reader)
 {
     Detail *detail = RECORD_NEW(Detail, 256, NULL, reader->key);
-    detail->context = reader->collector ? text_keep(detail->record.arena, reader->cluster->backend->context) : NULL;
+    detail->context =
+        reader->collector ? text_keep(detail->record.arena, reader->cluster->backend->context) : NULL;
     return detail;
 }
 
@@ -196,7 +198,8 @@ bool reader_is_due(Reader *reader)
 
 void reader_get(Reader *reader, const char *path, JsonDone *done)
 {
-    reader->request = connection_json(reader->cluster, &(ApiRequest){.method = HTTP_GET, .path = path}, done, reader);
+    reader->request =
+        connection_json(reader->cluster, &(ApiRequest){.method = HTTP_GET, .path = path}, done, reader);
 }
 
 void reader_rest(Reader *reader, const char *error, bool missing)
@@ -204,7 +207,8 @@ void reader_rest(Reader *reader, const char *error, bool missing)
     const double now = connection_now(reader->home);
     reader->request = 0;
     reader->failures = error && !missing ? reader->failures + 1 : 0;
-    reader->due_at = now + fmax(reader->home->interval, rest_seconds(now - reader->asked_at, reader->failures));
+    reader->due_at =
+        now + fmax(reader->home->interval, rest_seconds(now - reader->asked_at, reader->failures));
     connection_wake(reader->home);
     if (!error)
         return;

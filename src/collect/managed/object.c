@@ -3,7 +3,7 @@
 #include "util/fnv.h"
 #include "util/text.h"
 
-enum { GROUP, VERSION, KIND_NAME, NAMESPACE, NAME, FIELD_COUNT };
+enum { GROUP, API_VERSION, KIND_NAME, NAMESPACE, NAME, FIELD_COUNT };
 
 typedef struct {
     Reader reader;
@@ -13,7 +13,7 @@ typedef struct {
 
 static const char *api_of(Arena *arena, const Reader *reader)
 {
-    const char *version = text_url_escape(arena, text_or(reader->fields[VERSION], "v1"));
+    const char *version = text_url_escape(arena, text_or(reader->fields[API_VERSION], "v1"));
     return *reader->fields[GROUP]
                ? arena_printf(arena, "/apis/%s/%s", text_url_escape(arena, reader->fields[GROUP]), version)
                : arena_printf(arena, "/api/%s", version);
@@ -45,10 +45,12 @@ static void on_kinds(void *context, const cJSON *list, const Outcome *outcome)
     g_autoptr(Arena) scratch = arena_new(512);
     JSON_EACH (entry, list, "resources") {
         const char *plural = json_text(entry, "name");
-        if (!self->path && plural && !strchr(plural, '/') && text_is(json_text(entry, "kind"), reader->fields[KIND_NAME]))
-            self->path = g_strdup(api_path(scratch, api_of(scratch, reader),
-                                           json_is_true(entry, "namespaced") ? reader->fields[NAMESPACE] : NULL,
-                                           plural, reader->fields[NAME]));
+        if (!self->path && plural && !strchr(plural, '/') &&
+            text_is(json_text(entry, "kind"), reader->fields[KIND_NAME]))
+            self->path =
+                g_strdup(api_path(scratch, api_of(scratch, reader),
+                                  json_is_true(entry, "namespaced") ? reader->fields[NAMESPACE] : NULL,
+                                  plural, reader->fields[NAME]));
     }
     if (self->path)
         reader_get(reader, self->path, on_object);

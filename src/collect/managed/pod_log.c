@@ -67,7 +67,8 @@ static void publish(LogReader *self)
         log->trouble = text_or(log->trouble, text_keep(arena, stream->error));
     }
     if (!self->streams->len)
-        log->trouble = text_keep(arena, arena_printf(arena, "it has no container %s", self->reader.fields[CONTAINER]));
+        log->trouble =
+            text_keep(arena, arena_printf(arena, "it has no container %s", self->reader.fields[CONTAINER]));
     detail->log = log;
     detail->incomplete = mode_of(self) != LOG_FOLLOWED && is_streaming(self, false);
     reader_put(&self->reader, detail);
@@ -108,15 +109,18 @@ static const char *starting_point(Arena *arena, Stream *stream, const ContainerR
     if (text_is(stream->run, container->run)) {
         stream->cursor.repeated_to = stream->cursor.last_at;
         if (!isnan(stream->cursor.last_at))
-            return arena_printf(arena, "sinceTime=%s&tailLines=%d", text_url_escape(arena, format_time(arena, stream->cursor.last_at)), most);
+            return arena_printf(arena, "sinceTime=%s&tailLines=%d",
+                                text_url_escape(arena, format_time(arena, stream->cursor.last_at)), most);
         if (stream->error)
-            log_ring_note(&self->ring, &stream->cursor, "the stream broke here, and lines may be missing", now);
+            log_ring_note(&self->ring, &stream->cursor, "the stream broke here, and lines may be missing",
+                          now);
         return "tailLines=0";
     }
     if (stream->run)
         log_ring_note(&self->ring, &stream->cursor, "the container was started again", now);
     stream->cursor.repeated_to = NAN;
-    return arena_printf(arena, "tailLines=%d", stream->run ? most : text_to_int(self->reader.fields[FIRST_LINES]));
+    return arena_printf(arena, "tailLines=%d",
+                        stream->run ? most : text_to_int(self->reader.fields[FIRST_LINES]));
 }
 
 static void open_stream(Stream *stream, const ContainerRun *container)
@@ -125,11 +129,13 @@ static void open_stream(Stream *stream, const ContainerRun *container)
     const Reader *reader = &self->reader;
     const LogMode mode = mode_of(self);
     g_autoptr(Arena) scratch = arena_new(512);
-    const char *path = arena_printf(
-        scratch, "%s/log?container=%s&timestamps=true&%s%s",
-        api_path(scratch, CORE_API, reader->fields[NAMESPACE], "pods", reader->fields[POD]),
-        text_url_escape(scratch, container->name), starting_point(scratch, stream, container),
-        mode == LOG_FOLLOWED ? "&follow=true" : mode == LOG_PREVIOUS ? "&previous=true" : "");
+    const char *path =
+        arena_printf(scratch, "%s/log?container=%s&timestamps=true&%s%s",
+                     api_path(scratch, CORE_API, reader->fields[NAMESPACE], "pods", reader->fields[POD]),
+                     text_url_escape(scratch, container->name), starting_point(scratch, stream, container),
+                     mode == LOG_FOLLOWED   ? "&follow=true"
+                     : mode == LOG_PREVIOUS ? "&previous=true"
+                                            : "");
     g_free(stream->run);
     stream->run = g_strdup(container->run);
     g_clear_pointer(&stream->error, g_free);
@@ -155,14 +161,19 @@ static void choose_containers(LogReader *self)
     self->streams = g_ptr_array_new_with_free_func(free_stream);
     EACH (const ContainerRun, container, self->pod->containers) {
         // Of all, those are left out that have no such run. One that is named says why it has none.
-        if (all ? mode_of(self) == LOG_PREVIOUS && !container->restarted && self->pod->any_restarted : !text_is(container->name, wanted))
+        if (all ? mode_of(self) == LOG_PREVIOUS && !container->restarted && self->pod->any_restarted
+                : !text_is(container->name, wanted))
             continue;
         Stream *stream = g_new(Stream, 1);
         *stream = (Stream){.owner = self,
-                           .cursor = {.container = g_strdup(container->name), .line = g_string_new(NULL), .last_at = NAN, .repeated_to = NAN}};
+                           .cursor = {.container = g_strdup(container->name),
+                                      .line = g_string_new(NULL),
+                                      .last_at = NAN,
+                                      .repeated_to = NAN}};
         g_ptr_array_add(self->streams, stream);
     }
-    self->ring.most_lines = (guint)text_to_int(self->reader.fields[KEPT_LINES]) * (mode_of(self) == LOG_FOLLOWED ? 1 : MAX(self->streams->len, 1));
+    self->ring.most_lines = (guint)text_to_int(self->reader.fields[KEPT_LINES]) *
+                            (mode_of(self) == LOG_FOLLOWED ? 1 : MAX(self->streams->len, 1));
 }
 
 static void on_pod(void *context, const cJSON *pod, const Outcome *outcome)
@@ -193,7 +204,9 @@ static void update(Reader *reader)
     g_autoptr(Arena) scratch = arena_new(256);
     const bool wants_pod = !self->pod || (mode_of(self) == LOG_FOLLOWED && !is_streaming(self, true));
     if (wants_pod && reader_is_due(reader))
-        reader_get(reader, api_path(scratch, CORE_API, reader->fields[NAMESPACE], "pods", reader->fields[POD]), on_pod);
+        reader_get(reader,
+                   api_path(scratch, CORE_API, reader->fields[NAMESPACE], "pods", reader->fields[POD]),
+                   on_pod);
     if (self->changed && connection_due(reader->home, self->published_at + PUBLISH_SECONDS))
         publish(self);
 }
@@ -208,4 +221,5 @@ static void close_reader(Reader *reader)
     g_free(self->error);
 }
 
-const ReaderType LOG_READER = {.size = sizeof(LogReader), .field_count = FIELD_COUNT, .update = update, .close = close_reader};
+const ReaderType LOG_READER = {
+    .size = sizeof(LogReader), .field_count = FIELD_COUNT, .update = update, .close = close_reader};

@@ -20,7 +20,8 @@ static void update(Reader *reader)
     if (self->last)
         snapshot_unref(self->last);
     self->last = collector_publish(reader->collector);
-    detail->scalers = arena_own(detail->record.arena, (Snapshot *)snapshot_ref(self->last), (GDestroyNotify)snapshot_unref);
+    detail->scalers =
+        arena_own(detail->record.arena, (Snapshot *)snapshot_ref(self->last), (GDestroyNotify)snapshot_unref);
     detail->incomplete = !snapshot_settled(self->last, KINDS_SCALERS);
     reader_put(reader, detail);
     reader->due_at = reader->asked_at + PUBLISH_SECONDS;

@@ -55,7 +55,8 @@ const Table *table_joined(Arena *arena, const Table *table)
         next->outlined = NULL;
     }
     Table *joined = ARENA_NEW(arena, Table, 1);
-    *joined = (Table){.key = table->key, .title = table->title, .columns = columns, .list = list_joined, .inner = table};
+    *joined = (Table){
+        .key = table->key, .title = table->title, .columns = columns, .list = list_joined, .inner = table};
     return joined;
 }
 

@@ -9,8 +9,9 @@ const char *app_server_address(const FleetApp *app)
 {
     if (app->cluster)
         return app->cluster->server;
-    return text_or(app->app->server,
-                   text_is(app->app->cluster_name, IN_CLUSTER_NAME) ? IN_CLUSTER_SERVER : text_or(app->app->cluster_name, NULL));
+    return text_or(app->app->server, text_is(app->app->cluster_name, IN_CLUSTER_NAME)
+                                         ? IN_CLUSTER_SERVER
+                                         : text_or(app->app->cluster_name, NULL));
 }
 
 const char *cluster_address(const Fleet *fleet, const char *name, GError **error)
@@ -35,8 +36,9 @@ const char *describe_access(const View *view, const char *server, const Detail *
     const Cluster *cluster = fleet_cluster(view->fleet, server);
     const char *name = cluster ? text_or(cluster->name, server) : server;
     return text_is(server, IN_CLUSTER_SERVER) ? NULL
-           : detail && detail->context         ? arena_printf(view->arena, "%s, through context %s", name, detail->context)
-                                               : name;
+           : detail && detail->context
+               ? arena_printf(view->arena, "%s, through context %s", name, detail->context)
+               : name;
 }
 
 // Who may read only some namespaces there is shown that of the app in view, or else that of the first app.
@@ -46,8 +48,11 @@ const char *scalers_subject(const View *view, const char *server)
     const FleetApp *app = view->place.page->about_app ? fleet_app(view->fleet, view->place.subject)
                           : cluster                   ? cluster->first_app
                                                       : NULL;
-    const char *namespace = text_or(view->place.cluster ? view->place.part : NULL, app ? app->app->target_namespace : NULL);
-    return !server || text_is(server, IN_CLUSTER_SERVER) ? NULL : arena_printf(view->arena, "%s\n%s", server, text_or(namespace, ""));
+    const char *namespace =
+        text_or(view->place.cluster ? view->place.part : NULL, app ? app->app->target_namespace : NULL);
+    return !server || text_is(server, IN_CLUSTER_SERVER)
+               ? NULL
+               : arena_printf(view->arena, "%s\n%s", server, text_or(namespace, ""));
 }
 
 static const Detail *scalers_detail(const View *view)
@@ -67,7 +72,8 @@ static const GPtrArray *apps_to_audit(const View *view)
     EACH (const Record, hpa, snapshot_list(detail->scalers, KIND_HPA))
         g_hash_table_add(namespaces, (char *)text_or(hpa->namespace, ""));
     for (const FleetApp *row = cluster->first_app; row; row = row->next_in_cluster)
-        if (row->app->has_autoscaler || g_hash_table_contains(namespaces, text_or(row->app->target_namespace, "")))
+        if (row->app->has_autoscaler ||
+            g_hash_table_contains(namespaces, text_or(row->app->target_namespace, "")))
             g_ptr_array_add(keys, (char *)row->app->record.key);
     g_ptr_array_sort(keys, text_compare_items);
     return keys;
@@ -105,7 +111,9 @@ const char *view_enter_cluster(View *view)
 {
     const Detail *detail = scalers_detail(view);
     const Snapshot *remote = detail && !detail->error ? detail->scalers : NULL;
-    const Source unread = {.state = detail ? SOURCE_FAILED : SOURCE_LOADING, .error = detail ? detail->error : NULL, .read_at = NAN};
+    const Source unread = {.state = detail ? SOURCE_FAILED : SOURCE_LOADING,
+                           .error = detail ? detail->error : NULL,
+                           .read_at = NAN};
     Snapshot *snapshot = ARENA_NEW(view->arena, Snapshot, 1);
     *snapshot = *view->snapshot;
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
@@ -125,5 +133,7 @@ const char *view_enter_cluster(View *view)
     view->snapshot = snapshot;
     view->fleet = fleet;
     view->diagnosis = diagnosis;
-    return snapshot_has_any(snapshot, KIND(HPA) | KIND(VPA) | KIND(NODE_POOL)) ? NULL : snapshot->sources[KIND_HPA].error;
+    return snapshot_has_any(snapshot, KIND(HPA) | KIND(VPA) | KIND(NODE_POOL))
+               ? NULL
+               : snapshot->sources[KIND_HPA].error;
 }

@@ -189,7 +189,9 @@ const void *table_find(const View *view, const Table *table, const char *id)
 Place table_open(const View *view, const Table *table, const void *row)
 {
     Place place = table->open ? table->open(view, row)
-                              : (Place){.page = table->opens ? table->opens : &ROW_PAGE, .subject = table->id(view, row), .table = table};
+                              : (Place){.page = table->opens ? table->opens : &ROW_PAGE,
+                                        .subject = table->id(view, row),
+                                        .table = table};
     if (view->place.cluster && !place.page->about_app) {
         place.cluster = view->place.cluster;
         place.part = view->place.part;

@@ -32,12 +32,12 @@ typedef struct {
     double now;
     Place place;
     const GPtrArray *parts; // for a joined page: a prepared View of each installation. Else NULL
-    int width; // of the screen; 0 for a command
+    int width;              // of the screen; 0 for a command
     // Set by the page's `prepare`.
     const void *facts;
     const char *error;
     const char *where; // the managed cluster that it shows, and the context that reads it
-    void *work; // where `prepare_some` has got to
+    void *work;        // where `prepare_some` has got to
 } View;
 
 typedef enum {
@@ -89,7 +89,7 @@ typedef struct Column {
     bool searched;      // by a filter's plain words
     KindSet needs;      // if that is less than its page does
     bool (*outlined)(const void *row); // is the value the same while the row's app is an outline?
-    const struct Column *inner; // of a joined table: the one that it stands for
+    const struct Column *inner;        // of a joined table: the one that it stands for
     bool marked;                       // its role's sign comes first
 } Column;
 
@@ -127,7 +127,7 @@ struct Table {
     const Page *opens;                   // about the row's id; NULL shows the row's columns
     Place (*open)(const View *view, const void *row); // instead, where that depends on the row
     void (*apps)(const View *view, const void *row, GPtrArray *apps); // the FleetApps that actions go to
-    const char *(*part)(const View *view, const void *row); // of the page's subject, for a Place
+    const char *(*part)(const View *view, const void *row);           // of the page's subject, for a Place
     const char *(*copy)(const View *view, const void *row);           // NULL copies the id
     const char *(*caption)(const View *view, const GPtrArray *rows);  // follows the title
     const char *(*describe)(const View *view, const void *row);       // on a map, the one under the cursor
@@ -156,8 +156,8 @@ typedef struct {
     bool optional;       // it is left out while it is empty
     bool screen_only;    // a command has it in JSON alone
     bool command_only;
-    bool aside; // a command prints only its caveat, or why there is no result
-    bool tails; // a text that is shown from its end, until the user scrolls
+    bool aside;    // a command prints only its caveat, or why there is no result
+    bool tails;    // a text that is shown from its end, until the user scrolls
     bool untitled; // in a command's text
 } Panel;
 

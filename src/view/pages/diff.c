@@ -77,8 +77,8 @@ static void write_diff(const View *view, Doc *doc)
         return;
     const bool stale = write_age(view, doc, app);
     for (const ResourceVersions *resource; (resource = doc_next_item(doc, cached->resources));)
-        if (is_in_scope(view, resource) && doc_diff(doc, view, resource_title(view->arena, &resource->ref), &resource->live,
-                     &resource->desired))
+        if (is_in_scope(view, resource) && doc_diff(doc, view, resource_title(view->arena, &resource->ref),
+                                                    &resource->live, &resource->desired))
             doc->status = STATUS_NOTABLE;
     if (doc->unfinished || doc->status)
         return;

@@ -29,10 +29,13 @@ static Reading plan_reading(const View *view)
 {
     Arena *arena = view->arena;
     const Record app = app_names(arena, view->place.subject);
-    Reading reading = {.server = need_server(doc_new(arena), view), .subjects = arena_list(arena), .scope = resources_in_scope(view)};
+    Reading reading = {.server = need_server(doc_new(arena), view),
+                       .subjects = arena_list(arena),
+                       .scope = resources_in_scope(view)};
     if (!view->place.part) {
-        reading.own = arena_printf(arena, IN_CLUSTER_SERVER "\n%s\ninvolvedObject.kind=Application,involvedObject.name=%s\n%s",
-                                   app.namespace, app.name, app.name);
+        reading.own = arena_printf(
+            arena, IN_CLUSTER_SERVER "\n%s\ninvolvedObject.kind=Application,involvedObject.name=%s\n%s",
+            app.namespace, app.name, app.name);
         g_ptr_array_add(reading.subjects, (char *)reading.own);
     }
     GHashTable *names = arena_map(arena);
@@ -47,8 +50,9 @@ static Reading plan_reading(const View *view)
     reading.namespaces = namespaces->len;
     EACH (const char, namespace, namespaces)
         if (reading.server && namespace_index < MOST_NAMESPACES)
-            g_ptr_array_add(reading.subjects, arena_printf(arena, "%s\n%s\n\n%s", reading.server, namespace,
-                                                           join_stems(arena, g_hash_table_lookup(names, namespace))));
+            g_ptr_array_add(reading.subjects,
+                            arena_printf(arena, "%s\n%s\n\n%s", reading.server, namespace,
+                                         join_stems(arena, g_hash_table_lookup(names, namespace))));
     return reading;
 }
 
@@ -83,7 +87,8 @@ static void list_events(const View *view, GPtrArray *rows)
     const Reading reading = plan_reading(view);
     GHashTable *known = arena_map(view->arena);
     EACH (const ResourceRow, row, reading.scope)
-        g_hash_table_add(known, (char *)name_of(view->arena, row->ref->kind, row->ref->namespace, row->ref->name));
+        g_hash_table_add(known,
+                         (char *)name_of(view->arena, row->ref->kind, row->ref->namespace, row->ref->name));
     EACH (const char, subject, reading.subjects) {
         const Detail *detail = view_detail(view, DETAIL_EVENTS, subject);
         if (detail && !detail->error)
@@ -103,9 +108,13 @@ static void write_gaps(const View *view, Doc *doc)
     if (!need_app_detail(doc, view))
         return;
     if (tree && tree->error)
-        g_ptr_array_add(gaps, arena_printf(view->arena, "those of its pods are missing, as the cache does not name them: %s", tree->error));
+        g_ptr_array_add(gaps,
+                        arena_printf(view->arena,
+                                     "those of its pods are missing, as the cache does not name them: %s",
+                                     tree->error));
     if (!reading.server || reading.namespaces > MOST_NAMESPACES)
-        g_ptr_array_add(gaps, reading.server ? "only 20 of its namespaces are read" : "the app's cluster is not known");
+        g_ptr_array_add(gaps, arena_strdup(view->arena, reading.server ? "only 20 of its namespaces are read"
+                                                                       : "the app's cluster is not known"));
     const char *last = NULL;
     EACH (const char, subject, reading.subjects) {
         const Detail *detail = view_detail(view, DETAIL_EVENTS, subject);
@@ -113,7 +122,8 @@ static void write_gaps(const View *view, Doc *doc)
             doc_line(doc, ROLE_DIM, "Reading…");
         if (detail && detail->error && !text_is(detail->error, last))
             g_ptr_array_add(gaps, arena_printf(view->arena, "those of %s cannot be read: %s",
-                                               subject == reading.own ? "the app itself" : "its resources", last = detail->error));
+                                               subject == reading.own ? "the app itself" : "its resources",
+                                               last = detail->error));
     }
     EACH (const char, gap, gaps)
         doc_line(doc, ROLE_WARNING, "%s%s", role_mark(ROLE_WARNING), gap);
@@ -138,7 +148,9 @@ static Cell event_object(const View *view, const void *row)
 static Cell event_reason(const View *view, const void *row)
 {
     const Role role = event_type(view, row).role;
-    return (Cell){.text = ((const Event *)row)->reason, .number = NAN, .role = role == ROLE_DIM ? ROLE_PLAIN : role,
+    return (Cell){.text = ((const Event *)row)->reason,
+                  .number = NAN,
+                  .role = role == ROLE_DIM ? ROLE_PLAIN : role,
                   .prefix = view->width ? role_mark(role) : NULL};
 }
 
@@ -148,7 +160,12 @@ static const Column EVENT_COLUMNS[] = {
     {.key = "reason", .title = "reason", .get = event_reason, .least = 10, .searched = true},
     {.key = "object", .title = "object", .get = event_object, .least = 18, .searched = true},
     {.key = "count", .title = "times", .format = AS_NUMBER, FIELD(Event, count), .spare = 5},
-    {.key = "message", .title = "message", FIELD(Event, message), .least = 30, .wordy = true, .searched = true},
+    {.key = "message",
+     .title = "message",
+     FIELD(Event, message),
+     .least = 30,
+     .wordy = true,
+     .searched = true},
     {0},
 };
 

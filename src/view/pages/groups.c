@@ -209,7 +209,8 @@ Cell group_summary(const View *view, const GroupRow *group)
 // Of a repository's URL it is the path that tells.
 static const char *brief_name(Arena *arena, const char *name)
 {
-    const char *scheme = name ? strstr(name, "://") : NULL, *path = scheme ? strchr(scheme + strlen("://"), '/') : NULL;
+    const char *scheme = name ? strstr(name, "://") : NULL,
+               *path = scheme ? strchr(scheme + strlen("://"), '/') : NULL;
     if (!path || !strchr(path, '@'))
         return text_or(name, "(none)");
     GString *brief = g_string_assign(arena_string(arena), path + 1);

@@ -35,8 +35,7 @@ static const char *copy_revision(const View *view UNUSED, const void *row)
 
 static Place open_deployment(const View *view, const void *row)
 {
-    return (Place){.page = &CHANGE_PAGE,
-                   .subject = view->place.subject, .part = deployment_id(view, row)};
+    return (Place){.page = &CHANGE_PAGE, .subject = view->place.subject, .part = deployment_id(view, row)};
 }
 
 const Table HISTORY_TABLE = {.key = "history",

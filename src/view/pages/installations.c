@@ -28,7 +28,8 @@ static bool is_loading(const InstallationRow *row)
 
 static Cell get_apps(const View *view UNUSED, const void *row)
 {
-    return int_cell(has_apps(row) ? (int)((const InstallationRow *)row)->view.fleet->apps->len : NONE, ROLE_PLAIN);
+    return int_cell(has_apps(row) ? (int)((const InstallationRow *)row)->view.fleet->apps->len : NONE,
+                    ROLE_PLAIN);
 }
 
 static Cell get_states(const View *view, const void *row)
@@ -98,9 +99,21 @@ static Cell get_read_only(const View *view UNUSED, const void *row)
 }
 
 static const Column INSTALLATION_COLUMNS[] = {
-    {.key = "context", .title = "context", VIA(InstallationRow, member, Member, context), .least = 12, .searched = true},
-    {.key = "namespace", .title = "namespace", VIA(InstallationRow, view.snapshot, Snapshot, namespace), .spare = 5, .searched = true},
-    {.key = "version", .title = "version", VIA(InstallationRow, view.fleet, Fleet, version), .spare = 2, .searched = true},
+    {.key = "context",
+     .title = "context",
+     VIA(InstallationRow, member, Member, context),
+     .least = 12,
+     .searched = true},
+    {.key = "namespace",
+     .title = "namespace",
+     VIA(InstallationRow, view.snapshot, Snapshot, namespace),
+     .spare = 5,
+     .searched = true},
+    {.key = "version",
+     .title = "version",
+     VIA(InstallationRow, view.fleet, Fleet, version),
+     .spare = 2,
+     .searched = true},
     {.key = "apps", .title = "apps", .format = AS_NUMBER, .get = get_apps},
     {.key = "states", .title = "states", .format = AS_SHARES, .get = get_states, .least = 8},
     {.key = "shards", .title = "shards", .format = AS_NUMBER, .get = get_shards, .spare = 3},
@@ -171,7 +184,8 @@ void write_roster_headline(const View *view, Doc *doc)
             role = MAX(role, MAX(ROLE_WARNING, get_severity(view, row).role));
     }
     role = alarming || unsure ? role : loading ? ROLE_DIM : ROLE_GOOD;
-    doc_add(doc, role, "%s%d of %s with no warning", role_mark(role), (int)rows->len - alarming - unsure - loading,
+    doc_add(doc, role, "%s%d of %s with no warning", role_mark(role),
+            (int)rows->len - alarming - unsure - loading,
             text_count(view->arena, (int)rows->len, "installation"));
     if (alarming)
         doc_add(doc, role, " · %d in trouble", alarming);

@@ -10,7 +10,7 @@ extern const Table INSTALLATIONS_TABLE;
 
 typedef struct {
     const Member *member;
-    View view; // of its last report; without a snapshot if it has none
+    View view;           // of its last report; without a snapshot if it has none
     double clock_offset; // each cluster has its own
     const Finding *gravest;
     const char *error; // why it cannot be called fine, whatever was found

@@ -31,11 +31,13 @@ static void add_pod(const View *view, Logs *logs, const char *namespace, const c
 {
     const LogChoices *choices = view->place.choices;
     const int shown = alone ? LINES_OF_ONE : LINES_OF_EACH, first = view->width ? shown / 5 : choices->tail;
-    const int kept = view->width ? shown : choices->mode == LOG_FOLLOWED ? MAX(first, alone ? BACKLOG : LINES_OF_ONE) : first;
+    const int kept = view->width                     ? shown
+                     : choices->mode == LOG_FOLLOWED ? MAX(first, alone ? BACKLOG : LINES_OF_ONE)
+                                                     : first;
     LoggedPod pod = {.name = name,
-                     .subject = arena_printf(view->arena, "%s\n%s\n%s\n%s\n%u\n%d\n%d", logs->server, namespace, name,
-                                             text_or(choices->container, ""), choices->mode,
-                                             first, kept)};
+                     .subject =
+                         arena_printf(view->arena, "%s\n%s\n%s\n%s\n%u\n%d\n%d", logs->server, namespace,
+                                      name, text_or(choices->container, ""), choices->mode, first, kept)};
     pod.detail = view_detail(view, DETAIL_LOG, pod.subject);
     g_array_append_val(logs->pods, pod);
 }
@@ -44,7 +46,8 @@ static Logs *find_logs(const View *view)
 {
     const LogChoices *choices = view->place.choices;
     Logs *logs = ARENA_NEW(view->arena, Logs, 1);
-    *logs = (Logs){.server = IN_CLUSTER_SERVER, .pods = arena_array(view->arena, sizeof(LoggedPod)), .found = 1};
+    *logs =
+        (Logs){.server = IN_CLUSTER_SERVER, .pods = arena_array(view->arena, sizeof(LoggedPod)), .found = 1};
     if (!view->place.page->about_app) {
         add_pod(view, logs, view->snapshot->namespace, view->place.subject, true);
         return logs;
@@ -88,14 +91,16 @@ static void add_unseen(const View *view, GArray *rows, const LoggedPod *pod, uin
     const GPtrArray *lines = log_of(pod)->lines;
     const LogLine *first = lines->len ? lines->pdata[0] : NULL;
     if (first && first->serial > seen + 1 && !view->width) {
-        const char *text = arena_printf(view->arena, "%" G_GUINT64_FORMAT " lines were dropped, to keep memory bounded",
-                                        first->serial - seen - 1);
+        const char *text =
+            arena_printf(view->arena, "%" G_GUINT64_FORMAT " lines were dropped, to keep memory bounded",
+                         first->serial - seen - 1);
         LogLine *note = arena_alloc(view->arena, sizeof *note + strlen(text) + 1);
         *note = (LogLine){.at = first->at, .ours = true, .container = first->container};
         stpcpy(note->text, text);
         g_array_append_vals(rows, &(LogRow){.pod = pod->name, .line = note}, 1);
     }
-    for (guint i = first && seen >= first->serial ? (guint)(seen - first->serial + 1) : 0; i < lines->len; i++)
+    for (guint i = first && seen >= first->serial ? (guint)(seen - first->serial + 1) : 0; i < lines->len;
+         i++)
         g_array_append_vals(rows, &(LogRow){.pod = pod->name, .line = lines->pdata[i]}, 1);
 }
 
@@ -110,7 +115,8 @@ const GArray *log_rows(const View *view, GHashTable *seen)
             continue;
         add_unseen(view, rows, pod, seen ? GPOINTER_TO_SIZE(g_hash_table_lookup(seen, pod->name)) : 0);
         if (seen)
-            g_hash_table_insert(seen, g_strdup(pod->name), GSIZE_TO_POINTER(((const LogLine *)lines->pdata[lines->len - 1])->serial));
+            g_hash_table_insert(seen, g_strdup(pod->name),
+                                GSIZE_TO_POINTER(((const LogLine *)lines->pdata[lines->len - 1])->serial));
         // The text may be kept on the screen when the report has gone.
         arena_own(view->arena, g_ptr_array_ref((GPtrArray *)lines), (GDestroyNotify)g_ptr_array_unref);
     }
@@ -160,7 +166,8 @@ const char *logs_caveat(const View *view)
     }
     if (troubled)
         return arena_printf(view->arena, "%s%s: %s", troubled->name,
-                            troubles > 1 ? arena_printf(view->arena, " and %d more", troubles - 1) : "", trouble_of(troubled));
+                            troubles > 1 ? arena_printf(view->arena, " and %d more", troubles - 1) : "",
+                            trouble_of(troubled));
     return logs->pods->len < logs->found && !logs->only_unhealthy
                ? arena_printf(view->arena, "only %u of its %u pods are read", logs->pods->len, logs->found)
                : NULL;
@@ -187,7 +194,8 @@ const char *next_container(const View *view)
     if (!log || text_is(chosen, ALL_CONTAINERS) || !log->followed->len)
         return NULL;
     // The first choice is the one after that which was chosen for the user.
-    g_ptr_array_find_with_equal_func((GPtrArray *)log->containers, log->followed->pdata[0], g_str_equal, &place);
+    g_ptr_array_find_with_equal_func((GPtrArray *)log->containers, log->followed->pdata[0], g_str_equal,
+                                     &place);
     place = chosen ? place + 1 : place == 0;
     return place < log->containers->len ? log->containers->pdata[place] : ALL_CONTAINERS;
 }
@@ -195,7 +203,8 @@ const char *next_container(const View *view)
 static bool need_pods(Doc *doc, const View *view)
 {
     if (view->place.page->about_app &&
-        !(need_app_detail(doc, view) && need_detail(doc, view, DETAIL_TREE, view->place.subject) && need_server(doc, view)))
+        !(need_app_detail(doc, view) && need_detail(doc, view, DETAIL_TREE, view->place.subject) &&
+          need_server(doc, view)))
         return false;
     if (((const Logs *)view->facts)->found)
         return true;
@@ -212,7 +221,10 @@ static void write_heading(const View *view, Doc *doc)
         return;
     const PodLog *log = first_log(logs);
     const char *access = describe_access(view, logs->server, POD_AT(logs, 0)->detail);
-    doc_put(doc, ROLE_TITLE, arena_strdup(doc->arena, logs->pods->len == 1 ? POD_AT(logs, 0)->name : text_count(view->arena, (int)logs->pods->len, "pod")));
+    doc_put(doc, ROLE_TITLE,
+            arena_strdup(doc->arena, logs->pods->len == 1
+                                         ? POD_AT(logs, 0)->name
+                                         : text_count(view->arena, (int)logs->pods->len, "pod")));
     if (logs->only_unhealthy)
         doc_add(doc, ROLE_WARNING, " · only the unhealthy of %u", logs->found);
     if (log)

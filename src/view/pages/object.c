@@ -12,8 +12,8 @@ static const char *object_subject(const View *view, const char *server)
         return NULL;
     const ResourceRef *ref = row->ref;
     return arena_printf(view->arena, "%s\n%s\n%s\n%s\n%s\n%s", server, ref->group,
-                        text_or(row->node ? row->node->version : row->own->version, ""), ref->kind, ref->namespace,
-                        ref->name);
+                        text_or(row->node ? row->node->version : row->own->version, ""), ref->kind,
+                        ref->namespace, ref->name);
 }
 
 static void write_object(const View *view, Doc *doc)
@@ -21,7 +21,9 @@ static void write_object(const View *view, Doc *doc)
     const char *server = need_app_detail(doc, view) ? need_server(doc, view) : NULL;
     const char *subject = object_subject(view, server);
     if (server && !subject) {
-        doc_line(doc, ROLE_DIM, view_detail(view, DETAIL_TREE, view->place.subject) ? "The app no longer has it." : "Reading…");
+        doc_line(doc, ROLE_DIM,
+                 view_detail(view, DETAIL_TREE, view->place.subject) ? "The app no longer has it."
+                                                                     : "Reading…");
         doc->status = STATUS_UNAVAILABLE;
     }
     const Detail *detail = subject ? need_detail(doc, view, DETAIL_OBJECT, subject) : NULL;

@@ -161,8 +161,8 @@ static const char *resources_caption(const View *view, const GPtrArray *rows)
 }
 
 #define RESOURCE_ROWS                                                                                        \
-    .columns = RESOURCE_COLUMNS, .id = resource_selector, .part = resource_part, .copy = copy_resource, .open = open_resource,      \
-    .kind = ROW_RESOURCE
+    .columns = RESOURCE_COLUMNS, .id = resource_selector, .part = resource_part, .copy = copy_resource,      \
+    .open = open_resource, .kind = ROW_RESOURCE
 
 const Table RESOURCES_TABLE = {.key = "resources",
                                .title = "Resources",
@@ -228,7 +228,8 @@ static void list_tree(const View *view, GPtrArray *rows)
 
 const GPtrArray *resources_in_scope(const View *view)
 {
-    GPtrArray *all = arena_list(view->arena), *own = arena_list(view->arena), *scope = arena_list(view->arena);
+    GPtrArray *all = arena_list(view->arena), *own = arena_list(view->arena),
+              *scope = arena_list(view->arena);
     list_tree(view, all);
     list_own_resources(view, own);
     EACH (ResourceRow, row, own)
@@ -250,7 +251,8 @@ const char *describe_scope(const View *view)
 {
     const GPtrArray *scope = view->place.part ? resources_in_scope(view) : NULL;
     const ResourceRef *ref = scope && scope->len ? ((const ResourceRow *)scope->pdata[0])->ref : NULL;
-    return ref ? arena_printf(view->arena, "%s %s", ref->kind, ref->name) : key_title(view, view->place.subject);
+    return ref ? arena_printf(view->arena, "%s %s", ref->kind, ref->name)
+               : key_title(view, view->place.subject);
 }
 
 const char *need_server(Doc *doc, const View *view)

@@ -1,4 +1,5 @@
 // Autoscalers of every kind in one short table: all of them for the Overview, and an app's own for its page.
+#include "analysis/scalers/vpa.h"
 #include "view/core/managed.h"
 #include "view/pages/pages.h"
 

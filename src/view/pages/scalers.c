@@ -203,5 +203,7 @@ static const Table CHOICE_TABLE = {.title = "The autoscalers of which cluster?",
                                    .open = open_scalers,
                                    .sources = KIND(CLUSTER)};
 
-const Page CLUSTER_CHOICE_PAGE = {
-    .name = "clusters", .title = "Clusters", .panels = {{.table = &CHOICE_TABLE, .grows = true}}, .needs = KINDS_FLEET};
+const Page CLUSTER_CHOICE_PAGE = {.name = "clusters",
+                                  .title = "Clusters",
+                                  .panels = {{.table = &CHOICE_TABLE, .grows = true}},
+                                  .needs = KINDS_FLEET};
