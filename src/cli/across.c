@@ -22,8 +22,9 @@ static const Page *page_across(Arena *arena, const Page *page)
     Page *joined = page_joined(arena, page);
     Panel *panel = joined->panels;
     panel->untitled = true;
-    while (panel_exists(panel))
-        panel++;
+    // One that is down leaves every rule unchecked, and the list of those would bury the rest.
+    for (; panel_exists(panel); panel++)
+        panel->screen_only |= panel->optional;
     if (page == &DOCTOR_PAGE) {
         *panel = (Panel){.table = &INSTALLATIONS_TABLE, .screen_only = true};
         joined->facts = DOCTOR_FACTS;

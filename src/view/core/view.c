@@ -59,18 +59,24 @@ const char *share_sign(Role role)
     return text_or(SIGNS[role], "·");
 }
 
+// Neighbours of one role look the same, and so need only one column between them.
 void doc_shares(Doc *doc, const GArray *shares, int width)
 {
     int *counts = ARENA_NEW(doc->arena, int, shares->len), *widths = ARENA_NEW(doc->arena, int, shares->len);
-    for (guint i = 0; i < shares->len; i++)
-        counts[i] = g_array_index(shares, Share, i).count;
-    share_columns(counts, (int)shares->len, width, widths);
+    Role *roles = ARENA_NEW(doc->arena, Role, shares->len);
+    int parts = 0;
     for (guint i = 0; i < shares->len; i++) {
-        const Role role = g_array_index(shares, Share, i).role;
+        const Share *share = &g_array_index(shares, Share, i);
+        parts += !parts || roles[parts - 1] != share->role;
+        roles[parts - 1] = share->role;
+        counts[parts - 1] += share->count;
+    }
+    share_columns(counts, parts, width, widths);
+    for (int i = 0; i < parts; i++) {
         GString *part = arena_string(doc->arena);
         for (int column = 0; column < widths[i]; column++)
-            g_string_append(part, share_sign(role));
-        doc_put(doc, role, part->str);
+            g_string_append(part, share_sign(roles[i]));
+        doc_put(doc, roles[i], part->str);
     }
     doc_end(doc, NONE);
 }

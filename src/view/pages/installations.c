@@ -184,14 +184,14 @@ void write_roster_headline(const View *view, Doc *doc)
             role = MAX(role, MAX(ROLE_WARNING, get_severity(view, row).role));
     }
     role = alarming || unsure ? role : loading ? ROLE_DIM : ROLE_GOOD;
-    doc_add(doc, role, "%s%d of %s with no warning", role_mark(role),
-            (int)rows->len - alarming - unsure - loading,
-            text_count(view->arena, (int)rows->len, "installation"));
+    doc_add(doc, role, "%s%s", role_mark(role), text_count(view->arena, (int)rows->len, "installation"));
     if (alarming)
         doc_add(doc, role, " · %d in trouble", alarming);
     if (unsure)
-        doc_add(doc, role, " · %d cannot be seen in full", unsure);
+        doc_add(doc, role, " · %d not seen in full", unsure);
     if (loading)
         doc_add(doc, ROLE_DIM, " · %d being read", loading);
+    doc_add(doc, role == ROLE_GOOD ? role : ROLE_PLAIN, " · %d with no warning",
+            (int)rows->len - alarming - unsure - loading);
     doc_end(doc, NONE);
 }

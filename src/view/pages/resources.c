@@ -11,6 +11,10 @@ static Cell row_title(const View *view, const void *row)
     const ResourceRow *resource = row;
     Cell cell = text_cell(resource_title(view->arena, resource->ref), ROLE_PLAIN);
     cell.prefix = resource->branch;
+    // Its namespace is its parent's.
+    cell.brief = resource->parent
+                     ? arena_printf(view->arena, "%s %s", resource->ref->kind, resource->ref->name)
+                     : NULL;
     return cell;
 }
 
