@@ -1,6 +1,7 @@
 // Services, ConfigMaps, Secrets and Events.
 #include "decode/argocd_cm.h"
 #include "decode/common.h"
+#include "decode/details.h"
 #include "decode/ignore_rules.h"
 
 void *decode_service(const Decoding *decoding)
@@ -83,4 +84,25 @@ void *decode_pod_event(const Decoding *decoding)
         event->message = json_keep(event->record.arena, decoding->object, "message");
     }
     return event;
+}
+
+// What happens while we watch is seen in the objects themselves.
+void *decode_past_event(const Decoding *decoding)
+{
+    static const char *const KINDS[] = {"Application", "Pod", "StatefulSet", "Deployment", "HorizontalPodAutoscaler", NULL};
+    g_autoptr(Arena) scratch = arena_new(KIB);
+    const Event *event = decode_event(scratch, decoding->object);
+    if (!(decoding->first_list || decoding->previous) || !g_strv_contains(KINDS, text_or(event->object.kind, "")))
+        return NULL;
+    PastEvent *past = DECODE_RECORD(PastEvent, 256, decoding->object);
+    if (past) {
+        Arena *arena = past->record.arena;
+        past->kind = arena_strdup(arena, event->object.kind);
+        past->object = arena_strdup(arena, text_or(event->object.name, "?"));
+        past->reason = arena_strdup(arena, text_or(event->reason, ""));
+        past->message = arena_strdup(arena, text_or(event->message, ""));
+        past->at = fmin(event->at, json_time(decoding->object, "firstTimestamp"));
+        past->warning = text_is(event->type, "Warning");
+    }
+    return past;
 }

@@ -17,7 +17,7 @@ typedef void *Decoder(const Decoding *decoding);
 
 Decoder decode_app, decode_cluster, decode_project, decode_appset, decode_stray_app;
 Decoder decode_pod, decode_pending_pod, decode_statefulset, decode_deployment, decode_service;
-Decoder decode_configmap, decode_pod_event;
+Decoder decode_configmap, decode_pod_event, decode_past_event;
 Decoder decode_hpa, decode_vpa, decode_node_scaler, decode_node_pool;
 
 // Where a Table of Applications has each value; NONE if it has no such column.

@@ -1,7 +1,7 @@
 // Argo CD's own objects, as far as the panes show them.
 #pragma once
 
-#include "model/record.h"
+#include "model/timeline.h"
 
 #define IN_CLUSTER_SERVER "https://kubernetes.default.svc"
 #define IN_CLUSTER_NAME "in-cluster"
@@ -31,6 +31,7 @@ typedef struct {
     const char *failure;   // why the last attempt of a sync that is retrying failed
     const char *paused;    // "by USER at TIME", while auto-sync is off at argotop's request
     const ResourceRef *replica_ignores;
+    const PastDeployment *deployments; // the latest first
 } AppNotes;
 
 typedef struct {
@@ -47,6 +48,7 @@ typedef struct {
     const char *sync, *health;
     const char *error;                     // the message of its gravest error condition
     const char *phase, *operation_message; // of the running or last operation
+    const char *initiator;                 // of that: a user, or "auto-sync"
     const char *images;                    // joined by commas
     const char *set;                       // the name of the ApplicationSet that owns it
     const char *tracked_by;                // the app that its tracking ID names, as Redis keys name it

@@ -16,6 +16,7 @@ typedef struct {
     const char *read_only;          // why nothing may be written; NULL if it may
     const char *only_app;           // apps of other names are not listed; NULL if all are
     bool simulated;                 // the demo
+    bool replayed;                  // it comes from a recording
     double watching_since;
 
     double taken_at;

@@ -37,12 +37,15 @@ static const struct {
     [KIND_PENDING_POD] = {.name = "pending pods"},
     [KIND_SCALE_UP_EVENT] = {.name = "scale-up events"},
     [KIND_WORK_LOG] = {.name = "reconcile logs"},
+    [KIND_PAST_EVENT] = {.name = "events"},
     [KIND_DETAIL] = {.name = "details"},
     [KIND_CACHE_USAGE] = {.name = "cache usage"},
     [KIND_CORRUPT_ENTRY] = {.name = "corrupt entries"},
     [KIND_FAILED_SCRAPE] = {.name = "failed scrapes"},
     [KIND_TREND] = {.name = "trends"},
     [KIND_BATCH] = {.name = "requests"},
+    [KIND_HAPPENING] = {.name = "timeline"},
+    [KIND_SIGHTING] = {.name = "sightings"},
 };
 
 const char *kind_name(Kind kind)

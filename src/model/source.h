@@ -36,6 +36,7 @@ typedef enum {
     KIND_PENDING_POD,
     KIND_SCALE_UP_EVENT,
     KIND_WORK_LOG,
+    KIND_PAST_EVENT,
     // The rest have no source of their own.
     KIND_DETAIL,      // what was fetched because it is open on the screen
     KIND_CACHE_USAGE, // as of the last whole scan
@@ -43,6 +44,8 @@ typedef enum {
     KIND_FAILED_SCRAPE, // a bare Record for each pod whose last scrape failed
     KIND_TREND,         // a controller pod's last hour
     KIND_BATCH,         // the user's requests
+    KIND_HAPPENING,     // what has changed while we watched
+    KIND_SIGHTING,      // since when the doctor has seen each finding
     KIND_COUNT,
 } Kind;
 

@@ -29,7 +29,8 @@ static void examine(Exam *exam, const Diagnosis *previous, GHashTable *seen)
     guint shown = 0;
     EACH (Finding, finding, exam->findings) {
         const Finding *before = previous ? g_hash_table_lookup(previous->seen, finding->id) : NULL;
-        finding->since = fmin(finding->since, before ? before->since : NAN);
+        const Sighting *sighting = previous ? NULL : snapshot_get(exam->snapshot, KIND_SIGHTING, finding->id);
+        finding->since = fmin(finding->since, before ? before->since : sighting ? sighting->since : NAN);
         finding->suspected |= exam->now - finding->evidence_age - finding->since < finding->patience;
         g_hash_table_insert(seen, (char *)finding->id, finding);
         if (finding->suspected && finding->silent)

@@ -73,10 +73,10 @@ typedef struct {
 } Diagnosis;
 
 Diagnosis *diagnosis_begin(Arena *arena, const Fleet *fleet);
-// True when it is whole. `previous` says how long each finding has lasted, and may be NULL.
+// True when it is whole. `previous` says how long each finding has lasted; without it, the snapshot does.
 bool diagnosis_work(Diagnosis *diagnosis, const Diagnosis *previous, Deadline deadline);
 // Is there a finding of that severity, or a graver one?
 bool diagnosis_fails(const Diagnosis *diagnosis, Severity severity);
 const char *severity_name(Severity severity);
 
-#define KINDS_DOCTOR (KINDS_ALL & ~(KIND(VPA_PODS) | KIND(CLUSTER_HASH) | KIND(WORK_LOG)))
+#define KINDS_DOCTOR (KINDS_ALL & ~(KIND(VPA_PODS) | KIND(CLUSTER_HASH) | KIND(WORK_LOG) | KIND(PAST_EVENT)))

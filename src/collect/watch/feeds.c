@@ -79,6 +79,7 @@ static const struct {
               .plural = "events",
               .selector = "fieldSelector=reason%3DNotTriggerScaleUp",
               .decode = decode_pod_event}},
+    {.spec = {.source = KIND_PAST_EVENT, .store = KIND_PAST_EVENT, .api = CORE_API, .plural = "events", .decode = decode_past_event, .omissions = FIELD_OMISSIONS}},
     {.spec = {.source = KIND_HPA,
               .store = KIND_HPA,
               .api = "/apis/autoscaling/v2",

@@ -1,6 +1,7 @@
 // The Doctor pane, a finding's page, and the list of rules.
 #include "view/pages/costs.h"
 #include "view/pages/pages.h"
+#include "view/pages/timeline.h"
 
 Role severity_role(Severity severity)
 {
@@ -204,6 +205,7 @@ static const Table FINDING_APPS_TABLE = {.title = "Apps concerned", .list = list
     {                                                                                                        \
         .name = "finding", .title = "Finding",                                                               \
         .panels = {{.write = write_finding, .title = "Finding · c copies the fix", .grows = true},           \
+                   {.table = &BEFORE_FINDING_TABLE, .optional = true, .extra = true}, \
                    {.table = &(rows), .grows = true, .focused = true}},                                      \
         .copy = copy_shown_fix, __VA_ARGS__                                                                  \
     }

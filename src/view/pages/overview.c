@@ -1,6 +1,7 @@
 // The Overview, and the order of the panes.
 #include "view/pages/costs.h"
 #include "view/pages/pages.h"
+#include "view/pages/timeline.h"
 
 static Cell get_headline(const View *view, const void *row UNUSED)
 {
@@ -54,5 +55,5 @@ const Page OVERVIEW_PAGE = {
 
 const Page *const PANES[PANE_COUNT] = {
     &OVERVIEW_PAGE, &SHARDS_PAGE,  &QUEUES_PAGE, &APPS_PAGE,
-    &CACHE_PAGE,    &SCALERS_PAGE, &DOCTOR_PAGE, &COSTS_PAGE,
+    &CACHE_PAGE,    &SCALERS_PAGE, &DOCTOR_PAGE, &COSTS_PAGE, &TIMELINE_PAGE,
 };

@@ -14,8 +14,9 @@ typedef enum {
     PANE_SCALERS,
     PANE_DOCTOR,
     PANE_COSTS,
+    PANE_TIMELINE,
 } Pane;
-enum { PANE_COUNT = PANE_COSTS + 1 };
+enum { PANE_COUNT = PANE_TIMELINE + 1 };
 
 // What the user has chosen for a page, as its Place's `choices`.
 typedef struct {

@@ -1,0 +1,193 @@
+// Fills the times that were not watched from Events, apps' history and pods' times.
+#include "analysis/timeline/timeline.h"
+
+#include "analysis/timeline/changes.h"
+#include "util/text.h"
+
+enum { MOST_KEYS_NAMED = 4 };
+
+typedef struct {
+    Chronicle *chronicle;
+    const Fleet *fleet;
+    double from, to;
+    GPtrArray *watches; // the Happenings that say when we watched
+} Filling;
+
+static bool is_watch(const Happening *entry)
+{
+    return entry->kind == HAPPENED_WATCHING && entry->gravity == GRAVITY_PLAIN;
+}
+
+double timeline_watched_since(const Snapshot *snapshot)
+{
+    double since = NAN;
+    EACH (const Happening, entry, snapshot_list(snapshot, KIND_HAPPENING))
+        since = is_watch(entry) ? fmin(since, entry->at) : since;
+    return since;
+}
+
+// The cluster's times are whole seconds.
+static bool wants(const Filling *filling, double at)
+{
+    if (!(at >= filling->from && at <= filling->to))
+        return false;
+    EACH (const Happening, watch, filling->watches)
+        if (at > watch->at && !(at > watch->ended_at))
+            return false;
+    return true;
+}
+
+static void fill_from_app(const Filling *filling, const FleetApp *row)
+{
+    Chronicle *chronicle = filling->chronicle;
+    const App *app = row->app;
+    for (const PastDeployment *past = app->notes->deployments; past; past = past->next) {
+        if (!wants(filling, past->at))
+            continue;
+        const char *lead = arena_printf(chronicle->arena, "%s deployed %s to ", past->initiator, past->revision);
+        chronicle_add(chronicle, CHANGE(HAPPENED_SYNC, past->at, .id = lead, .lead = lead, .tail = "", .inferred = true), app->record.key);
+    }
+    if (row->verdict.state == APP_OK)
+        return;
+    if (phase_has_failed(app->phase) && wants(filling, app->operation_finished_at))
+        note_failed_sync(chronicle, app, true);
+    // When an app was last reconciled does not say when it lost its controller.
+    if (row->verdict.trouble > TROUBLE_CONTROLLER && wants(filling, row->verdict.since))
+        note_state(chronicle, row, row->verdict.since, true);
+}
+
+static const char *with_short_commits(Arena *arena, const char *message)
+{
+    static GRegex *commit;
+    commit = commit ? commit : g_regex_new("\\b([0-9a-f]{7})[0-9a-f]{33}\\b", 0, 0, NULL);
+    return arena_own(arena, g_regex_replace(commit, message, -1, 0, "\\1", 0, NULL), g_free);
+}
+
+// The history tells of the syncs that went well, and an app that is on its way is no news.
+static void fill_from_app_event(const Filling *filling, const PastEvent *event)
+{
+    Arena *arena = filling->chronicle->arena;
+    const bool updated = text_is(event->reason, "ResourceUpdated");
+    if ((text_is(event->reason, "OperationCompleted") && !event->warning) || g_str_has_suffix(event->message, "-> Progressing") ||
+        g_str_has_suffix(event->message, "Progressing -> Healthy") || g_str_has_suffix(event->message, "OutOfSync -> Synced"))
+        return;
+    const bool bad = event->warning || g_str_has_suffix(event->message, "-> Degraded") || g_str_has_suffix(event->message, "-> Unknown");
+    const char *tail = arena_printf(arena, ": %s", with_short_commits(arena, event->message));
+    chronicle_add(filling->chronicle,
+                  CHANGE(g_str_has_prefix(event->reason, "Operation") ? HAPPENED_SYNC : updated ? HAPPENED_STATE : HAPPENED_APP, event->at,
+                         .id = tail, .lead = "", .tail = tail, .gravity = bad ? GRAVITY_WARNING : GRAVITY_PLAIN, .inferred = true),
+                  arena_printf(arena, "%s/%s", event->record.namespace, event->object));
+}
+
+static int by_object_and_time(const void *a, const void *b)
+{
+    const PastEvent *one = *(const PastEvent *const *)a, *other = *(const PastEvent *const *)b;
+    return strcmp(one->object, other->object) ? strcmp(one->object, other->object) : compare_numbers(one->at, other->at);
+}
+
+static void fill_from_events(const Filling *filling)
+{
+    GPtrArray *events = arena_list(filling->chronicle->arena);
+    EACH (PastEvent, event, snapshot_list(filling->fleet->snapshot, KIND_PAST_EVENT))
+        if (wants(filling, event->at))
+            g_ptr_array_add(events, event);
+    g_ptr_array_sort(events, by_object_and_time);
+    EACH (const PastEvent, event, events) {
+        const bool of_pod = text_is(event->kind, "Pod");
+        if (text_is(event->kind, "Application"))
+            fill_from_app_event(filling, event);
+        else if (of_pod ? event->warning || text_is(event->reason, "Killing") : !text_is(event->reason, "SuccessfulCreate"))
+            chronicle_note(filling->chronicle,
+                           CHANGE(of_pod ? HAPPENED_POD : HAPPENED_SCALE, event->at, .subject = event->object,
+                                  .gravity = event->warning ? GRAVITY_WARNING : GRAVITY_PLAIN, .inferred = true),
+                           "%s: %s", event->object, event->message);
+    }
+}
+
+static void fill_from_plane(const Filling *filling)
+{
+    const Snapshot *snapshot = filling->fleet->snapshot;
+    Chronicle *chronicle = filling->chronicle;
+    EACH (const Pod, pod, snapshot_list(snapshot, KIND_POD)) {
+        if (wants(filling, pod->created_at))
+            note_pod_start(chronicle, filling->fleet, pod, true);
+        if (pod->restarts && wants(filling, pod->last_ended_at))
+            note_pod_end(chronicle, filling->fleet, pod, pod->last_ended_at, true);
+    }
+    EACH (const KeyValues, settings, snapshot_list(snapshot, KIND_CONFIGMAP))
+        EACH (const KeyEdit, edit, settings->edits)
+            if (is_argo_setting(settings) && edit->keys->len && wants(filling, edit->at))
+                chronicle_note(chronicle, CHANGE(HAPPENED_SETTING, edit->at, .subject = settings->record.name, .inferred = true),
+                               "%s: %s %s", settings->record.name, edit->keys->len > 1 ? "some of" : "the key",
+                               text_join(chronicle->arena, edit->keys, MOST_KEYS_NAMED));
+    EACH (const Project, project, snapshot_list(snapshot, KIND_PROJECT))
+        if (wants(filling, project->edited_at))
+            chronicle_note(chronicle, CHANGE(HAPPENED_SETTING, project->edited_at, .subject = project->record.name, .inferred = true),
+                           "the project %s was edited", project->record.name);
+}
+
+static bool cluster_is_concerned(const Cluster *cluster, const Fleet *fleet, Concern concern)
+{
+    const FleetApp *app = fleet_app(fleet, concern.app);
+    if (!cluster || concern.shard == NONE)
+        return cluster && (text_is(cluster->server, concern.server) || (app && app->cluster == cluster));
+    for (const Owner *owner = cluster->owners; owner; owner = owner->next)
+        if (owner->controller->shard == concern.shard)
+            return true;
+    return !cluster->owners && cluster->placement.shard == concern.shard;
+}
+
+static bool member_is_concerned(const Fleet *fleet, const Happening *entry, const char *member, Concern concern)
+{
+    if (entry->about_clusters)
+        return text_is(member, concern.server) || cluster_is_concerned(fleet_cluster(fleet, member), fleet, concern);
+    const FleetApp *app = concern.app ? NULL : fleet_app(fleet, member);
+    return text_is(member, concern.app) || (app && cluster_is_concerned(app->cluster, fleet, concern));
+}
+
+// An entry that has had to drop members may be about anyone. The size of the controllers is every shard's.
+static bool is_concerned(const Fleet *fleet, const Happening *entry, Concern concern)
+{
+    if ((!concern.app && !concern.server && concern.shard == NONE) || entry->kind == HAPPENED_WATCHING ||
+        entry->count > (int)entry->members->len)
+        return true;
+    if (concern.shard != NONE && (entry->shard == concern.shard || (fleet->workload && text_is(entry->subject, fleet->workload->record.name))))
+        return true;
+    EACH (const char, member, entry->members)
+        if (member_is_concerned(fleet, entry, member, concern))
+            return true;
+    return false;
+}
+
+// Within one second, causes stand before what they lead to.
+static int by_time(const void *a, const void *b)
+{
+    static const int ORDER[HAPPENED_COUNT] = {[HAPPENED_REQUEST] = 1, [HAPPENED_SETTING] = 2, [HAPPENED_SCALE] = 3, [HAPPENED_POD] = 4,
+                                              [HAPPENED_APP] = 5, [HAPPENED_COMMIT] = 6, [HAPPENED_SYNC] = 7, [HAPPENED_OWNER] = 8,
+                                              [HAPPENED_STATE] = 9, [HAPPENED_FINDING] = 10};
+    const Happening *one = *(const Happening *const *)a, *other = *(const Happening *const *)b;
+    const int order = compare_numbers(floor(one->at), floor(other->at));
+    return order ? order : ORDER[one->kind] - ORDER[other->kind];
+}
+
+GPtrArray *timeline_between(Arena *arena, const Fleet *fleet, double from, double to, Concern concern)
+{
+    const GPtrArray *seen = snapshot_list(fleet->snapshot, KIND_HAPPENING);
+    const Filling filling = {.chronicle = chronicle_new(arena), .fleet = fleet, .from = from, .to = to, .watches = arena_list(arena)};
+    EACH (Happening, entry, seen)
+        if (is_watch(entry))
+            g_ptr_array_add(filling.watches, entry);
+    EACH (const FleetApp, row, fleet->apps)
+        fill_from_app(&filling, row);
+    fill_from_events(&filling);
+    fill_from_plane(&filling);
+    GPtrArray *entries = arena_list(arena);
+    EACH (Happening, entry, filling.chronicle->entries)
+        if (is_concerned(fleet, entry, concern))
+            g_ptr_array_add(entries, entry);
+    EACH (Happening, entry, seen)
+        if (entry->at <= to && (entry->lasts ? !(entry->ended_at < from) : entry->last_at >= from) && is_concerned(fleet, entry, concern))
+            g_ptr_array_add(entries, entry);
+    g_ptr_array_sort(entries, by_time);
+    return entries;
+}

@@ -1,0 +1,17 @@
+// The timeline: what was seen to happen, and before that what the cluster still tells of.
+#pragma once
+
+#include "analysis/timeline/chronicle.h"
+
+// Whose entries are wanted. With none of these, all are.
+typedef struct {
+    const char *app, *server;
+    int shard;
+} Concern;
+
+#define EVERYTHING ((Concern){.shard = NONE})
+
+// The Happenings that began or lasted within that time, the oldest first.
+GPtrArray *timeline_between(Arena *arena, const Fleet *fleet, double from, double to, Concern concern);
+// From when on changes were really seen; NAN if they never were.
+double timeline_watched_since(const Snapshot *snapshot);
