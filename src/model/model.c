@@ -119,6 +119,19 @@ const Snapshot *model_publish(Model *model, double now)
     return snapshot;
 }
 
+const Snapshot *model_publish_as(Model *model, const Snapshot *head)
+{
+    Published *published = (Published *)model_publish(model, head->taken_at);
+    Snapshot snapshot = with_own_texts(published->arena, *head);
+    snapshot.serial = published->snapshot.serial;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        snapshot.records[kind] = published->snapshot.records[kind];
+        snapshot.sources[kind].error = arena_strdup(published->arena, head->sources[kind].error);
+    }
+    published->snapshot = snapshot;
+    return &published->snapshot;
+}
+
 const Snapshot *snapshot_ref(const Snapshot *snapshot)
 {
     ((Published *)snapshot)->references++;

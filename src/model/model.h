@@ -13,6 +13,8 @@ void model_free(Model *model);
 
 // The caller owns a reference.
 const Snapshot *model_publish(Model *model, double now);
+// The same with the identity, the time and the sources of `head`, for a replay.
+const Snapshot *model_publish_as(Model *model, const Snapshot *head);
 // The present state without a copy: it, and all that it points to, last only until the model next changes.
 const Snapshot *model_peek(Model *model);
 // The same for one kind. A list lasts until that kind next changes.
