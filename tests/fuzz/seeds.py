@@ -1,7 +1,10 @@
 """Writes the first inputs of a fuzz target. Usage: seeds.py TARGET FOLDER"""
 import gzip
 import json
+import sqlite3
 import sys
+import tempfile
+import zlib
 from pathlib import Path
 
 sys.path[0] = str(Path(__file__).resolve().parent.parent)
@@ -45,7 +48,46 @@ def tunnel():
             "HTTP/1.1 101 Switching Protocols\r\nSec-WebSocket-Accept: AAAA\r\n\r\n"]
 
 
+def recording_file():
+    tables = {"chunks": "id INTEGER PRIMARY KEY, at REAL, closes INT, packed BLOB",
+              "segments": "first INTEGER PRIMARY KEY, last INT, began REAL, ended REAL, joined INT",
+              "subject": "id INTEGER PRIMARY KEY, context TEXT, namespace TEXT"}
+    with tempfile.NamedTemporaryFile() as file:
+        database = sqlite3.connect(file.name, isolation_level=None)
+        database.executescript("PRAGMA page_size=512; PRAGMA application_id=0x41544F50;"
+                               "PRAGMA user_version=1")
+        for name, columns in tables.items():
+            database.execute(f"CREATE TABLE {name}({columns})")
+        for moment in (1, 2):
+            database.execute("INSERT INTO chunks VALUES (?, ?, 1, ?)",
+                             (moment, moment, zlib.compress(b"\x04\x04\0\0")))
+        database.execute("INSERT INTO segments VALUES (1, 2, 1, 2, 0)")
+        database.close()
+        return file.read()
+
+
+def recording():
+    """Frames that give all fields of one record, or of its lists' first items, the same odd value."""
+    def number(value):
+        return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + number(value >> 7)
+
+    def fields(wire, value, count):
+        return b"".join(number(field << 2 | wire) + value for field in range(1, count)) + b"\0"
+
+    def frame(kind, steps):
+        return b"\0" + number(kind) + b"\0" + steps + b"\0\0"
+
+    patch, new, kinds = b"\x03", b"\x04", range(1, 39)
+    items = [b"\0", fields(0, b"\x02", 12), fields(0, number(2 ** 32 - 2), 12), fields(1, b"\x02x", 12)]
+    changes = [*items, *(number(field << 2 | 1) + b"\0\0" for field in range(2, 24)),
+               *(fields(3, new + item + b"\0", 16) for item in items)]
+    return [recording_file(), b"\x11\0\0\0",
+            *(frame(kind, patch + change) for kind in kinds for change in changes),
+            *(frame(kind, new + b"\x07argocd\x02x" + item) for kind in kinds for item in items)]
+
+
 SEEDS = {
+    "recording": recording,
     "objects": objects, "metrics": metrics, "cache_value": cache_value, "tunnel": tunnel,
     "autoscaler_status": lambda: samples("ca-status-*.txt"),
     "cache_key": lambda: [*"".join(samples("redis-keys-*.txt")).splitlines()[::10],
