@@ -49,17 +49,21 @@ static void put_app(int app, double now)
     g_autoptr(Arena) arena = arena_new(4 * KIB);
     char *text = arena_printf(
         arena,
-        "{'metadata':{'namespace':'argocd','name':'service-%05d','labels':{'team':'team-%d'}},'spec':{'project':"
-        "'default','destination':{'server':'https://cluster-%d','namespace':'service-%05d'},'source':{'repoURL':"
+        "{'metadata':{'namespace':'argocd','name':'service-%05d','labels':{'team':'team-%d'}},'spec':{'"
+        "project':"
+        "'default','destination':{'server':'https://"
+        "cluster-%d','namespace':'service-%05d'},'source':{'repoURL':"
         "'https://git.example/repo-%d','path':'apps/%d'}},'status':{'reconciledAt':'%s','health':{'status':"
-        "'Healthy'},'sync':{'status':'Synced','revision':'%s'},'summary':{'images':['registry.example/s%d:1.%d']}}}",
-        app, app % 30, app % CLUSTERS, app, app / 10, app, format_time(arena, now), commit_of(arena, app), app,
-        app % 97);
-    const Decoding decoding = {.object = json_parse(arena, g_strdelimit(text, "'", '"'), strlen(text)), .now = now};
+        "'Healthy'},'sync':{'status':'Synced','revision':'%s'},'summary':{'images':['registry.example/"
+        "s%d:1.%d']}}}",
+        app, app % 30, app % CLUSTERS, app, app / 10, app, format_time(arena, now), commit_of(arena, app),
+        app, app % 97);
+    const Decoding decoding = {.object = json_parse(arena, g_strdelimit(text, "'", '"'), strlen(text)),
+                               .now = now};
     model_put(model, KIND_APP, decode_app(&decoding), now + g_rand_double(dice));
 }
 
-// Two of an app's keys are written again by each reconcile, and its manifests by none.
+// Each reconcile renews all keys of its app, and one key in twenty changes its size.
 static void put_keys(int app, int second)
 {
     g_autoptr(Arena) arena = arena_new(KIB);
@@ -71,11 +75,12 @@ static void put_keys(int app, int second)
     const int reconciled = second - (second + RECONCILE - app % RECONCILE) % RECONCILE;
     for (int i = 0; i < KEYS_PER_APP; i++) {
         const CacheEntry *known = model_get(model, KIND_CACHE_ENTRY, keys[i]);
-        const double expiry = START + HOUR + (i < 2 || g_getenv("ALL_KEYS_MOVE") ? reconciled : DAY);
+        const double expiry = START + HOUR + reconciled;
         if (known && fabs(known->expires_at - expiry) <= EXPIRY_WOBBLE)
             continue;
         CacheEntry *entry = decode_cache_key(keys[i]);
-        entry->bytes = known && g_rand_int_range(dice, 0, 20) ? known->bytes : g_rand_int_range(dice, 500, 9000);
+        entry->bytes =
+            known && g_rand_int_range(dice, 0, 20) ? known->bytes : g_rand_int_range(dice, 500, 9000);
         entry->expires_at = expiry + g_rand_double(dice);
         model_put(model, KIND_CACHE_ENTRY, entry, START + second + g_rand_double(dice));
     }
@@ -99,10 +104,11 @@ static double counted(int second, double rate)
 
 static void add_queue(GString *text, const char *name, int second, double rate)
 {
-    static const char *const BOUNDS[] = {"1e-06", "1e-05", "0.0001", "0.001", "0.01", "0.1", "1", "10", "+Inf"};
+    static const char *const BOUNDS[] = {"1e-06", "1e-05", "0.0001", "0.001", "0.01",
+                                         "0.1",   "1",     "10",     "+Inf"};
     const double count = floor(counted(second, rate));
-    g_string_append_printf(text, "workqueue_depth{name=\"%s\"} %d\nworkqueue_adds_total{name=\"%s\"} %.0f\n", name,
-                           g_rand_int_range(dice, 0, 4), name, count);
+    g_string_append_printf(text, "workqueue_depth{name=\"%s\"} %d\nworkqueue_adds_total{name=\"%s\"} %.0f\n",
+                           name, g_rand_int_range(dice, 0, 4), name, count);
     for (int work = 0; work < 2; work++) {
         const char *metric = work ? "workqueue_work_duration_seconds" : "workqueue_queue_duration_seconds";
         for (size_t i = 0; i < G_N_ELEMENTS(BOUNDS); i++)
@@ -121,13 +127,14 @@ static void put_scrape(int controller, int second)
     for (int cluster = controller; cluster < CLUSTERS; cluster += controllers) {
         const char *server = arena_printf(arena, "server=\"https://cluster-%d\"", cluster);
         for (int app = cluster; app < apps; app += CLUSTERS)
-            g_string_append_printf(text, "argocd_app_info{namespace=\"argocd\",name=\"service-%05d\",dest_%s} 1\n",
-                                   app, server);
-        g_string_append_printf(text, "argocd_app_reconcile_count{dest_%s} %.0f\nargocd_app_reconcile_sum{dest_%s} %.17g\n",
-                               server, counted(second, rate / CLUSTERS), server, counted(second, 0.3));
+            g_string_append_printf(
+                text, "argocd_app_info{namespace=\"argocd\",name=\"service-%05d\",dest_%s} 1\n", app, server);
+        g_string_append_printf(
+            text, "argocd_app_reconcile_count{dest_%s} %.0f\nargocd_app_reconcile_sum{dest_%s} %.17g\n",
+            server, counted(second, rate / CLUSTERS), server, counted(second, 0.3));
         for (int kind = 0; kind < 20; kind++)
-            g_string_append_printf(text, "argocd_cluster_events_total{%s,kind=\"Kind%d\"} %.0f\n", server, kind,
-                                   counted(second, kind < 4 ? 3 : 0.002));
+            g_string_append_printf(text, "argocd_cluster_events_total{%s,kind=\"Kind%d\"} %.0f\n", server,
+                                   kind, counted(second, kind < 4 ? 3 : 0.002));
     }
     add_queue(text, REFRESH_QUEUE, second, rate / controllers);
     add_queue(text, OPERATION_QUEUE, second, rate / controllers);
@@ -141,7 +148,8 @@ static void put_scrape(int controller, int second)
     metrics_reader_free(reader);
     scrape->asked_at = now;
     scrape_inherit(scrape, model_get(model, KIND_METRICS, scrape->record.key));
-    model_put(model, KIND_TREND, trend_extended(model_get(model, KIND_TREND, scrape->record.key), scrape), now);
+    model_put(model, KIND_TREND, trend_extended(model_get(model, KIND_TREND, scrape->record.key), scrape),
+              now);
     model_put(model, KIND_METRICS, scrape, now + g_rand_double(dice) / 9);
 }
 
@@ -181,7 +189,8 @@ static void record(Recorder *recorder, int seconds)
     const double heap = heap_bytes();
     recorder_close(recorder);
     printf("recording: %.2f%% of a core, longest slice %.1f ms\n", 100 * spent / seconds, 1e3 * longest);
-    printf("memory: %.0f KiB at rest, %.0f KiB more between slices\n", (heap - heap_bytes()) / KIB, most_added / KIB);
+    printf("memory: %.0f KiB at rest, %.0f KiB more between slices\n", (heap - heap_bytes()) / KIB,
+           most_added / KIB);
 }
 
 static double time_moment(Replay *replay, double time)

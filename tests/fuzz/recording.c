@@ -13,7 +13,8 @@
 
 static GString *demo_keyframe(void)
 {
-    const DemoOptions demo = {.scenario = "bad-commit", .seed = 1, .apps = 12, .steps = 2, .clock = DEMO_CLOCK_RUSHED};
+    const DemoOptions demo = {
+        .scenario = "bad-commit", .seed = 1, .apps = 12, .steps = 2, .clock = DEMO_CLOCK_RUSHED};
     Installation *installation =
         installation_open(EV_DEFAULT, &(InstallationOptions){.demo = &demo, .interval = 2}, NULL);
     installation_subscribe(installation, KINDS_ALL & ~KIND(SECRET), NULL);

@@ -153,21 +153,26 @@ static GString *unpacked_content(void)
 
 static void no_secret_is_in_the_file(void **state UNUSED)
 {
-    patch(KIND_CONFIGMAP, "argocd-cm",
-          "{'data':{'url':'https://me:hunter2@argo.example','dex.config':'hunter2','oidc.config':'hunter2'}}");
+    patch(
+        KIND_CONFIGMAP, "argocd-cm",
+        "{'data':{'url':'https://me:hunter2@argo.example','dex.config':'hunter2','oidc.config':'hunter2'}}");
     patch(KIND_CONFIGMAP, "other", "{'data':{'url':'hunter2','anything':'hunter2'}}");
     patch(KIND_APP, "web", "{'metadata':{'labels':{'password':'hunter2','team':'shop'}}}");
-    patch(KIND_POD, "argocd-application-controller-0",
-          "{'metadata':{'labels':{'app':'argocd-application-controller','token':'hunter2'}},'spec':{'containers':"
-          "[{'command':['sh','-c','run hunter2'],'args':['--x=hunter2','--y','hunter2','--redis',"
-          "'redis://:hunter2@r','--sentinel=$(REDIS_PASSWORD)'],'env':[{'name':'REDIS_PASSWORD','value':'hunter2'},"
-          "{'name':'PLAIN','value':'hunter2'},{'name':'ARGOCD_CONTROLLER_REPLICAS','valueFrom':{'secretKeyRef':"
-          "{'name':'s','key':'count'}}},{'name':'REDIS_SERVER','valueFrom':{'secretKeyRef':{'name':'s','key':"
-          "'auth'}}}],'envFrom':[{'configMapRef':{'name':'other'}},{'secretRef':{'name':'s'}}]}]}}");
+    patch(
+        KIND_POD, "argocd-application-controller-0",
+        "{'metadata':{'labels':{'app':'argocd-application-controller','token':'hunter2'}},'spec':{'"
+        "containers':"
+        "[{'command':['sh','-c','run hunter2'],'args':['--x=hunter2','--y','hunter2','--redis',"
+        "'redis://"
+        ":hunter2@r','--sentinel=$(REDIS_PASSWORD)'],'env':[{'name':'REDIS_PASSWORD','value':'hunter2'},"
+        "{'name':'PLAIN','value':'hunter2'},{'name':'ARGOCD_CONTROLLER_REPLICAS','valueFrom':{'secretKeyRef':"
+        "{'name':'s','key':'count'}}},{'name':'REDIS_SERVER','valueFrom':{'secretKeyRef':{'name':'s','key':"
+        "'auth'}}}],'envFrom':[{'configMapRef':{'name':'other'}},{'secretRef':{'name':'s'}}]}]}}");
     KeyValues *secret = RECORD_NEW(KeyValues, 0, "argocd", "s");
     decode_secret(secret, json("{'data':{'count':'Mw==','auth':'aHVudGVyMg==','more':'aHVudGVyMg=='}}"));
     model_put(model, KIND_SECRET, secret, now);
-    const char *keys[] = {"git-refs|https://me:hunter2@git/a|1.8.3", "git-refs|https://me:hunter22@git/a|1.8.3"};
+    const char *keys[] = {"git-refs|https://me:hunter2@git/a|1.8.3",
+                          "git-refs|https://me:hunter22@git/a|1.8.3"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         model_put(model, KIND_CACHE_ENTRY, decode_cache_key(keys[i]), now);
         model_put(model, KIND_CACHED_ERROR, RECORD_NEW(CachedError, 0, NULL, keys[i]), now);
@@ -184,7 +189,8 @@ static void no_secret_is_in_the_file(void **state UNUSED)
     assert_non_null(memmem(all->str, all->len, "team=shop", 9));
     assert_null(memmem(all->str, all->len, "hunter2", 7));
     const Snapshot *replayed = at(replay_of(path), now);
-    const Lookup lookup = {.arena = scratch, .snapshot = replayed, .container = find_controller_spec(replayed)};
+    const Lookup lookup = {
+        .arena = scratch, .snapshot = replayed, .container = find_controller_spec(replayed)};
     assert_int_equal(controller_settings(&lookup).replicas, 3);
     assert_has(key_value(snapshot_get_named(replayed, KIND_CONFIGMAP, "argocd-cm"), "url"), "@argo.example");
     assert_int_equal(snapshot_list(replayed, KIND_CACHE_ENTRY)->len, 102);
@@ -248,12 +254,21 @@ static void recording_goes_on_once_there_is_room(void **state UNUSED)
 static void a_copy_alone_replays_from_a_read_only_folder(void **state UNUSED)
 {
     Recorder *recorder = open_with((RecordingLimits){0});
-    record(recorder, 30);
-    GBytes *bytes = content(path);
+    record(recorder, 300);
+    // As tar does it: the size first, and then piece by piece, while the file grows.
+    const double copied_at = now;
+    const size_t size = (size_t)status_of(path).st_size;
+    char *copy = arena_alloc(scratch, size);
+    for (size_t done = 0; done < size; done += 32 * KIB) {
+        memcpy(copy + done, (char *)g_bytes_get_data(content(path), NULL) + done, MIN(32 * KIB, size - done));
+        record(recorder, 5);
+    }
+    g_autoptr(GBytes) bytes = g_bytes_new(copy, size);
     recorder_close(recorder);
-    g_file_set_contents(in_folder("copy"), g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes), NULL);
+    g_file_set_contents(in_folder("copy"), g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes),
+                        NULL);
     chmod(folder, 0500);
-    assert_near(at(replay_of(in_folder("copy")), INFINITY)->taken_at, now);
+    assert_near(at(replay_of(in_folder("copy")), INFINITY)->taken_at, copied_at);
     assert_true(g_bytes_equal(bytes, content(in_folder("copy"))));
     assert_false(g_file_test(in_folder("copy-shm"), G_FILE_TEST_EXISTS));
 }
@@ -298,6 +313,20 @@ static void other_writers_and_installations_are_refused(void **state UNUSED)
     assert_not_replayed(RECORDING_NO_MOMENT);
 }
 
+static void a_namespace_that_is_found_late_is_refused_too(void **state UNUSED)
+{
+    record_and_close(1);
+    const double ended = now;
+    model_set_namespace(model, NULL);
+    Recorder *recorder = open_with((RecordingLimits){0});
+    record(recorder, 1);
+    model_set_namespace(model, "other");
+    record(recorder, 1);
+    assert_int_equal(recorder_trouble(recorder)->code, RECORDING_MISMATCH);
+    recorder_close(recorder);
+    assert_near(stretch_of(replay_of(path), 0, 1).to, ended);
+}
+
 static void other_files_are_left_alone(void **state UNUSED)
 {
     for (int is_database = 0; is_database < 2; is_database++) {
@@ -326,7 +355,8 @@ static void damaged_and_newer_files_get_an_error(void **state UNUSED)
         "UPDATE segments SET last = 1 << 60",
         "UPDATE segments SET ended = 1e300",
         "CREATE TRIGGER t AFTER INSERT ON chunks BEGIN DELETE FROM segments; END",
-        ("DROP TABLE segments; CREATE VIEW segments AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) "
+        ("DROP TABLE segments; CREATE VIEW segments AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i "
+         "FROM n) "
          "SELECT i AS first FROM n"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(HARMS); i++) {
@@ -368,9 +398,10 @@ static void a_private_recording_is_saved_to_a_new_file(void **state UNUSED)
 // As a release does that knows only the first of an app's fields.
 static void unknown_fields_are_passed_over(void **state UNUSED)
 {
-    const App *app = patch(KIND_APP, "web",
-                           "{'spec':{'project':'shop','ignoreDifferences':[{'kind':'Deployment','jsonPointers':"
-                           "['/spec/replicas']}]},'status':{'sync':{'status':'Synced'}}}");
+    const App *app =
+        patch(KIND_APP, "web",
+              "{'spec':{'project':'shop','ignoreDifferences':[{'kind':'Deployment','jsonPointers':"
+              "['/spec/replicas']}]},'status':{'sync':{'status':'Synced'}}}");
     Shape older = *STORED_KINDS[0].shape;
     GString *bytes = arena_string(scratch);
     shape_write(bytes, &older, NULL, app);
@@ -391,6 +422,7 @@ int main(void)
         FILE_TEST(a_reader_sees_a_writer_that_comes_later),
         FILE_TEST(limits_stop_the_file_from_growing),
         FILE_TEST(other_writers_and_installations_are_refused),
+        FILE_TEST(a_namespace_that_is_found_late_is_refused_too),
         FILE_TEST(other_files_are_left_alone),
         FILE_TEST(damaged_and_newer_files_get_an_error),
         FILE_TEST(a_private_recording_is_saved_to_a_new_file),

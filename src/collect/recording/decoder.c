@@ -209,11 +209,23 @@ static void publish_drafts(Decoder *decoder, const StoredKind *stored)
     }
 }
 
+// The doctor's rules count on the one record that comes with such a source.
+static void require_record(Decoder *decoder, Source *source, Kind kind)
+{
+    const bool usable =
+        source->state == SOURCE_OK || (source->state == SOURCE_DENIED && !isnan(source->read_at));
+    if (usable && !model_only(decoder->model, kind))
+        *source = (Source){.read_at = NAN};
+}
+
 const Snapshot *decoder_publish(Decoder *decoder)
 {
     for (size_t i = 0; i < STORED_KIND_COUNT; i++)
         if (kinds_have(decoder->drafted, STORED_KINDS[i].kind))
             publish_drafts(decoder, &STORED_KINDS[i]);
     decoder->drafted = 0;
-    return model_publish_as(decoder->model, &decoder->head);
+    Snapshot head = decoder->head;
+    require_record(decoder, &head.sources[KIND_REDIS], KIND_REDIS);
+    require_record(decoder, &head.sources[KIND_CACHE_ENTRY], KIND_CACHE_USAGE);
+    return model_publish_as(decoder->model, &head);
 }

@@ -21,6 +21,7 @@ struct Recorder {
     double alive_at, heard_at; // the last beat that counts, and the last sign of any sort
     bool continuous;           // the last segment is ours, and nothing has been missed since
     bool silenced;             // a gap lies before the next snapshot
+    bool inherited;            // the file had segments when it was opened
     bool claimed;              // with a namespace
     // The frame that is being written.
     enum { IDLE, ENCODING, ENCODED } stage;
@@ -61,7 +62,9 @@ static Recorder *recorder_new(Archive *archive, RecordingLimits limits, GError *
                            .encoder = encoder_new(),
                            .bytes = g_string_new(NULL),
                            .has_leftovers = true};
-    if (!archive_segments(archive, recorder->segments, error))
+    const bool sound = archive_segments(archive, recorder->segments, error);
+    recorder->inherited = recorder->segments->len > 0;
+    if (!sound)
         g_clear_pointer(&recorder, recorder_close);
     return recorder;
 }
@@ -108,8 +111,10 @@ void recorder_offer(Recorder *recorder, const Snapshot *snapshot)
 {
     hear(recorder, snapshot->taken_at, snapshot->simulated);
     const bool resting = recorder->trouble && fabs(snapshot->taken_at - recorder->retry_at) < RETRY_SECONDS;
+    // Until its namespace is found, it may turn out not to belong with what the file has.
+    const bool doubtful = !snapshot->namespace && recorder->inherited;
     const Snapshot *earlier = recorder->waiting;
-    recorder->waiting = resting ? NULL : snapshot_ref(snapshot);
+    recorder->waiting = resting || doubtful ? NULL : snapshot_ref(snapshot);
     snapshot_unref(earlier);
 }
 
