@@ -9,7 +9,7 @@ AM_PROG_AR
 AC_PROG_RANLIB
 
 PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.68 libcurl >= 7.77 libcjson hiredis ncursesw yaml-0.1 zlib libb2
-                           openssl >= 1.1.1])
+                           openssl >= 1.1.1 sqlite3])
 AC_SEARCH_LIBS([ev_run], [ev], [], [AC_MSG_ERROR([libev is missing; scripts/install-deps installs it])])
 AC_SEARCH_LIBS([wslay_event_recv], [wslay], [],
                [AC_MSG_ERROR([libwslay is missing; scripts/install-deps installs it])])

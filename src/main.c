@@ -5,6 +5,7 @@
 #include "cli/run.h"
 #include "tui/dashboard.h"
 #include "view/pages/installations.h"
+#include "view/pages/timeline.h"
 
 #include <errno.h>
 #include <ev.h>
@@ -14,7 +15,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { DEFAULT_INTERVAL = 5, DEFAULT_TIMEOUT = 15, DEFAULT_PATIENCE = 45 };
+enum { DEFAULT_INTERVAL = 5, DEFAULT_TIMEOUT = 15, DEFAULT_PATIENCE = 45, DEFAULT_KEEP = 7 * DAY };
 
 typedef struct {
     Options options;
@@ -38,6 +39,11 @@ static const char *only_app(const Options *options)
     return slash ? slash + 1 : title;
 }
 
+static bool records_alone(const Options *options)
+{
+    return options->command && options->command->run == run_record;
+}
+
 static DemoOptions demo_options(const Setup *setup)
 {
     const Options *options = &setup->options;
@@ -47,9 +53,10 @@ static DemoOptions demo_options(const Setup *setup)
         .seed = options->seed == NONE ? 1 : (uint32_t)options->seed,
         .apps = MAX(options->demo_apps, 0),
         .steps = MAX(options->demo_steps, 0),
-        .clock = !setup->dashboard ? DEMO_CLOCK_RUSHED
-                 : pinned          ? DEMO_CLOCK_PINNED
-                                   : DEMO_CLOCK_REAL,
+        .clock = !setup->dashboard && !(records_alone(options) && isnan(options->duration))
+                     ? DEMO_CLOCK_RUSHED
+                 : pinned ? DEMO_CLOCK_PINNED
+                          : DEMO_CLOCK_REAL,
     };
 }
 
@@ -73,6 +80,13 @@ static InstallationOptions installation_options(const Setup *setup, const DemoOp
         .write = options->write,
         .read_only_globs = setup->config.read_only,
         .ignores = options->ignores,
+        .replay = options->replay,
+        .record = records_alone(options) ? options->arguments->pdata[0] : options->record,
+        .keep = first_known(options->keep, DEFAULT_KEEP),
+        .journals = setup->dashboard || records_alone(options) ||
+                    (options->command && options->command->page == &TIMELINE_PAGE),
+        .saveable = setup->dashboard,
+        .headless = !setup->dashboard,
         .cluster_contexts = setup->config.cluster_contexts,
         .config_path = setup->config.path,
         .interval = first_known(options->interval,
@@ -95,7 +109,7 @@ static const GPtrArray *context_globs(const Setup *setup, Arena *arena)
     if (options->demo)
         return lists_installations(options) && !options->context ? arena_list_of(arena, "*") : NULL;
     const bool applies = (setup->dashboard || lists_installations(options)) && !options->context &&
-                         !options->redis && !options->kubeconfig;
+                         !options->redis && !options->replay && !options->record && !options->kubeconfig;
     return applies && setup->config.contexts->len ? setup->config.contexts : NULL;
 }
 
@@ -122,6 +136,7 @@ static int run(Setup *setup, Arena *arena, GError **error)
     const DashboardOptions dashboard = {
         .installation = installation_options(setup, &demo),
         .contexts = context_globs(setup, arena),
+        .at = options->at,
         .theme = options->theme,
         .config_theme = setup->config.theme,
         .config_theme_line = setup->config.theme_line,
@@ -138,8 +153,10 @@ static int run(Setup *setup, Arena *arena, GError **error)
     }
     if (options->command && (dashboard.contexts || lists_installations(options)))
         return run_across(&dashboard.installation, dashboard.contexts, options, error);
-    if (dashboard.contexts) {
-        fail(error, "without a terminal, --contexts needs a command: installations, doctor or apps");
+    if (dashboard.contexts || options->record) {
+        fail(error, options->record
+                        ? "without a terminal, the command is: argotop record FILE"
+                        : "without a terminal, --contexts needs a command: installations, doctor or apps");
         return EXIT_TROUBLE;
     }
     Installation *installation = installation_open(EV_DEFAULT, &dashboard.installation, error);

@@ -6,7 +6,7 @@ fleet:
   replicas: 3
   algorithm: legacy
 steps:
-  - caption: A simulated Argo CD. Keys 1 to 8 open the panes, and ? lists every key.
+  - caption: A simulated Argo CD. Keys 1 to 9 open the panes, and ? lists every key.
     pane: overview
     hold: 20s
   - caption: "Shards (2): + simulates one more controller, and A carries that out."

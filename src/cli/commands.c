@@ -4,6 +4,7 @@
 #include "view/pages/installations.h"
 #include "view/pages/logs.h"
 #include "view/pages/pages.h"
+#include "view/pages/timeline.h"
 
 #define ACTS(id)                                                                                             \
     .page = &REQUESTS_PAGE, .arguments = ARGUMENTS_APPS, .run = run_action, .action = &ACTIONS[id]
@@ -18,6 +19,11 @@ const Command COMMANDS[] = {
     {.name = "scalers", .help = "HPAs, VPAs and node groups", .page = &SCALERS_PAGE},
     {.name = "doctor", .help = "what is wrong, why, and how to mend it", .page = &DOCTOR_PAGE},
     {.name = "costs", .help = "what takes the controllers' time, costliest first", .page = &COSTS_PAGE},
+    {.name = "timeline", .help = "what has changed, and when", .page = &TIMELINE_PAGE},
+    {.name = "record",
+     .help = "record without a screen, for --replay",
+     .arguments = ARGUMENTS_FILE,
+     .run = run_record},
     {.name = "simulate",
      .help = "what a resharding, or another load on an HPA, would do",
      .page = &SIMULATION_PAGE},

@@ -5,10 +5,10 @@
 
 #include <stdio.h>
 
-enum { MOST_LOAD = 1000, MOST_TAIL = 100000 };
+enum { MOST_LOAD = 1000, MOST_TAIL = 100000, MOST_DAYS = 3650 };
 
 #define INTO(member) offsetof(Options, member)
-#define TABLES "overview shards queues apps appsets cache scalers costs errors events installations"
+#define TABLES "overview shards queues apps appsets cache scalers costs errors events installations timeline"
 #define ACTIONS "refresh sync terminate rollback approve autosync"
 
 const Option OPTIONS[] = {
@@ -68,7 +68,7 @@ const Option OPTIONS[] = {
     {.name = "ascii", .help = "draw with ASCII only", .takes = TAKES_NOTHING, .offset = INTO(ascii)},
     {.name = "output",
      .value = "FORMAT",
-     .help = "table, json or prometheus",
+     .help = "table, json, prometheus or markdown",
      .takes = TAKES_TEXT,
      .offset = INTO(output),
      .letter = 'o'},
@@ -96,6 +96,16 @@ const Option OPTIONS[] = {
      .takes = TAKES_COUNT,
      .offset = INTO(seed),
      .most = INT_MAX - 1},
+    {.name = "replay",
+     .value = "FILE",
+     .help = "a recording instead of a cluster",
+     .takes = TAKES_TEXT,
+     .offset = INTO(replay)},
+    {.name = "at",
+     .value = "TIME",
+     .help = "of the replay: RFC 3339, 03:07 in UTC, or -10m (its end)",
+     .takes = TAKES_TEXT,
+     .offset = INTO(at)},
     {.name = "help", .help = "show this", .takes = TAKES_NOTHING, .offset = INTO(help), .letter = 'h'},
     {.name = "version", .help = "show the version", .takes = TAKES_NOTHING, .offset = INTO(version)},
     {.name = "contexts",
@@ -104,6 +114,34 @@ const Option OPTIONS[] = {
      .takes = TAKES_TEXT,
      .offset = INTO(contexts),
      .commands = "dashboard installations doctor apps"},
+    {.name = "record",
+     .value = "FILE",
+     .help = "record while the dashboard runs",
+     .takes = TAKES_TEXT,
+     .offset = INTO(record),
+     .commands = "dashboard"},
+    {.name = "keep",
+     .value = "TIME",
+     .help = "how much of the past the recording keeps (7d)",
+     .takes = TAKES_SECONDS,
+     .offset = INTO(keep),
+     .commands = "dashboard record",
+     .least = 1,
+     .most = MOST_DAYS * DAY},
+    {.name = "since",
+     .value = "TIME",
+     .help = "go back that far (1h; all of a replay)",
+     .takes = TAKES_SECONDS,
+     .offset = INTO(since),
+     .commands = "timeline",
+     .least = 1,
+     .most = MOST_DAYS * DAY},
+    {.name = "app",
+     .value = "APP",
+     .help = "only what concerns that app",
+     .takes = TAKES_TEXT,
+     .offset = INTO(app),
+     .commands = "timeline"},
     {.name = "columns",
      .value = "A,B",
      .help = "print only these, and read only what they need",
@@ -127,9 +165,9 @@ const Option OPTIONS[] = {
      .help = "watch that long; wait for a controller (45s), or for apps (10m)",
      .takes = TAKES_SECONDS,
      .offset = INTO(duration),
-     .commands = "doctor queues costs logs " ACTIONS " wait",
+     .commands = "doctor queues costs logs timeline record " ACTIONS " wait",
      .least = 0.1,
-     .most = DAY},
+     .most = MOST_DAYS * DAY},
     {.name = "fail-on",
      .value = "SEVERITY",
      .help = "exit 1 from this one up (warning): info, warning or critical",
@@ -256,13 +294,13 @@ const Option OPTIONS[] = {
      .help = "the autoscalers of a managed cluster; or all its apps",
      .takes = TAKES_TEXT,
      .offset = INTO(cluster),
-     .commands = "scalers doctor simulate " ACTIONS " wait"},
+     .commands = "scalers doctor simulate timeline " ACTIONS " wait"},
     {.name = "shard",
      .value = "N",
-     .help = "act on all apps of a shard",
+     .help = "all apps of a shard",
      .takes = TAKES_COUNT,
      .offset = INTO(shard),
-     .commands = ACTIONS " wait",
+     .commands = "timeline " ACTIONS " wait",
      .most = MOST_REPLICAS},
     {.name = "yes",
      .help = "confirm it; only a refresh of named apps needs none",
@@ -314,7 +352,7 @@ G_STATIC_ASSERT(G_N_ELEMENTS(OPTIONS) <= MOST_OPTIONS);
 
 const char *const ARGUMENT_NAMES[] = {
     [ARGUMENTS_NONE] = "",   [ARGUMENTS_APP] = "APP",          [ARGUMENTS_APPS] = "APP...",
-    [ARGUMENTS_KEY] = "KEY", [ARGUMENTS_TWO_KEYS] = "KEY KEY",
+    [ARGUMENTS_KEY] = "KEY", [ARGUMENTS_TWO_KEYS] = "KEY KEY", [ARGUMENTS_FILE] = "FILE",
 };
 
 void options_print_help(void)
@@ -343,6 +381,7 @@ void options_print_help(void)
          "  argotop doctor --for 2m\n"
          "  argotop doctor --fail-on critical --ignore shard-imbalance -o prometheus\n"
          "  argotop sync checkout --yes\n"
+         "  argotop --replay night.rec --at 03:07\n"
          "  argotop apps --group-by release\n"
          "  argotop wait --filter appSet:webshop --revision fc21b69\n"
          "  argotop rollback checkout --pause --yes\n\n"

@@ -13,6 +13,10 @@ enum { FIRST_LONG_OPTION = 256 };
 
 double parse_seconds(const char *text)
 {
+    // Go's durations have no days.
+    const size_t digits = strspn(text, G_CSET_DIGITS);
+    if (digits && text[digits] == 'd')
+        return g_ascii_strtod(text, NULL) * DAY + (text[digits + 1] ? parse_duration(text + digits + 1) : 0);
     g_autofree char *with_unit = g_strconcat(text, "s", NULL);
     return isnan(parse_duration(text)) && !strpbrk(text, "mnuµ") ? parse_duration(with_unit)
                                                                  : parse_duration(text);
@@ -126,7 +130,8 @@ static bool check_arguments(const Options *options, GError **error)
 {
     const Command *command = options->command;
     const guint count = options->arguments->len;
-    static const guint COUNTS[] = {[ARGUMENTS_APP] = 1, [ARGUMENTS_KEY] = 1, [ARGUMENTS_TWO_KEYS] = 2};
+    static const guint COUNTS[] = {
+        [ARGUMENTS_APP] = 1, [ARGUMENTS_KEY] = 1, [ARGUMENTS_TWO_KEYS] = 2, [ARGUMENTS_FILE] = 1};
     const int places = (options->cluster != NULL) + (options->shard != NONE);
     const bool filters = options->filter && options->filter[strspn(options->filter, " ")];
     const int selections = (count > 0) + MAX(places, filters);
@@ -202,6 +207,29 @@ static bool read_gate(Options *options, Arena *arena, GError **error)
     return true;
 }
 
+static bool check_recording(const Options *options, const char *name, GError **error)
+{
+    const bool records = options->record || text_is(name, "record");
+    if (options->replay && (records || options->demo || options->context || options->contexts ||
+                            options->namespace || options->redis))
+        return fail(error,
+                    "--replay reads its file alone, so it takes no other cluster, namespace or recording");
+    if (options->replay && (!isnan(options->duration) || text_is(name, "wait") ||
+                            text_is(name, "installations") || options->follow))
+        return fail(error,
+                    "a replay is of one moment, so nothing can be watched or waited for; --at chooses it");
+    if (records && options->contexts)
+        return fail(error, "a recording is of one installation, so it does not go with --contexts");
+    if (options->at && !options->replay)
+        return fail(error, "--at goes with --replay");
+    if (!isnan(options->keep) && !records)
+        return fail(error, "--keep goes with record, or with --record");
+    if (text_is(name, "timeline") &&
+        (options->app != NULL) + (options->cluster != NULL) + (options->shard != NONE) > 1)
+        return fail(error, "timeline takes one of --app, --cluster and --shard");
+    return true;
+}
+
 static bool check_combination(const Options *options, const bool *given, GError **error)
 {
     const char *name = options->command ? options->command->name : "the dashboard";
@@ -217,9 +245,13 @@ static bool check_combination(const Options *options, const bool *given, GError 
     }
     if (options_want_prometheus(options) && !text_is(name, "doctor"))
         return fail(error, "--output prometheus goes with doctor, not with %s", name);
+    if (options_want_markdown(options) && !text_is(name, "timeline"))
+        return fail(error, "--output markdown goes with timeline, not with %s", name);
     if (options->output && !options_want_json(options) && !options_want_prometheus(options) &&
-        !text_is(options->output, "table"))
-        return fail(error, "--output takes table or json, or for the doctor prometheus; not \"%s\"",
+        !options_want_markdown(options) && !text_is(options->output, "table"))
+        return fail(error,
+                    "--output takes table or json, for the doctor prometheus, and for the timeline markdown; "
+                    "not \"%s\"",
                     options->output);
     if (options->by && costs_by_named(options->by) == COSTS_BY_COUNT)
         return fail(error, "--by takes app, cluster or repo, not \"%s\"", options->by);
@@ -238,8 +270,9 @@ static bool check_combination(const Options *options, const bool *given, GError 
     if (!options->demo &&
         (options->seed != NONE || options->demo_apps != NONE || options->demo_steps != NONE))
         return fail(error, "--seed, --demo-apps and --demo-steps go with --demo");
-    return !options->read_only || !options->write ||
-           fail(error, "--read-only and --write contradict each other");
+    if (options->read_only && options->write)
+        return fail(error, "--read-only and --write contradict each other");
+    return check_recording(options, name, error);
 }
 
 bool options_parse(Options *options, Arena *arena, int argc, char **argv, GError **error)
@@ -253,6 +286,8 @@ bool options_parse(Options *options, Arena *arena, int argc, char **argv, GError
                          .request_timeout = NAN,
                          .interval = NAN,
                          .duration = NAN,
+                         .keep = NAN,
+                         .since = NAN,
                          .load = NAN,
                          .seed = NONE,
                          .demo_apps = NONE,

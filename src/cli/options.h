@@ -7,7 +7,14 @@
 
 enum { EXIT_NOTABLE = STATUS_NOTABLE, EXIT_TROUBLE = STATUS_UNAVAILABLE, EXIT_INCONCLUSIVE };
 
-typedef enum { ARGUMENTS_NONE, ARGUMENTS_APP, ARGUMENTS_APPS, ARGUMENTS_KEY, ARGUMENTS_TWO_KEYS } Arguments;
+typedef enum {
+    ARGUMENTS_NONE,
+    ARGUMENTS_APP,
+    ARGUMENTS_APPS,
+    ARGUMENTS_KEY,
+    ARGUMENTS_TWO_KEYS,
+    ARGUMENTS_FILE
+} Arguments;
 
 typedef struct Run Run;
 
@@ -44,6 +51,9 @@ typedef struct {
     const char *by, *group_by;
     int deployment; // an ID in an app's history
 
+    const char *record, *replay, *at, *app;
+    double keep, since;
+
     const char *container;
     int tail;
     bool follow, previous;
@@ -76,6 +86,11 @@ double parse_seconds(const char *text);
 static inline bool options_want_json(const Options *options)
 {
     return text_is(options->output, "json");
+}
+
+static inline bool options_want_markdown(const Options *options)
+{
+    return text_is(options->output, "markdown");
 }
 
 static inline bool options_want_prometheus(const Options *options)

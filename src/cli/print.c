@@ -2,6 +2,7 @@
 #include "cli/print.h"
 
 #include "cli/json_writer.h"
+#include "cli/markdown_writer.h"
 #include "cli/prometheus_writer.h"
 #include "util/redact.h"
 #include "view/core/joined.h"
@@ -155,7 +156,8 @@ static void print_panels(const Printer *printer, const View *view, const Content
         if (content->doc)
             print_doc(printer, content->doc);
         else
-            print_table(printer, view, content, contents[1].panel && !panel->untitled && !narrowed);
+            print_table(printer, view, content,
+                        (contents[1].panel || panel->titled) && !panel->untitled && !narrowed);
     }
 }
 
@@ -289,6 +291,8 @@ int print_page(const View *view, const Options *options)
     }
     if (options_want_json(options))
         print_json(view, contents);
+    else if (options_want_markdown(options))
+        print_markdown(view, contents->table, contents->rows);
     else if (options_want_prometheus(options))
         print_prometheus(view);
     else if (status != EXIT_TROUBLE)

@@ -3,12 +3,14 @@
 
 #include "cli/print.h"
 #include "cli/progress.h"
+#include "engine/player.h"
 #include "view/core/managed.h"
 #include "view/pages/costs.h"
 #include "view/pages/groups.h"
 #include "view/pages/logs.h"
 #include "view/pages/pages.h"
 #include "view/pages/sources.h"
+#include "view/pages/timeline.h"
 
 // How far apart two scrapes are.
 enum { SECOND_LOOK_SECONDS = 1 };
@@ -30,7 +32,7 @@ bool run_check_main(const Run *run, KindSet main)
     while (!kinds_have(main, kind))
         kind++;
     complain("cannot read %s in context %s: %s", kind_name(kind), snapshot->context,
-             snapshot->sources[kind].error);
+             text_or(snapshot->sources[kind].error, "the recording does not hold them"));
     return false;
 }
 
@@ -117,8 +119,9 @@ const GPtrArray *run_want_details(Run *run, const View *view)
 
 static bool has_detail(const Run *run, const char *key)
 {
-    const Detail *detail = snapshot_get(installation_peek(run->installation), KIND_DETAIL, key);
-    return detail && !detail->incomplete;
+    const Snapshot *snapshot = installation_peek(run->installation);
+    const Detail *detail = snapshot_get(snapshot, KIND_DETAIL, key);
+    return snapshot->replayed || (detail && !detail->incomplete);
 }
 
 // One that has come may lead to others, so the page is asked until it has all.
@@ -139,9 +142,11 @@ static void warn_about_sources(const View *view)
 {
     GHashTable *said = arena_map(view->arena);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        const Span notice = source_notice(view, kind_alone(kind));
+        // A recording has every source, also those that this page has no use for.
+        const bool matters = !view->snapshot->replayed || kinds_have(view->place.page->needs, kind);
+        const Span notice = matters ? source_notice(view, kind_alone(kind)) : (Span){0};
         if (notice.text && notice.role != ROLE_DIM &&
-            g_hash_table_add(said, (char *)view->snapshot->sources[kind].error))
+            g_hash_table_add(said, (char *)text_or(view->snapshot->sources[kind].error, notice.text)))
             complain("%s", notice.text);
     }
 }
@@ -167,6 +172,13 @@ static const void *choices_for(const Run *run, const Page *page)
                                                           : LOG_ONCE,
                                 .all_pods = true,
                                 .tail = options->tail == NONE ? USUAL_TAIL : options->tail};
+        return choices;
+    }
+    if (page == &TIMELINE_PAGE) {
+        TimelineChoices *choices = ARENA_NEW(run->arena, TimelineChoices, 1);
+        choices->since = !isnan(options->since) ? options->since
+                         : options->replay      ? INFINITY
+                                                : add_known(HOUR, options->duration);
         return choices;
     }
     if (page == &EXPORT_PAGE) {
@@ -195,9 +207,26 @@ static const char *subject_for(const Run *run, const Page *page)
                : first;
 }
 
+static Place timeline_place(const Run *run)
+{
+    const Options *options = run->options;
+    const char *namespace = text_or(installation_peek(run->installation)->namespace, "?");
+    return (Place){.page = &TIMELINE_PAGE,
+                   .subject = options->app             ? app_key(run->arena, options->app, namespace)
+                              : options->shard != NONE ? format_number(run->arena, options->shard)
+                                                       : run->server,
+                   .part = options->app             ? OF_APP
+                           : options->shard != NONE ? OF_SHARD
+                           : run->server            ? OF_CLUSTER
+                                                    : NULL,
+                   .choices = choices_for(run, &TIMELINE_PAGE)};
+}
+
 static Place place_of(const Run *run, const Page *page)
 {
     const int deployment = run->options->deployment;
+    if (page == &TIMELINE_PAGE)
+        return timeline_place(run);
     return (Place){.page = page,
                    .subject = subject_for(run, page),
                    .part = deployment == NONE ? NULL : arena_printf(run->arena, "%d", deployment),
@@ -249,7 +278,7 @@ static int run_page(Run *run, const Page *page)
         gather_from_outlines(run, page, choice);
     run_gather(run, run->cluster ? place_needs(place_of(run, page)) : choice->needs);
     const bool readable = run->cluster || run_check_main(run, page->main);
-    if (readable && !run->cluster && !options->follow &&
+    if (readable && !run->cluster && !options->follow && !options->replay &&
         (!isnan(options->duration) ||
          (page->needs_rates && snapshot_has(installation_peek(run->installation), KIND_METRICS)))) {
         run_watch(run, 1, page);
@@ -258,6 +287,9 @@ static int run_page(Run *run, const Page *page)
     if (readable && (page->details || run->cluster))
         fetch_details(run, place_of(run, page));
 
+    // What a report finds is on the timeline of the next.
+    if (page == &TIMELINE_PAGE)
+        run_final_view(run, (Place){.page = page});
     View view = run_final_view(run, place_of(run, page));
     view_prepare(&view, NO_DEADLINE);
     if (readable && !options_want_json(options))
@@ -285,7 +317,7 @@ static int run_groups(Run run)
                : EXIT_TROUBLE;
 }
 
-static bool find_cluster(Run *run)
+static bool find_cluster(Run *run, const Page *page)
 {
     g_autoptr(GError) error = NULL;
     run_gather(run, KINDS_FLEET);
@@ -294,8 +326,31 @@ static bool find_cluster(Run *run)
     const char *server = cluster_address(run_view(run, (Place){0}).fleet, run->options->cluster, &error);
     if (!server)
         complain("%s", error->message);
-    run->cluster = arena_strdup(run->arena, scalers_place(server).cluster);
+    run->server = arena_strdup(run->arena, server);
+    run->cluster = page == &TIMELINE_PAGE ? NULL : scalers_place(run->server).cluster;
     return server;
+}
+
+// The last moment before a gap says nothing of the time in it.
+static bool go_to_moment(Run *run)
+{
+    g_autoptr(GError) error = NULL;
+    Player *player = installation_player(run->installation);
+    if (run->options->at && !player_go_to_text(player, run->options->at, &error)) {
+        complain("%s", error->message);
+        return false;
+    }
+    const Snapshot *snapshot = installation_peek(run->installation);
+    const PlayerState state = player_state(player);
+    if (state.error)
+        complain("%s", state.error);
+    else if (!isnan(state.gap_from))
+        complain("nothing was recorded between %s and %s", format_time(run->arena, state.gap_from),
+                 format_time(run->arena, state.gap_to));
+    else
+        complain("a replay of context %s as of %s", snapshot->context,
+                 format_time(run->arena, snapshot->taken_at));
+    return !state.error && isnan(state.gap_from);
 }
 
 int run_command(Installation *installation, const Options *options)
@@ -303,6 +358,8 @@ int run_command(Installation *installation, const Options *options)
     g_autoptr(Arena) arena = arena_new(0);
     Run run = {.installation = installation, .options = options, .arena = arena};
     const Command *command = options->command;
+    if (options->replay && !go_to_moment(&run))
+        return EXIT_TROUBLE;
     if (command && command->run)
         return command->run(&run);
     if (options->group_by)
@@ -312,7 +369,7 @@ int run_command(Installation *installation, const Options *options)
                        : options->deployment != NONE ? &CHANGE_PAGE
                        : command                     ? command->page
                                                      : &OVERVIEW_PAGE;
-    if (options->cluster && !find_cluster(&run))
+    if (options->cluster && !find_cluster(&run, page))
         return run_give_up(&run, EXIT_TROUBLE);
     if (run.cluster && page == &SCALERS_PAGE)
         page = &MANAGED_SCALERS_PAGE;

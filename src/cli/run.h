@@ -8,7 +8,8 @@ struct Run {
     Installation *installation;
     const Options *options;
     Arena *arena;
-    const char *cluster; // the server of --cluster, for a page about a managed cluster
+    const char *server;  // of --cluster
+    const char *cluster; // the same, for a page about the autoscalers of a managed cluster
     Subscription *details;
     const char *app_filter; // --filter, where that is for apps and the rows are groups of them
 };
@@ -20,6 +21,7 @@ int run_across(const InstallationOptions *installation, const GPtrArray *context
                GError **error);
 int run_follow_logs(Run *run, Place place);
 int run_action(Run *run);
+int run_record(Run *run);
 int run_wait(Run *run);
 
 // The keys of the apps that the arguments, --cluster, --shard and --filter name; NULL after a complaint.

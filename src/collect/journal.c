@@ -4,8 +4,8 @@
 #include "model/model.h"
 #include "util/text.h"
 
-// Past the first, the oldest entries go. Past the second, the oldest lose the names of their members.
-enum { MOST_ENTRIES = 3000, MOST_MEMBERS = 20000 };
+// Past this, the oldest entries lose the names of their members.
+enum { MOST_MEMBERS = 20000 };
 
 #define WATCH_ID "watch"
 #define BLIND_ID "blind"
@@ -14,12 +14,14 @@ struct Journal {
     Connection *connection;
     GHashTable *latest; // the key of the last entry with each id
     uint64_t count;
+    double now; // of the report that is being taken
 };
 
 Journal *journal_new(Connection *connection)
 {
     Journal *journal = g_new(Journal, 1);
-    *journal = (Journal){.connection = connection, .latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    *journal = (Journal){.connection = connection,
+                         .latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     return journal;
 }
 
@@ -53,6 +55,7 @@ static void put(Journal *journal, Happening entry)
         g_ptr_array_add(members, arena_strdup(arena, entry.members->pdata[i]));
     *copy = entry;
     copy->members = members;
+    copy->noted_at = entry.noted_at > 0 ? entry.noted_at : journal->now;
     const char **texts[] = {&copy->id, &copy->subject, &copy->lead, &copy->tail};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = arena_strdup(arena, *texts[i]);
@@ -104,7 +107,7 @@ static void take_change(Journal *journal, const Happening *change)
 static void take_finding(Journal *journal, const Finding *finding)
 {
     const Happening *open = lasting_with(journal, finding->id);
-    const Gravity gravity = finding->severity == SEVERITY_CRITICAL ? GRAVITY_CRITICAL
+    const Gravity gravity = finding->severity == SEVERITY_CRITICAL  ? GRAVITY_CRITICAL
                             : finding->severity == SEVERITY_WARNING ? GRAVITY_WARNING
                                                                     : GRAVITY_PLAIN;
     const int count = finding->apps ? (int)finding->apps->len : 0;
@@ -115,15 +118,17 @@ static void take_finding(Journal *journal, const Finding *finding)
         g_ptr_array_add(members, (char *)((const FleetApp *)finding->apps->pdata[i])->app->record.key);
     const Happening *ended = open ? NULL : latest_with(journal, finding->id);
     const double at = open ? open->at : fmax(finding->since, ended ? ended->ended_at : NAN);
-    put(journal, CHANGE(HAPPENED_FINDING, at, .record.key = open ? open->record.key : NULL, .id = finding->id, .gravity = gravity,
-                        .subject = finding->rule->name, .lead = finding->evidence, .last_at = at, .ended_at = NAN,
-                        .members = members, .count = count, .lasts = true));
+    put(journal, CHANGE(HAPPENED_FINDING, at, .record.key = open ? open->record.key : NULL,
+                        .noted_at = open ? open->noted_at : 0, .id = finding->id, .gravity = gravity,
+                        .subject = finding->rule->name, .lead = finding->evidence, .last_at = at,
+                        .ended_at = NAN, .members = members, .count = count, .lasts = true));
 }
 
 // A finding that can no longer be checked has not been seen to end.
 static bool is_over(const Happening *entry, const Diagnosis *diagnosis)
 {
-    if (entry->kind != HAPPENED_FINDING || !isnan(entry->ended_at) || g_hash_table_contains(diagnosis->seen, entry->id))
+    if (entry->kind != HAPPENED_FINDING || !isnan(entry->ended_at) ||
+        g_hash_table_contains(diagnosis->seen, entry->id))
         return false;
     EACH (const Unchecked, unchecked, diagnosis->unchecked)
         if (text_is(unchecked->rule->name, entry->subject))
@@ -167,8 +172,9 @@ static void take_sightings(const Journal *journal, const Diagnosis *diagnosis)
 
 static void begin_watch(Journal *journal, const char *id, double now, const char *text)
 {
-    put(journal, CHANGE(HAPPENED_WATCHING, now, .id = id, .subject = "argotop", .lead = text, .last_at = now, .ended_at = NAN,
-                        .gravity = text_is(id, BLIND_ID) ? GRAVITY_WARNING : GRAVITY_PLAIN, .lasts = true));
+    put(journal, CHANGE(HAPPENED_WATCHING, now, .id = id, .subject = "argotop", .lead = text, .last_at = now,
+                        .ended_at = NAN, .gravity = text_is(id, BLIND_ID) ? GRAVITY_WARNING : GRAVITY_PLAIN,
+                        .lasts = true));
 }
 
 static void take_sight(Journal *journal, const Fleet *fleet)
@@ -186,12 +192,13 @@ static void take_sight(Journal *journal, const Fleet *fleet)
 
 static void keep_bounds(Journal *journal)
 {
-    g_autoptr(GPtrArray) entries = g_ptr_array_copy((GPtrArray *)model_list(journal->connection->model, KIND_HAPPENING), NULL, NULL);
+    g_autoptr(GPtrArray) entries =
+        g_ptr_array_copy((GPtrArray *)model_list(journal->connection->model, KIND_HAPPENING), NULL, NULL);
     guint members = 0;
     for (guint i = entries->len; i-- > 0;) {
         Happening entry = *(const Happening *)entries->pdata[i];
         members += entry.members->len;
-        if (entries->len - i > MOST_ENTRIES && !(entry.lasts && isnan(entry.ended_at))) {
+        if (entries->len - i > MOST_HAPPENINGS && !(entry.lasts && isnan(entry.ended_at))) {
             if (text_is(g_hash_table_lookup(journal->latest, entry.id), entry.record.key))
                 g_hash_table_remove(journal->latest, entry.id);
             connection_remove(journal->connection, KIND_HAPPENING, entry.record.key);
@@ -216,6 +223,7 @@ void journal_inherit(Journal *journal, const Snapshot *last)
 void journal_take(Journal *journal, const Fleet *fleet, const Chronicle *changes, const Diagnosis *diagnosis)
 {
     const uint64_t before = model_serial(journal->connection->model);
+    journal->now = fleet->now;
     take_sight(journal, fleet);
     EACH (const Happening, change, changes->entries)
         take_change(journal, change);

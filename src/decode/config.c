@@ -3,6 +3,7 @@
 #include "decode/common.h"
 #include "decode/details.h"
 #include "decode/ignore_rules.h"
+#include "model/timeline.h"
 
 void *decode_service(const Decoding *decoding)
 {
@@ -89,10 +90,12 @@ void *decode_pod_event(const Decoding *decoding)
 // What happens while we watch is seen in the objects themselves.
 void *decode_past_event(const Decoding *decoding)
 {
-    static const char *const KINDS[] = {"Application", "Pod", "StatefulSet", "Deployment", "HorizontalPodAutoscaler", NULL};
+    static const char *const KINDS[] = {
+        "Application", "Pod", "StatefulSet", "Deployment", "HorizontalPodAutoscaler", NULL};
     g_autoptr(Arena) scratch = arena_new(KIB);
     const Event *event = decode_event(scratch, decoding->object);
-    if (!(decoding->first_list || decoding->previous) || !g_strv_contains(KINDS, text_or(event->object.kind, "")))
+    if (!(decoding->first_list || decoding->previous) ||
+        !g_strv_contains(KINDS, text_or(event->object.kind, "")))
         return NULL;
     PastEvent *past = DECODE_RECORD(PastEvent, 256, decoding->object);
     if (past) {

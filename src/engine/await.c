@@ -17,6 +17,8 @@ void installation_turn(Installation *installation)
 bool installation_is_loading(const Installation *installation)
 {
     const Snapshot *present = installation_peek(installation);
+    if (installation->player)
+        return false;
     return !snapshot_settled(present, collector_connection(installation->collector)->needs) ||
            present->sources[KIND_SECRET].state == SOURCE_LOADING;
 }

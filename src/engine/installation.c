@@ -16,6 +16,8 @@ static void free_subscription(void *data)
 
 static void declare_needs(Installation *installation)
 {
+    if (installation->player)
+        return;
     KindSet kinds = batches_needs(installation->batches);
     g_autoptr(GPtrArray) details = g_ptr_array_new();
     EACH (const Subscription, subscription, installation->subscriptions) {
@@ -53,6 +55,8 @@ void installation_close(Installation *installation)
     if (!installation)
         return;
     pacer_stop(installation);
+    recording_stop(installation);
+    journal_free(installation->journal);
     report_unref(installation->report);
     g_ptr_array_unref(installation->subscriptions);
     batches_free(installation->batches);
@@ -124,18 +128,54 @@ void installation_rescrape(Installation *installation)
 
 const Snapshot *installation_peek(const Installation *installation)
 {
-    return connection_peek(collector_connection(installation->collector));
+    return installation->player ? player_snapshot(installation->player)
+                                : connection_peek(collector_connection(installation->collector));
+}
+
+static void note_requests(const Report *before, const Report *report)
+{
+    Chronicle *chronicle = report->changes->chronicle;
+    EACH (const Batch, batch, snapshot_list(report->snapshot, KIND_BATCH)) {
+        const Batch *was = before ? snapshot_get(before->snapshot, KIND_BATCH, batch->record.key) : NULL;
+        if (batch->state != BATCH_DONE || (was && was->state == BATCH_DONE))
+            continue;
+        EACH (const Job, job, batch->jobs) {
+            const char *lead = arena_printf(chronicle->arena, "your %s%s of ", batch->action->name,
+                                            batch->dry_run ? " (dry run)" : "");
+            const char *tail = arena_printf(chronicle->arena, ": %s", job_state_name(job->state));
+            if (job->state != JOB_STOPPED)
+                chronicle_add(
+                    chronicle,
+                    CHANGE(HAPPENED_REQUEST, batch->started_at,
+                           .id = arena_printf(chronicle->arena, "%s%s", batch->record.key, tail),
+                           .lead = lead, .tail = tail,
+                           .gravity = job->state == JOB_SUCCEEDED ? GRAVITY_PLAIN : GRAVITY_WARNING),
+                    job->app);
+        }
+    }
 }
 
 void installation_keep(Installation *installation, const Report *report)
 {
+    if (installation->journal) {
+        note_requests(installation->report, report);
+        journal_take(installation->journal, report->fleet, report->changes->chronicle, report->diagnosis);
+    }
     report_unref(installation->report);
     installation->report = report;
 }
 
+// The report that was shown before in a replay may be of any moment.
+const Report *installation_previous(const Installation *installation)
+{
+    return installation->player ? NULL : installation->report;
+}
+
 Report *installation_begin_report(Installation *installation)
 {
-    Report *report = report_begin(collector_publish(installation->collector));
+    Report *report = report_begin(installation->player ? snapshot_ref(installation_peek(installation))
+                                                       : collector_publish(installation->collector));
+    report->changes = installation->journal ? changes_begin(report->arena) : NULL;
     report->diagnosis->ignores = installation->options.ignores;
     return report;
 }
@@ -143,7 +183,7 @@ Report *installation_begin_report(Installation *installation)
 const Report *installation_report(Installation *installation)
 {
     Report *report = installation_begin_report(installation);
-    report_work(report, installation->report, NO_DEADLINE);
+    report_work(report, installation_previous(installation), NO_DEADLINE);
     installation_keep(installation, report);
     return report;
 }

@@ -25,6 +25,12 @@ typedef struct {
     const GPtrArray *ignores;         // the doctor's Ignores; may be NULL
     GHashTable *cluster_contexts;     // by a managed cluster's server or name; may be NULL
     const char *config_path;          // where those are set
+    const char *replay;               // the recording that stands for a cluster; else NULL
+    const char *record;               // the file to record to; else NULL
+    double keep;                      // for how long
+    bool journals;                    // it keeps a timeline
+    bool saveable;                    // and what installation_save needs
+    bool headless;                    // no key is waiting, so recording may wait for the disk
     double interval;
     double patience; // how long a controller may take to pick a request up
 } InstallationOptions;

@@ -48,7 +48,9 @@ Installation *installation_open(struct ev_loop *loop, const InstallationOptions 
 {
     DemoOptions demo = options->demo ? *options->demo : (DemoOptions){0};
     demo.context = options->live.context;
-    Backend *backend = options->demo ? demo_open(loop, &demo, error) : live_open(loop, &options->live, error);
+    Backend *backend = options->replay ? player_open(loop, options->replay, error)
+                       : options->demo ? demo_open(loop, &demo, error)
+                                       : live_open(loop, &options->live, error);
     if (!backend)
         return NULL;
     g_autoptr(Arena) scratch = arena_new(0);
@@ -65,7 +67,16 @@ Installation *installation_open(struct ev_loop *loop, const InstallationOptions 
         .redis_password = options->redis_password,
         .interval = options->interval,
     };
-    return installation_new(loop, backend, collector, options);
+    Installation *installation = installation_new(loop, backend, collector, options);
+    if (options->replay) {
+        installation->player = (Player *)backend;
+        return installation;
+    }
+    installation->journal =
+        options->journals ? journal_new(collector_connection(installation->collector)) : NULL;
+    if ((options->record || options->saveable) && !recording_start(installation, error))
+        g_clear_pointer(&installation, installation_close);
+    return installation;
 }
 
 void installation_allow_login(Installation *installation, bool allowed)

@@ -10,20 +10,27 @@ static bool has_news(const Installation *installation)
 {
     if (!installation->report)
         return true;
+    if (installation->player)
+        return installation_peek(installation) != installation->report->snapshot;
     const KindSet changes = collector_changes_since(installation->collector, installation->report->snapshot);
     return installation->paused ? changes & (KIND(BATCH) | KIND(DETAIL))
                                 : changes || installation->pacer.overdue;
+}
+
+bool take_turn(struct ev_loop *loop)
+{
+    static unsigned last_turn;
+    const bool vacant = last_turn != ev_iteration(loop);
+    last_turn = ev_iteration(loop);
+    return vacant;
 }
 
 static void on_work(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
 {
     Installation *installation = timer->data;
     Pacer *pacer = &installation->pacer;
-    // Of several installations, one works in each turn. The others start their timers again.
-    static unsigned last_turn;
-    if (last_turn == ev_iteration(loop))
+    if (!take_turn(loop))
         return;
-    last_turn = ev_iteration(loop);
     const double started_at = ev_time();
     const Deadline deadline = deadline_of_slice();
     if (!pacer->next) {
@@ -31,8 +38,8 @@ static void on_work(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
         pacer->cost = 0;
         pacer->overdue = false;
     }
-    if (report_work(pacer->next, installation->report, deadline) && !deadline_passed(deadline) &&
-        pacer->read(pacer->context, pacer->next, deadline)) {
+    if (report_work(pacer->next, installation_previous(installation), deadline) &&
+        !deadline_passed(deadline) && pacer->read(pacer->context, pacer->next, deadline)) {
         installation_keep(installation, g_steal_pointer(&pacer->next));
         pacer->finished_at = ev_now(loop);
         ev_timer_again(loop, &pacer->idle);

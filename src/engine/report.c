@@ -18,7 +18,9 @@ Report *report_begin(const Snapshot *snapshot)
 bool report_work(Report *report, const Report *previous, Deadline deadline)
 {
     return fleet_work(report->arena, report->fleet, deadline) && delivery_work(report->delivery, deadline) &&
-           diagnosis_work(report->diagnosis, previous ? previous->diagnosis : NULL, deadline);
+           diagnosis_work(report->diagnosis, previous ? previous->diagnosis : NULL, deadline) &&
+           (!report->changes || changes_work(report->changes, previous ? previous->fleet : NULL,
+                                             previous ? previous->changes : NULL, report->fleet, deadline));
 }
 
 const Report *report_ref(const Report *report)

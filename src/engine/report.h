@@ -3,13 +3,15 @@
 
 #include "analysis/delivery/verdict.h"
 #include "analysis/doctor/doctor.h"
+#include "analysis/timeline/changes.h"
 
 typedef struct {
     const Snapshot *snapshot;
     Fleet *fleet;
     Delivery *delivery;
     Diagnosis *diagnosis;
-    Arena *arena; // it lives there itself
+    Changes *changes; // since the report before, while that lasted; NULL unless a journal is kept
+    Arena *arena;     // it lives there itself
     int references;
 } Report;
 

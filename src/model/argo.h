@@ -1,7 +1,7 @@
 // Argo CD's own objects, as far as the panes show them.
 #pragma once
 
-#include "model/timeline.h"
+#include "model/record.h"
 
 #define IN_CLUSTER_SERVER "https://kubernetes.default.svc"
 #define IN_CLUSTER_NAME "in-cluster"
@@ -31,7 +31,6 @@ typedef struct {
     const char *failure;   // why the last attempt of a sync that is retrying failed
     const char *paused;    // "by USER at TIME", while auto-sync is off at argotop's request
     const ResourceRef *replica_ignores;
-    const PastDeployment *deployments; // the latest first
 } AppNotes;
 
 typedef struct {
@@ -50,9 +49,10 @@ typedef struct {
     const char *phase, *operation_message; // of the running or last operation
     const char *initiator;                 // of that: a user, or "auto-sync"
     const char *images;                    // joined by commas
-    const char *set;                       // the name of the ApplicationSet that owns it
-    const char *tracked_by;                // the app that its tracking ID names, as Redis keys name it
-    const AppNotes *notes;                 // never NULL
+    const char *past;       // "TIME REVISION USER|" for each deployment of the last days, the latest first
+    const char *set;        // the name of the ApplicationSet that owns it
+    const char *tracked_by; // the app that its tracking ID names, as Redis keys name it
+    const AppNotes *notes;  // never NULL
 
     const ResourceRef *workloads; // what an HPA of this cluster could scale
     double created_at, reconciled_at, deleted_at, error_since;

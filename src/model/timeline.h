@@ -3,6 +3,9 @@
 
 #include "model/record.h"
 
+// Past this, the oldest entries of a timeline go.
+enum { MOST_HAPPENINGS = 3000 };
+
 // A recording knows them by their numbers, so new ones go last.
 typedef enum {
     HAPPENED_WATCHING, // we began to watch, or could not
@@ -31,6 +34,7 @@ typedef struct {
     // It reads `lead`; and if there is a `tail`, then who its members are, and that.
     const char *lead, *tail;
     double at, last_at;       // of its first member and its last
+    double noted_at;          // the time of the snapshot in which it was found
     double ended_at;          // of what lasts: NAN while it does
     const GPtrArray *members; // keys of apps; or, `about_clusters`, their servers
     int count;                // of those; more than are listed if they were too many to keep
@@ -38,7 +42,7 @@ typedef struct {
     bool about_clusters;
     bool lasts;
     bool cut_short; // it is the watch that ended then
-    bool inferred; // from what the cluster still shows, and not seen as it happened
+    bool inferred;  // from what the cluster still shows, and not seen as it happened
 } Happening;
 
 // Keyed by a finding's id.
@@ -55,11 +59,5 @@ typedef struct {
     bool warning;
 } PastEvent;
 
-// One of an app's deployments of the last days.
-typedef struct PastDeployment {
-    const struct PastDeployment *next;
-    const char *revision, *initiator;
-    double at;
-} PastDeployment;
-
+// How far an app's record of its deployments goes back.
 enum { PAST_DEPLOYMENT_SECONDS = 3 * DAY };

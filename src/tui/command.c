@@ -109,17 +109,26 @@ static bool leave(Ui *ui, Arena *arena UNUSED, const char *argument UNUSED, GErr
     return true;
 }
 
+static bool go_to_time(Ui *ui, Arena *arena UNUSED, const char *time, GError **error)
+{
+    return on_replay(ui) ? player_go_to_text(installation_player(ui->session.installation), time, error)
+                         : fail(error, "at goes to a time in a replay; start one with --replay FILE");
+}
+
 static const struct {
     const char *name, *alias;
+    bool leaves; // for another installation
     bool (*run)(Ui *ui, Arena *arena, const char *argument, GError **error);
 } COMMANDS[] = {
-    {.name = "ctx", .alias = "context", .run = switch_context},
-    {.name = "contexts", .alias = "installations", .run = open_contexts},
+    {.name = "ctx", .alias = "context", .run = switch_context, .leaves = true},
+    {.name = "contexts", .alias = "installations", .run = open_contexts, .leaves = true},
     {.name = "logs", .alias = "log", .run = open_own_log},
-    {.name = "ns", .alias = "namespace", .run = switch_namespace},
+    {.name = "ns", .alias = "namespace", .run = switch_namespace, .leaves = true},
     {.name = "theme", .alias = "themes", .run = switch_theme},
     {.name = "group", .alias = "group-by", .run = group},
     {.name = "sync", .alias = "sync-revision", .run = sync_revision},
+    {.name = "save", .alias = "w", .run = save_recording},
+    {.name = "at", .alias = "time", .run = go_to_time},
     {.name = "quit", .alias = "q", .run = leave},
 };
 
@@ -135,8 +144,12 @@ void command_run(Ui *ui, const char *line)
         i++;
     if (i == G_N_ELEMENTS(COMMANDS) && *name)
         ui_say(ui, ROLE_BAD,
-               "There is no command \"%s\"; there are ctx, contexts, ns, logs, group, sync, theme and quit.",
+               "There is no command \"%s\"; there are ctx, contexts, ns, logs, group, sync, save, at, theme "
+               "and quit.",
                name);
+    else if (*name && COMMANDS[i].leaves &&
+             (on_replay(ui) || installation_is_recorded(ui->session.installation)))
+        ui_say(ui, ROLE_WARNING, "A recording is of one installation, so this dashboard stays with it.");
     else if (*name && !COMMANDS[i].run(ui, scratch, argument ? g_strstrip(argument) : "", &error))
         ui_say(ui, ROLE_BAD, "%s", error->message);
 }

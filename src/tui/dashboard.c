@@ -26,6 +26,7 @@ static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int events UN
     if (ui->roster_changed && on_roster(ui))
         ui_rebuild(ui);
     ui->roster_changed = false;
+    ui->dirty |= on_replay(ui) && player_state(installation_player(ui->session.installation)).playing;
     demo_follow(ui);
     screen_update(ui);
     if (motion_is_under_way(ui->session.motion, ev_time()) && !ev_is_active(&ui->frame)) {
@@ -77,6 +78,19 @@ static bool choose_theme(Ui *ui, GError **error)
     return false;
 }
 
+// The landmarks come from the end, at which a replay opens.
+static bool go_to_start(Ui *ui, GError **error)
+{
+    Player *player = installation_player(ui->session.installation);
+    if (!player || !ui->options->at)
+        return true;
+    player_landmarks(player);
+    if (!player_go_to_text(player, ui->options->at, error))
+        return false;
+    ui_take_report(ui, installation_report(ui->session.installation));
+    return true;
+}
+
 int dashboard_run(const DashboardOptions *options, GError **error)
 {
     Ui ui = {.options = options, .typed = g_string_new(NULL)};
@@ -85,7 +99,7 @@ int dashboard_run(const DashboardOptions *options, GError **error)
     if (dashboard_keys_page(options, error) && choose_theme(&ui, error) &&
         (options->contexts ? ui_open_roster(&ui, options->contexts, error)
                            : ui_connect(&ui, options->installation, error)) &&
-        terminal_start(ui.terminal, error)) {
+        go_to_start(&ui, error) && terminal_start(ui.terminal, error)) {
         if (!theme_apply(&ui.theme))
             ui_say(&ui, ROLE_WARNING, "That theme needs 256 colours, so the default one is used.");
         start_watchers(&ui);

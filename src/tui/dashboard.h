@@ -8,6 +8,7 @@
 typedef struct {
     InstallationOptions installation; // the first that is shown
     const GPtrArray *contexts;        // globs of those to show together; else NULL
+    const char *at;                   // the moment at which a replay begins; may be NULL
     const char *theme;                // from the command line
     const char *config_path, *config_theme;
     int config_theme_line;

@@ -4,6 +4,7 @@
 static const char *const GROUP_TITLES[GROUP_COUNT] = {
     [GROUP_BROWSING] = "Moving about", [GROUP_APPS] = "Apps",       [GROUP_SIMULATOR] = "Resharding",
     [GROUP_TEXT] = "In a text",        [GROUP_PROGRAM] = "argotop", [GROUP_DEMO] = "The demo",
+    [GROUP_REPLAY] = "In a replay",
 };
 
 // A heading is a row that runs nothing.

@@ -58,6 +58,9 @@ static const char *name_of_key(Arena *arena, int key)
     return text;
 }
 
+// The keys of the panes after this one can be bound, and are then the user's.
+enum { LAST_FIXED_KEY = '8' };
+
 static bool is_among(const int *keys, int key)
 {
     while (*keys && *keys != key)
@@ -74,7 +77,7 @@ static char *add_keys(int *keys, const char *names)
         while (keys[count])
             count++;
         const int key = parse_key(*word);
-        if (**word && (count == MOST_KEYS || !key || (key >= '1' && key < '1' + PANE_COUNT)))
+        if (**word && (count == MOST_KEYS || !key || (key >= '1' && key <= LAST_FIXED_KEY)))
             return g_strdup(*word);
         keys[count] = key;
     }
@@ -187,7 +190,9 @@ bool keys_must_wait(Ui *ui, int key)
 
 void keys_press(Ui *ui, int key)
 {
-    const bool names_pane = key >= '1' && key < '1' + PANE_COUNT;
+    bool names_pane = key >= '1' && key < '1' + PANE_COUNT;
+    for (size_t index = 0; BINDINGS[index].name; index++)
+        names_pane &= !is_among(bound[index], key);
     if (names_pane && on_roster(ui))
         enter_installation(ui);
     if (names_pane && !on_roster(ui))

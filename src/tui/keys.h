@@ -12,6 +12,7 @@ typedef enum {
     GROUP_APPS,
     GROUP_SIMULATOR,
     GROUP_TEXT,
+    GROUP_REPLAY,
     GROUP_PROGRAM,
     GROUP_DEMO,
     GROUP_COUNT
@@ -66,3 +67,8 @@ const char *single_app(Ui *ui);
 Place place_about_app(Ui *ui, const Page *target);
 // Unless such a page is open already.
 void ui_open_about_app(Ui *ui, Place place);
+
+KeyScope on_replay, on_recallable;
+KeyAction step_forward, step_back, next_event, previous_event, leap_forward, leap_back, toggle_playing,
+    change_speed, show_own_timeline;
+bool save_recording(Ui *ui, Arena *arena, const char *path, GError **error);

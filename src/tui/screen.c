@@ -19,11 +19,14 @@ static void paint_pair(const View *view, int y, const Doc *left, const Doc *righ
 }
 
 // A fault may take a second row, as its cause tends to come last. Returns the rows used.
-static int paint_headline(const View *view, int screen_height)
+static int paint_headline(Ui *ui, const View *view, int screen_height)
 {
     Doc *headline = doc_new(view->arena), *aside = doc_new(view->arena);
     if (view->place.page == &INSTALLATIONS_PAGE) {
         write_roster_headline(view, headline);
+        doc_end(aside, NONE);
+    } else if (write_replay_trouble(ui, headline)) {
+        doc_end(headline, NONE);
         doc_end(aside, NONE);
     } else {
         write_headline(view, headline, aside);
@@ -135,9 +138,14 @@ static int paint_news(const Ui *ui, const View *view, Rect room)
     const GPtrArray *batches = ui_batches(ui);
     const Batch *batch = batches->len ? batches->pdata[batches->len - 1] : NULL;
     const bool current = batch && !batch_asks(batch) && !text_is(batch->record.key, ui->session.dismissed);
-    const Span news = ui->message ? (Span){.role = ui->message_role, .text = ui->message}
-                      : current   ? batch_progress(view, batch)
-                                  : (Span){0};
+    bool hopeless;
+    const char *unrecorded = installation_recording_trouble(ui->session.installation, &hopeless);
+    const Span news =
+        ui->message ? (Span){.role = ui->message_role, .text = ui->message}
+        : unrecorded && !current
+            ? (Span){.role = ROLE_BAD, .text = arena_printf(view->arena, "Not recording: %s", unrecorded)}
+        : current ? batch_progress(view, batch)
+                  : (Span){0};
     if (!news.text)
         return 0;
     Doc *doc = doc_new(view->arena);
@@ -164,9 +172,11 @@ void screen_update(Ui *ui)
 
     canvas_begin();
     top_bar_paint(ui, &view);
-    const int top = 1 + paint_headline(&view, screen.height);
+    const int top = 1 + paint_headline(ui, &view, screen.height);
     Rect room = {.x = 0, .y = top, .width = screen.width, .height = MAX(screen.height - top - 1, 0)};
-    const int caption_rows = on_demo(ui) ? paint_caption(ui, &view, room) : 0;
+    const int caption_rows = on_demo(ui) ? paint_caption(ui, &view, room) : on_replay(ui) && room.height;
+    if (on_replay(ui) && caption_rows)
+        replay_paint(ui, &view, room.y);
     room.y += caption_rows;
     room.height -= caption_rows;
     room.height -= paint_news(ui, &view, room);
@@ -176,7 +186,7 @@ void screen_update(Ui *ui)
         open_page_paint(ui_page(ui), room, view.now, session->marks, session->motion);
     Doc *lights = doc_new(scratch), *status = doc_new(scratch);
     // The simulator and the logs have more keys than fit beside the lights.
-    if (on_roster(ui) || ((on_simulation(ui) || on_logs(ui)) && screen.width < ROOMY_WIDTH))
+    if (on_roster(ui) || on_replay(ui) || ((on_simulation(ui) || on_logs(ui)) && screen.width < ROOMY_WIDTH))
         doc_end(lights, NONE);
     else
         write_source_lights(&view, lights);

@@ -79,6 +79,14 @@ void ui_rebuild(Ui *ui)
     subscribe_for_page(ui);
 }
 
+void ui_take_report(Ui *ui, const Report *report)
+{
+    open_page_clear(ui_page(ui));
+    report_unref(ui->session.report);
+    ui->session.report = report_ref(report);
+    ui_rebuild(ui);
+}
+
 // The top line and the page change together, once the page is whole.
 static bool take_report(void *context, const Report *report, Deadline deadline)
 {

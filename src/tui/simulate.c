@@ -204,7 +204,7 @@ void write_plan_file(Ui *ui)
     Session *session = &ui->session;
     session->simulation.written_plan =
         arena_strdup(session->simulation_arena, plan_text(view->arena, simulation_of(view)));
-    if (!ui_stage(ui))
+    if (!ui_stage(ui) && !on_replay(ui))
         save_plan(ui, session->simulation.written_plan);
     if (page_of(ui) == &PLAN_PAGE)
         ui_rebuild(ui);

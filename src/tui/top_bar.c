@@ -38,7 +38,11 @@ static Doc *write_identity(const Ui *ui, const View *view, int brevity)
     doc_put(doc, ROLE_TITLE, brief ? "" : " argotop ");
     doc_put(doc, ROLE_BADGE, ui_stage(ui) ? " DEMO " : "");
     doc_put(doc, ROLE_BADGE, ui->session.paused ? " PAUSED " : "");
-    doc_put(doc, ROLE_WARNING, snapshot->read_only ? " read-only" : "");
+    doc_put(doc, ROLE_BADGE,
+            snapshot->replayed                                   ? " REPLAY "
+            : installation_is_recorded(ui->session.installation) ? " REC "
+                                                                 : "");
+    doc_put(doc, ROLE_WARNING, snapshot->read_only && !snapshot->replayed ? " read-only" : "");
     // Of a long name, such as an ARN, it is the end that tells.
     const char *end = strrchr(snapshot->context, '/');
     doc_add(doc, ROLE_ACCENT, " %s",

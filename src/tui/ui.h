@@ -1,6 +1,8 @@
 // The dashboard's state, shared by the files that draw it and those that answer keys.
 #pragma once
 
+#include "engine/player.h"
+#include "engine/recording.h"
 #include "engine/roster.h"
 #include "tui/dashboard.h"
 #include "tui/open_page.h"
@@ -74,6 +76,8 @@ const Snapshot *ui_snapshot(const Ui *ui);
 OpenPage *ui_page(const Ui *ui);
 // Makes the top page again from the present report.
 void ui_rebuild(Ui *ui);
+// The same from another.
+void ui_take_report(Ui *ui, const Report *report);
 void ui_open(Ui *ui, Place place);
 void ui_back(Ui *ui);
 void ui_show_pane(Ui *ui, int pane);
@@ -103,6 +107,9 @@ void demo_follow(Ui *ui);
 
 // Paints, if anything has changed.
 void screen_update(Ui *ui);
+void replay_paint(Ui *ui, const View *view, int y);
+// Instead of the headline, where a replay has nothing to show. False, and nothing written, elsewhere.
+bool write_replay_trouble(Ui *ui, Doc *doc);
 void top_bar_paint(Ui *ui, const View *view);
 void input_handle(void *ui, const Input *input);
 // Acts on the inputs that were held, as far as the page is ready for them.

@@ -2,6 +2,7 @@
 #include "analysis/doctor/blind_spot.h"
 #include "analysis/doctor/exam.h"
 #include "analysis/doctor/ignore.h"
+#include "model/timeline.h"
 
 const char *severity_name(Severity severity)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/fleet/fleet.h"
+#include "model/timeline.h"
 
 enum { MOST_MEMBERS_KEPT = 2000 };
 

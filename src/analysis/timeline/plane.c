@@ -18,7 +18,8 @@ typedef void RecordChange(const Comparison *comparison, const void *old, const v
 static void compare_kind(const Comparison *comparison, Kind kind, RecordChange *note)
 {
     const Snapshot *before = comparison->before->snapshot, *after = comparison->after->snapshot;
-    if (snapshot_list(before, kind) == snapshot_list(after, kind) || !snapshot_has(before, kind) || !snapshot_has(after, kind))
+    if (snapshot_list(before, kind) == snapshot_list(after, kind) || !snapshot_has(before, kind) ||
+        !snapshot_has(after, kind))
         return;
     EACH (const Record, record, snapshot_list(after, kind))
         if (snapshot_get(before, kind, record->key) != record)
@@ -30,7 +31,8 @@ static void compare_kind(const Comparison *comparison, Kind kind, RecordChange *
 
 static bool is_argo_pod(const Fleet *fleet, const Pod *pod)
 {
-    return pod->component == COMPONENT_REDIS ? is_argo_redis(fleet->snapshot, pod) : pod->component != COMPONENT_OTHER;
+    return pod->component == COMPONENT_REDIS ? is_argo_redis(fleet->snapshot, pod)
+                                             : pod->component != COMPONENT_OTHER;
 }
 
 static Happening about_pod(Arena *arena, const Fleet *fleet, const Pod *pod, double at)
@@ -56,7 +58,8 @@ void note_pod_end(Chronicle *chronicle, const Fleet *fleet, const Pod *pod, doub
     change.gravity = GRAVITY_WARNING;
     if (is_argo_pod(fleet, pod))
         chronicle_note(chronicle, change, "%s restarted: %s; %s so far", pod->record.name,
-                       text_or(pod->last_end, "no reason is known"), text_count(chronicle->arena, pod->restarts, "restart"));
+                       text_or(pod->last_end, "no reason is known"),
+                       text_count(chronicle->arena, pod->restarts, "restart"));
 }
 
 static void compare_pods(const Comparison *comparison, const void *before, const void *after)
@@ -66,7 +69,8 @@ static void compare_pods(const Comparison *comparison, const void *before, const
     const double now = comparison->after->now;
     const bool same = old && pod && text_is(old->uid, pod->uid);
     if (old && !old->terminating && (!same || pod->terminating) && is_argo_pod(comparison->before, old))
-        chronicle_note(chronicle, about_pod(chronicle->arena, comparison->before, old, now), "%s was deleted", old->record.name);
+        chronicle_note(chronicle, about_pod(chronicle->arena, comparison->before, old, now), "%s was deleted",
+                       old->record.name);
     if (pod && !same)
         note_pod_start(chronicle, comparison->after, pod, false);
     if (same && pod->restarts > old->restarts)
@@ -76,15 +80,18 @@ static void compare_pods(const Comparison *comparison, const void *before, const
 static void note_scale(const Comparison *comparison, const char *what, const char *subject, int from, int to)
 {
     if (from != to && from != NONE && to != NONE)
-        chronicle_note(comparison->chronicle, CHANGE(HAPPENED_SCALE, comparison->after->now, .subject = subject), "%s%s %d → %d", what,
-                       subject, from, to);
+        chronicle_note(comparison->chronicle,
+                       CHANGE(HAPPENED_SCALE, comparison->after->now, .subject = subject), "%s%s %d → %d",
+                       what, subject, from, to);
 }
 
 // Values may be secret, so only a short plain one is told.
 static const char *describe_change(Arena *arena, const char *key, const char *old, const char *new)
 {
-    const char *pattern = "^([0-9.]{1,6}[smhd]?|true|false|legacy|round-robin|consistent-hashing|gzip|none|debug|info|warn|error)?$";
-    const bool plain = g_regex_match_simple(pattern, text_or(old, ""), 0, 0) && g_regex_match_simple(pattern, text_or(new, ""), 0, 0);
+    const char *pattern = "^([0-9.]{1,6}[smhd]?|true|false|legacy|round-robin|consistent-hashing|gzip|none|"
+                          "debug|info|warn|error)?$";
+    const bool plain = g_regex_match_simple(pattern, text_or(old, ""), 0, 0) &&
+                       g_regex_match_simple(pattern, text_or(new, ""), 0, 0);
     const char *told = arena_printf(arena, "%s=%s", key, text_or(new, ""));
     return plain && text_is(text_keep(arena, told), told)
                ? arena_printf(arena, "%s %s → %s", key, text_or(old, "unset"), text_or(new, "unset"))
@@ -103,8 +110,9 @@ static void note_settings(const Comparison *comparison, const char *subject, GPt
 {
     g_ptr_array_sort(changed, text_compare_items);
     if (changed->len)
-        chronicle_note(comparison->chronicle, CHANGE(HAPPENED_SETTING, comparison->after->now, .subject = subject), "%s: %s", subject,
-                       text_join(comparison->chronicle->arena, changed, MOST_KEYS_NAMED));
+        chronicle_note(comparison->chronicle,
+                       CHANGE(HAPPENED_SETTING, comparison->after->now, .subject = subject), "%s: %s",
+                       subject, text_join(comparison->chronicle->arena, changed, MOST_KEYS_NAMED));
 }
 
 static void compare_workloads(const Comparison *comparison, const void *before, const void *after)
@@ -117,24 +125,28 @@ static void compare_workloads(const Comparison *comparison, const void *before, 
     GPtrArray *changed = arena_list(arena);
     note_scale(comparison, "", workload->record.name, old->replicas, workload->replicas);
     if (!text_is(was->version, is->version))
-        g_ptr_array_add(changed, arena_printf(arena, "version %s → %s", text_or(was->version, "?"), text_or(is->version, "?")));
+        g_ptr_array_add(changed, arena_printf(arena, "version %s → %s", text_or(was->version, "?"),
+                                              text_or(is->version, "?")));
     EACH (const Variable, variable, is->env)
         if (!text_is(variable_value(was, variable->name), variable_value(is, variable->name)))
-            g_ptr_array_add(changed, (char *)describe_change(arena, variable->name, variable_value(was, variable->name),
+            g_ptr_array_add(changed, (char *)describe_change(arena, variable->name,
+                                                             variable_value(was, variable->name),
                                                              variable_value(is, variable->name)));
     EACH (const Variable, variable, was->env)
         if (variable_value(was, variable->name) && !variable_value(is, variable->name))
             g_ptr_array_add(changed, arena_printf(arena, "%s is unset", text_keep(arena, variable->name)));
     if (!text_is(text_join(arena, was->words, was->words->len), text_join(arena, is->words, is->words->len)))
-        g_ptr_array_add(changed, "its command line");
-    if (compare_numbers(was->memory_limit, is->memory_limit) || compare_numbers(was->cpu_limit, is->cpu_limit))
-        g_ptr_array_add(changed, "its limits");
+        g_ptr_array_add(changed, (char *)"its command line");
+    if (compare_numbers(was->memory_limit, is->memory_limit) ||
+        compare_numbers(was->cpu_limit, is->cpu_limit))
+        g_ptr_array_add(changed, (char *)"its limits");
     note_settings(comparison, workload->record.name, changed);
 }
 
 bool is_argo_setting(const KeyValues *configmap)
 {
-    return g_str_has_prefix(configmap->record.name, "argocd-") && !text_is(configmap->record.name, SHARD_CONFIGMAP);
+    return g_str_has_prefix(configmap->record.name, "argocd-") &&
+           !text_is(configmap->record.name, SHARD_CONFIGMAP);
 }
 
 static void compare_configmaps(const Comparison *comparison, const void *before, const void *after)
@@ -151,7 +163,8 @@ static void compare_configmaps(const Comparison *comparison, const void *before,
         g_hash_table_iter_init(&keys, sides[side]->data);
         for (void *key; g_hash_table_iter_next(&keys, &key, NULL);)
             if (!text_is(key_value(before, key), key_value(after, key)) && !(side && key_value(after, key)))
-                g_ptr_array_add(changed, (char *)describe_change(arena, key, key_value(before, key), key_value(after, key)));
+                g_ptr_array_add(changed, (char *)describe_change(arena, key, key_value(before, key),
+                                                                 key_value(after, key)));
     }
     note_settings(comparison, arena_strdup(arena, ((const Record *)(after ? after : before))->name), changed);
 }
@@ -160,14 +173,15 @@ static void compare_clusters(const Comparison *comparison, const void *before, c
 {
     const ClusterSecret *old = before, *cluster = after, *either = cluster ? cluster : old;
     Arena *arena = comparison->chronicle->arena;
-    const char *tail = !old       ? " joined Argo CD"
-                       : !cluster ? " left Argo CD"
+    const char *tail = !old                       ? " joined Argo CD"
+                       : !cluster                 ? " left Argo CD"
                        : old->pin == cluster->pin ? NULL
                        : cluster->pin == NONE     ? " lost its pin"
-                                                  : arena_printf(arena, " got a pin to shard %d", cluster->pin);
+                                              : arena_printf(arena, " got a pin to shard %d", cluster->pin);
     if (tail)
         chronicle_add(comparison->chronicle,
-                      CHANGE(HAPPENED_SETTING, comparison->after->now, .id = tail, .lead = "", .tail = tail, .about_clusters = true),
+                      CHANGE(HAPPENED_SETTING, comparison->after->now, .id = tail, .lead = "", .tail = tail,
+                             .about_clusters = true),
                       arena_strdup(arena, either->server));
 }
 
@@ -175,7 +189,8 @@ static void compare_projects(const Comparison *comparison, const void *before, c
 {
     const Project *old = before, *project = after;
     if (old && project && project->edited_at > old->edited_at)
-        chronicle_note(comparison->chronicle, CHANGE(HAPPENED_SETTING, comparison->after->now, .subject = project->record.name),
+        chronicle_note(comparison->chronicle,
+                       CHANGE(HAPPENED_SETTING, comparison->after->now, .subject = project->record.name),
                        "the project %s was edited, and has %s", project->record.name,
                        text_count(comparison->chronicle->arena, (int)project->windows->len, "sync window"));
 }
@@ -184,7 +199,9 @@ static void compare_hpas(const Comparison *comparison, const void *before, const
 {
     const Hpa *old = before, *hpa = after;
     const Snapshot *snapshot = comparison->after->snapshot;
-    if (old && hpa && (text_is(hpa->record.namespace, snapshot->namespace) || snapshot_list(snapshot, KIND_HPA)->len <= MOST_HPAS_TOLD))
+    if (old && hpa &&
+        (text_is(hpa->record.namespace, snapshot->namespace) ||
+         snapshot_list(snapshot, KIND_HPA)->len <= MOST_HPAS_TOLD))
         note_scale(comparison, "HPA ", hpa->record.key, old->desired, hpa->desired);
 }
 
@@ -205,10 +222,14 @@ void note_plane_changes(Chronicle *chronicle, const Fleet *before, const Fleet *
         Kind kind;
         RecordChange *compare;
     } COMPARISONS[] = {
-        {.kind = KIND_CONFIGMAP, .compare = compare_configmaps}, {.kind = KIND_PROJECT, .compare = compare_projects},
-        {.kind = KIND_CLUSTER, .compare = compare_clusters},     {.kind = KIND_HPA, .compare = compare_hpas},
-        {.kind = KIND_STATEFULSET, .compare = compare_workloads}, {.kind = KIND_DEPLOYMENT, .compare = compare_workloads},
-        {.kind = KIND_POD, .compare = compare_pods},             {.kind = KIND_NODE_SCALER, .compare = compare_nodes},
+        {.kind = KIND_CONFIGMAP, .compare = compare_configmaps},
+        {.kind = KIND_PROJECT, .compare = compare_projects},
+        {.kind = KIND_CLUSTER, .compare = compare_clusters},
+        {.kind = KIND_HPA, .compare = compare_hpas},
+        {.kind = KIND_STATEFULSET, .compare = compare_workloads},
+        {.kind = KIND_DEPLOYMENT, .compare = compare_workloads},
+        {.kind = KIND_POD, .compare = compare_pods},
+        {.kind = KIND_NODE_SCALER, .compare = compare_nodes},
     };
     const Comparison comparison = {.chronicle = chronicle, .before = before, .after = after};
     for (size_t i = 0; i < G_N_ELEMENTS(COMPARISONS); i++)

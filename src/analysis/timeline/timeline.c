@@ -4,14 +4,16 @@
 #include "analysis/timeline/changes.h"
 #include "util/text.h"
 
-enum { MOST_KEYS_NAMED = 4 };
+enum { MOST_KEYS_NAMED = 4, APPS_BETWEEN_CLOCKS = 256 };
 
-typedef struct {
+struct Timeline {
     Chronicle *chronicle;
     const Fleet *fleet;
     double from, to;
     GPtrArray *watches; // the Happenings that say when we watched
-} Filling;
+    Concern concern;
+    guint next_app;
+};
 
 static bool is_watch(const Happening *entry)
 {
@@ -27,32 +29,40 @@ double timeline_watched_since(const Snapshot *snapshot)
 }
 
 // The cluster's times are whole seconds.
-static bool wants(const Filling *filling, double at)
+static bool wants(const Timeline *timeline, double at)
 {
-    if (!(at >= filling->from && at <= filling->to))
+    if (!(at >= timeline->from && at <= timeline->to))
         return false;
-    EACH (const Happening, watch, filling->watches)
+    EACH (const Happening, watch, timeline->watches)
         if (at > watch->at && !(at > watch->ended_at))
             return false;
     return true;
 }
 
-static void fill_from_app(const Filling *filling, const FleetApp *row)
+static void fill_from_app(const Timeline *timeline, const FleetApp *row)
 {
-    Chronicle *chronicle = filling->chronicle;
+    Chronicle *chronicle = timeline->chronicle;
     const App *app = row->app;
-    for (const PastDeployment *past = app->notes->deployments; past; past = past->next) {
-        if (!wants(filling, past->at))
+    for (const char *past = app->past, *end; past && (end = strchr(past, '|')); past = end + 1) {
+        char *revision;
+        const double at = (double)g_ascii_strtoull(past, &revision, 10);
+        const char *user = revision < end ? memchr(revision + 1, ' ', (size_t)(end - revision - 1)) : NULL;
+        if (at < timeline->from || !user)
+            break;
+        if (!wants(timeline, at))
             continue;
-        const char *lead = arena_printf(chronicle->arena, "%s deployed %s to ", past->initiator, past->revision);
-        chronicle_add(chronicle, CHANGE(HAPPENED_SYNC, past->at, .id = lead, .lead = lead, .tail = "", .inferred = true), app->record.key);
+        const char *lead = arena_printf(chronicle->arena, "%.*s deployed%.*s to ", (int)(end - user - 1),
+                                        user + 1, (int)(user - revision), revision);
+        chronicle_add(chronicle,
+                      CHANGE(HAPPENED_SYNC, at, .id = lead, .lead = lead, .tail = "", .inferred = true),
+                      app->record.key);
     }
     if (row->verdict.state == APP_OK)
         return;
-    if (phase_has_failed(app->phase) && wants(filling, app->operation_finished_at))
+    if (phase_has_failed(app->phase) && wants(timeline, app->operation_finished_at))
         note_failed_sync(chronicle, app, true);
     // When an app was last reconciled does not say when it lost its controller.
-    if (row->verdict.trouble > TROUBLE_CONTROLLER && wants(filling, row->verdict.since))
+    if (row->verdict.trouble > TROUBLE_CONTROLLER && wants(timeline, row->verdict.since))
         note_state(chronicle, row, row->verdict.since, true);
 }
 
@@ -64,65 +74,78 @@ static const char *with_short_commits(Arena *arena, const char *message)
 }
 
 // The history tells of the syncs that went well, and an app that is on its way is no news.
-static void fill_from_app_event(const Filling *filling, const PastEvent *event)
+static void fill_from_app_event(const Timeline *timeline, const PastEvent *event)
 {
-    Arena *arena = filling->chronicle->arena;
+    Arena *arena = timeline->chronicle->arena;
     const bool updated = text_is(event->reason, "ResourceUpdated");
-    if ((text_is(event->reason, "OperationCompleted") && !event->warning) || g_str_has_suffix(event->message, "-> Progressing") ||
-        g_str_has_suffix(event->message, "Progressing -> Healthy") || g_str_has_suffix(event->message, "OutOfSync -> Synced"))
+    if ((text_is(event->reason, "OperationCompleted") && !event->warning) ||
+        g_str_has_suffix(event->message, "-> Progressing") ||
+        g_str_has_suffix(event->message, "Progressing -> Healthy") ||
+        g_str_has_suffix(event->message, "OutOfSync -> Synced"))
         return;
-    const bool bad = event->warning || g_str_has_suffix(event->message, "-> Degraded") || g_str_has_suffix(event->message, "-> Unknown");
+    const bool bad = event->warning || g_str_has_suffix(event->message, "-> Degraded") ||
+                     g_str_has_suffix(event->message, "-> Unknown");
     const char *tail = arena_printf(arena, ": %s", with_short_commits(arena, event->message));
-    chronicle_add(filling->chronicle,
-                  CHANGE(g_str_has_prefix(event->reason, "Operation") ? HAPPENED_SYNC : updated ? HAPPENED_STATE : HAPPENED_APP, event->at,
-                         .id = tail, .lead = "", .tail = tail, .gravity = bad ? GRAVITY_WARNING : GRAVITY_PLAIN, .inferred = true),
+    chronicle_add(timeline->chronicle,
+                  CHANGE(g_str_has_prefix(event->reason, "Operation") ? HAPPENED_SYNC
+                         : updated                                    ? HAPPENED_STATE
+                                                                      : HAPPENED_APP,
+                         event->at, .id = tail, .lead = "", .tail = tail,
+                         .gravity = bad ? GRAVITY_WARNING : GRAVITY_PLAIN, .inferred = true),
                   arena_printf(arena, "%s/%s", event->record.namespace, event->object));
 }
 
 static int by_object_and_time(const void *a, const void *b)
 {
     const PastEvent *one = *(const PastEvent *const *)a, *other = *(const PastEvent *const *)b;
-    return strcmp(one->object, other->object) ? strcmp(one->object, other->object) : compare_numbers(one->at, other->at);
+    return strcmp(one->object, other->object) ? strcmp(one->object, other->object)
+                                              : compare_numbers(one->at, other->at);
 }
 
-static void fill_from_events(const Filling *filling)
+static void fill_from_events(const Timeline *timeline)
 {
-    GPtrArray *events = arena_list(filling->chronicle->arena);
-    EACH (PastEvent, event, snapshot_list(filling->fleet->snapshot, KIND_PAST_EVENT))
-        if (wants(filling, event->at))
+    GPtrArray *events = arena_list(timeline->chronicle->arena);
+    EACH (PastEvent, event, snapshot_list(timeline->fleet->snapshot, KIND_PAST_EVENT))
+        if (wants(timeline, event->at))
             g_ptr_array_add(events, event);
     g_ptr_array_sort(events, by_object_and_time);
     EACH (const PastEvent, event, events) {
         const bool of_pod = text_is(event->kind, "Pod");
         if (text_is(event->kind, "Application"))
-            fill_from_app_event(filling, event);
-        else if (of_pod ? event->warning || text_is(event->reason, "Killing") : !text_is(event->reason, "SuccessfulCreate"))
-            chronicle_note(filling->chronicle,
+            fill_from_app_event(timeline, event);
+        else if (of_pod ? event->warning || text_is(event->reason, "Killing")
+                        : !text_is(event->reason, "SuccessfulCreate"))
+            chronicle_note(timeline->chronicle,
                            CHANGE(of_pod ? HAPPENED_POD : HAPPENED_SCALE, event->at, .subject = event->object,
-                                  .gravity = event->warning ? GRAVITY_WARNING : GRAVITY_PLAIN, .inferred = true),
+                                  .gravity = event->warning ? GRAVITY_WARNING : GRAVITY_PLAIN,
+                                  .inferred = true),
                            "%s: %s", event->object, event->message);
     }
 }
 
-static void fill_from_plane(const Filling *filling)
+static void fill_from_plane(const Timeline *timeline)
 {
-    const Snapshot *snapshot = filling->fleet->snapshot;
-    Chronicle *chronicle = filling->chronicle;
+    const Snapshot *snapshot = timeline->fleet->snapshot;
+    Chronicle *chronicle = timeline->chronicle;
     EACH (const Pod, pod, snapshot_list(snapshot, KIND_POD)) {
-        if (wants(filling, pod->created_at))
-            note_pod_start(chronicle, filling->fleet, pod, true);
-        if (pod->restarts && wants(filling, pod->last_ended_at))
-            note_pod_end(chronicle, filling->fleet, pod, pod->last_ended_at, true);
+        if (wants(timeline, pod->created_at))
+            note_pod_start(chronicle, timeline->fleet, pod, true);
+        if (pod->restarts && wants(timeline, pod->last_ended_at))
+            note_pod_end(chronicle, timeline->fleet, pod, pod->last_ended_at, true);
     }
     EACH (const KeyValues, settings, snapshot_list(snapshot, KIND_CONFIGMAP))
         EACH (const KeyEdit, edit, settings->edits)
-            if (is_argo_setting(settings) && edit->keys->len && wants(filling, edit->at))
-                chronicle_note(chronicle, CHANGE(HAPPENED_SETTING, edit->at, .subject = settings->record.name, .inferred = true),
-                               "%s: %s %s", settings->record.name, edit->keys->len > 1 ? "some of" : "the key",
-                               text_join(chronicle->arena, edit->keys, MOST_KEYS_NAMED));
+            if (is_argo_setting(settings) && edit->keys->len && wants(timeline, edit->at))
+                chronicle_note(
+                    chronicle,
+                    CHANGE(HAPPENED_SETTING, edit->at, .subject = settings->record.name, .inferred = true),
+                    "%s: %s %s", settings->record.name, edit->keys->len > 1 ? "some of" : "the key",
+                    text_join(chronicle->arena, edit->keys, MOST_KEYS_NAMED));
     EACH (const Project, project, snapshot_list(snapshot, KIND_PROJECT))
-        if (wants(filling, project->edited_at))
-            chronicle_note(chronicle, CHANGE(HAPPENED_SETTING, project->edited_at, .subject = project->record.name, .inferred = true),
+        if (wants(timeline, project->edited_at))
+            chronicle_note(chronicle,
+                           CHANGE(HAPPENED_SETTING, project->edited_at, .subject = project->record.name,
+                                  .inferred = true),
                            "the project %s was edited", project->record.name);
 }
 
@@ -137,10 +160,12 @@ static bool cluster_is_concerned(const Cluster *cluster, const Fleet *fleet, Con
     return !cluster->owners && cluster->placement.shard == concern.shard;
 }
 
-static bool member_is_concerned(const Fleet *fleet, const Happening *entry, const char *member, Concern concern)
+static bool member_is_concerned(const Fleet *fleet, const Happening *entry, const char *member,
+                                Concern concern)
 {
     if (entry->about_clusters)
-        return text_is(member, concern.server) || cluster_is_concerned(fleet_cluster(fleet, member), fleet, concern);
+        return text_is(member, concern.server) ||
+               cluster_is_concerned(fleet_cluster(fleet, member), fleet, concern);
     const FleetApp *app = concern.app ? NULL : fleet_app(fleet, member);
     return text_is(member, concern.app) || (app && cluster_is_concerned(app->cluster, fleet, concern));
 }
@@ -151,7 +176,8 @@ static bool is_concerned(const Fleet *fleet, const Happening *entry, Concern con
     if ((!concern.app && !concern.server && concern.shard == NONE) || entry->kind == HAPPENED_WATCHING ||
         entry->count > (int)entry->members->len)
         return true;
-    if (concern.shard != NONE && (entry->shard == concern.shard || (fleet->workload && text_is(entry->subject, fleet->workload->record.name))))
+    if (concern.shard != NONE && (entry->shard == concern.shard ||
+                                  (fleet->workload && text_is(entry->subject, fleet->workload->record.name))))
         return true;
     EACH (const char, member, entry->members)
         if (member_is_concerned(fleet, entry, member, concern))
@@ -162,32 +188,52 @@ static bool is_concerned(const Fleet *fleet, const Happening *entry, Concern con
 // Within one second, causes stand before what they lead to.
 static int by_time(const void *a, const void *b)
 {
-    static const int ORDER[HAPPENED_COUNT] = {[HAPPENED_REQUEST] = 1, [HAPPENED_SETTING] = 2, [HAPPENED_SCALE] = 3, [HAPPENED_POD] = 4,
-                                              [HAPPENED_APP] = 5, [HAPPENED_COMMIT] = 6, [HAPPENED_SYNC] = 7, [HAPPENED_OWNER] = 8,
-                                              [HAPPENED_STATE] = 9, [HAPPENED_FINDING] = 10};
+    static const int ORDER[HAPPENED_COUNT] = {
+        [HAPPENED_REQUEST] = 1, [HAPPENED_SETTING] = 2, [HAPPENED_SCALE] = 3, [HAPPENED_POD] = 4,
+        [HAPPENED_APP] = 5,     [HAPPENED_COMMIT] = 6,  [HAPPENED_SYNC] = 7,  [HAPPENED_OWNER] = 8,
+        [HAPPENED_STATE] = 9,   [HAPPENED_FINDING] = 10};
     const Happening *one = *(const Happening *const *)a, *other = *(const Happening *const *)b;
     const int order = compare_numbers(floor(one->at), floor(other->at));
     return order ? order : ORDER[one->kind] - ORDER[other->kind];
 }
 
-GPtrArray *timeline_between(Arena *arena, const Fleet *fleet, double from, double to, Concern concern)
+Timeline *timeline_begin(Arena *arena, const Fleet *fleet, double from, double to, Concern concern)
 {
-    const GPtrArray *seen = snapshot_list(fleet->snapshot, KIND_HAPPENING);
-    const Filling filling = {.chronicle = chronicle_new(arena), .fleet = fleet, .from = from, .to = to, .watches = arena_list(arena)};
-    EACH (Happening, entry, seen)
+    Timeline *timeline = ARENA_NEW(arena, Timeline, 1);
+    *timeline = (Timeline){.chronicle = chronicle_new(arena),
+                           .fleet = fleet,
+                           .from = from,
+                           .to = to,
+                           .watches = arena_list(arena),
+                           .concern = concern};
+    EACH (Happening, entry, snapshot_list(fleet->snapshot, KIND_HAPPENING))
         if (is_watch(entry))
-            g_ptr_array_add(filling.watches, entry);
-    EACH (const FleetApp, row, fleet->apps)
-        fill_from_app(&filling, row);
-    fill_from_events(&filling);
-    fill_from_plane(&filling);
-    GPtrArray *entries = arena_list(arena);
-    EACH (Happening, entry, filling.chronicle->entries)
-        if (is_concerned(fleet, entry, concern))
-            g_ptr_array_add(entries, entry);
-    EACH (Happening, entry, seen)
-        if (entry->at <= to && (entry->lasts ? !(entry->ended_at < from) : entry->last_at >= from) && is_concerned(fleet, entry, concern))
-            g_ptr_array_add(entries, entry);
+            g_ptr_array_add(timeline->watches, entry);
+    return timeline;
+}
+
+static bool is_within(const Timeline *timeline, const Happening *entry)
+{
+    return entry->at <= timeline->to &&
+           (entry->lasts ? !(entry->ended_at < timeline->from) : entry->last_at >= timeline->from);
+}
+
+const GPtrArray *timeline_work(Timeline *timeline, Deadline deadline)
+{
+    const Fleet *fleet = timeline->fleet;
+    while (timeline->next_app < fleet->apps->len) {
+        fill_from_app(timeline, fleet->apps->pdata[timeline->next_app++]);
+        if (timeline->next_app % APPS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+            return NULL;
+    }
+    fill_from_events(timeline);
+    fill_from_plane(timeline);
+    const GPtrArray *lists[] = {timeline->chronicle->entries, snapshot_list(fleet->snapshot, KIND_HAPPENING)};
+    GPtrArray *entries = arena_list(timeline->chronicle->arena);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        EACH (Happening, entry, lists[i])
+            if (is_within(timeline, entry) && is_concerned(fleet, entry, timeline->concern))
+                g_ptr_array_add(entries, entry);
     g_ptr_array_sort(entries, by_time);
     return entries;
 }

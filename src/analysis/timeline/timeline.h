@@ -11,7 +11,11 @@ typedef struct {
 
 #define EVERYTHING ((Concern){.shard = NONE})
 
-// The Happenings that began or lasted within that time, the oldest first.
-GPtrArray *timeline_between(Arena *arena, const Fleet *fleet, double from, double to, Concern concern);
+typedef struct Timeline Timeline;
+
+// Of what began or lasted within that time.
+Timeline *timeline_begin(Arena *arena, const Fleet *fleet, double from, double to, Concern concern);
+// Its Happenings, the oldest first; NULL while there is more to do.
+const GPtrArray *timeline_work(Timeline *timeline, Deadline deadline);
 // From when on changes were really seen; NAN if they never were.
 double timeline_watched_since(const Snapshot *snapshot);

@@ -245,6 +245,11 @@ Archive *archive_open_private(gint64 *bytes, GError **error)
     return made && run(archive, "PRAGMA max_page_count=512", error) ? g_steal_pointer(&archive) : NULL;
 }
 
+bool archive_make_durable(Archive *archive, GError **error)
+{
+    return run(archive, "PRAGMA synchronous=NORMAL", error);
+}
+
 static bool has_log(const Archive *archive)
 {
     g_autofree char *real = realpath(archive->path, NULL);

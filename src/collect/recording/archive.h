@@ -24,6 +24,7 @@ typedef struct {
 
 // For writing: only one at a time can. `fresh` refuses a file that exists.
 Archive *archive_open(const char *path, bool fresh, GError **error);
+bool archive_make_durable(Archive *archive, GError **error);
 // In a file without a name or, failing that, in memory; `*bytes` is lowered to what that may take.
 Archive *archive_open_private(gint64 *bytes, GError **error);
 Archive *archive_open_reading(const char *path, GError **error);

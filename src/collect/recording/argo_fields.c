@@ -79,7 +79,9 @@ SHAPE(APP_SHAPE, App,
     VALUE(56, App, comparison_error),
     VALUE(57, App, spec_error),
     VALUE(58, App, sync_error),
-    VALUE(59, App, hydration_error));
+    VALUE(59, App, hydration_error),
+    VALUE(60, App, initiator),
+    VALUE(61, App, past));
 
 SHAPE(PROGRESS_SHAPE, SetProgress,
     NAME(1, SetProgress, app),

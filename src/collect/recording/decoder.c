@@ -31,6 +31,7 @@ Decoder *decoder_new(void)
     decoder->arena = arena_new(KIB);
     decoder->granted = FIRST_ALLOWANCE;
     decoder->head.read_only = "this is a replay";
+    decoder->head.replayed = true;
     shape_blank(decoder->arena, &IDENTITY_SHAPE, &decoder->head);
     decoder->model = model_new(&decoder->head);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {

@@ -55,7 +55,9 @@ SHAPE(POD_SHAPE, Pod,
     VALUE(15, Pod, deleted_at),
     VALUE(16, Pod, waiting),
     VALUE(17, Pod, unschedulable),
-    VALUE(18, Pod, unschedulable_since));
+    VALUE(18, Pod, unschedulable_since),
+    VALUE(19, Pod, last_end),
+    VALUE(20, Pod, last_ended_at));
 
 SHAPE(WORKLOAD_SHAPE, Workload,
     RECORD,

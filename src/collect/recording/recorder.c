@@ -71,7 +71,10 @@ static Recorder *recorder_new(Archive *archive, RecordingLimits limits, GError *
 
 Recorder *recorder_open(const char *path, const Snapshot *identity, RecordingLimits limits, GError **error)
 {
-    Recorder *recorder = recorder_new(archive_open(path, false, error), limits, error);
+    Archive *archive = archive_open(path, false, error);
+    if (archive && limits.durable && !archive_make_durable(archive, error))
+        g_clear_pointer(&archive, archive_close);
+    Recorder *recorder = recorder_new(archive, limits, error);
     if (recorder && !archive_claim(recorder->archive, identity->context, identity->namespace, error))
         g_clear_pointer(&recorder, recorder_close);
     return recorder;

@@ -27,6 +27,7 @@ typedef struct Replay Replay;
 typedef struct {
     double keep; // in seconds
     gint64 bytes;
+    bool durable; // it waits for the disk, so that a power cut cannot damage the file
 } RecordingLimits;
 
 // Creates the file, or goes on in it. Of `identity` it reads the context, and the namespace if that is known.

@@ -232,6 +232,10 @@ const Page ROW_PAGE = {
 
 const Detail *view_detail(const View *view, DetailType type, const char *subject)
 {
+    static const Detail UNRECORDED = {
+        .error = "a recording holds no manifests, resources, history, Events or logs"};
+    if (view->snapshot->replayed)
+        return &UNRECORDED;
     return snapshot_get(view->snapshot, KIND_DETAIL, detail_key(view->arena, type, subject));
 }
 
@@ -240,7 +244,8 @@ const Detail *need_detail(Doc *doc, const View *view, DetailType type, const cha
     const Detail *detail = view_detail(view, type, subject);
     if (detail && !detail->error)
         return detail;
-    doc->status = STATUS_UNAVAILABLE;
+    // What stands above it is all that a recording can answer.
+    doc->status = view->snapshot->replayed && doc->lines->len ? doc->status : STATUS_UNAVAILABLE;
     if (!detail)
         doc_line(doc, ROLE_DIM, "Reading…");
     else if (detail->missing && (type == DETAIL_RESOURCES || type == DETAIL_TREE))

@@ -156,9 +156,9 @@ typedef struct {
     bool optional;       // it is left out while it is empty
     bool screen_only;    // a command has it in JSON alone
     bool command_only;
-    bool aside;    // a command prints only its caveat, or why there is no result
-    bool tails;    // a text that is shown from its end, until the user scrolls
-    bool untitled; // in a command's text
+    bool aside;            // a command prints only its caveat, or why there is no result
+    bool tails;            // a text that is shown from its end, until the user scrolls
+    bool titled, untitled; // in a command's text, where a table has a title unless it is alone
 } Panel;
 
 enum { MOST_RANKS = UINT8_MAX + 1, MOST_PANELS = 12, MOST_COLUMNS = 32 };

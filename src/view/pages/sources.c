@@ -62,6 +62,13 @@ Span source_notice(const View *view, KindSet kinds)
                 return (Span){.role = role, .text = describe(view, kind)};
         }
     }
+    for (Kind kind = 0; view->snapshot->replayed && kind < KIND_COUNT; kind++)
+        if (kinds_have(kinds & view->place.page->needs, kind) &&
+            view->snapshot->sources[kind].state == SOURCE_UNASKED)
+            return (Span){.role = ROLE_WARNING,
+                          .text =
+                              arena_printf(view->arena, "the recording does not hold the %s of this moment",
+                                           kind_name(kind))};
     return (Span){0};
 }
 

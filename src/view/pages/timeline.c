@@ -18,8 +18,12 @@ const char *format_clock(Arena *arena, double time, double now)
 
 static Role role_of(const Happening *entry)
 {
-    static const Role ROLES[] = {[GRAVITY_PLAIN] = ROLE_PLAIN, [GRAVITY_GOOD] = ROLE_GOOD, [GRAVITY_WARNING] = ROLE_WARNING, [GRAVITY_CRITICAL] = ROLE_BAD};
-    return entry->kind == HAPPENED_WATCHING && entry->gravity == GRAVITY_PLAIN ? ROLE_ACCENT : ROLES[entry->gravity];
+    static const Role ROLES[] = {[GRAVITY_PLAIN] = ROLE_PLAIN,
+                                 [GRAVITY_GOOD] = ROLE_GOOD,
+                                 [GRAVITY_WARNING] = ROLE_WARNING,
+                                 [GRAVITY_CRITICAL] = ROLE_BAD};
+    return entry->kind == HAPPENED_WATCHING && entry->gravity == GRAVITY_PLAIN ? ROLE_ACCENT
+                                                                               : ROLES[entry->gravity];
 }
 
 static Cell get_time(const View *view, const void *row)
@@ -47,7 +51,8 @@ static Cell get_subject(const View *view, const void *row)
 static Cell get_text_of(const View *view, const void *row)
 {
     const Happening *entry = row;
-    return text_cell(happening_text(view->arena, view->fleet, entry), entry->lasts ? role_of(entry) : ROLE_PLAIN);
+    return text_cell(happening_text(view->arena, view->fleet, entry),
+                     entry->lasts ? role_of(entry) : ROLE_PLAIN);
 }
 
 static Cell get_end(const View *view, const void *row)
@@ -57,11 +62,14 @@ static Cell get_end(const View *view, const void *row)
     Cell cell = number_cell(entry->cut_short && !is_watch ? NAN : entry->ended_at, ROLE_DIM);
     const char *clock = format_clock(view->arena, entry->ended_at, view->now),
                *span = format_duration(view->arena, floor(entry->ended_at) - floor(entry->at));
-    cell.shown = !entry->lasts              ? ""
-                 : isnan(entry->ended_at)   ? is_watch ? "" : "goes on"
-                 : entry->cut_short         ? arena_printf(view->arena, "%s %s", is_watch ? "until" : "last seen", clock)
-                                            : arena_printf(view->arena, "%s, after %s", clock, span);
-    cell.brief = entry->lasts && !entry->cut_short && !isnan(entry->ended_at) && view->width < 100 ? arena_printf(view->arena, "after %s", span) : NULL;
+    cell.shown = !entry->lasts            ? ""
+                 : isnan(entry->ended_at) ? is_watch ? "" : "goes on"
+                 : entry->cut_short
+                     ? arena_printf(view->arena, "%s %s", is_watch ? "until" : "last seen", clock)
+                     : arena_printf(view->arena, "%s, after %s", clock, span);
+    cell.brief = entry->lasts && !entry->cut_short && !isnan(entry->ended_at) && view->width < 100
+                     ? arena_printf(view->arena, "after %s", span)
+                     : NULL;
     return cell;
 }
 
@@ -77,7 +85,10 @@ static Cell get_members(const View *view, const void *row)
 static Cell get_severity(const View *view UNUSED, const void *row)
 {
     const Gravity gravity = ((const Happening *)row)->gravity;
-    return text_cell(gravity == GRAVITY_CRITICAL ? "critical" : gravity == GRAVITY_WARNING ? "warning" : "info", ROLE_PLAIN);
+    return text_cell(gravity == GRAVITY_CRITICAL  ? "critical"
+                     : gravity == GRAVITY_WARNING ? "warning"
+                                                  : "info",
+                     ROLE_PLAIN);
 }
 
 static const Column TIMELINE_COLUMNS[] = {
@@ -100,22 +111,12 @@ static Concern concern_of(Place place)
                      .shard = text_is(place.part, OF_SHARD) ? text_to_int(place.subject) : NONE};
 }
 
-static void add_newest_first(GPtrArray *rows, const GPtrArray *entries)
-{
-    for (guint i = entries->len; i-- > 0;)
-        g_ptr_array_add(rows, entries->pdata[i]);
-}
-
 // A command prints it as a story, and the screen has the news on top.
 static void list_timeline(const View *view, GPtrArray *rows)
 {
-    const TimelineChoices *choices = view->place.choices;
-    const GPtrArray *entries = timeline_between(view->arena, view->fleet, view->now - (choices ? choices->since : PAST_DEPLOYMENT_SECONDS),
-                                                INFINITY, concern_of(view->place));
-    if (view->width)
-        add_newest_first(rows, entries);
-    else
-        rows_add(rows, entries);
+    const GPtrArray *entries = view->facts;
+    for (guint i = 0; entries && i < entries->len; i++)
+        g_ptr_array_add(rows, entries->pdata[view->width ? entries->len - 1 - i : i]);
 }
 
 static const char *entry_id(const View *view, const void *row)
@@ -126,7 +127,8 @@ static const char *entry_id(const View *view, const void *row)
 
 static const char *copy_entry(const View *view, const void *row)
 {
-    return arena_printf(view->arena, "%s %s", format_time(view->arena, ((const Happening *)row)->at), get_text_of(view, row).text);
+    return arena_printf(view->arena, "%s %s", format_time(view->arena, ((const Happening *)row)->at),
+                        get_text_of(view, row).text);
 }
 
 static void add_entry_apps(const View *view, const void *row, GPtrArray *apps)
@@ -140,20 +142,24 @@ static void add_entry_apps(const View *view, const void *row, GPtrArray *apps)
 static const char *timeline_caption(const View *view, const GPtrArray *rows UNUSED)
 {
     const Place *place = &view->place;
-    const Cluster *cluster = text_is(place->part, OF_CLUSTER) ? fleet_cluster(view->fleet, place->subject) : NULL;
+    const Cluster *cluster =
+        text_is(place->part, OF_CLUSTER) ? fleet_cluster(view->fleet, place->subject) : NULL;
     const double since = timeline_watched_since(view->snapshot);
-    const char *whose = !place->subject ? ""
-                                        : arena_printf(view->arena, "%s %s · ", place->part,
-                                                       cluster                        ? cluster->name
-                                                       : text_is(place->part, OF_APP) ? key_title(view, place->subject)
-                                                                                      : place->subject);
-    return arena_printf(view->arena, "%s%s%s · ~ is pieced together", whose, isnan(since) ? "not watched yet" : "watched since ",
+    const char *whose = !place->subject
+                            ? ""
+                            : arena_printf(view->arena, "%s %s · ", place->part,
+                                           cluster                        ? cluster->name
+                                           : text_is(place->part, OF_APP) ? key_title(view, place->subject)
+                                                                          : place->subject);
+    return arena_printf(view->arena, "%s%s%s · ~ is pieced together", whose,
+                        isnan(since) ? "not watched yet" : "watched since ",
                         isnan(since) ? "" : format_clock(view->arena, since, view->now));
 }
 
 static const Page ENTRY_DETAIL_PAGE;
 
-#define TIMELINE_ROWS .columns = TIMELINE_COLUMNS, .id = entry_id, .copy = copy_entry, .opens = &ENTRY_DETAIL_PAGE
+#define TIMELINE_ROWS                                                                                        \
+    .columns = TIMELINE_COLUMNS, .id = entry_id, .copy = copy_entry, .opens = &ENTRY_DETAIL_PAGE
 
 static const Table TIMELINE_TABLE = {.key = "timeline",
                                      .title = "Timeline",
@@ -168,28 +174,40 @@ static Cell get_watched_since(const View *view, const void *row UNUSED)
     return number_cell(timeline_watched_since(view->snapshot), ROLE_PLAIN);
 }
 
-static const Column TIMELINE_FACTS[] = {{.key = "watchedSince", .format = AS_AGE, .get = get_watched_since}, {0}};
+static const Column TIMELINE_FACTS[] = {{.key = "watchedSince", .format = AS_AGE, .get = get_watched_since},
+                                        {0}};
 
-static void prepare_timeline(View *view)
+static bool gather(View *view, Concern concern, Deadline deadline)
 {
-    view->facts = view->snapshot;
+    const TimelineChoices *choices = view->place.choices;
+    const double from = choices ? view->now - choices->since : 0;
+    view->work = view->work ? view->work : timeline_begin(view->arena, view->fleet, from, INFINITY, concern);
+    view->facts = timeline_work(view->work, deadline);
+    return view->facts;
+}
+
+static bool prepare_timeline(View *view, Deadline deadline)
+{
+    return gather(view, concern_of(view->place), deadline);
 }
 
 #define KINDS_TIMELINE (KINDS_DOCTOR | KIND(PAST_EVENT))
 
 const Page TIMELINE_PAGE = {.name = "timeline",
                             .title = "Timeline",
-                            .panels = {{.table = &TIMELINE_TABLE, .grows = true}},
+                            .panels = {{.table = &TIMELINE_TABLE, .grows = true, .titled = true}},
                             .needs = KINDS_TIMELINE,
                             .main = KIND(APP),
                             .facts = TIMELINE_FACTS,
-                            .prepare = prepare_timeline,
+                            .prepare_some = prepare_timeline,
                             .needs_rates = true};
 
 // What the same apps went through is its effect, and not its cause.
 static void add_before(const View *view, double time, const char *id, GPtrArray *rows)
 {
-    const GPtrArray *entries = timeline_between(view->arena, view->fleet, time - BEFORE_SECONDS, time + AFTER_SECONDS, EVERYTHING);
+    const GPtrArray *entries = timeline_work(
+        timeline_begin(view->arena, view->fleet, time - BEFORE_SECONDS, time + AFTER_SECONDS, EVERYTHING),
+        NO_DEADLINE);
     for (guint i = entries->len; i-- > 0 && rows->len < MOST_BEFORE;) {
         Happening *entry = entries->pdata[i];
         if (entry->kind != HAPPENED_STATE && !entry->lasts && !text_is(entry->id, id))
@@ -204,13 +222,15 @@ static void list_before_finding(const View *view, GPtrArray *rows)
         add_before(view, finding->since, finding->id, rows);
 }
 
-const Table BEFORE_FINDING_TABLE = {.title = "Just before it began", .list = list_before_finding, TIMELINE_ROWS};
+const Table BEFORE_FINDING_TABLE = {
+    .title = "Just before it began", .list = list_before_finding, TIMELINE_ROWS};
 
-static void prepare_entry(View *view)
+static bool prepare_entry(View *view, Deadline deadline)
 {
-    View whole = *view;
-    whole.place = (Place){.page = &TIMELINE_PAGE, .choices = &(TimelineChoices){.since = INFINITY}};
-    view->facts = table_find(&whole, &TIMELINE_TABLE, view->place.subject);
+    if (!gather(view, EVERYTHING, deadline))
+        return false;
+    view->facts = table_find(view, &TIMELINE_TABLE, view->place.subject);
+    return true;
 }
 
 static void write_happening(const View *view, Doc *doc)
@@ -223,13 +243,16 @@ static void write_happening(const View *view, Doc *doc)
     doc_field(doc, happening_kind_name(entry->kind), role_of(entry), get_text_of(view, entry).text);
     doc_field(doc, "rule", ROLE_PLAIN, entry->kind == HAPPENED_FINDING ? entry->subject : NULL);
     doc_field(doc, "at", ROLE_PLAIN,
-              arena_printf(view->arena, "%s, %s%s", format_time(view->arena, entry->at), format_age(view, entry->at),
+              arena_printf(view->arena, "%s, %s%s", format_time(view->arena, entry->at),
+                           format_age(view, entry->at),
                            entry->inferred ? "; pieced together afterwards" : ""));
-    doc_field(doc, "the last at", ROLE_PLAIN, entry->last_at >= entry->at + 1 ? format_time(view->arena, entry->last_at) : NULL);
+    doc_field(doc, "the last at", ROLE_PLAIN,
+              entry->last_at >= entry->at + 1 ? format_time(view->arena, entry->last_at) : NULL);
     doc_field(doc, "ended", ROLE_PLAIN, text_or(get_end(view, entry).shown, NULL));
     doc_field(doc, "left out", ROLE_WARNING,
               entry->count > (int)entry->members->len
-                  ? arena_printf(view->arena, "the names of %d of them were not kept", entry->count - (int)entry->members->len)
+                  ? arena_printf(view->arena, "the names of %d of them were not kept",
+                                 entry->count - (int)entry->members->len)
                   : NULL);
 }
 
@@ -253,15 +276,19 @@ static void list_entry_clusters(const View *view, GPtrArray *rows)
             g_ptr_array_add(rows, (Cluster *)fleet_cluster(view->fleet, entry->members->pdata[i]));
 }
 
-static const Table BEFORE_ENTRY_TABLE = {.title = "Just before it began", .list = list_before_entry, TIMELINE_ROWS};
-static const Table ENTRY_APPS_TABLE = {.title = "Its apps, as they are now", .list = list_entry_apps, APP_ROWS};
-static const Table ENTRY_CLUSTERS_TABLE = {.title = "Its clusters, as they are now", .list = list_entry_clusters, CLUSTER_ROWS};
+static const Table BEFORE_ENTRY_TABLE = {
+    .title = "Just before it began", .list = list_before_entry, TIMELINE_ROWS};
+static const Table ENTRY_APPS_TABLE = {
+    .title = "Its apps, as they are now", .list = list_entry_apps, APP_ROWS};
+static const Table ENTRY_CLUSTERS_TABLE = {
+    .title = "Its clusters, as they are now", .list = list_entry_clusters, CLUSTER_ROWS};
 
-static const Page ENTRY_DETAIL_PAGE = {.name = "happening",
-                                       .title = "Entry",
-                                       .panels = {{.write = write_happening, .title = "Entry"},
-                                                  {.table = &BEFORE_ENTRY_TABLE, .optional = true},
-                                                  {.table = &ENTRY_APPS_TABLE, .optional = true, .grows = true, .focused = true},
-                                                  {.table = &ENTRY_CLUSTERS_TABLE, .optional = true, .grows = true}},
-                                       .needs = KINDS_TIMELINE,
-                                       .prepare = prepare_entry};
+static const Page ENTRY_DETAIL_PAGE = {
+    .name = "happening",
+    .title = "Entry",
+    .panels = {{.write = write_happening, .title = "Entry"},
+               {.table = &BEFORE_ENTRY_TABLE, .optional = true},
+               {.table = &ENTRY_APPS_TABLE, .optional = true, .grows = true, .focused = true},
+               {.table = &ENTRY_CLUSTERS_TABLE, .optional = true, .grows = true}},
+    .needs = KINDS_TIMELINE,
+    .prepare_some = prepare_entry};

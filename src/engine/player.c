@@ -1,0 +1,259 @@
+// A backend that reads nothing, and whose clock is the place in a recording.
+#include "collect/recording/recording.h"
+#include "engine/parts.h"
+#include "util/text.h"
+#include "util/units.h"
+
+static const double SPEEDS[] = {1, 10, 60, 600}, FRAME_SECONDS = 0.1;
+enum { FRAMES_BETWEEN_REFRESHES = 20, MOST_LOOKS_BACK = 8 };
+
+struct Player {
+    Backend backend;
+    struct ev_loop *loop;
+    Replay *replay;
+    const Snapshot *snapshot;
+    double at, snapshot_for; // where it stands, and where it stood when `snapshot` was read
+    char *error;
+    size_t speed;
+    bool playing;
+    unsigned frames;
+    ev_timer frame;
+    GArray *landmarks;
+    double landmarks_to; // the end of the recording when they were gathered
+};
+
+static Stretch stretch_at(const Player *player, guint index)
+{
+    return g_array_index(replay_stretches(player->replay), Stretch, index);
+}
+
+PlayerState player_state(const Player *player)
+{
+    const guint count = replay_stretches(player->replay)->len;
+    PlayerState state = {.from = stretch_at(player, 0).from,
+                         .to = stretch_at(player, count - 1).to,
+                         .at = player->at,
+                         .gap_from = NAN,
+                         .gap_to = NAN,
+                         .speed = SPEEDS[player->speed],
+                         .playing = player->playing,
+                         .error = player->error};
+    for (guint i = 1; i < count; i++) {
+        if (stretch_at(player, i - 1).to < state.at && state.at < stretch_at(player, i).from) {
+            state.gap_from = stretch_at(player, i - 1).to;
+            state.gap_to = stretch_at(player, i).from;
+        }
+    }
+    return state;
+}
+
+bool player_covers(const Player *player, double from, double to)
+{
+    for (guint i = 0; i < replay_stretches(player->replay)->len; i++)
+        if (stretch_at(player, i).from <= to && stretch_at(player, i).to >= from)
+            return true;
+    return false;
+}
+
+// It is read when it is asked for, so that keys which come fast cost one jump between them.
+const Snapshot *player_snapshot(Player *player)
+{
+    g_autoptr(GError) error = NULL;
+    if (player->at == player->snapshot_for)
+        return player->snapshot;
+    const Snapshot *snapshot = replay_at(player->replay, player->snapshot_for = player->at, &error);
+    g_free(player->error);
+    player->error = error ? g_strdup(error->message) : NULL;
+    if (snapshot) {
+        snapshot_unref(player->snapshot);
+        player->snapshot = snapshot;
+    }
+    return player->snapshot;
+}
+
+void player_go_to(Player *player, double time)
+{
+    const PlayerState state = player_state(player);
+    player->at = CLAMP(time, state.from, state.to);
+}
+
+static double parse_moment(const char *text, double end)
+{
+    g_autoptr(Arena) scratch = arena_new(128);
+    if (*text == '-')
+        return end - parse_duration(text + 1);
+    if (!g_regex_match_simple("^[0-2]?[0-9]:[0-5][0-9](:[0-5][0-9])?$", text, 0, 0))
+        return parse_time(text);
+    const double time = parse_time(arena_printf(scratch, "%.11s%s%sZ", format_time(scratch, end), text,
+                                                strchr(text, ':') == strrchr(text, ':') ? ":00" : ""));
+    return time > end ? time - DAY : time;
+}
+
+// A time is given to the second, so the seconds in which the recording begins and ends both count.
+bool player_go_to_text(Player *player, const char *text, GError **error)
+{
+    g_autoptr(Arena) scratch = arena_new(128);
+    const PlayerState state = player_state(player);
+    const double time = parse_moment(text, state.to);
+    if (isnan(time))
+        return fail(
+            error, "\"%s\" is no time; write 2027-01-02T03:07:00Z, 03:07 in UTC, or -10m from the end", text);
+    if (time < floor(state.from) || time > ceil(state.to))
+        return fail(error, "the recording goes from %s to %s", format_time(scratch, state.from),
+                    format_time(scratch, state.to));
+    player_go_to(player, time);
+    return true;
+}
+
+static bool go_if_known(Player *player, double time)
+{
+    player->playing = false;
+    if (!isnan(time))
+        player_go_to(player, time);
+    return !isnan(time);
+}
+
+bool player_step(Player *player, int direction)
+{
+    return go_if_known(player, direction > 0 ? replay_next(player->replay, player->at)
+                                             : replay_previous(player->replay, player->at));
+}
+
+static int by_time(const void *a, const void *b)
+{
+    return compare_numbers(((const Landmark *)a)->at, ((const Landmark *)b)->at);
+}
+
+// The first moment that has it on its timeline. Returns the time of the oldest entry.
+static double add_landmarks(Player *player, const Snapshot *snapshot, double before)
+{
+    double oldest = before;
+    EACH (const Happening, entry, snapshot_list(snapshot, KIND_HAPPENING)) {
+        const Landmark marks[] = {{.at = entry->noted_at, .gravity = entry->gravity},
+                                  {.at = entry->ended_at, .gravity = GRAVITY_GOOD}};
+        for (size_t i = 0; i < (entry->kind == HAPPENED_FINDING && !entry->cut_short ? 2U : 1U); i++)
+            if (marks[i].at < before)
+                g_array_append_val(player->landmarks, marks[i]);
+        oldest = entry->lasts ? oldest : fmin(oldest, entry->noted_at);
+    }
+    return oldest;
+}
+
+// A timeline holds its last entries only, so that of an earlier moment goes on where a full one ends.
+static void gather_landmarks(Player *player, const Snapshot *last)
+{
+    const Snapshot *snapshot = snapshot_ref(last);
+    double before = INFINITY;
+    g_array_set_size(player->landmarks, 0);
+    for (int looks = 0; snapshot; looks++) {
+        const bool full = snapshot_list(snapshot, KIND_HAPPENING)->len >= MOST_HAPPENINGS;
+        before = add_landmarks(player, snapshot, before);
+        snapshot_unref(snapshot);
+        snapshot = full && looks < MOST_LOOKS_BACK ? replay_at(player->replay, before, NULL) : NULL;
+    }
+    g_array_sort(player->landmarks, by_time);
+    player->landmarks_to = last->taken_at;
+}
+
+// What a writer has added since is taken in when the player gets there.
+const GArray *player_landmarks(Player *player)
+{
+    const Snapshot *snapshot = player->snapshot;
+    if (!(snapshot->taken_at <= player->landmarks_to))
+        gather_landmarks(player, snapshot);
+    return player->landmarks;
+}
+
+bool player_step_to_landmark(Player *player, int direction)
+{
+    const GArray *landmarks = player_landmarks(player);
+    for (guint i = 0; i < landmarks->len; i++) {
+        // An entry is in the snapshot after the one that it is about.
+        const double at = g_array_index(landmarks, Landmark, direction > 0 ? i : landmarks->len - 1 - i).at;
+        const double time = (at - player->at) * direction > -MINUTE ? replay_next(player->replay, at) : NAN;
+        if ((time - player->at) * direction > 0)
+            return go_if_known(player, time);
+    }
+    return go_if_known(player, NAN);
+}
+
+void player_toggle(Player *player)
+{
+    player->playing ^= true;
+}
+
+void player_change_speed(Player *player)
+{
+    player->speed = (player->speed + player->playing) % G_N_ELEMENTS(SPEEDS);
+    player->playing = true;
+}
+
+// At the end it waits for what a writer adds. A gap is passed in one step, after a look at it.
+static void on_frame(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+{
+    Player *player = timer->data;
+    const bool refreshes = ++player->frames % FRAMES_BETWEEN_REFRESHES == 0;
+    if (refreshes && replay_refresh(player->replay, NULL))
+        player_go_to(player, player->at);
+    const PlayerState state = player_state(player);
+    if (player->playing && (isnan(state.gap_to) || refreshes))
+        player_go_to(player, isnan(state.gap_to) ? state.at + state.speed * FRAME_SECONDS : state.gap_to);
+}
+
+static Handle never_fire(Backend *backend UNUSED, double seconds UNUSED, void (*fire)(void *context) UNUSED,
+                         void *context UNUSED)
+{
+    return 0;
+}
+
+static void cancel_nothing(Backend *backend UNUSED, Handle handle UNUSED)
+{
+}
+
+static double player_now(const Backend *backend)
+{
+    return ((const Player *)backend)->at;
+}
+
+static void player_close(Backend *backend)
+{
+    Player *player = (Player *)backend;
+    ev_timer_stop(player->loop, &player->frame);
+    snapshot_unref(player->snapshot);
+    replay_close(player->replay);
+    g_array_unref(player->landmarks);
+    g_free((char *)backend->context);
+    g_free(player->error);
+    g_free(player);
+}
+
+// A collector acts only when a timer fires, so it never asks for anything.
+static const BackendOps PLAYER_OPS = {
+    .after = never_fire, .cancel = cancel_nothing, .now = player_now, .close = player_close};
+
+Backend *player_open(struct ev_loop *loop, const char *path, GError **error)
+{
+    Replay *replay = replay_open(path, error);
+    const Snapshot *last = replay ? replay_at(replay, INFINITY, error) : NULL;
+    if (!last) {
+        replay_close(replay);
+        return NULL;
+    }
+    Player *player = g_new(Player, 1);
+    *player = (Player){.backend = {.ops = &PLAYER_OPS, .context = g_strdup(last->context)},
+                       .loop = loop,
+                       .replay = replay,
+                       .snapshot = last,
+                       .landmarks = g_array_new(FALSE, FALSE, sizeof(Landmark)),
+                       .landmarks_to = NAN};
+    player->snapshot_for = player->at = player_state(player).to;
+    ev_timer_init(&player->frame, on_frame, FRAME_SECONDS, FRAME_SECONDS);
+    player->frame.data = player;
+    ev_timer_start(loop, &player->frame);
+    return &player->backend;
+}
+
+Player *installation_player(const Installation *installation)
+{
+    return installation->player;
+}
