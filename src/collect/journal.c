@@ -94,7 +94,7 @@ static void take_change(Journal *journal, const Happening *change)
             g_ptr_array_add(members, member);
     }
     // What has happened to the same ones again is news, and no part of the first time.
-    if (grown.count == earlier->count) {
+    if (grown.count == earlier->count && change->count == earlier->count) {
         put(journal, *change);
         return;
     }

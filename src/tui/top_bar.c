@@ -5,6 +5,7 @@
 // How much is said, when not everything fits.
 typedef struct {
     bool spaced; // else a small number stands right before each name
+    bool terse;  // the panes that are not shown go by shorter names
     int letters; // of the names of the panes that are not shown
     int brevity; // of the identity: 1 drops the program and the version, 2 also a namespace that goes without
                  // saying
@@ -16,6 +17,8 @@ enum { WHOLE_NAME = 20 };
 static Doc *write_tabs(const Ui *ui, Arena *arena, Form form)
 {
     static const char *const SMALL_NUMBERS[] = {"¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    static const char *const SHORT_NAMES[PANE_COUNT] = {
+        [PANE_OVERVIEW] = "Top", [PANE_SCALERS] = "Scale", [PANE_TIMELINE] = "Time"};
     G_STATIC_ASSERT(PANE_COUNT <= G_N_ELEMENTS(SMALL_NUMBERS));
     Doc *doc = doc_new(arena);
     for (int pane = 0; pane < PANE_COUNT; pane++) {
@@ -23,7 +26,7 @@ static Doc *write_tabs(const Ui *ui, Arena *arena, Form form)
         doc_put(doc, shown ? ROLE_TITLE : ROLE_ACCENT,
                 form.spaced ? arena_printf(arena, " %d ", pane + 1) : SMALL_NUMBERS[pane]);
         doc_add(doc, shown ? ROLE_TITLE : ROLE_PLAIN, "%.*s ", shown ? WHOLE_NAME : form.letters,
-                PANES[pane]->title);
+                form.terse && !shown ? text_or(SHORT_NAMES[pane], PANES[pane]->title) : PANES[pane]->title);
     }
     doc_end(doc, NONE);
     return doc;
@@ -65,8 +68,9 @@ void top_bar_paint(Ui *ui, const View *view)
                                  {.letters = WHOLE_NAME},
                                  {.letters = WHOLE_NAME, .brevity = 1},
                                  {.letters = WHOLE_NAME, .brevity = 2},
-                                 {.letters = 4, .brevity = 2},
-                                 {.letters = 3, .brevity = 2},
+                                 {.terse = true, .letters = WHOLE_NAME, .brevity = 2},
+                                 {.terse = true, .letters = 4, .brevity = 2},
+                                 {.terse = true, .letters = 3, .brevity = 2},
                                  {.letters = 0, .brevity = 2}};
     if (on_roster(ui)) {
         Pen pen = {.end = view->width};

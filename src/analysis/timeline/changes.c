@@ -22,11 +22,13 @@ static void note_commits(Chronicle *chronicle, const App *old, const App *app, d
     const GPtrArray *revisions = comma_items(arena, app->revision);
     EACH (const char, revision, revisions) {
         if (text_is(revision, comma_item(arena, old->revision, (int)revision_index)) ||
-            (text_is(old->sync, "Unknown") && text_is(revision, comma_item(arena, old->deployed, (int)revision_index))))
+            (text_is(old->sync, "Unknown") &&
+             text_is(revision, comma_item(arena, old->deployed, (int)revision_index))))
             continue;
         const char *brief = short_revisions(arena, revision);
-        chronicle_add(chronicle, CHANGE(HAPPENED_COMMIT, now, .id = revision, .subject = brief,
-                                        .lead = arena_printf(arena, "%s became the target of ", brief), .tail = ""),
+        chronicle_add(chronicle,
+                      CHANGE(HAPPENED_COMMIT, now, .id = revision, .subject = brief,
+                             .lead = arena_printf(arena, "%s became the target of ", brief), .tail = ""),
                       app->record.key);
     }
 }
@@ -34,22 +36,27 @@ static void note_commits(Chronicle *chronicle, const App *old, const App *app, d
 static void note_sync(Chronicle *chronicle, const App *app)
 {
     Arena *arena = chronicle->arena;
-    const char *lead = arena_printf(arena, "%s started a %s of ", app->healing ? "self-heal" : text_or(app->initiator, "somebody"),
+    const char *lead = arena_printf(arena, "%s started a %s of ",
+                                    app->healing ? "self-heal" : text_or(app->initiator, "somebody"),
                                     app->dry_run ? "dry run" : "sync");
     const char *tail = app->tried_revision || app->revision
-                           ? arena_printf(arena, " to %s", short_revisions(arena, text_or(app->tried_revision, app->revision)))
+                           ? arena_printf(arena, " to %s",
+                                          short_revisions(arena, text_or(app->tried_revision, app->revision)))
                            : "";
-    chronicle_add(chronicle, CHANGE(HAPPENED_SYNC, app->operation_started_at, .id = arena_printf(arena, "%s%s", lead, tail), .lead = lead, .tail = tail),
+    chronicle_add(chronicle,
+                  CHANGE(HAPPENED_SYNC, app->operation_started_at,
+                         .id = arena_printf(arena, "%s%s", lead, tail), .lead = lead, .tail = tail),
                   app->record.key);
 }
 
 void note_failed_sync(Chronicle *chronicle, const App *app, bool inferred)
 {
     Arena *arena = chronicle->arena;
-    const char *tail = arena_printf(arena, " failed: %s", error_essence(text_or(app->operation_message, "no message")));
+    const char *tail =
+        arena_printf(arena, " failed: %s", error_essence(text_or(app->operation_message, "no message")));
     chronicle_add(chronicle,
-                  CHANGE(HAPPENED_SYNC, app->operation_finished_at, .id = tail, .lead = "the sync of ", .tail = tail,
-                         .gravity = GRAVITY_WARNING, .inferred = inferred),
+                  CHANGE(HAPPENED_SYNC, app->operation_finished_at, .id = tail, .lead = "the sync of ",
+                         .tail = tail, .gravity = GRAVITY_WARNING, .inferred = inferred),
                   app->record.key);
 }
 
@@ -58,14 +65,19 @@ void note_state(Chronicle *chronicle, const FleetApp *row, double at, bool infer
     Arena *arena = chronicle->arena;
     const Verdict *verdict = &row->verdict;
     const char *name = app_state_name(verdict->state);
-    const bool grave = verdict->state == APP_FROZEN || verdict->state == APP_BROKEN || verdict->state == APP_FAILING;
+    const bool grave =
+        verdict->state == APP_FROZEN || verdict->state == APP_BROKEN || verdict->state == APP_FAILING;
     chronicle_add(chronicle,
                   CHANGE(HAPPENED_STATE, at,
                          .id = arena_printf(arena, "%s %u %u %s", name, verdict->trouble, verdict->likeness,
                                             verdict->trouble == TROUBLE_CONTROLLER ? verdict->reason : ""),
                          .lead = "",
-                         .tail = arena_printf(arena, " became %s%s%s", name, verdict->trouble ? ": " : "", verdict->trouble ? verdict->reason : ""),
-                         .gravity = verdict->state == APP_OK ? GRAVITY_GOOD : !verdict->trouble ? GRAVITY_PLAIN : grave ? GRAVITY_CRITICAL : GRAVITY_WARNING,
+                         .tail = arena_printf(arena, " became %s%s%s", name, verdict->trouble ? ": " : "",
+                                              verdict->trouble ? verdict->reason : ""),
+                         .gravity = verdict->state == APP_OK ? GRAVITY_GOOD
+                                    : !verdict->trouble      ? GRAVITY_PLAIN
+                                    : grave                  ? GRAVITY_CRITICAL
+                                                             : GRAVITY_WARNING,
                          .inferred = inferred),
                   row->app->record.key);
 }
@@ -73,10 +85,12 @@ void note_state(Chronicle *chronicle, const FleetApp *row, double at, bool infer
 static void note_autosync(Chronicle *chronicle, const App *app, double now)
 {
     const char *paused = app->notes->paused, *end = paused ? g_strrstr(paused, " at ") : NULL;
-    const char *tail = app->automated ? " was turned on"
-                       : end          ? arena_printf(chronicle->arena, " was turned off %.*s", (int)(end - paused), paused)
-                                      : " was turned off";
-    chronicle_add(chronicle, CHANGE(HAPPENED_SETTING, now, .id = tail, .lead = "auto-sync of ", .tail = tail), app->record.key);
+    const char *tail =
+        app->automated ? " was turned on"
+        : end          ? arena_printf(chronicle->arena, " was turned off %.*s", (int)(end - paused), paused)
+                       : " was turned off";
+    chronicle_add(chronicle, CHANGE(HAPPENED_SETTING, now, .id = tail, .lead = "auto-sync of ", .tail = tail),
+                  app->record.key);
 }
 
 void note_app_changes(Chronicle *chronicle, const FleetApp *old, const FleetApp *new, double now)
@@ -90,15 +104,21 @@ void note_app_changes(Chronicle *chronicle, const FleetApp *old, const FleetApp 
     const App *was = old->app, *app = new->app;
     const AppState state = new->verdict.state;
     // That an app is deploying is said by its sync.
-    if (old->verdict.state != state && state != APP_DEPLOYING && state != APP_UNKNOWN && !was->outline)
+    const bool under_way = state == APP_DEPLOYING || (state == APP_WAITING && !new->verdict.trouble);
+    const bool differs = old->verdict.state != state || (state == APP_WAITING && !old->verdict.trouble);
+    if (differs && !under_way && state != APP_UNKNOWN && !was->outline)
         note_state(chronicle, new, now, false);
     if (was == app || was->outline || app->outline)
         return;
     const bool started = app->operation_started_at > fmax(was->operation_started_at, 0);
-    note_commits(chronicle, was, app, now);
+    // The comparison that found a commit came before the sync that it led to.
+    const double compared_at = app->reconciled_at > was->reconciled_at ? app->reconciled_at : now;
+    note_commits(chronicle, was, app,
+                 fmin(fmin(now, compared_at), started ? app->operation_started_at : NAN));
     if (started)
         note_sync(chronicle, app);
-    if (phase_has_failed(app->phase) && !isnan(app->operation_finished_at) && (started || !phase_has_failed(was->phase)))
+    if (phase_has_failed(app->phase) && !isnan(app->operation_finished_at) &&
+        (started || !phase_has_failed(was->phase)))
         note_failed_sync(chronicle, app, false);
     if (was->automated != app->automated)
         note_autosync(chronicle, app, now);
@@ -112,7 +132,8 @@ static const char *describe_owners(Arena *arena, const Cluster *cluster)
         g_ptr_array_add(shards, arena_printf(arena, "%d", owner->controller->shard));
     g_ptr_array_sort(shards, text_compare_items);
     if (shards->len)
-        return arena_printf(arena, "shard%s %s", shards->len > 1 ? "s" : "", text_join(arena, shards, shards->len));
+        return arena_printf(arena, "shard%s %s", shards->len > 1 ? "s" : "",
+                            text_join(arena, shards, shards->len));
     return cluster->state == OWNERSHIP_UNOWNED ? "no controller" : NULL;
 }
 
@@ -122,14 +143,16 @@ static void note_owners(Changes *changes, const Changes *earlier, const Fleet *f
     EACH (const Cluster, cluster, fleet->clusters) {
         const char *was = earlier ? g_hash_table_lookup(earlier->owners, cluster->server) : NULL;
         const char *is = describe_owners(arena, cluster);
-        g_hash_table_insert(changes->owners, (char *)cluster->server, is ? (char *)is : arena_strdup(arena, was));
+        g_hash_table_insert(changes->owners, (char *)cluster->server,
+                            is ? (char *)is : arena_strdup(arena, was));
         if (!was || !is || text_is(was, is))
             continue;
         const char *tail = arena_printf(arena, " went from %s to %s", was, is);
-        Happening *entry = chronicle_add(changes->chronicle,
-                                         CHANGE(HAPPENED_OWNER, fleet->now, .id = tail, .lead = "", .tail = tail, .about_clusters = true,
-                                                .gravity = cluster->owners && !cluster->owners->next ? GRAVITY_PLAIN : GRAVITY_WARNING),
-                                         cluster->server);
+        Happening *entry = chronicle_add(
+            changes->chronicle,
+            CHANGE(HAPPENED_OWNER, fleet->now, .id = tail, .lead = "", .tail = tail, .about_clusters = true,
+                   .gravity = cluster->owners && !cluster->owners->next ? GRAVITY_PLAIN : GRAVITY_WARNING),
+            cluster->server);
         // The shard that has them now is known by its clusters.
         entry->shard = g_str_has_prefix(was, "shard ") ? text_to_int(was + strlen("shard ")) : NONE;
     }
@@ -143,10 +166,16 @@ static bool has_whole_list(const Fleet *fleet)
 
 static bool walk_apps(Changes *changes, const Fleet *before, const Fleet *after, Deadline deadline)
 {
-    for (guint steps = 1; changes->next_old < before->apps->len || changes->next_new < after->apps->len; steps++) {
-        const FleetApp *old = changes->next_old < before->apps->len ? before->apps->pdata[changes->next_old] : NULL,
-                       *new = changes->next_new < after->apps->len ? after->apps->pdata[changes->next_new] : NULL;
-        const int order = !old ? 1 : !new ? -1 : old->app == new->app ? 0 : strcmp(old->app->record.key, new->app->record.key);
+    for (guint steps = 1; changes->next_old < before->apps->len || changes->next_new < after->apps->len;
+         steps++) {
+        const FleetApp *old = changes->next_old < before->apps->len ? before->apps->pdata[changes->next_old]
+                                                                    : NULL,
+                       *new = changes->next_new < after->apps->len ? after->apps->pdata[changes->next_new]
+                                                                   : NULL;
+        const int order = !old                   ? 1
+                          : !new                 ? -1
+                          : old->app == new->app ? 0
+                                                 : strcmp(old->app->record.key, new->app->record.key);
         changes->next_old += order <= 0;
         changes->next_new += order >= 0;
         note_app_changes(changes->chronicle, order <= 0 ? old : NULL, order >= 0 ? new : NULL, after->now);
@@ -156,7 +185,8 @@ static bool walk_apps(Changes *changes, const Fleet *before, const Fleet *after,
     return true;
 }
 
-bool changes_work(Changes *changes, const Fleet *before, const Changes *earlier, const Fleet *after, Deadline deadline)
+bool changes_work(Changes *changes, const Fleet *before, const Changes *earlier, const Fleet *after,
+                  Deadline deadline)
 {
     if (changes->whole)
         return true;
