@@ -33,11 +33,9 @@ function choices(name, help) {
 
 function command(usage, help,    words) {
     sub(/ [A-Z].*/, "", usage)
-    if (split(usage, words, " ") == 2) {
-        add("CACHE_COMMANDS", candidate(words[2], help, "__argotop_at cache"))
-    } else {
-        add("COMMANDS", candidate(usage, help, "__argotop_at"))
-    }
+    if (split(usage, words, " ") == 2)
+        add(toupper(words[1]) "_COMMANDS", candidate(words[2], help, "__argotop_at " words[1]))
+    if (!offered[words[1]]++) add("COMMANDS", candidate(words[1], help, "__argotop_at"))
 }
 
 function candidate(word, help, condition) {
@@ -55,13 +53,14 @@ function option(usage, help,    letter, name, value, optional, values) {
     optional = value ~ /^\[/
     values = value ? choices(name, help) : ""
     if (value && !optional) add("VALUED", "    --" name (letter ? " -" letter : ""))
-    if (format == "bash") bash_option(letter, name, optional, values)
+    if (format == "bash") bash_option(letter, name, value, optional, values)
     if (format == "zsh") zsh_option(letter, name, value, optional, values, help)
     if (format == "fish") fish_option(letter, name, value, optional, values, help)
 }
 
-function bash_option(letter, name, optional, values) {
+function bash_option(letter, name, value, optional, values) {
     add("OPTIONS", "    " (takers ? "[[ ' " takers " ' == *\" $command \"* ]] && " : "") "options+=(--" name ")")
+    if (value == " FILE") add("FILES", "    --" name)
     if (values) add("VALUES", "    --" name (letter ? " | -" letter : "") ") echo " values " ;;")
 }
 
@@ -110,6 +109,7 @@ FNR != NR {
     takers = substr($0, 12, length($0) - 12)
     if (takers && format == "man") add(part, ".SS " roff("Options of " takers))
     sub(/^cache show$/, "show", takers)
+    gsub(/,/, "", takers)
 }
 /^  / && part { indented_line($0) }
 /^Exit status: / { part = "EXIT_STATUS"; sub(/^Exit status: /, "") }

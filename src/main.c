@@ -57,6 +57,8 @@ static DemoOptions demo_options(const Setup *setup)
                      ? DEMO_CLOCK_RUSHED
                  : pinned ? DEMO_CLOCK_PINNED
                           : DEMO_CLOCK_REAL,
+        .watched = records_alone(options) ||
+                   (options->command && text_is(options->command->name, "timeline") && options->duration > 0),
     };
 }
 

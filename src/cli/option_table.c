@@ -355,6 +355,13 @@ const char *const ARGUMENT_NAMES[] = {
     [ARGUMENTS_KEY] = "KEY", [ARGUMENTS_TWO_KEYS] = "KEY KEY", [ARGUMENTS_FILE] = "FILE",
 };
 
+static void print_takers(const char *commands)
+{
+    g_auto(GStrv) takers = g_strsplit(text_or(commands, ""), " ", -1);
+    g_autofree char *listed = g_strdelimit(g_strjoinv(", ", takers), "-", ' ');
+    printf("\nOptions%s%s:\n", commands ? " of " : "", listed);
+}
+
 void options_print_help(void)
 {
     puts("argotop: top for the Argo CD control plane\n\n"
@@ -366,7 +373,7 @@ void options_print_help(void)
     }
     for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
         if (option == OPTIONS || !text_is(option->commands, option[-1].commands))
-            printf("\nOptions%s%s:\n", option->commands ? " of " : "", text_or(option->commands, ""));
+            print_takers(option->commands);
         g_autofree char *letter = option->letter ? g_strdup_printf("-%c, ", option->letter) : g_strdup("");
         g_autofree char *usage =
             g_strconcat(letter, "--", option->name, option->value && *option->value != '[' ? " " : "",

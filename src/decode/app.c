@@ -3,11 +3,12 @@
 #include "decode/ignore_rules.h"
 #include "decode/source_hash.h"
 #include "model/clues.h"
+#include "model/timeline.h"
 #include "util/pool.h"
 
 // Most of the bytes of a production Application.
 const Omission APP_OMISSIONS[] = {
-    {.name = "managedFields", .depth = 2}, {.name = "history", .depth = 2, .but_last = true},
+    {.name = "managedFields", .depth = 2}, {.name = "sources", .depth = 4},
     {.name = "comparedTo", .depth = 3},    {.name = "resources", .depth = 4},
     {.name = "source", .depth = 4},        {.depth = 0},
 };
@@ -117,6 +118,27 @@ static const char *read_past_deployment(Arena *arena, const cJSON *status)
     return text_is(json_text(status, "sync.status"), "Synced") ? NULL : decode_revisions(arena, last);
 }
 
+static const char *read_initiator(Arena *arena, const cJSON *holder)
+{
+    return text_or(json_keep(arena, holder, "initiatedBy.username"),
+                   json_is_true(holder, "initiatedBy.automated") ? "auto-sync" : NULL);
+}
+
+static const char *read_history(Arena *arena, const cJSON *status, double now)
+{
+    const char *past = NULL;
+    JSON_EACH (entry, status, "history") {
+        const double at = json_time(entry, "deployedAt");
+        if (!(at > now - PAST_DEPLOYMENT_SECONDS))
+            continue;
+        char *told = arena_printf(arena, "%.0f %s %s", at,
+                                  short_revisions(arena, text_or(decode_revisions(arena, entry), "?")),
+                                  text_or(read_initiator(arena, entry), "somebody"));
+        past = arena_printf(arena, "%s|%.*s", g_strdelimit(told, "|", ' '), MESSAGE_LIMIT, text_or(past, ""));
+    }
+    return past;
+}
+
 // "parent:argoproj.io/Application:namespace/name". One that names another object was merely copied.
 static const char *read_tracker(Arena *arena, const cJSON *object, const char *name)
 {
@@ -128,7 +150,7 @@ static const char *read_tracker(Arena *arena, const cJSON *object, const char *n
 }
 
 // Apps are many, so the texts that every one has are read first, and it gets no room to spare.
-static App *new_app(const cJSON *object)
+static App *new_app(const cJSON *object, double now)
 {
     g_autoptr(Arena) scratch = arena_new(KIB);
     const cJSON *spec = json_at(object, "spec"), *source = shown_source(spec);
@@ -152,11 +174,14 @@ static App *new_app(const cJSON *object)
              pool_share(json_keep(
                  scratch, json_find(object, "metadata.ownerReferences", "kind", "ApplicationSet"), "name"))),
         TEXT(tracked_by, pool_share(read_tracker(scratch, object, name))),
+        TEXT(initiator,
+             pool_share(read_initiator(scratch, json_at(object, "status.operationState.operation")))),
         // These are too often an app's own to be worth a place in the pool.
         TEXT(target_namespace, json_keep(scratch, spec, "destination.namespace")),
         TEXT(revision, decode_revisions(scratch, json_at(object, "status.sync"))),
         TEXT(deployed, text_or(read_past_deployment(scratch, json_at(object, "status")), NULL)),
         TEXT(images, read_images(scratch, json_at(object, "status"))),
+        TEXT(past, read_history(scratch, json_at(object, "status"), now)),
 #undef TEXT
     };
     size_t room = record_room_for(namespace, name);
@@ -339,7 +364,7 @@ static void inherit_app(App *app, const Decoding *decoding)
 void *decode_app(const Decoding *decoding)
 {
     const cJSON *object = decoding->object;
-    App *app = new_app(object);
+    App *app = new_app(object, decoding->now);
     if (!app)
         return NULL;
     app->created_at = fmax(0, json_time(object, "metadata.creationTimestamp"));

@@ -18,8 +18,6 @@ struct Splitter {
     int item_count, depth;
     int object_depth;  // of a Kubernetes object's own braces
     int omitted_depth; // of the member being dropped, else 0
-    int thinned_depth; // of the array of which only the last element is kept, else 0
-    size_t thinned_at; // where in the item its elements start
     bool in_items, in_string, escaped, stopped;
     const char *error;
 };
@@ -77,24 +75,15 @@ static bool ends_with_member(const GString *text, const char *name)
 
 static void omit_if_unwanted(Splitter *splitter, const char *bracket)
 {
-    if (splitter->thinned_depth && splitter->depth == splitter->thinned_depth + 1) {
-        redirect(splitter, bracket, splitter->item);
-        g_string_truncate(splitter->item, splitter->thinned_at);
-    }
     for (const Omission *omission = splitter->omissions; omission && omission->name; omission++) {
         if (omission->depth != splitter->depth - splitter->object_depth)
             continue;
         redirect(splitter, bracket, splitter->item);
         if (!ends_with_member(splitter->item, omission->name))
             continue;
-        if (omission->but_last && *bracket == '[') {
-            splitter->thinned_depth = splitter->depth;
-            splitter->thinned_at = splitter->item->len + 1;
-        } else {
-            g_string_append(splitter->item, "null");
-            splitter->out = NULL;
-            splitter->omitted_depth = splitter->depth;
-        }
+        g_string_append(splitter->item, "null");
+        splitter->out = NULL;
+        splitter->omitted_depth = splitter->depth;
         return;
     }
 }
@@ -144,8 +133,6 @@ static void close_bracket(Splitter *splitter, const char *bracket)
     } else if (splitter->depth == splitter->omitted_depth) {
         redirect(splitter, bracket + 1, splitter->item);
         splitter->omitted_depth = 0;
-    } else if (splitter->depth == splitter->thinned_depth) {
-        splitter->thinned_depth = 0;
     } else if (at_item_depth(splitter)) {
         redirect(splitter, bracket + 1, NULL);
         if (!splitter->stopped)

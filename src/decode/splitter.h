@@ -10,7 +10,6 @@ enum { ITEM_SIZE_LIMIT = 16 * MIB, ITEM_DEPTH_LIMIT = 200, LIST_ITEM_LIMIT = 100
 typedef struct {
     const char *name;
     int depth;
-    bool but_last; // of an array of objects, the last is kept
 } Omission;
 
 typedef enum { SPLIT_LIST, SPLIT_WATCH } SplitMode;

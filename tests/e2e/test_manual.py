@@ -25,6 +25,8 @@ COMPLETIONS = {
     "simulate --balance=reso": "simulate --balance=resources", "--demo=lost-r": "--demo=lost-redis",
     "--theme gru": "--theme gruvbox", "--kubeconfig my-k": "--kubeconfig my-kubeconfig",
     "--context prod-": "--context prod-eu", "costs --by cl": "costs --by cluster",
+    "autos": "autosync", "autosync of": "autosync off", "autosync on --y": "autosync on --yes",
+    "--replay my-k": "--replay my-kubeconfig", "record my-k": "record my-kubeconfig", "--reco": "--record",
     # What does not go with the command is not offered.
     "apps --pru": "apps --pru", "apps sha": "apps sha", "-n sha": "-n sha",
 }

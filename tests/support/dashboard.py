@@ -3,7 +3,7 @@ import json
 import re
 
 PANES = {"1": "Needs attention", "2": "Clusters", "3": "How work flows", "4": "╭ Apps", "5": "╭ Entries",
-         "6": "╭ HPAs", "7": "╭ Findings", "8": "╭ Costliest apps"}
+         "6": "╭ HPAs", "7": "╭ Findings", "8": "╭ Costliest apps", "9": "╭ Timeline"}
 ALL_WELL = re.compile(r"api ● live +metrics ● \S+ +redis ● ")
 
 

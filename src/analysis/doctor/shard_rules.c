@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { SECOND_LOOK = MINUTE, DOWN_SECONDS = 2 * MINUTE, OLD_HEARTBEAT = MINUTE };
+enum { SECOND_LOOK = MINUTE, DOWN_SECONDS = 2 * MINUTE, OLD_HEARTBEAT = MINUTE, STOP_SECONDS = 10 };
 
 static bool is_unowned(const Exam *exam UNUSED, const FleetApp *app)
 {
@@ -204,7 +204,8 @@ static Finding *report_down(Exam *exam, const Controller *shard)
 {
     const char *subject = arena_printf(exam->arena, "shard %d", shard->shard);
     const Pod *pod = shard->pod;
-    if (!pod) {
+    // One that is within its time to stop is as good as gone.
+    if (!pod || (pod->terminating && !(exam->now - pod->deleted_at > STOP_SECONDS))) {
         Finding *finding = exam_report(exam, SEVERITY_CRITICAL, subject, "%s has no pod", subject);
         finding->patience = DOWN_SECONDS;
         return finding;

@@ -74,12 +74,25 @@ void note_state(Chronicle *chronicle, const FleetApp *row, double at, bool infer
                          .lead = "",
                          .tail = arena_printf(arena, " became %s%s%s", name, verdict->trouble ? ": " : "",
                                               verdict->trouble ? verdict->reason : ""),
-                         .gravity = verdict->state == APP_OK ? GRAVITY_GOOD
-                                    : !verdict->trouble      ? GRAVITY_PLAIN
-                                    : grave                  ? GRAVITY_CRITICAL
-                                                             : GRAVITY_WARNING,
+                         .gravity = !verdict->trouble ? GRAVITY_PLAIN
+                                    : grave           ? GRAVITY_CRITICAL
+                                                      : GRAVITY_WARNING,
                          .inferred = inferred),
                   row->app->record.key);
+}
+
+// A recovery is another matter than the end of a rollout, and must not be lost among those.
+static void note_new_state(Chronicle *chronicle, const FleetApp *old, const FleetApp *new, double now)
+{
+    const AppState was = old->verdict.state;
+    if (new->verdict.state != APP_OK) {
+        note_state(chronicle, new, now, false);
+        return;
+    }
+    const char *tail = arena_printf(chronicle->arena, " went from %s to ok", app_state_name(was));
+    chronicle_add(chronicle,
+                  CHANGE(HAPPENED_STATE, now, .id = tail, .lead = "", .tail = tail, .gravity = GRAVITY_GOOD),
+                  new->app->record.key);
 }
 
 static void note_autosync(Chronicle *chronicle, const App *app, double now)
@@ -107,7 +120,7 @@ void note_app_changes(Chronicle *chronicle, const FleetApp *old, const FleetApp 
     const bool under_way = state == APP_DEPLOYING || (state == APP_WAITING && !new->verdict.trouble);
     const bool differs = old->verdict.state != state || (state == APP_WAITING && !old->verdict.trouble);
     if (differs && !under_way && state != APP_UNKNOWN && !was->outline)
-        note_state(chronicle, new, now, false);
+        note_new_state(chronicle, old, new, now);
     if (was == app || was->outline || app->outline)
         return;
     const bool started = app->operation_started_at > fmax(was->operation_started_at, 0);

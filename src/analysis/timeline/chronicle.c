@@ -5,7 +5,7 @@
 
 // Apps hear of a commit one by one, within the three minutes of a poll. An entry that never closed would
 // hide when things began.
-enum { COMMIT_PAUSE = 5 * MINUTE, USUAL_PAUSE = MINUTE, LONGEST_SPAN = 15 * MINUTE };
+enum { COMMIT_PAUSE = 5 * MINUTE, USUAL_PAUSE = MINUTE, PAUSES_IN_A_SPAN = 3 };
 
 Chronicle *chronicle_new(Arena *arena)
 {
@@ -16,9 +16,10 @@ Chronicle *chronicle_new(Arena *arena)
 
 bool happening_absorbs(const Happening *entry, double at)
 {
-    const double pause = entry->kind == HAPPENED_COMMIT || entry->kind == HAPPENED_SYNC ? COMMIT_PAUSE : USUAL_PAUSE;
+    const double pause =
+        entry->kind == HAPPENED_COMMIT || entry->kind == HAPPENED_SYNC ? COMMIT_PAUSE : USUAL_PAUSE;
     return entry->tail && at >= entry->at - pause && at <= entry->last_at + pause &&
-           fmax(entry->last_at, at) - fmin(entry->at, at) <= LONGEST_SPAN;
+           fmax(entry->last_at, at) - fmin(entry->at, at) <= PAUSES_IN_A_SPAN * pause;
 }
 
 static Happening *begin_entry(Chronicle *chronicle, Happening change)
@@ -80,7 +81,9 @@ static const char *name_members(Arena *arena, const Fleet *fleet, const Happenin
     const char *member = entry->members->pdata[0];
     const Cluster *cluster = entry->about_clusters ? fleet_cluster(fleet, member) : NULL;
     const Record app = app_names(arena, member);
-    return !entry->about_clusters ? app_title(&app, fleet->snapshot->namespace) : cluster ? text_or(cluster->name, member) : member;
+    return !entry->about_clusters ? app_title(&app, fleet->snapshot->namespace)
+           : cluster              ? text_or(cluster->name, member)
+                                  : member;
 }
 
 const char *happening_subject(Arena *arena, const Fleet *fleet, const Happening *entry)
@@ -90,5 +93,7 @@ const char *happening_subject(Arena *arena, const Fleet *fleet, const Happening 
 
 const char *happening_text(Arena *arena, const Fleet *fleet, const Happening *entry)
 {
-    return entry->tail ? arena_printf(arena, "%s%s%s", entry->lead, name_members(arena, fleet, entry), entry->tail) : entry->lead;
+    return entry->tail
+               ? arena_printf(arena, "%s%s%s", entry->lead, name_members(arena, fleet, entry), entry->tail)
+               : entry->lead;
 }

@@ -19,6 +19,7 @@ typedef struct {
     int apps;  // 0 keeps the scenario's number
     int steps; // how many of the scenario's steps have already played when the backend opens
     DemoClock clock;
+    bool watched;        // on a rushed clock too, the steps go on playing
     const char *context; // one of Backend.contexts; NULL for the first, the only one that plays `scenario`
 } DemoOptions;
 

@@ -34,8 +34,7 @@ static void play_next(Director *director)
 
 static bool plays_next(const Director *director)
 {
-    return has_next(director) &&
-           (director->owed || (director->mode == DEMO_CLOCK_REAL && isnan(director->paused_at)));
+    return has_next(director) && (director->owed || (director->plays && isnan(director->paused_at)));
 }
 
 static void run_until(Director *director, double time)
@@ -71,6 +70,7 @@ void director_start(Director *director, struct ev_loop *loop, const Scenario *sc
     const double warm_at = real ? floor(ev_time()) : FIXED_DATE;
     *director = (Director){.scenario = scenario,
                            .mode = options->clock,
+                           .plays = real,
                            .world = world_new(&scenario->fleet, options->seed, warm_at - warm_up),
                            .warm_at = warm_at,
                            .owed = options->steps,
@@ -87,6 +87,7 @@ void director_start(Director *director, struct ev_loop *loop, const Scenario *sc
         run_until(director, director->next_at);
     run_until(director, director->next_at);
     director->clock.now = director->world->now;
+    director->plays = options->watched;
     sim_clock_rush_until(&director->clock, INFINITY);
 }
 

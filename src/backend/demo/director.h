@@ -8,6 +8,7 @@
 typedef struct {
     const Scenario *scenario;
     DemoClock mode;
+    bool plays;
     SimClock clock;
     World *world;
     double warm_at; // when the warm-up ends

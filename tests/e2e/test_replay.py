@@ -1,0 +1,162 @@
+"""The recorder and the replay, as a user runs them. The storage has its own unit tests."""
+import gzip
+import re
+import signal
+import sqlite3
+import subprocess
+
+import pytest
+
+from support.answers import answer, by
+from support.dashboard import PANES, show
+from support.manifests import SAMPLES
+from support.recorder import Recorder, Recording
+
+SCALE_DOWN = ["--demo=scale-down", "--demo-apps=60"]
+
+
+@pytest.fixture(scope="module")
+def night(argotop, tmp_path_factory):
+    """From 09:00:00. Shard 2 is lost at 09:00:15."""
+    path = tmp_path_factory.mktemp("night") / "night.rec"
+    subprocess.run([argotop, *SCALE_DOWN, "record", path, "--for", "1m"], check=True, capture_output=True)
+    return Recording(argotop, path)
+
+
+def frozen(recording, *options):
+    return len(recording.replay("apps", "--filter", "state:frozen", *options)["apps"])
+
+
+def test_each_way_to_name_a_moment(night):
+    assert frozen(night) > 0
+    for before in "09:00:10", "9:00", "-50s", "2026-03-10T09:00:10Z", "2026-03-10T10:00:10+01:00":
+        assert frozen(night, "--at", before) == 0
+    assert night.run("doctor", "--at", "09:00:40").returncode == 1
+    assert "a replay of context demo as of 2026-03-10T09:00:" in night.run("shards", "--at", "-20s").stderr
+
+
+def test_the_simulator_works_on_a_moment(night):
+    simulation = night.replay("simulate", "--replicas", "4", "--at", "09:00:10")
+    assert sum(shard["apps"] for shard in simulation["shards"]) == 60 and len(simulation["shards"]) == 4
+
+
+@pytest.mark.parametrize("words, message", [
+    ("apps --at noon", "is no time"), ("apps --at 2020-01-01T00:00:00Z", "the recording goes from"),
+    ("doctor --for 1m", "one moment"), ("apps --demo", "reads its file alone"),
+    ("refresh {app}", "this is a replay"), ("sync {app} --yes --write", "this is a replay"),
+    ("diff {app}", "a recording holds no manifests"), ("logs {app}", "a recording holds no"),
+])
+def test_what_a_replay_cannot_do_gets_a_clear_error(night, words, message):
+    result = night.run(*words.format(app=night.replay("apps")["apps"][0]["name"]).split())
+    assert result.returncode != 0 and message in result.stderr
+
+
+def test_the_keys_move_through_the_night(argotop, terminal, night):
+    screen = terminal([argotop, "--replay", night.path, "--at", "09:00:05"])
+    screen.wait_for("REPLAY")
+    screen.wait_for("09:00:05")
+    for key in PANES:
+        assert "REPLAY" in show(screen, key)
+    screen.send("2", "}")
+    screen.wait_for("have no controller")
+    screen.send("{")
+    screen.wait_gone("have no controller")
+    screen.send("Left")
+    screen.wait_for("This is the first moment.")
+    screen.send(*40 * "]")
+    screen.wait_for("Nothing happened after this.")
+    screen.send(":", "at 09:00:01", "Enter")
+    screen.wait_gone("have no controller")
+    screen.send("f", "f")
+    screen.wait_for("10x")
+    screen.wait_for("have no controller")
+    screen.send("4", "s")
+    screen.wait_for("this is a replay")
+
+
+def test_a_replay_says_what_was_said_live(argotop, run, argocd, cluster, tmp_path):
+    commands = ["apps", "appsets", "scalers", "errors", "simulate --replicas=4"]
+    with Recorder(argotop, tmp_path / "night.rec") as recorder:
+        recorder.wait_until_watching()
+        assert not cluster.requests("^(PATCH|PUT|DELETE)")
+        for command in map(str.split, commands):
+            live, replayed = answer(run(*command, "-o", "json")), recorder.replay(*command)
+            assert {**replayed, "sources": None} == {**live, "sources": None}
+        assert recorder.stop()[0] == 0
+    assert recorder.path.stat().st_mode & 0o777 == 0o600
+
+
+def test_after_a_kill_recording_goes_on_and_the_gap_shows(argotop, terminal, argocd, cluster, tmp_path):
+    path = tmp_path / "night.rec"
+    with Recorder(argotop, path) as first:
+        first.wait_until_watching()
+        cluster.patch("applications", "app-0001", {"status": {"health": {"status": "Degraded"}}})
+        first.wait_for("app-0001 became degraded")
+        first.stop(signal.SIGKILL)
+    killed_at = first.end()
+    cluster.delete("applications", "app-0002")
+    subprocess.run(["sleep", "3"], check=True)
+    with Recorder(argotop, path) as second:
+        second.wait_for("watches from here on", times=2)
+        second.wait_for("app-0001 became degraded")
+        assert "app-0002" not in by("name", second.replay("apps")["apps"])
+        assert "app-0002" in by("name", second.replay("apps", "--at", killed_at)["apps"])
+    within = subprocess.check_output(["date", "-u", "-d", f"{killed_at} + 2 seconds", "+%FT%TZ"], text=True)
+    result = second.run("doctor", "--at", within.strip())
+    assert result.returncode == 2 and "nothing was recorded" in result.stderr
+    terminal([argotop, "--replay", path, "--at", within.strip()]).wait_for("a gap: nothing was recorded")
+
+
+def test_a_second_writer_is_refused(argotop, run, argocd, tmp_path):
+    with Recorder(argotop, tmp_path / "night.rec") as recorder:
+        recorder.wait_for("watches from here on")
+        result = run("record", recorder.path, "--for", "1s")
+        assert result.returncode == 2 and "another" in result.stderr
+
+
+@pytest.mark.parametrize("words", ["record {} --for 1s", "--record {}", "--replay {} apps"])
+@pytest.mark.parametrize("kind", ["text", "database"])
+def test_another_file_is_left_alone(argotop, terminal, tmp_path, words, kind):
+    path = tmp_path / "precious"
+    if kind == "text":
+        path.write_text("my notes\n")
+    else:
+        sqlite3.connect(path).executescript("create table notes(text)").connection.close()
+    before = path.read_bytes()
+    screen = terminal([argotop, *([] if "replay" in words else ["--demo"]), *words.format(path).split()], (300, 24))
+    assert screen.wait() == 2 and "is not a recording" in screen.text()
+    assert path.read_bytes() == before
+
+
+def test_the_dashboard_saves_what_it_has_seen_and_overwrites_nothing(argotop, terminal, argocd, cluster, tmp_path):
+    screen = terminal([argotop], size=(200, 40), cwd=tmp_path)
+    screen.wait_for("12 apps")
+    show(screen, "9")
+    screen.wait_for("watches from here on")
+    screen.send(":", "save seen.rec", "Enter")
+    screen.wait_for("Saved")
+    assert len(Recording(argotop, tmp_path / "seen.rec").replay("apps")["apps"]) == 12
+    before = (tmp_path / "seen.rec").read_bytes()
+    screen.send(":", "save seen.rec", "Enter")
+    screen.wait_for(re.compile("seen.rec.* exists"))
+    assert (tmp_path / "seen.rec").read_bytes() == before
+
+
+def test_the_dashboard_records_beside_its_work(argotop, terminal, argocd, tmp_path):
+    recording = Recording(argotop, tmp_path / "night.rec")
+    screen = terminal([argotop, "--record", recording.path])
+    screen.wait_for("REC")
+    recording.wait_for("watches from here on")
+    screen.send("q")
+    assert screen.wait() == 0 and len(recording.replay("apps")["apps"]) == 12
+
+
+def test_a_recording_of_version_1_opens_whole(argotop, tmp_path):
+    recording = Recording(argotop, tmp_path / "night.rec")
+    recording.path.write_bytes(gzip.decompress((SAMPLES / "recording-1.rec.gz").read_bytes()))
+    assert (frozen(recording, "--at", "09:00:10"), frozen(recording)) == (0, FROZEN)
+    assert len(recording.replay("apps")["apps"]) == 60
+    assert [entry["text"] for entry in recording.entries("--filter", "kind:scale controller")] == \
+        ["argocd-application-controller 3 → 2"]
+    for command in "shards", "queues", "cache", "scalers", "costs", "appsets", "overview":
+        assert recording.run(command).returncode == 0
