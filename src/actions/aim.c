@@ -66,36 +66,74 @@ static const char *choose_resources(Aim *aim, const GPtrArray *selectors, const 
     return aim->partial && !chosen->len ? "no resource is left to sync" : NULL;
 }
 
-// A sync that fails leaves no history entry, so after one it is the last entry that was good.
-static const cJSON *previous_deployment(const Reading *reading)
+static bool is_same_deployment(Arena *arena, const cJSON *a, const cJSON *b)
+{
+    const char *member = json_first(a, "sources") ? "sources" : "source";
+    return a && b && text_is(decode_revisions(arena, a), decode_revisions(arena, b)) &&
+           cJSON_Compare(json_at(a, member), json_at(b, member), true);
+}
+
+static const cJSON *deployment_before(const Reading *reading, int steps)
+{
+    const cJSON *history = json_at(reading->object, "status.history");
+    return cJSON_GetArrayItem(history, json_count(history, "") - 1 - steps);
+}
+
+static bool last_was_rollback(const Reading *reading)
+{
+    return json_has(reading->object, "status.operationState.operation.sync.syncStrategy.apply");
+}
+
+// Only a whole sync that succeeds leaves a history entry. After any other the last entry is the good one,
+// and it still is after a rollback to it that failed, or was a dry run.
+static bool has_left_history(const Reading *reading)
 {
     const App *app = reading->app;
-    const cJSON *history = json_at(reading->object, "status.history");
-    const int count = json_count(history, "");
-    const bool half_done = phase_has_failed(app->phase) && !app->dry_run && !text_is(app->sync, "Synced") &&
-                           !text_is(app->tried_revision, app->deployed);
-    return cJSON_GetArrayItem(history, count - (half_done ? 1 : 2));
+    const cJSON *state = json_at(reading->object, "status.operationState");
+    const bool recorded =
+        text_is(app->phase, "Succeeded") && !app->dry_run && !json_first(state, "operation.sync.resources");
+    if (!app->phase || recorded || app->healing)
+        return false;
+    const bool at_last =
+        is_same_deployment(reading->scratch, deployment_before(reading, 0), json_at(state, "syncResult"));
+    return last_was_rollback(reading) ? at_last : !at_last && !app->dry_run;
+}
+
+// An app is also Synced to a commit that changed nothing of it, and its last deployment is then another's.
+static bool has_deployed_target(const Reading *reading)
+{
+    const App *app = reading->app;
+    if (has_left_history(reading))
+        return last_was_rollback(reading) || text_is(app->tried_revision, app->revision);
+    return text_is(decode_revisions(reading->scratch, deployment_before(reading, 0)), app->revision);
 }
 
 static const char *choose_deployment(Aim *aim, const Terms *terms, const Reading *reading)
 {
-    const App *app = reading->app;
-    const cJSON *entry = terms->deployment == NONE ? previous_deployment(reading) : NULL;
+    const bool left = has_left_history(reading);
+    const cJSON *entry = terms->deployment == NONE ? deployment_before(reading, left ? 0 : 1) : NULL;
     JSON_EACH (other, reading->object, "status.history")
         entry = terms->deployment != NONE && json_int(other, "id", NONE) == terms->deployment ? other : entry;
     if (!entry)
         return terms->deployment == NONE
                    ? "its history has no earlier deployment"
                    : arena_printf(reading->scratch, "its history has no deployment %d", terms->deployment);
-    if (terms->selected && !text_is(app->deployed, app->revision) &&
-        !text_is(app->tried_revision, app->revision))
-        return "it has not got its target, so there is nothing to take back; name it to go further back";
+    if (terms->selected && !has_deployed_target(reading))
+        return "its last sync was not to its target, so it may be no part of this release; name it to roll it back";
     if (text_is_empty(json_text(entry, "source.repoURL")) && !json_first(entry, "sources"))
         return "that history entry names no source; sync to its revision instead";
     aim->deployment = entry;
     aim->revisions = decode_revisions(reading->scratch, entry);
     aim->off_target = true;
+    aim->repeats = !left && is_same_deployment(reading->scratch, entry, deployment_before(reading, 0));
     return NULL;
+}
+
+// Argo CD takes seven digits or more for a commit.
+static bool is_target(const char *named, const char *target)
+{
+    return text_is(named, target) || (target && revision_is_commit(target, strlen(target)) &&
+                                      strlen(named) >= 7 && g_str_has_prefix(target, named));
 }
 
 static const char *choose_revisions(Aim *aim, const char *wanted, const Reading *reading)
@@ -115,7 +153,7 @@ static const char *choose_revisions(Aim *aim, const char *wanted, const Reading 
         const bool follows =
             text_is_empty(named) || text_is(named, text_or(json_text(source, "targetRevision"), "HEAD"));
         aim->needs_comparison |= follows;
-        aim->off_target |= !follows && !text_is(named, target);
+        aim->off_target |= !follows && !is_target(named, target);
         g_string_append_printf(revisions, "%s%s", i ? "," : "", follows ? text_or(target, "") : named);
     }
     aim->revisions = revisions->str;
@@ -178,6 +216,8 @@ const char *reference_commit(const cJSON *references, const char *name)
         for (size_t i = 0; i < G_N_ELEMENTS(PREFIXES); i++) {
             if (!g_str_has_prefix(full, PREFIXES[i]) || !text_is(full + strlen(PREFIXES[i]), name))
                 continue;
+            if (text_is(full, "HEAD") && g_str_has_prefix(commit, "ref: refs/"))
+                return reference_commit(references, commit + strlen("ref: "));
             // A branch and a tag of one name are left for Argo CD to choose between.
             if (found || !revision_is_commit(commit, strlen(commit)))
                 return NULL;

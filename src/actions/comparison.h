@@ -1,10 +1,8 @@
 // Whether an Application's status comes from comparing the spec that it has now.
 #pragma once
 
+#include "decode/spec.h"
 #include "model/argo.h"
-#include "util/json.h"
-
-#define SPEC_CHANGED "its spec has changed since it was last compared"
 
 // Why the controller could not compare it with Git; NULL if it could.
 const char *comparison_failure(Arena *arena, const App *app, const cJSON *object);
@@ -13,9 +11,5 @@ const char *comparison_refusal(Arena *arena, const App *app, const cJSON *object
 // The valuesObject of every source, as one text.
 const char *helm_values(Arena *arena, const cJSON *object);
 
-// A hydrator goes before `sources`, and those before `source`.
-bool spec_has_several_sources(const cJSON *spec);
 // Only Helm's values can hold one: the API server drops any other.
 bool spec_has_null_value(const cJSON *spec);
-// What an app without several sources is synced from; NULL if it names nothing.
-const cJSON *spec_only_source(Arena *arena, const cJSON *spec);

@@ -6,7 +6,6 @@
 #include "decode/common.h"
 #include "util/units.h"
 
-#define OPTIONS_ANNOTATION "argocd.argoproj.io/sync-options"
 #define PRUNE_PREFIX "Prune="
 
 // Each list ends with NULL.

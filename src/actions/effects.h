@@ -5,6 +5,8 @@
 #include "model/batch.h"
 #include "util/json.h"
 
+#define OPTIONS_ANNOTATION "argocd.argoproj.io/sync-options"
+
 // The sync options in the annotations of each resource of a managed-resources value in Redis.
 GHashTable *decode_resource_options(Arena *arena, const cJSON *resources);
 // An Effect for each of those status entries that is more than patched. `options` and `version` are NULL if

@@ -1,8 +1,10 @@
 // Finds out whether an ApplicationSet or a parent app would undo a change to an app's auto-sync.
 #include "actions/checks.h"
+#include "actions/effects.h"
 #include "actions/steps.h"
 #include "analysis/fleet/owners.h"
 #include "collect/details.h"
+#include "decode/common.h"
 #include "decode/ignore_rules.h"
 #include "decode/objects.h"
 #include "util/text.h"
@@ -10,6 +12,8 @@
 typedef struct {
     JobRun *run;
     const char *field; // that is to change
+    bool adds;         // the app does not have it yet
+    bool replaced;     // a sync of the parent replaces the app whole
 } Inquiry;
 
 static bool is_ignored(const GPtrArray *rules, const char *app, const char *field)
@@ -86,7 +90,11 @@ static void judge_parent(const Inquiry *inquiry, const cJSON *object, Arena *scr
         return;
     const char *name = app_title(&parent->record, connection_peek(run->context->connection)->namespace);
     const bool ignores = parent_ignores(scratch, inquiry, object, &app);
-    if (parent->self_heal && !ignores)
+    const bool replaces = inquiry->replaced || app_has_sync_option(object, "Replace=true");
+    // A field that Git does not mention is no difference, and applying leaves it alone.
+    if (inquiry->adds && !replaces)
+        return;
+    if (parent->self_heal && !ignores && !inquiry->adds)
         job_refuse_if(
             run, arena_printf(scratch,
                               "its parent app %s heals itself, and would undo a change to its auto-sync. "
@@ -122,7 +130,11 @@ void check_keepers_then(JobRun *run, const Reading *reading, JobStep *then)
         return;
     }
     Inquiry *inquiry = ARENA_NEW(job_arena(run), Inquiry, 1);
-    *inquiry = (Inquiry){.run = run, .field = field};
+    *inquiry = (Inquiry){
+        .run = run,
+        .field = field,
+        .adds = !json_has(reading->object, g_strdelimit(arena_strdup(reading->scratch, field + 1), "/", '.')),
+        .replaced = text_has(decode_annotation(reading->object, OPTIONS_ANNOTATION), "Replace=true")};
     run->resume = then;
     run->request = connection_json(
         run->context->connection,

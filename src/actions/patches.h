@@ -25,6 +25,7 @@ typedef struct {
     const GPtrArray *resources; // the entries of status.resources that it is about
     bool partial;               // and those were chosen
     bool off_target, needs_comparison;
+    bool repeats; // the rollback is to what was deployed last
     bool pauses; // auto-sync has to go off for it
 } Aim;
 

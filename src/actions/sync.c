@@ -82,6 +82,8 @@ static void note_aim(JobRun *run, const Reading *reading, const Aim *aim)
     if (aim->deployment)
         job_note(run, false, "deployment %d of %s, without its hooks", json_int(aim->deployment, "id", 0),
                  text_or(json_text(aim->deployment, "deployedAt"), "an unknown time"));
+    if (aim->repeats)
+        job_note(run, true, "that is what it deployed last, so nothing is taken back; an ID goes further");
     if (aim->off_target)
         job_note(run, false, "it runs %s now, and its target stays %s",
                  text_or(short_revisions(arena, app->deployed), "nothing"),

@@ -3,16 +3,19 @@
 #include "cli/print.h"
 #include "cli/progress.h"
 #include "cli/run.h"
+#include "decode/spec.h"
 #include "view/pages/pages.h"
 #include "view/pages/sources.h"
 
-enum { DEFAULT_SECONDS = 10 * MINUTE, DOUBT_SECONDS = 10, MOST_NAMED = 10 };
+enum { DEFAULT_SECONDS = 10 * MINUTE, DOUBT_SECONDS = 10, MOST_NAMED = 10, READ_AT_ONCE = 20 };
 static const double SHORTEST_PAUSE = 0.25;
 
 typedef struct {
     const char *key;
     double doubtful_since; // NAN while there is no doubt
+    double reconciled_at;  // as the watch has it
     bool was_targeted;
+    bool confirmed; // by the whole Application, since it last became ok
     Prospect prospect;
 } Awaited;
 
@@ -36,6 +39,7 @@ static void judge(const Wait *wait, const View *view, Awaited *app)
             .reason = arena_printf(view->arena, "its target has moved on to %s",
                                    text_or(short_revisions(view->arena, row->app->revision), "-"))};
     app->was_targeted |= targeted;
+    app->reconciled_at = row ? row->app->reconciled_at : NAN;
     app->doubtful_since = prospect->outlook == PROSPECT_DOUBTFUL ? fmin(app->doubtful_since, view->now) : NAN;
     if (view->now - app->doubtful_since >= DOUBT_SECONDS)
         prospect->outlook = PROSPECT_HOPELESS;
@@ -54,9 +58,65 @@ static void look(Wait *wait, Arena *arena)
             app->prospect = (Prospect){
                 .outlook = PROSPECT_UNDER_WAY,
                 .reason = text_or(source_notice(&view, kind_alone(kind)).text, "it is being read")};
+        app->confirmed &= app->prospect.outlook == PROSPECT_ARRIVED;
         wait->arrived += app->prospect.outlook == PROSPECT_ARRIVED;
         wait->hopeless += app->prospect.outlook == PROSPECT_HOPELESS;
     }
+}
+
+// After a change to its spec an app looks ok until it is compared again. Only the whole object shows that.
+static const char *objection(Arena *arena, const Awaited *app, const Detail *detail)
+{
+    if (!detail->app)
+        return arena_printf(arena, "it looks ok, but cannot be read: %s", text_or(detail->error, "no answer"));
+    EACH (const AppSource, source, detail->app->sources)
+        if (!source->revision)
+            return SPEC_CHANGED;
+    return !text_is(detail->app->sync, "Synced") || detail->app->reconciled_at > app->reconciled_at
+               ? "it has just been compared again"
+               : NULL;
+}
+
+static void confirm_some(Wait *wait, Arena *arena, const GPtrArray *apps)
+{
+    Installation *installation = wait->run->installation;
+    GPtrArray *keys = arena_list(arena);
+    EACH (const Awaited, app, apps)
+        g_ptr_array_add(keys, (char *)detail_key(arena, DETAIL_APP, app->key));
+    Subscription *subscription = installation_subscribe(installation, 0, keys);
+    for (guint i = 0; i < apps->len; i++) {
+        Awaited *app = apps->pdata[i];
+        const Detail *detail;
+        while (!(detail = snapshot_get(installation_peek(installation), KIND_DETAIL, keys->pdata[i])))
+            installation_turn(installation);
+        const char *reason = objection(arena, app, detail);
+        app->confirmed = !reason;
+        if (reason) {
+            app->prospect = (Prospect){.outlook = PROSPECT_UNDER_WAY, .reason = reason};
+            wait->arrived--;
+        }
+    }
+    subscription_end(subscription);
+}
+
+// Returns whether any app had to be read.
+static bool confirm_next(Wait *wait, Arena *arena)
+{
+    GPtrArray *apps = arena_list(arena);
+    for (Awaited *app = wait->apps; app < wait->apps + wait->count && apps->len < READ_AT_ONCE; app++)
+        if (!app->confirmed)
+            g_ptr_array_add(apps, app);
+    confirm_some(wait, arena, apps);
+    return apps->len;
+}
+
+// Reading takes time, in which the apps that were read first may have changed.
+static void look_closely(Wait *wait, Arena *arena)
+{
+    while (wait->arrived == wait->count && confirm_next(wait, arena))
+        continue;
+    if (wait->arrived == wait->count)
+        look(wait, arena);
 }
 
 static const char *describe(const Wait *wait, Arena *arena, const Awaited *app)
@@ -108,6 +168,7 @@ static bool wait_for(Wait *wait)
         g_autoptr(Arena) scratch = arena_new(KIB);
         const gint64 began = g_get_monotonic_time();
         look(wait, scratch);
+        look_closely(wait, scratch);
         const double left = wait->deadline - installation_now(wait->run->installation);
         if (wait->arrived == wait->count || wait->hopeless || left <= 0) {
             progress_end(&progress);

@@ -2,6 +2,7 @@
 #include "decode/common.h"
 #include "decode/details.h"
 #include "decode/source_hash.h"
+#include "decode/spec.h"
 
 static const char *field(Arena *arena, const cJSON *node, const char *path)
 {
@@ -186,5 +187,9 @@ const AppDetail *decode_app_detail(Arena *arena, const cJSON *app)
         .history = read_history(arena, app),
     };
     detail->sources = read_sources(arena, detail, app);
+    // The status's revisions are then those of other sources.
+    if (!spec_is_compared(arena, app))
+        EACH (AppSource, source, detail->sources)
+            source->revision = NULL;
     return detail;
 }

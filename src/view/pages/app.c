@@ -49,7 +49,8 @@ static void write_source(Doc *doc, const AppSource *source)
     doc_put(doc, ROLE_DIM,
             text_is(source->target, source->revision) ? "  "
                                                       : arena_printf(doc->arena, "  %s → ", source->target));
-    doc_line(doc, ROLE_PLAIN, "%s", source->revision);
+    doc_line(doc, source->revision ? ROLE_PLAIN : ROLE_WARNING, "%s",
+             text_or(source->revision, "not compared yet"));
 }
 
 static void write_sources(Doc *doc, const AppDetail *app)
