@@ -108,6 +108,14 @@ static bool has_deployed_target(const Reading *reading)
     return text_is(decode_revisions(reading->scratch, deployment_before(reading, 0)), app->revision);
 }
 
+// A rollback is a deployment too, so the one before it is the very one that it took back.
+static bool was_taken_back(const Reading *reading)
+{
+    const char *last = decode_revisions(reading->scratch, deployment_before(reading, 0)),
+               *before = decode_revisions(reading->scratch, deployment_before(reading, 1));
+    return last_was_rollback(reading) && text_is(reading->app->tried_revision, last) && !text_is(before, last) ;
+}
+
 static const char *choose_deployment(Aim *aim, const Terms *terms, const Reading *reading)
 {
     const bool left = has_left_history(reading);
@@ -120,6 +128,11 @@ static const char *choose_deployment(Aim *aim, const Terms *terms, const Reading
                    : arena_printf(reading->scratch, "its history has no deployment %d", terms->deployment);
     if (terms->selected && !has_deployed_target(reading))
         return "its last sync was not to its target, so it may be no part of this release; name it to roll it back";
+    if (terms->deployment == NONE && !left && was_taken_back(reading))
+        return arena_printf(reading->scratch,
+                            "it was rolled back already, and this would undo that; give the "
+                            "ID of a deployment, such as %d for that one",
+                            json_int(entry, "id", 0));
     if (text_is_empty(json_text(entry, "source.repoURL")) && !json_first(entry, "sources"))
         return "that history entry names no source; sync to its revision instead";
     aim->deployment = entry;

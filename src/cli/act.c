@@ -33,9 +33,23 @@ static bool follow(Run *run, const char *key)
     }
 }
 
+// Taken for an app, it would leave the others to go back to where nobody has asked for.
+static bool has_stray_id(const Options *options)
+{
+    if (options->command->action == &ACTIONS[ACTION_ROLLBACK] && options->arguments->len > 1)
+        EACH (const char, argument, options->arguments)
+            if (text_to_int(argument) != NONE)
+                return true;
+    return false;
+}
+
 int run_action(Run *run)
 {
     const Options *options = run->options;
+    if (has_stray_id(options)) {
+        complain("an ID goes after one app, as each app numbers its own deployments");
+        return EXIT_TROUBLE;
+    }
     const char *read_only = installation_peek(run->installation)->read_only;
     if (read_only) {
         complain("%s refused: %s", options->command->name, read_only);

@@ -307,7 +307,7 @@ const Column APP_COLUMNS[] = {
      .get = app_policy,
      .needs = KINDS_APPS | KIND(APPSET),
      .spare = 6},
-    {.key = "deployedRevision", .title = "deployed", .get = app_deployed, IN_APP, .least = 8, .spare = 3},
+    {.key = "deployedRevision", .title = "deployed", .get = app_deployed, IN_APP, .least = 8, .spare = 2},
     {.key = "revision",
      .title = "target",
      .get = app_revision,
