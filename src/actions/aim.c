@@ -113,7 +113,8 @@ static bool was_taken_back(const Reading *reading)
 {
     const char *last = decode_revisions(reading->scratch, deployment_before(reading, 0)),
                *before = decode_revisions(reading->scratch, deployment_before(reading, 1));
-    return last_was_rollback(reading) && text_is(reading->app->tried_revision, last) && !text_is(before, last) ;
+    return last_was_rollback(reading) && text_is(reading->app->tried_revision, last) &&
+           !text_is(before, last);
 }
 
 static const char *choose_deployment(Aim *aim, const Terms *terms, const Reading *reading)
@@ -127,7 +128,8 @@ static const char *choose_deployment(Aim *aim, const Terms *terms, const Reading
                    ? "its history has no earlier deployment"
                    : arena_printf(reading->scratch, "its history has no deployment %d", terms->deployment);
     if (terms->selected && !has_deployed_target(reading))
-        return "its last sync was not to its target, so it may be no part of this release; name it to roll it back";
+        return "its last sync was not to its target, so it may be no part of this release; name it to roll "
+               "it back";
     if (terms->deployment == NONE && !left && was_taken_back(reading))
         return arena_printf(reading->scratch,
                             "it was rolled back already, and this would undo that; give the "

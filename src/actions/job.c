@@ -166,6 +166,7 @@ void job_advance(JobRun *run)
     job_report(run, confirmed ? JOB_SENT : JOB_PREPARING, NULL);
     start_at(run, confirmed || !action->prepare ? action->send : action->prepare);
     run->due_at = 0;
+    run->sent_at = now(run); // until there is a write, waiting counts from here
 }
 
 void job_update(JobRun *run)

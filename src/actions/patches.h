@@ -26,7 +26,7 @@ typedef struct {
     bool partial;               // and those were chosen
     bool off_target, needs_comparison;
     bool repeats; // the rollback is to what was deployed last
-    bool pauses; // auto-sync has to go off for it
+    bool pauses;  // auto-sync has to go off for it
 } Aim;
 
 typedef struct {

@@ -175,7 +175,6 @@ void sync_prepare(JobRun *run, const Reading *reading)
 void rollback_prepare(JobRun *run, const Reading *reading)
 {
     job_hold_to(run, helm_values(reading->scratch, reading->object));
-    run->sent_at = reading->now; // the wait for Redis counts from here
     check_and_offer(run, reading);
 }
 

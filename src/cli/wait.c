@@ -68,7 +68,8 @@ static void look(Wait *wait, Arena *arena)
 static const char *objection(Arena *arena, const Awaited *app, const Detail *detail)
 {
     if (!detail->app)
-        return arena_printf(arena, "it looks ok, but cannot be read: %s", text_or(detail->error, "no answer"));
+        return arena_printf(arena, "it looks ok, but cannot be read: %s",
+                            text_or(detail->error, "no answer"));
     EACH (const AppSource, source, detail->app->sources)
         if (!source->revision)
             return SPEC_CHANGED;

@@ -32,6 +32,12 @@ static Cell set_deployed(const View *view, const void *row)
     return group ? int_cell(group->deployed, ROLE_PLAIN) : set_apps(view, row);
 }
 
+static Cell set_behind(const View *view, const void *row)
+{
+    const GroupRow *group = apps_of(view, row);
+    return group ? int_cell(group->behind, ROLE_PLAIN) : set_apps(view, row);
+}
+
 static Cell set_states(const View *view, const void *row)
 {
     const GroupRow *group = apps_of(view, row);
@@ -70,6 +76,7 @@ static const Column SET_COLUMNS[] = {
     {.title = "set", .get = set_title, .least = 12, .searched = true},
     {.key = "apps", .title = "apps", .format = AS_NUMBER, .get = set_apps, .spare = 2},
     {.key = "deployed", .format = AS_NUMBER, .get = set_deployed},
+    {.key = "notRefreshed", .format = AS_NUMBER, .get = set_behind},
     {.key = "states", .title = "states", .format = AS_SHARES, .get = set_states, .least = 10},
     {.key = "step", .title = "step", .format = AS_NUMBER, .get = set_step},
     {.key = "steps", .format = AS_NUMBER, .get = set_steps},
