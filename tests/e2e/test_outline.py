@@ -10,10 +10,12 @@ from support.kubernetes import timestamp
 LIST = r"^GET /apis/argoproj.io/v1alpha1/namespaces/argocd/applications\?resourceVersion=0$"
 TABLE = "includeObject=None"
 COLUMNS = ["name", "namespace", "project", "cluster", "server", "state", "reason", "sync", "health",
-           "revision", "error", "owners", "ownership", "repo", "labels"]
+           "revision", "error", "owners", "ownership", "repo", "labels", "deployedRevision", "autoSync",
+           "images", "releases", "appSet", "parent", "pausedBy"]
 FILTERS = ["name:-", "health:Degraded", "sync:Unknown", "!sync:Synced health:Healthy", "project:rare",
            "name:odd-1", "ownership:unowned", "cluster:cluster-001 health:Degraded", "revision:bbb",
-           "state:broken", "degraded"]
+           "state:broken", "degraded", "appSet:shop", "policy:paused", "!deployed:36c", "parent:app-0001",
+           "images:web", "target:36c"]
 BROKEN = {"type": "ComparisonError", "message": "no such chart", "lastTransitionTime": timestamp(60)}
 ODDITIES = [
     {"status": {"health": {"status": "Degraded"}}},
@@ -21,6 +23,12 @@ ODDITIES = [
     {"status": {"conditions": [BROKEN]}},
     {"status": {"sync": {"revision": None, "revisions": ["a" * 40, "b" * 40]}}},
     {"status": None},
+    {"status": {"sync": {"status": "OutOfSync", "revision": "b" * 40},
+                "summary": {"images": ["web:1", "db:2"]}}},
+    {"metadata": {"ownerReferences": [{"kind": "ApplicationSet", "name": "shop"}]}},
+    {"metadata": {"annotations": {
+        "argocd.argoproj.io/tracking-id": "app-0001:argoproj.io/Application:argocd/odd-1",
+        "argotop/paused": "by ann at 2027-01-02T12:00:00Z; it was {}"}}, "spec": {"syncPolicy": None}},
     {"spec": {"project": "rare"}},
     {"spec": {"destination": {"server": "https://nowhere.test"}}},
     {"metadata": {"annotations": {"argocd.argoproj.io/skip-reconcile": "true"}},

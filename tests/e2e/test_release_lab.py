@@ -33,7 +33,8 @@ def read(lab, run):
 
 
 def coloured(name, colour):
-    return json.dumps({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": {"c": colour}})
+    return json.dumps({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name},
+                       "data": {"c": colour}})
 
 
 def colour_of(lab, name):
@@ -64,6 +65,8 @@ def test_a_rollback_and_a_sync_to_a_revision_equal_the_servers(lab, argo, read, 
             syncPolicy={"syncOptions": ["Validate=false"], "retry": {"limit": 1}})
     red = release(lab, argo, "back", "red")
     subprocess.run(["git", "-C", lab.state / "repo", "tag", "first"], check=True)
+    subprocess.run(["git", "-C", lab.state / "repo", "-c", "user.name=lab", "-c", "user.email=lab@lab.test",
+                    "tag", "-m", "With a message", "annotated"], check=True)
     blue = release(lab, argo, "back", "blue")
     change = run("diff", "back", "--history", "1", via=lab.laptop)
     assert change.returncode == 1 and "-   c: red\n+   c: blue" in change.stdout, change.stderr
@@ -74,10 +77,11 @@ def test_a_rollback_and_a_sync_to_a_revision_equal_the_servers(lab, argo, read, 
     app = read("app", "back")
     assert (app["deployedRevision"], app["revision"], app["state"]) == (red, blue, "manual")
     assert [entry["revision"] for entry in app["history"]] == [red, blue, red]
+    assert "it was rolled back already" in argo("rollback", "back").stdout
 
     same_write(lab, "back", lambda: server("app", "rollback", "back", "1", "--prune"),
                lambda: argo("rollback", "back", "1", "--prune"))
-    for revision in red, red[:8], "first":
+    for revision in red, red[:8], "HEAD", "first", "annotated":
         same_write(lab, "back", lambda: server("app", "sync", "back", "--async", "--revision", revision),
                    lambda: argo("sync", "back", "--revision", revision))
     assert colour_of(lab, "back") == "red"
@@ -92,7 +96,8 @@ def test_a_chart_with_values_from_another_source(lab, argo, read, run, server):
     lab.commit({"tinted/Chart.yaml": "{apiVersion: v2, name: tinted, version: 1.0.0}",
                 "tinted/templates/a.yaml": coloured("tinted", "{{ .Values.c }}"), "tint.yaml": "c: red"})
     values = {"repoURL": f"file://{lab.state}/repo", "targetRevision": "main", "ref": "values"}
-    add_app(lab, "tinted", sources=[source(lab, "tinted", helm={"valueFiles": ["$values/tint.yaml"]}), values])
+    chart = source(lab, "tinted", helm={"valueFiles": ["$values/tint.yaml"]})
+    add_app(lab, "tinted", sources=[chart, values])
     succeeds(argo("sync", "tinted"))
     red = read("app", "tinted")["deployedRevision"].split(",")[0]
     blue = lab.commit({"tint.yaml": "c: blue"})
@@ -135,38 +140,69 @@ def test_auto_sync_comes_back_as_it_was(lab, argo, read, server):
     lab.wait_until(lambda: colour_of(lab, "auto") == "blue")
 
 
-def test_a_parent_that_heals_itself_keeps_its_child(lab, argo, read):
-    child = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"name": "child"},
-             "spec": {"project": "default", "destination": {"server": IN_CLUSTER, "namespace": "default"},
-                      "source": source(lab, "child"), "syncPolicy": {"automated": {}}}}
-    lab.commit({"root/child.json": json.dumps(child), "child/a.json": config_map("child")})
+def argo_object(kind, name, spec):
+    return {"apiVersion": "argoproj.io/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec}
+
+
+def child(lab, name, automated):
+    return json.dumps(argo_object("Application", name, {
+        "project": "default", "destination": {"server": IN_CLUSTER, "namespace": "default"},
+        "source": source(lab, name), "syncPolicy": {"automated": automated}}))
+
+
+def include_applications(lab):
+    """The lab's controller watches only a few kinds."""
+    kinds = lab.get("configmap", "argocd-cm")["data"]["resource.inclusions"]
+    kinds += '- {apiGroups: [argoproj.io], kinds: [Application], clusters: ["*"]}\n'
+    lab.kubectl("patch", "configmap", "argocd-cm", "-p", json.dumps({"data": {"resource.inclusions": kinds}}))
+
+
+def test_a_parent_that_heals_itself_undoes_only_what_git_says(lab, argo, read):
+    include_applications(lab)
+    lab.commit({"root/strict.json": child(lab, "strict", {"enabled": True} if is_new(lab) else {}),
+                "root/lax.json": child(lab, "lax", {}),
+                "strict/a.json": config_map("strict"), "lax/a.json": config_map("lax")})
     add_app(lab, "root", source=source(lab, "root"), syncPolicy={"automated": AUTOMATED},
             destination={"server": IN_CLUSTER, "namespace": "argocd"})
-    lab.wait_until(lambda: "child" in live_config_maps(lab))
-    assert read("app", "child")["parent"] == "root"
-    assert by("name", read("apps", "--group-by", "parent")["groups"])["root"]["apps"] == 1
-    assert "its parent app root heals itself" in argo("autosync", "off", "child").stdout
+
+    def has_children():
+        argo("refresh", "root")
+        return {"strict", "lax"} <= set(live_config_maps(lab))
+
+    lab.wait_until(has_children)
+    wait_idle(lab, "root")
+    assert read("app", "strict")["parent"] == "root"
+    assert by("name", read("apps", "--group-by", "parent")["groups"])["root"]["apps"] == 2
+    assert "its parent app root heals itself" in argo("autosync", "off", "strict").stdout
+    if is_new(lab):
+        succeeds(argo("autosync", "off", "lax"))
+        succeeds(argo("sync", "root"))
+        assert policy_of(lab, "lax") == {"automated": {"enabled": False}}
     succeeds(argo("autosync", "off", "root"))
-    result = argo("autosync", "off", "child")
+    result = argo("autosync", "off", "strict")
     assert result.returncode == 0 and "the next sync of its parent app root may undo" in result.stderr
+    succeeds(argo("sync", "root"))
+    assert read("app", "strict")["autoSync"]
 
 
 def add_set(lab, name, members, **spec):
-    lab.apply({"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": {"name": name}, "spec": {
+    lab.apply(argo_object("ApplicationSet", name, {
         "generators": [{"list": {"elements": [{"env": env} for env in members]}}], **spec,
         "template": {"metadata": {"name": name + "-{{env}}", "labels": {"env": "{{env}}"}}, "spec": {
             "project": "default", "destination": {"server": IN_CLUSTER, "namespace": "default"},
             "source": source(lab, name + "/{{env}}"),
-            "syncPolicy": {"automated": AUTOMATED, "retry": {"limit": 1, "backoff": {"duration": "1s"}}}}}}})
+            "syncPolicy": {"automated": AUTOMATED, "retry": {"limit": 1, "backoff": {"duration": "1s"}}}}}}))
     lab.wait_until(lambda: all(colour_of(lab, f"{name}-{env}") == "red" for env in members))
 
 
 def paint(lab, name, **colours):
-    return lab.commit({f"{name}/{env}/a.json": coloured(f"{name}-{env}", colour) for env, colour in colours.items()})
+    return lab.commit({f"{name}/{env}/a.json": coloured(f"{name}-{env}", colour)
+                       for env, colour in colours.items()})
 
 
 def test_a_release_to_a_set_is_watched_and_taken_back(lab, argo, read, run, server):
     red = paint(lab, "shop", dev="red", qa="red", prod="red")
+    succeeds(argo("refresh", "app-0000"))  # so that Argo CD knows of the commit
     add_set(lab, "shop", ["dev", "qa", "prod"])
     read("wait", "--filter", "appSet:shop")
     # A ConfigMap takes no number.
@@ -184,8 +220,9 @@ def test_a_release_to_a_set_is_watched_and_taken_back(lab, argo, read, run, serv
     assert "the ApplicationSet shop would undo" in argo("rollback", "shop-dev", "--pause").stdout
     lab.kubectl("patch", "applicationset", "shop", "--type=merge", "-p", json.dumps(
         {"spec": {"ignoreApplicationDifferences": [{"jsonPointers": ["/spec/syncPolicy"]}]}}))
-    requests = answer(argo("rollback", "--filter", "appSet:shop", "--pause", "-o", "json"))["requests"]
-    assert [request["revision"] for request in requests] == [red] * 3
+    for flags in ["--dry-run"], []:
+        rollback = argo("rollback", "--filter", "appSet:shop", "--pause", "-o", "json", *flags)
+        assert [request["revision"] for request in answer(rollback)["requests"]] == [red] * 3
     # The set takes the annotation away, and the app still knows.
     lab.wait_until(lambda: not lab.get("application", "shop-dev")["metadata"].get("annotations"))
     apps = read("apps", "--filter", "appSet:shop")["apps"]
@@ -201,14 +238,17 @@ def test_a_release_to_a_set_is_watched_and_taken_back(lab, argo, read, run, serv
 
 
 def test_a_progressive_sync_holds_the_later_steps(lab, argo, read, server):
-    steps = [{"matchExpressions": [{"key": "env", "operator": "In", "values": [env]}]} for env in ("dev", "prod")]
+    steps = [{"matchExpressions": [{"key": "env", "operator": "In", "values": [env]}]}
+             for env in ("dev", "prod")]
     paint(lab, "waves", dev="red", prod="red")
+    succeeds(argo("refresh", "app-0000"))
     add_set(lab, "waves", ["dev", "prod"], strategy={"type": "RollingSync", "rollingSync": {"steps": steps}})
     lab.wait_until(lambda: by("name", read("appsets")["appSets"])["waves"]["step"] is None)
     paint(lab, "waves", dev=7, prod="blue")
     succeeds(argo("refresh", "waves-dev"))
     lab.wait_until(lambda: by("name", read("appsets")["appSets"])["waves"]["step"] == 1)
     succeeds(argo("refresh", "waves-prod"))
-    lab.wait_until(lambda: read("app", "waves-prod")["reason"] == "step 2 of the ApplicationSet waves waits for step 1")
+    reason = "step 2 of the ApplicationSet waves waits for step 1"
+    lab.wait_until(lambda: read("app", "waves-prod")["reason"] == reason)
     assert [(step["selects"], step["apps"]) for step in read("appsets")["steps"]] == [
         ("env in (dev)", 1), ("env in (prod)", 1)]

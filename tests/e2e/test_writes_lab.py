@@ -18,7 +18,8 @@ def server(lab, tmp_path_factory):
     """server("app", "sync", ...) runs Argo CD's CLI against an argocd-server that forbids Replace=true."""
     lab.kubectl("patch", "configmap", "argocd-cmd-params-cm", "-p",
                 '{"data": {"server.sync.replace.allowed": "false"}}')
-    with argocd_server(lab, tmp_path_factory.mktemp("argocd"), ARGOCD_SYNC_WITH_REPLACE_ALLOWED="false") as cli:
+    home = tmp_path_factory.mktemp("argocd")
+    with argocd_server(lab, home, ARGOCD_SYNC_WITH_REPLACE_ALLOWED="false") as cli:
         yield cli
 
 

@@ -86,7 +86,7 @@ static void a_retry_is_failing_at_once_and_warns_from_the_second(void **state UN
 static void an_approval_is_asked_for_at_once(void **state UNUSED)
 {
     run_sync("a1", 0, "waiting for pruning confirmation of /ConfigMap/drop");
-    assert_has(finding("operation-stuck")->command, "application a1 argocd.argoproj.io/deletion-approved=");
+    assert_has(finding("operation-stuck")->command, "argotop --context prod -n argocd approve a1 --yes");
 }
 
 static void a_lost_operation_is_mended_by_a_sync(void **state UNUSED)

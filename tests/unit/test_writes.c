@@ -1,4 +1,5 @@
 // What is written, when a status may be trusted, and what a sync would do. The values are Argo CD's.
+#include "actions/aim.h"
 #include "actions/comparison.h"
 #include "actions/effects.h"
 #include "actions/patches.h"
@@ -50,11 +51,13 @@ TEST(a_refresh_hydrates_as_that_version_does)
 
 static Patch patch_for(const char *spec, const char *version)
 {
-    const char *app = arena_printf(arena,
-                                   "{'metadata': {'resourceVersion': '7'}, 'spec': {%s}, "
-                                   "'status': {'sync': {'revision': 'abc', 'revisions': ['a', 'b']}}}",
-                                   spec);
-    return sync_patch(arena, parse(app), &(SyncRequest){.version = version, .user = "me", .id = "1"});
+    const cJSON *app =
+        parse(arena_printf(arena, "{'metadata': {'resourceVersion': '7'}, 'spec': {%s}}", spec));
+    const SyncRequest request = {.author = {.version = version, .user = "me"},
+                                 .id = "1",
+                                 .aim.revisions =
+                                     spec_has_several_sources(json_at(app, "spec")) ? "a,b" : "abc"};
+    return sync_patch(arena, app, &request);
 }
 
 static const cJSON *sync_for(const char *spec, const char *version)
@@ -145,7 +148,8 @@ static Fate fate_in(const Example *example, const char *cached_group)
                            "[{'kind': 'Service', 'name': 'a', 'status': 'Synced', 'requiresPruning': %s}]}}",
                            example->app_option, example->target ? "false" : "true"));
     const GArray *effects =
-        sync_effects(arena, app, decode_resource_options(arena, cached), example->version, parse_time(NOON));
+        sync_effects(arena, app, arena_list_of(arena, (cJSON *)json_first(app, "status.resources")),
+                     decode_resource_options(arena, cached), example->version, parse_time(NOON));
     return effects->len ? g_array_index(effects, Effect, 0).fate : FATE_APPLIED;
 }
 
@@ -184,6 +188,21 @@ TEST(a_namesake_of_another_group_says_nothing)
     assert_int_equal(fate_in(&example, "serving.knative.dev"), FATE_UNKNOWN);
 }
 
+TEST(a_name_is_resolved_only_where_it_is_clear)
+{
+    const char *one = arena_printf(arena, "%040d", 1), *two = arena_printf(arena, "%040d", 2);
+    const cJSON *references =
+        parse(arena_printf(arena,
+                           "[['HEAD', 'ref: refs/heads/main'], ['refs/heads/main', '%s'], "
+                           "['refs/heads/both', '%s'], ['refs/tags/both', '%s'], ['refs/tags/v1', '%s']]",
+                           one, one, two, two));
+    assert_string_equal(reference_commit(references, "HEAD"), one);
+    assert_string_equal(reference_commit(references, "v1"), two);
+    assert_string_equal(reference_commit(references, "refs/tags/both"), two);
+    assert_null(reference_commit(references, "both"));
+    assert_null(reference_commit(references, "v1.*"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -195,6 +214,7 @@ int main(void)
         CASE(only_what_the_status_loses_may_differ_from_the_spec),
         CASE(sync_options_decide_as_that_version_does),
         CASE(a_namesake_of_another_group_says_nothing),
+        CASE(a_name_is_resolved_only_where_it_is_clear),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
