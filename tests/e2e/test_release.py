@@ -273,6 +273,13 @@ def test_wait_gives_up_early(add, run, argocd, status, reason):
     assert result.returncode == 1 and f"1 app of 2 cannot get there\nargotop: web: {reason}" in result.stderr
 
 
+def test_wait_gives_up_on_a_window_that_outlasts_it(add, run, cluster):
+    add(sync="OutOfSync", target=LATER, automated={})
+    cluster.patch("appprojects", "default", DENY)
+    result = run("wait", "web")
+    assert result.returncode == 1 and "cannot get there\nargotop: web: held: deny window" in result.stderr
+
+
 def test_wait_does_not_trust_the_status_of_an_older_spec(add, run, cluster):
     add()
     cluster.patch("applications", "web", {"spec": {"source": {"targetRevision": "v2"}}})
@@ -432,5 +439,7 @@ def test_the_demos_release(run):
     assert (group["apps"], group["deployed"], group["states"]["failing"]) == (64, 47, 2)
     assert len(ask("wait", "--filter", "name:webshop-dev-", "--revision", group["revision"])["apps"]) == 14
     ask("wait", "webshop-prod-us-1", status=1)
+    last = ask("app", "webshop-prod-ap-1")["history"][0]["id"]
+    assert "image:" in ask("diff", "webshop-prod-ap-1", "--history", last, status=1)["diff"]
     ask("approve", "webshop-stage-eu-1", "--yes")
     ask("rollback", "--filter", "appSet:webshop state:/failing|degraded/", "--pause", "--yes")

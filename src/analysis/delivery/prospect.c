@@ -6,7 +6,7 @@
 #include "analysis/fleet/owners.h"
 #include "util/text.h"
 
-enum { SHORTEST_COMMIT = 4 };
+enum { SHORTEST_COMMIT = 4, WINDOW_SAMPLES = 20 };
 
 static bool names_revision(const char *name, const char *revision)
 {
@@ -40,8 +40,9 @@ static Outlook outlook_of_hold(const Fleet *fleet, const FleetApp *row, double d
         return PROSPECT_UNDER_WAY;
     if (!in_window)
         return PROSPECT_DOUBTFUL;
-    for (double time = deadline; time > fleet->now; time -= fmax(MINUTE, (deadline - fleet->now) / 20))
-        if (!windows_hold(windows_new(scratch, fleet->snapshot, time), app).reason)
+    const double step = fmax(MINUTE, (deadline - fleet->now) / WINDOW_SAMPLES);
+    for (int i = 0; deadline - i * step > fleet->now; i++)
+        if (!windows_hold(windows_new(scratch, fleet->snapshot, deadline - i * step), app).reason)
             return PROSPECT_UNDER_WAY;
     return PROSPECT_HOPELESS;
 }

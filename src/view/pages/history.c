@@ -73,7 +73,7 @@ static GPtrArray *renderings(const View *view, const char *app, const PastSource
 // A key has the sum of the source's hash and the cluster's, so two belong together if that rest is the same.
 static bool belong_together(const SourceChange *change, const CacheEntry *before, const CacheEntry *after)
 {
-    for (int form = 0; form < SOURCE_HASH_FORMS; form++)
+    for (int form = 0; change->old && change->new &&form < SOURCE_HASH_FORMS; form++)
         if (cache_entry_hash(before) - change->old->hashes[form] ==
             cache_entry_hash(after) - change->new->hashes[form])
             return true;
@@ -99,7 +99,8 @@ static void find_entries(const View *view, const char *app, SourceChange *change
             }
         }
     }
-    if (change->after)
+    const PastSource *either = change->new ? change->new : change->old;
+    if (change->after || !either)
         return;
     const PastSource *missing = change->old && !befores->len  ? change->old
                                 : change->new && !afters->len ? change->new
@@ -111,7 +112,7 @@ static void find_entries(const View *view, const char *app, SourceChange *change
     else if (!alone || befores->len + afters->len > 1)
         change->lack = arena_printf(
             view->arena, "the cache has %s only with other values, or for other APIs of the cluster",
-            (change->new ? change->new : change->old)->name);
+            either->name);
     else
         *(change->old ? &change->before : &change->after) = (change->old ? befores : afters)->pdata[0];
 }
