@@ -25,7 +25,8 @@ typedef struct {
     const GPtrArray *resources; // the entries of status.resources that it is about
     bool partial;               // and those were chosen
     bool off_target, needs_comparison;
-    bool pauses; // auto-sync has to go off for it
+    bool repeats; // the rollback is to what was deployed last
+    bool pauses;  // auto-sync has to go off for it
 } Aim;
 
 typedef struct {

@@ -314,7 +314,7 @@ const Column APP_COLUMNS[] = {
      IN_APP,
      .outlined = has_revision,
      .least = 7,
-     .spare = 3},
+     .spare = 4},
     {.key = "images",
      .title = "images",
      .format = AS_LIST,
