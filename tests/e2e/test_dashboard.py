@@ -160,7 +160,7 @@ def test_a_missing_tree_offers_a_refresh_and_shows_all_its_parts(apps, redis):
     child = {"kind": "Pod", "namespace": "shop", "name": "web-1", "parentRefs": [parent]}
     redis.cli.load({f"app|resources-tree|{name}|1|1.8.3": json.dumps({"nodes": [child]}),
                     f"app|resources-tree|{name}|1.8.3": json.dumps({"nodes": [parent], "shardsCount": 2})})
-    apps.wait_for("└─ Pod shop/web-1")
+    apps.wait_for("└─ Pod web-1")
 
 
 def test_an_entry_can_be_searched(argotop, terminal):

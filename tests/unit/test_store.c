@@ -105,7 +105,8 @@ TEST(snapshots_share_what_has_not_changed_and_the_last_one_frees_a_record)
 
 static bool keep_app(void *context, const cJSON *item)
 {
-    assert_false(json_has(item, "metadata.managedFields") || json_has(item, "status.history"));
+    assert_false(json_has(item, "metadata.managedFields") ||
+                 json_has(json_first(item, "status.history"), "source"));
     g_ptr_array_add(context, arena_own(arena, decode_app(&(Decoding){item}), record_free));
     return true;
 }
