@@ -52,8 +52,10 @@ static const char *report_gaps(const View *view, bool all_sources)
         const char *gap = !report       ? member->error
                           : all_sources ? report->diagnosis->blind_spot
                                         : report->snapshot->sources[KIND_APP].error;
+        const char *namespace = report ? report->snapshot->namespace : NULL;
         if (gap)
-            g_ptr_array_add(gaps, arena_printf(view->arena, "context %s: %s", member->context, gap));
+            g_ptr_array_add(gaps, arena_printf(view->arena, "context %s%s%s: %s", member->context,
+                                               namespace ? ", namespace " : "", text_or(namespace, ""), gap));
     }
     EACH (const char, gap, gaps)
         complain("%s", gap);
@@ -67,6 +69,8 @@ static int print_across(Arena *arena, Roster *roster, const Page *page, const Pa
     if (page->needs_rates) {
         run_watch(&g_array_index(runs, Run, 0), runs->len, page);
         roster_await(roster);
+        // A context that answered late may have brought further installations.
+        runs = runs_of(arena, roster, options);
     }
     GPtrArray *parts = arena_list(arena);
     bool readable = false, failing = false;

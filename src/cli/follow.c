@@ -8,39 +8,48 @@
 // The first lines of all pods should come in one order.
 static const double GATHERING_SECONDS = 0.5;
 
-static void print_news(const View *view, const Options *options, GHashTable *seen)
+typedef struct {
+    Run *run;
+    Place place;
+    GHashTable *seen;
+    char *caveat;    // the last that was said
+    uint64_t serial; // of the last snapshot that was printed
+} Following;
+
+static void print_news(Following *self)
 {
-    const GArray *rows = log_rows(view, seen);
-    Doc *doc = doc_new(view->arena);
+    g_autoptr(Arena) scratch = arena_new(0);
+    View view = run_view(self->run, self->place);
+    view.arena = scratch;
+    self->serial = view.snapshot->serial;
+    view_prepare(&view, NO_DEADLINE);
+    const GArray *rows = log_rows(&view, self->seen);
+    Doc *doc = doc_new(scratch);
     for (guint i = 0; i < rows->len; i++)
-        doc_log_row(doc, view, &g_array_index(rows, LogRow, i));
-    print_doc_to_stdout(doc, options);
+        doc_log_row(doc, &view, &g_array_index(rows, LogRow, i));
+    print_doc_to_stdout(doc, self->run->options);
+    const char *caveat = logs_caveat(&view);
+    if (caveat && !text_is(caveat, self->caveat))
+        complain("%s", caveat);
+    g_free(self->caveat);
+    self->caveat = g_strdup(caveat);
+    run_want_details(self->run, &view);
 }
 
 int run_follow_logs(Run *run, Place place)
 {
     Installation *installation = run->installation;
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree char *said = NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Following self = {.run = run, .place = place, .seen = seen};
     const double start = installation_now(installation);
-    for (uint64_t serial = 0;
-         fflush(stdout) == 0 && !(installation_now(installation) - start >= run->options->duration);
-         installation_turn(installation)) {
-        if (installation_now(installation) - start < GATHERING_SECONDS ||
-            installation_peek(installation)->serial == serial)
-            continue;
-        g_autoptr(Arena) scratch = arena_new(0);
-        View view = run_view(run, place);
-        view.arena = scratch;
-        serial = view.snapshot->serial;
-        view_prepare(&view, NO_DEADLINE);
-        print_news(&view, run->options, seen);
-        const char *caveat = logs_caveat(&view);
-        if (caveat && !text_is(caveat, said))
-            complain("%s", caveat);
-        g_free(said);
-        said = g_strdup(caveat);
-        run_want_details(run, &view);
+    for (bool over = false; !over && fflush(stdout) == 0;) {
+        installation_turn(installation);
+        const double watched = installation_now(installation) - start;
+        over = watched >= run->options->duration;
+        if ((over || watched >= GATHERING_SECONDS) && installation_peek(installation)->serial != self.serial)
+            print_news(&self);
     }
-    return 0;
+    const int status = self.caveat ? EXIT_TROUBLE : 0;
+    g_free(self.caveat);
+    return status;
 }

@@ -9,13 +9,12 @@ static const char *named_context(const InstallationOptions *options, const char 
     return by_server || !contexts || !name ? by_server : g_hash_table_lookup(contexts, name);
 }
 
-static const char *choose_context(Arena *arena, const InstallationOptions *options, const char *server,
+static const char *matching_context(Arena *arena, const InstallationOptions *options, const char *server,
                                   const char *name, GError **error)
 {
-    const char *named = named_context(options, server, name);
-    const GPtrArray *found = named ? NULL : live_contexts_of_server(arena, &options->live, server, error);
+    const GPtrArray *found = live_contexts_of_server(arena, &options->live, server, error);
     if (!found || found->len == 1)
-        return found ? found->pdata[0] : named;
+        return found ? found->pdata[0] : NULL;
     g_autoptr(cJSON) key = cJSON_CreateString(server);
     fail(error, "%s. Name the one for it in %s: cluster-contexts: {%s: CONTEXT}",
          found->len ? arena_printf(arena, "the contexts %s all have the server of %s, and differ",
@@ -38,6 +37,10 @@ Backend *open_managed_cluster(void *context, const char *server, const char *nam
     g_autoptr(Arena) scratch = arena_new(KIB);
     LiveOptions live = installation->options.live;
     live.background = false;
-    live.context = choose_context(scratch, &installation->options, server, name, error);
-    return live.context ? live_open(installation->loop, &live, error) : NULL;
+    const char *named = named_context(&installation->options, server, name);
+    live.context = named ? named : matching_context(scratch, &installation->options, server, name, error);
+    Backend *backend = live.context ? live_open(installation->loop, &live, error) : NULL;
+    if (!backend && named)
+        g_prefix_error(error, "cluster-contexts names %s for %s: ", named, text_or(name, server));
+    return backend;
 }

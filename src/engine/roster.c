@@ -53,8 +53,8 @@ static void add_member(Roster *roster, const char *context, const char *namespac
         installation_follow(member->installation, take_report, roster);
 }
 
-// Returns whether there were any.
-static bool add_neighbours(Roster *roster)
+// The further installations that a context turns out to have.
+static void add_neighbours(Roster *roster)
 {
     const guint before = roster->members->len;
     for (guint i = 0; i < before; i++) {
@@ -63,13 +63,13 @@ static bool add_neighbours(Roster *roster)
         for (guint n = 0; snapshot && snapshot->namespace && n < snapshot->installations->len; n++) {
             const char *namespace = snapshot->installations->pdata[n];
             g_autofree char *id = g_strconcat(member->context, "\n", namespace, NULL);
-            if (text_is(namespace, snapshot->namespace) || g_hash_table_contains(roster->known, id))
+            if (g_hash_table_contains(roster->known, id))
                 continue;
             g_hash_table_add(roster->known, arena_strdup(roster->arena, id));
-            add_member(roster, member->context, namespace);
+            if (!text_is(namespace, snapshot->namespace))
+                add_member(roster, member->context, namespace);
         }
     }
-    return roster->members->len > before;
 }
 
 static bool take_report(void *context, const Report *report UNUSED, Deadline deadline UNUSED)
@@ -99,6 +99,10 @@ static const GPtrArray *matching_contexts(const Roster *roster, const GPtrArray 
             return NULL;
         }
     }
+    if (all && !names->len) {
+        fail(error, "name the contexts, such as prod-*,staging");
+        return NULL;
+    }
     if (names->len > MOST_MEMBERS)
         fail(error, "%u contexts match, and argotop opens %d at most", names->len, MOST_MEMBERS);
     return all && names->len <= MOST_MEMBERS ? names : NULL;
@@ -115,6 +119,9 @@ Roster *roster_open(struct ev_loop *loop, const InstallationOptions *options, co
                        .needs = needs,
                        .members = arena_list(arena),
                        .known = arena_map(arena)};
+    // One installation's password must not be sent to the Redis of another.
+    if (globs)
+        roster->options.redis = roster->options.redis_password = NULL;
     const GPtrArray *names =
         globs ? matching_contexts(roster, globs, error) : arena_list_of(arena, options->live.context);
     bool any = false;

@@ -146,6 +146,7 @@ typedef struct {
     Record record;
     const char *error;
     const char *context; // through which a managed cluster was read; else NULL
+    const char *uid;     // of the object or the pod that was read there; else NULL
     bool missing;
     bool incomplete; // more of its first reading is to come
     union {

@@ -27,6 +27,9 @@ void show_roster(Ui *ui)
     }
     if (session->borrowed)
         installation_allow_login(session->installation, false);
+    // Its row would stand still, and look as well as when it was paused.
+    session->paused = false;
+    installation_pause(session->installation, false);
     g_ptr_array_set_size(session->opened, 0);
     ui_open(ui, (Place){.page = &INSTALLATIONS_PAGE, .choices = roster_members(ui->roster)});
     EACH (const Member, member, roster_members(ui->roster))
@@ -36,8 +39,7 @@ void show_roster(Ui *ui)
 
 bool ui_open_roster(Ui *ui, const GPtrArray *globs, GError **error)
 {
-    InstallationOptions options = ui_lend_terminal(ui, ui->options->installation);
-    options.redis = options.redis_password = NULL;
+    const InstallationOptions options = ui_lend_terminal(ui, ui->options->installation);
     Roster *roster = roster_open(EV_DEFAULT, &options, globs, KINDS_DASHBOARD, error);
     if (!roster)
         return false;

@@ -7,7 +7,6 @@
 // A long line is masked whole before it is cut, so that no cut leaves half a secret in view.
 enum {
     RAW_LINE_LIMIT = 16 * KIB,
-    MEAN_LINE = 256,
     LONGEST_STAMP = sizeof "2006-01-02T15:04:05.999999999+07:00"
 };
 
@@ -23,19 +22,17 @@ static void drop_oldest(LogRing *ring)
     g_rc_box_release(line);
 }
 
-static LogLine *add_line(LogRing *ring, const char *container, const char *text, double at)
+static void add_line(LogRing *ring, const LogLine *head, const char *text)
 {
-    LogLine *line = g_rc_box_alloc0(sizeof *line + strlen(text) + strlen(container) + 2);
+    LogLine *line = g_rc_box_alloc(sizeof *line + strlen(text) + strlen(head->container) + 2);
+    *line = *head;
     line->serial = ++ring->serial;
-    line->at = at;
     line->container = stpcpy(line->text, text) + 1;
-    stpcpy((char *)line->container, container);
+    stpcpy((char *)line->container, head->container);
     g_queue_push_tail(&ring->lines, line);
     ring->bytes += size_of(line);
-    while (ring->lines.length > ring->most_lines ||
-           ring->bytes > (size_t)ring->most_lines * MEAN_LINE + MIB / 8)
+    while (ring->lines.length > ring->most_lines || ring->bytes > ring->most_bytes)
         drop_oldest(ring);
-    return line;
 }
 
 // What is left of a colour's code would stand between a credential's name and its value.
@@ -57,14 +54,57 @@ static void strip_colours(char *text)
 static bool is_inside_private_key(LogCursor *cursor, const char *text)
 {
     enum { LONGEST_KEY = 120 };
-    if (!strstr(text, "PRIVATE KEY")) {
-        const bool inside = cursor->key_lines_left > 0;
-        cursor->key_lines_left -= inside;
-        return inside;
+    const bool inside = cursor->key_lines_left > 0;
+    cursor->key_lines_left -= inside;
+    if (strstr(text, "PRIVATE KEY")) {
+        const char *begin = g_strrstr(text, "-----BEGIN ");
+        cursor->key_lines_left = begin && !strstr(begin, "-----END ") ? LONGEST_KEY : 0;
     }
-    const char *begin = g_strrstr(text, "-----BEGIN ");
-    cursor->key_lines_left = begin && !strstr(begin, "-----END ") ? LONGEST_KEY : 0;
+    return inside;
+}
+
+// The last lines of a log may begin in the middle of a key. A digest in hex has one case only.
+static bool looks_like_key(LogCursor *cursor, const char *text)
+{
+    enum { SHORTEST_FULL_LINE = 60 };
+    bool upper = false, lower = false;
+    const char *start = text + strspn(text, " \t"), *end = start;
+    for (; g_ascii_isalnum(*end) || *end == '+' || *end == '/' || *end == '='; end++) {
+        upper |= g_ascii_isupper(*end);
+        lower |= g_ascii_islower(*end);
+    }
+    const bool follows_one = cursor->in_base64;
+    cursor->in_base64 = !*end && upper && lower && end - start >= SHORTEST_FULL_LINE;
+    return cursor->in_base64 || (follows_one && !*end && end > start);
+}
+
+static bool is_repeated(LogCursor *cursor, double at)
+{
+    if (at < cursor->repeated_to || (at == cursor->repeated_to && cursor->repeats_left-- > 0))
+        return true;
+    if (at == cursor->last_at)
+        cursor->at_last++;
+    else if (at > cursor->last_at || isnan(cursor->last_at))
+        cursor->at_last = 1;
+    cursor->last_at = fmax(cursor->last_at, at);
     return false;
+}
+
+void log_cursor_resume(LogCursor *cursor)
+{
+    g_string_truncate(cursor->line, 0);
+    cursor->repeated_to = cursor->last_at;
+    cursor->repeats_left = cursor->at_last;
+}
+
+// Of a line that was too long to be masked whole, only the start is kept: its end is no real one.
+static const char *make_fit(Arena *arena, const char *text, bool overlong)
+{
+    if (!overlong)
+        return text_keep(arena, text);
+    const char *masked = text_keep_up_to(arena, text, MESSAGE_LIMIT);
+    const char *start = arena_strndup(arena, masked, MIN(strlen(masked), TEXT_LIMIT / 2));
+    return text_clean(arena, arena_printf(arena, "%s…", start), TEXT_LIMIT);
 }
 
 void log_ring_flush(LogRing *ring, LogCursor *cursor, double now)
@@ -77,11 +117,10 @@ void log_ring_flush(LogRing *ring, LogCursor *cursor, double now)
     const double at = stamp < LONGEST_STAMP ? parse_time(arena_strndup(scratch, raw->str, stamp)) : NAN;
     char *text = g_strchomp(isnan(at) ? raw->str : raw->str + stamp + (raw->str[stamp] == ' '));
     strip_colours(text);
-    if (!(at <= cursor->repeated_to)) {
-        cursor->last_at = fmax(cursor->last_at, at);
-        add_line(ring, cursor->container,
-                 is_inside_private_key(cursor, text) ? "***" : text_keep(scratch, text), isnan(at) ? now : at)
-            ->dated = !isnan(at);
+    if (!is_repeated(cursor, at)) {
+        const bool inside = is_inside_private_key(cursor, text), alike = looks_like_key(cursor, text);
+        add_line(ring, &(LogLine){.at = isnan(at) ? now : at, .dated = !isnan(at), .container = cursor->container},
+                 inside || alike ? "***" : make_fit(scratch, text, raw->len == RAW_LINE_LIMIT));
     }
     g_string_truncate(raw, 0);
 }
@@ -100,7 +139,8 @@ void log_ring_feed(LogRing *ring, LogCursor *cursor, const char *bytes, size_t s
 
 void log_ring_note(LogRing *ring, const LogCursor *cursor, const char *text, double now)
 {
-    add_line(ring, cursor->container, text, isnan(cursor->last_at) ? now : cursor->last_at)->ours = true;
+    const double at = isnan(cursor->last_at) ? now : cursor->last_at;
+    add_line(ring, &(LogLine){.at = at, .ours = true, .container = cursor->container}, text);
 }
 
 const GPtrArray *log_ring_lines(Arena *arena, const LogRing *ring)

@@ -11,6 +11,7 @@ enum { LINGER_SECONDS = 2 };
 
 typedef struct {
     char *server;
+    char *namespace;      // that its collector makes do with; NULL if nobody minded
     Collector *collector; // NULL at home, and with an error
     char *error;
     int readers;
@@ -21,6 +22,7 @@ typedef struct {
     const ReaderType *type;
     Reader *reader;
     Remote *remote;
+    bool refused; // it has its error, and reads nothing
 } Opened;
 
 struct Managed {
@@ -36,6 +38,7 @@ static void close_remote(void *data)
     Remote *remote = data;
     collector_free(remote->collector);
     g_free(remote->error);
+    g_free(remote->namespace);
     g_free(remote->server);
     g_free(remote);
 }
@@ -80,15 +83,21 @@ static void wake_home(void *home)
     connection_wake(home);
 }
 
+// A name that two clusters have must not choose a context for either.
 static const char *name_of_server(const Managed *managed, const char *server)
 {
-    EACH (const ClusterSecret, cluster, model_list(managed->home->model, KIND_CLUSTER))
-        if (text_is(cluster->server, server))
-            return cluster->name;
-    return NULL;
+    const GPtrArray *clusters = model_list(managed->home->model, KIND_CLUSTER);
+    const char *name = NULL;
+    EACH (const ClusterSecret, cluster, clusters)
+        if (!name && text_is(cluster->server, server))
+            name = cluster->name;
+    EACH (const ClusterSecret, cluster, clusters)
+        if (text_is(cluster->name, name) && !text_is(cluster->server, server))
+            return NULL;
+    return name;
 }
 
-static void connect_to(const Managed *managed, Remote *remote, const char *namespace)
+static void connect_to(const Managed *managed, Remote *remote)
 {
     g_autoptr(GError) error = NULL;
     Backend *backend =
@@ -99,7 +108,7 @@ static void connect_to(const Managed *managed, Remote *remote, const char *names
     }
     const CollectorOptions options = {
         .identity = {.context = backend->context,
-                     .namespace = text_or(namespace, text_or(backend->namespace, "default")),
+                     .namespace = text_or(remote->namespace, text_or(backend->namespace, "default")),
                      .read_only = "argotop writes to no managed cluster",
                      .watching_since = connection_now(managed->home)},
         .interval = managed->home->interval,
@@ -111,12 +120,13 @@ static void connect_to(const Managed *managed, Remote *remote, const char *names
 static Remote *find_remote(Managed *managed, const char *server, const char *namespace)
 {
     EACH (Remote, remote, managed->remotes)
-        if (text_is(remote->server, server))
+        if (text_is(remote->server, server) && (!namespace || text_is(remote->namespace, namespace)))
             return remote;
     Remote *remote = g_new0(Remote, 1);
     remote->server = g_strdup(server);
+    remote->namespace = g_strdup(namespace);
     if (!text_is(server, IN_CLUSTER_SERVER))
-        connect_to(managed, remote, namespace);
+        connect_to(managed, remote);
     g_ptr_array_add(managed->remotes, remote);
     return remote;
 }
@@ -129,7 +139,7 @@ static void open_detail(Managed *managed, const char *key)
                                               [DETAIL_SCALERS] = &SCALERS_READER};
     const ReaderType *type = TYPES[detail_type(key)];
     char **lines = g_strsplit(strchr(key, ':') + 1, "\n", -1);
-    g_assert(g_strv_length(lines) == type->field_count + 1);
+    const bool well_formed = g_strv_length(lines) == type->field_count + 1;
     Remote *remote = find_remote(managed, lines[0], type == &SCALERS_READER ? lines[1] : NULL);
     Reader *reader = g_malloc0(type->size);
     *reader = (Reader){.home = managed->home,
@@ -138,11 +148,12 @@ static void open_detail(Managed *managed, const char *key)
                        .key = g_strdup(key),
                        .fields = lines + 1};
     Opened *opened = g_new(Opened, 1);
-    *opened = (Opened){.type = type, .reader = reader, .remote = remote};
+    const char *refusal = well_formed ? remote->error : "no name has a line break";
+    *opened = (Opened){.type = type, .reader = reader, .remote = remote, .refused = refusal != NULL};
     remote->readers++;
     g_hash_table_insert(managed->opened, reader->key, opened);
-    if (remote->error)
-        reader_rest(reader, remote->error, false);
+    if (refusal)
+        reader_rest(reader, refusal, false);
     connection_wake(managed->home);
 }
 
@@ -154,6 +165,9 @@ static gboolean is_unwanted(void *key, void *opened UNUSED, void *keys)
 void managed_show(Managed *managed, const GPtrArray *keys)
 {
     g_hash_table_foreach_remove(managed->opened, is_unwanted, (GPtrArray *)keys);
+    // The config file may choose a context by the cluster's name, so that has to be known first.
+    if (model_source(managed->home->model, KIND_CLUSTER)->state == SOURCE_LOADING)
+        return;
     EACH (const char, key, keys)
         if (detail_type(key) >= DETAIL_OBJECT && !g_hash_table_contains(managed->opened, key))
             open_detail(managed, key);
@@ -165,7 +179,7 @@ void managed_update(Managed *managed)
     g_hash_table_iter_init(&all, managed->opened);
     for (void *value; g_hash_table_iter_next(&all, NULL, &value);) {
         const Opened *opened = value;
-        if (!opened->remote->error)
+        if (!opened->refused)
             opened->type->update(opened->reader);
     }
     for (guint i = managed->remotes->len; i-- > 0;) {

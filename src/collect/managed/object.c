@@ -30,6 +30,7 @@ static void on_object(void *context, const cJSON *object, const Outcome *outcome
     cJSON_DetachItemFromObjectCaseSensitive(json_at(object, "metadata"), "managedFields");
     Detail *detail = reader_new_detail(&self->reader);
     detail->object.text = json_print(detail->record.arena, object);
+    detail->uid = text_keep(detail->record.arena, json_text(object, "metadata.uid"));
     const uint64_t digest = fnv64(FNV64_START, detail->object.text, strlen(detail->object.text));
     if (digest == self->digest)
         record_free(detail);

@@ -6,6 +6,8 @@
 #include "util/units.h"
 
 enum { NAMESPACE, POD, CONTAINER, MODE, FIRST_LINES, KEPT_LINES, FIELD_COUNT };
+// What a line may take on average. A log that is read once is there to be printed whole.
+enum { MEAN_FOLLOWED_LINE = 256, MEAN_LINE = KIB };
 static const double PUBLISH_SECONDS = 0.1;
 
 typedef struct LogReader LogReader;
@@ -16,12 +18,15 @@ typedef struct {
     Handle request;
     char *run; // which of the container's runs was read last; NULL until one was
     char *error;
+    bool heard;      // anything of that run
+    int first_lines; // of it, to begin with
 } Stream;
 
 struct LogReader {
     Reader reader;
-    Arena *arena; // of `pod`
+    Arena *arena; // of `pod` and `uid`
     const PodContainers *pod;
+    const char *uid;
     char *error; // of reading that
     GPtrArray *streams;
     LogRing ring;
@@ -32,13 +37,6 @@ struct LogReader {
 static LogMode mode_of(const LogReader *self)
 {
     return (LogMode)text_to_int(self->reader.fields[MODE]);
-}
-
-static void note_change(LogReader *self)
-{
-    if (!self->changed)
-        connection_wake(self->reader.home);
-    self->changed = true;
 }
 
 static bool is_streaming(const LogReader *self, bool all)
@@ -70,6 +68,7 @@ static void publish(LogReader *self)
         log->trouble =
             text_keep(arena, arena_printf(arena, "it has no container %s", self->reader.fields[CONTAINER]));
     detail->log = log;
+    detail->uid = arena_strdup(arena, self->uid);
     detail->incomplete = mode_of(self) != LOG_FOLLOWED && is_streaming(self, false);
     reader_put(&self->reader, detail);
     self->published_at = connection_now(self->reader.home);
@@ -81,7 +80,10 @@ static void on_data(void *context, const char *bytes, size_t size)
     Stream *stream = context;
     LogReader *self = stream->owner;
     log_ring_feed(&self->ring, &stream->cursor, bytes, size, connection_now(self->reader.home));
-    note_change(self);
+    stream->heard = true;
+    if (!self->changed)
+        connection_wake(self->reader.home);
+    self->changed = true;
 }
 
 static void on_done(void *context, const Outcome *outcome)
@@ -90,12 +92,8 @@ static void on_done(void *context, const Outcome *outcome)
     LogReader *self = stream->owner;
     if (stream->cursor.line->len && !outcome->error)
         log_ring_flush(&self->ring, &stream->cursor, connection_now(self->reader.home));
-    g_string_truncate(stream->cursor.line, 0);
     stream->request = 0;
     stream->error = g_strdup(outcome->error);
-    // Nothing of that run has been read, if it was refused.
-    if (outcome->error && outcome->status >= 400 && isnan(stream->cursor.last_at))
-        g_clear_pointer(&stream->run, g_free);
     self->changed = true;
     connection_wake(self->reader.home);
 }
@@ -106,21 +104,23 @@ static const char *starting_point(Arena *arena, Stream *stream, const ContainerR
     LogReader *self = stream->owner;
     const double now = connection_now(self->reader.home);
     const int most = (int)self->ring.most_lines;
-    if (text_is(stream->run, container->run)) {
-        stream->cursor.repeated_to = stream->cursor.last_at;
-        if (!isnan(stream->cursor.last_at))
-            return arena_printf(arena, "sinceTime=%s&tailLines=%d",
-                                text_url_escape(arena, format_time(arena, stream->cursor.last_at)), most);
-        if (stream->error)
-            log_ring_note(&self->ring, &stream->cursor, "the stream broke here, and lines may be missing",
-                          now);
-        return "tailLines=0";
+    // Also for a new run: the pod's status lags, so the last stream may have been of that one already.
+    log_cursor_resume(&stream->cursor);
+    if (stream->run && !text_is(stream->run, container->run)) {
+        if (stream->heard)
+            log_ring_note(&self->ring, &stream->cursor, "the container was started again", now);
+        stream->heard = false;
+        stream->cursor.key_lines_left = 0;
+        stream->first_lines = most;
     }
-    if (stream->run)
-        log_ring_note(&self->ring, &stream->cursor, "the container was started again", now);
-    stream->cursor.repeated_to = NAN;
-    return arena_printf(arena, "tailLines=%d",
-                        stream->run ? most : text_to_int(self->reader.fields[FIRST_LINES]));
+    if (!stream->heard)
+        return arena_printf(arena, "tailLines=%d", stream->first_lines);
+    if (!isnan(stream->cursor.last_at))
+        return arena_printf(arena, "sinceTime=%s&tailLines=%d",
+                            text_url_escape(arena, format_time(arena, stream->cursor.last_at)), most);
+    if (stream->error)
+        log_ring_note(&self->ring, &stream->cursor, "the stream broke here, and lines may be missing", now);
+    return "tailLines=0";
 }
 
 static void open_stream(Stream *stream, const ContainerRun *container)
@@ -166,6 +166,7 @@ static void choose_containers(LogReader *self)
             continue;
         Stream *stream = g_new(Stream, 1);
         *stream = (Stream){.owner = self,
+                           .first_lines = text_to_int(self->reader.fields[FIRST_LINES]),
                            .cursor = {.container = g_strdup(container->name),
                                       .line = g_string_new(NULL),
                                       .last_at = NAN,
@@ -174,6 +175,8 @@ static void choose_containers(LogReader *self)
     }
     self->ring.most_lines = (guint)text_to_int(self->reader.fields[KEPT_LINES]) *
                             (mode_of(self) == LOG_FOLLOWED ? 1 : MAX(self->streams->len, 1));
+    self->ring.most_bytes =
+        (size_t)self->ring.most_lines * (mode_of(self) == LOG_FOLLOWED ? MEAN_FOLLOWED_LINE : MEAN_LINE) + MIB / 8;
 }
 
 static void on_pod(void *context, const cJSON *pod, const Outcome *outcome)
@@ -189,12 +192,13 @@ static void on_pod(void *context, const cJSON *pod, const Outcome *outcome)
     arena_free(self->arena);
     self->arena = arena_new(KIB);
     self->pod = decode_pod_containers(self->arena, pod);
+    self->uid = text_keep(self->arena, json_text(pod, "metadata.uid"));
     if (!self->streams)
         choose_containers(self);
     EACH (Stream, stream, self->streams)
         EACH (const ContainerRun, container, self->pod->containers)
             if (!stream->request && text_is(container->name, stream->cursor.container) &&
-                (container->running || !text_is(stream->run, container->run)))
+                (container->running || stream->error || !text_is(stream->run, container->run)))
                 open_stream(stream, container);
 }
 

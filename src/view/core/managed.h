@@ -9,6 +9,8 @@ const char *app_server_address(const FleetApp *app);
 const char *cluster_address(const Fleet *fleet, const char *name, GError **error);
 // "prod-eu-1, through context prod"; NULL for the cluster that Argo CD runs in.
 const char *describe_access(const View *view, const char *server, const Detail *detail);
+// Says so if a managed cluster has another object under the name than the tree has; else NULL.
+const char *identity_doubt(const View *view, const TreeNode *node, const Detail *detail);
 // For DETAIL_SCALERS; NULL for the cluster that Argo CD runs in, whose autoscalers the snapshot has.
 const char *scalers_subject(const View *view, const char *server);
 

@@ -176,7 +176,12 @@ static const char *event_id(const View *view UNUSED, const void *row)
 
 static const char *events_caption(const View *view, const GPtrArray *rows)
 {
-    return arena_printf(view->arena, "%s · %u", describe_scope(view), rows->len);
+    const Reading reading = plan_reading(view);
+    const char *last = reading.subjects->len ? reading.subjects->pdata[reading.subjects->len - 1] : "";
+    const char *access =
+        reading.server ? describe_access(view, reading.server, view_detail(view, DETAIL_EVENTS, last)) : NULL;
+    return arena_printf(view->arena, "%s · %u%s%s", describe_scope(view), rows->len, access ? " · " : "",
+                        text_or(access, ""));
 }
 
 static void events_details(const View *view, GPtrArray *keys)

@@ -136,7 +136,9 @@ static InstallationRow *new_row(const View *view, const Member *member)
     arena_own(view->arena, (Report *)report_ref(report), (GDestroyNotify)report_unref);
     row->view = view_of_report(report, view->arena, view->place, installation_now(member->installation));
     row->clock_offset = row->view.now - view->now;
-    row->gravest = report->diagnosis->findings->len ? report->diagnosis->findings->pdata[0] : NULL;
+    EACH (const Finding, finding, report->diagnosis->findings)
+        if (!row->gravest || finding->severity > row->gravest->severity)
+            row->gravest = finding;
     const Source *apps = &report->snapshot->sources[KIND_APP];
     row->error = text_or(apps->error, report->diagnosis->blind_spot);
     return row;

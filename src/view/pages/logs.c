@@ -8,12 +8,19 @@
 // Each is a stream that the API server and a kubelet have to keep up.
 enum { MOST_PODS_SHOWN = 20, MOST_PODS_PRINTED = 100, LINES_OF_ONE = 5000, LINES_OF_EACH = 500 };
 // A command that follows has this many lines to print before any is lost.
-enum { BACKLOG = 40000 };
+enum { BACKLOG = 20000 };
 
 typedef struct {
     const char *name, *subject;
     const Detail *detail; // NULL while it is being read
+    const char *doubt;    // that it is the right pod; else NULL
 } LoggedPod;
+
+// A pod's serials begin again when its log is opened again, and then only the time tells what is new.
+typedef struct {
+    uint64_t serial;
+    double at, repeated_to;
+} Seen;
 
 typedef struct {
     const char *server;
@@ -27,18 +34,19 @@ static bool is_unhealthy(const ResourceRow *pod)
     return pod->node && (text_is(pod->node->health, "Degraded") || text_is(pod->node->health, "Progressing"));
 }
 
-static void add_pod(const View *view, Logs *logs, const char *namespace, const char *name, bool alone)
+static void add_pod(const View *view, Logs *logs, const char *namespace, const char *name, const TreeNode *node)
 {
     const LogChoices *choices = view->place.choices;
-    const int shown = alone ? LINES_OF_ONE : LINES_OF_EACH, first = view->width ? shown / 5 : choices->tail;
-    const int kept = view->width                     ? shown
-                     : choices->mode == LOG_FOLLOWED ? MAX(first, alone ? BACKLOG : LINES_OF_ONE)
-                                                     : first;
+    const int shown = logs->found == 1 ? LINES_OF_ONE : LINES_OF_EACH;
+    // A command's figures do not depend on the other pods, or a rollout would start its logs over.
+    const int first = view->width ? shown / 5 : choices->tail;
+    const int kept = view->width ? shown : choices->mode == LOG_FOLLOWED ? MAX(first, BACKLOG) : first;
     LoggedPod pod = {.name = name,
                      .subject =
                          arena_printf(view->arena, "%s\n%s\n%s\n%s\n%u\n%d\n%d", logs->server, namespace,
                                       name, text_or(choices->container, ""), choices->mode, first, kept)};
     pod.detail = view_detail(view, DETAIL_LOG, pod.subject);
+    pod.doubt = identity_doubt(view, node, pod.detail);
     g_array_append_val(logs->pods, pod);
 }
 
@@ -49,7 +57,7 @@ static Logs *find_logs(const View *view)
     *logs =
         (Logs){.server = IN_CLUSTER_SERVER, .pods = arena_array(view->arena, sizeof(LoggedPod)), .found = 1};
     if (!view->place.page->about_app) {
-        add_pod(view, logs, view->snapshot->namespace, view->place.subject, true);
+        add_pod(view, logs, view->snapshot->namespace, view->place.subject, NULL);
         return logs;
     }
     logs->server = need_server(doc_new(view->arena), view);
@@ -64,7 +72,7 @@ static Logs *find_logs(const View *view)
     rows_add(pods, logs->only_unhealthy ? NULL : healthy);
     EACH (const ResourceRow, pod, pods)
         if (pod_index < (view->width ? MOST_PODS_SHOWN : MOST_PODS_PRINTED))
-            add_pod(view, logs, pod->ref->namespace, pod->ref->name, logs->found == 1);
+            add_pod(view, logs, pod->ref->namespace, pod->ref->name, pod->node);
     return logs;
 }
 
@@ -86,22 +94,41 @@ static int by_time(const void *a, const void *b)
 }
 
 // The lines that were dropped before anybody saw them leave a note.
-static void add_unseen(const View *view, GArray *rows, const LoggedPod *pod, uint64_t seen)
+static void add_unseen(const View *view, GArray *rows, const LoggedPod *pod, Seen *seen)
 {
     const GPtrArray *lines = log_of(pod)->lines;
-    const LogLine *first = lines->len ? lines->pdata[0] : NULL;
-    if (first && first->serial > seen + 1 && !view->width) {
+    const LogLine *first = lines->pdata[0];
+    if (first->serial > seen->serial + 1 && !view->width) {
         const char *text =
             arena_printf(view->arena, "%" G_GUINT64_FORMAT " lines were dropped, to keep memory bounded",
-                         first->serial - seen - 1);
+                         first->serial - seen->serial - 1);
         LogLine *note = arena_alloc(view->arena, sizeof *note + strlen(text) + 1);
         *note = (LogLine){.at = first->at, .ours = true, .container = first->container};
         stpcpy(note->text, text);
         g_array_append_vals(rows, &(LogRow){.pod = pod->name, .line = note}, 1);
     }
-    for (guint i = first && seen >= first->serial ? (guint)(seen - first->serial + 1) : 0; i < lines->len;
-         i++)
-        g_array_append_vals(rows, &(LogRow){.pod = pod->name, .line = lines->pdata[i]}, 1);
+    for (guint i = seen->serial >= first->serial ? (guint)(seen->serial - first->serial + 1) : 0; i < lines->len;
+         i++) {
+        const LogLine *line = lines->pdata[i];
+        if (!line->dated || line->at > seen->repeated_to)
+            g_array_append_vals(rows, &(LogRow){.pod = pod->name, .line = line}, 1);
+        seen->serial = line->serial;
+        seen->at = line->dated ? fmax(seen->at, line->at) : seen->at;
+    }
+}
+
+static Seen *seen_of(const View *view, GHashTable *all, const LoggedPod *pod)
+{
+    if (!all)
+        return ARENA_NEW(view->arena, Seen, 1);
+    Seen *seen = g_hash_table_lookup(all, pod->subject);
+    if (!seen) {
+        seen = g_new0(Seen, 1);
+        g_hash_table_insert(all, g_strdup(pod->subject), seen);
+    }
+    if (!log_of(pod))
+        *seen = (Seen){.at = seen->at, .repeated_to = seen->at};
+    return seen;
 }
 
 const GArray *log_rows(const View *view, GHashTable *seen)
@@ -111,12 +138,10 @@ const GArray *log_rows(const View *view, GHashTable *seen)
     for (guint i = 0; i < logs->pods->len; i++) {
         const LoggedPod *pod = POD_AT(logs, i);
         const GPtrArray *lines = log_of(pod) ? log_of(pod)->lines : NULL;
+        Seen *own = seen_of(view, seen, pod);
         if (!lines || !lines->len)
             continue;
-        add_unseen(view, rows, pod, seen ? GPOINTER_TO_SIZE(g_hash_table_lookup(seen, pod->name)) : 0);
-        if (seen)
-            g_hash_table_insert(seen, g_strdup(pod->name),
-                                GSIZE_TO_POINTER(((const LogLine *)lines->pdata[lines->len - 1])->serial));
+        add_unseen(view, rows, pod, own);
         // The text may be kept on the screen when the report has gone.
         arena_own(view->arena, g_ptr_array_ref((GPtrArray *)lines), (GDestroyNotify)g_ptr_array_unref);
     }
@@ -152,7 +177,7 @@ void doc_log_row(Doc *doc, const View *view, const LogRow *row)
 
 static const char *trouble_of(const LoggedPod *pod)
 {
-    return log_of(pod) ? log_of(pod)->trouble : pod->detail ? pod->detail->error : NULL;
+    return log_of(pod) ? text_or(pod->doubt, log_of(pod)->trouble) : pod->detail ? pod->detail->error : NULL;
 }
 
 const char *logs_caveat(const View *view)
@@ -164,6 +189,9 @@ const char *logs_caveat(const View *view)
         troubles += trouble_of(POD_AT(logs, i)) != NULL;
         troubled = !troubled && troubles ? POD_AT(logs, i) : troubled;
     }
+    const Detail *tree = view_detail(view, DETAIL_TREE, text_or(view->place.subject, ""));
+    if (view->place.page->about_app && tree && tree->error)
+        return arena_printf(view->arena, "its pods are not known: %s", tree->error);
     if (troubled)
         return arena_printf(view->arena, "%s%s: %s", troubled->name,
                             troubles > 1 ? arena_printf(view->arena, " and %d more", troubles - 1) : "",

@@ -19,8 +19,8 @@ typedef struct {
 // The subject of the second is the pod's name.
 extern const Page LOGS_PAGE, OWN_LOG_PAGE;
 
-// The LogRows of a prepared view, the oldest first. `seen` has the last serial of each pod to leave out, and
-// is brought up to date; it may be NULL.
+// The LogRows of a prepared view, the oldest first. `seen` may be NULL, or else a map by text whose keys and
+// values are freed with g_free. It notes what was listed, and that is left out the next time.
 const GArray *log_rows(const View *view, GHashTable *seen);
 void doc_log_row(Doc *doc, const View *view, const LogRow *row);
 bool logs_can_be_followed(const View *view);

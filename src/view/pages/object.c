@@ -33,6 +33,10 @@ static void write_object(const View *view, Doc *doc)
     const ShownManifest shown = manifest_show(scratch, view->snapshot, &detail->object);
     doc_line(doc, ROLE_DIM, "# %s in %s%s", text_or(shown.title, "?"),
              text_or(describe_access(view, server, detail), IN_CLUSTER_NAME), shown.masked ? ", masked" : "");
+    const ResourceRow *row = resources_in_scope(view)->pdata[0];
+    const char *doubt = identity_doubt(view, row->node, detail);
+    if (doubt)
+        doc_line(doc, ROLE_BAD, "# %s%s", role_mark(ROLE_BAD), doubt);
     doc_code(doc, shown.yaml);
 }
 
