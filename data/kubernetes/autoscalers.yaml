@@ -1,4 +1,4 @@
-# The viewer's rights outside Argo CD's namespace, for the Scalers pane.
+# The viewer's rights outside Argo CD's namespace, for the Scalers pane. A managed cluster needs the same.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

@@ -1,4 +1,4 @@
-# Refresh, sync and terminate, on top of the viewer's rights. It allows any other change to an Application too.
+# Every action, on top of the viewer's rights. It allows any other change to an Application too.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:

@@ -25,9 +25,13 @@ rules:
   resources: [secrets]
   resourceNames: [argocd-redis]
   verbs: [get]
-# What each app costs, and errors that Argo CD only logs.
+# What each app costs, errors that Argo CD only logs, and the logs of its pods.
 - apiGroups: [""]
   resources: [pods/log]
+  verbs: [get]
+# The containers of a pod whose log is opened.
+- apiGroups: [""]
+  resources: [pods]
   verbs: [get]
 # Metrics and Redis, where they cannot be reached directly. Kubernetes 1.35 and later wants both verbs.
 - apiGroups: [""]

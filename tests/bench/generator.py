@@ -71,10 +71,10 @@ def serve_list(cluster, applications):
     cluster.faults.add(r"^GET \S+/namespaces/argocd/applications\?(?!.*(watch=|limit=1\b))", answer)
 
 
-def send_updates(cluster, applications, switch):
+def send_updates(cluster, applications, switch, per_second):
     rng, started = random.Random(1), time.monotonic()
     for tick in itertools.count():
-        time.sleep(max(0, started + tick / UPDATES_PER_SECOND - time.monotonic()))
+        time.sleep(max(0, started + tick / per_second - time.monotonic()))
         if switch.exists():
             app = applications.encoded(rng.randrange(len(applications.apps)), rng.randrange(PATTERNS))
             cluster.send_to_watches("applications", b'{"type":"MODIFIED","object":%s}\n' % app)
@@ -85,8 +85,9 @@ def add_big_entries(redis):
                     shapes.resources_key(BIG_APP): shapes.resources_value(BIG_RESOURCES, "b")}, shapes.DAY)
 
 
-def start(folder, size):
-    cluster = FakeCluster(folder)
+def start(folder, size, name="fake", switches=None, share=1):
+    """One of several installations has their folder of switches, and its share of the updates."""
+    cluster = FakeCluster(folder, name=name)
     redis = RedisServer(folder, REDIS_PASSWORD, config=[f"bind {HOST} {REDIS_HOST}"])
     argocd = Installation(cluster, size.controllers).add_autoscalers()
     # Redis is reached directly, as a tunnel written in Python would be the bottleneck.
@@ -97,7 +98,8 @@ def start(folder, size):
     argocd.add_app(BIG_APP.name, cluster_server(0), "OutOfSync")
     applications = Applications(size, cluster.version)
     shapes.fill_redis(redis.cli, applications.apps)
-    add_big_entries(redis)
+    if not switches:
+        add_big_entries(redis)
     if addition := extremes.ADDITIONS.get(folder.name):
         addition(argocd, redis.cli, applications)
     serve_list(cluster, applications)
@@ -105,7 +107,10 @@ def start(folder, size):
                                                                   size.controllers)):
         cluster.faults.add(f"/pods/{pod}:8082/proxy/metrics",
                            lambda exchange, _, page=page: page.send(exchange))
-    threading.Thread(target=send_updates, args=(cluster, applications, folder / "updates")).start()
+    switch = (switches or folder) / "updates"
+    threading.Thread(target=send_updates,
+                     args=(cluster, applications, switch, share * UPDATES_PER_SECOND)).start()
+    return cluster
 
 
 if __name__ == "__main__":

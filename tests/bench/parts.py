@@ -9,9 +9,10 @@ import subprocess
 import time
 from typing import NamedTuple
 
+from support.managed import APP
 from support.manifests import REDIS, REDIS_PASSWORD
 
-from . import extremes, generator, shapes, slow_link, stages
+from . import contexts, extremes, flood, generator, shapes, slow_link, stages
 from .report import FORMATS, percentile, progress, row, row_beside
 from .screen import Screen
 from .stand_ins import SLOW_SECONDS, lab_redis
@@ -43,7 +44,8 @@ class Setup:
     def open(self, pane="4", *options):
         screen = Screen([self.argotop, "--read-only", *options], self.env)
         screen.first_frame = screen.wait_for_output(b"help")
-        screen.press(pane)
+        if pane:
+            screen.press(pane)
         return screen
 
     def open_loaded(self):
@@ -409,6 +411,76 @@ def shards(setup):
         yield from key_rows(screen, 100 if setup.is_full else 10, KEY_LIMIT, panes="12")
 
 
+def p99_row(what, times):
+    return row(f"Key to paint p99, {what} ({len(times)} keys, slowest {max(times) * 1000:.1f})", "time",
+               percentile(times, 99), KEY_LIMIT)
+
+
+def installations(setup):
+    """ten installations of a fifth of the size each"""
+    is_full = setup.stage.size.apps * 5 >= stages.FULL_SIZE
+    count, all_read = 300 if is_full else 30, rf"(?:prod-\d .* {setup.stage.size.apps} (?s:.*?)){{10}}"
+    with setup.open(None, "--contexts=*") as screen:
+        times = press_all(screen, repeated("jk", count))
+        yield row("All rows", "time", screen.seconds_until(all_read))
+        yield p99_row("on the list during the first load", times)
+        screen.settle()
+        yield row("Start-up CPU", "time", screen.cpu())
+        yield row("Idle CPU", "share", idle_figures(screen, 20 if is_full else 2)["idle"])
+        with setup.stage.switched_on("updates"):
+            yield row("CPU under 200 updates a second", "share", idle_figures(screen, 3)["idle"])
+            yield p99_row("on the list, under updates", press_all(screen, repeated("jjjjGkkkkg", count)))
+            press_all(screen, "g\r4")
+            yield p99_row("into each and back", press_all(screen, repeated("0j\r" * 9 + "0g\r", count)))
+            yield from key_rows(screen, count // 3, KEY_LIMIT, ", under updates", panes="14")
+        yield row(f"Peak memory, {contexts.COUNT} installations", "memory", screen.peak_memory(), 100e6)
+    yield from (command_row(words, setup.command(*words.split()))
+                for words in ("apps --contexts=*", "doctor --contexts=*"))
+
+
+def flooded(setup):
+    """the log of a pod that writes 10,000 lines a second, and then as many as are read"""
+    count, seconds = 300, 20
+    with setup.open() as screen:
+        screen.seconds_until(setup.all_rows)
+        press_all(screen, f"/{APP}\ro")
+        screen.seconds_until("request served")
+        # The lines that are kept, and the copies that the screen holds, are there after a few seconds.
+        screen.record(5)
+        before = screen.peak_memory()
+        for what, switch, limit in ((f"{flood.LINES_PER_SECOND:,} lines a second", "steady", 2e6),
+                                    ("full speed", "torrent", None)):
+            with setup.stage.switched_on(switch):
+                yield row(f"CPU at {what}", "share", idle_figures(screen, seconds)["idle"])
+                times = press_all(screen, [*repeated("kkjjgG", count), "/", *repeated("bask" + BACKSPACE * 4, 96)])
+                press_all(screen, "\rG")
+                yield p99_row(f"at {what}", times)
+                screen.forget()
+                screen.seconds_until("request served")
+            yield row(f"Growth of memory at {what}", "memory", screen.peak_memory() - before, limit)
+        yield row("Peak memory", "memory", screen.peak_memory())
+    words = f"logs {APP} --follow --for {seconds}s"
+    yield command_row(words, setup.command(*words.split()))
+
+
+def groups(setup):
+    """each grouping of ten times the size, and Enter on a group"""
+    with setup.open() as screen:
+        screen.seconds_until(setup.all_rows)
+        screen.settle()
+        for grouping in ("release", "state", "project", "cluster", "appSet", "parent"):
+            for what, key in ((f"Grouping by {grouping}", "b"), ("Enter on its first group", "\r")):
+                cpu, seconds = screen.cpu(), screen.press(key)
+                screen.settle()
+                yield row(f"{what} ({FORMATS['time'](screen.cpu() - cpu)} CPU until idle)", "time", seconds,
+                          KEY_LIMIT)
+                if key == "b":
+                    screen.forget()
+                    screen.seconds_until(f"by {grouping}")
+            press_all(screen, ESCAPE)
+            screen.settle()
+
+
 def extreme(name, panes, command):
     """The part for a stage of extremes.py. Apps change meanwhile, so that reports go on being made."""
     def part(setup):
@@ -424,6 +496,6 @@ def extreme(name, panes, command):
 PARTS = {part.__name__: (part, stage) for part, stage in (
     (targets, "lab"), (start, "lab"), (keys, "lab"), (commands, "lab"), (burden, "lab"),
     (updates, "generator"), (huge, "huge"), (small, "small"), (documents, "small"), (simulation, "wide"),
-    (shards, "shards"),
+    (groups, "huge"), (shards, "shards"), (installations, "contexts"), (flooded, "flood"),
     extreme("hpas", "67", "doctor"), extreme("values", "14", "doctor"), extreme("million", "5", "cache"),
     extreme("alike", "147", "doctor"), extreme("unalike", "147", "doctor"), extreme("logs", "8", "costs"))}

@@ -9,6 +9,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import yaml
+
 from support.manifests import TESTS
 from support.waiting import wait_until
 
@@ -17,7 +19,7 @@ from .report import progress
 STATE = Path(os.environ.get("BENCH_STATE", "/var/tmp/argotop-bench")).resolve()
 FULL_SIZE, CONTROLLERS = 10000, 10
 NAMES = ("lab", "generator", "huge", "small", "wide", "shards", "hpas", "values", "million", "alike",
-         "unalike", "logs")
+         "unalike", "logs", "contexts", "flood")
 
 
 class Size(NamedTuple):
@@ -98,10 +100,28 @@ class Lab(Generator):
         subprocess.run([*self.command, "down"], check=True)
 
 
+class Contexts(Generator):
+    server, kind = "bench.contexts", "each of ten generators"
+
+
+class Flood(Generator):
+    server, kind = "bench.flood", "the fake cluster"
+
+
 def named(name, apps):
     sizes = {"huge": Size(apps * 10, apps // 5), "small": Size(50, 5, 3), "wide": Size(apps, apps // 10),
-             "shards": Size(apps, apps // 10, max(CONTROLLERS, apps // 25)), "hpas": Size(apps // 2, 1)}
-    return (Lab if name == "lab" else Generator)(name, sizes.get(name, Size(apps, apps // 50)))
+             "shards": Size(apps, apps // 10, max(CONTROLLERS, apps // 25)), "hpas": Size(apps // 2, 1),
+             "contexts": Size(apps // 5, max(1, apps // 250), 3), "flood": Size(50, 5, 3)}
+    kinds = {"lab": Lab, "contexts": Contexts, "flood": Flood}
+    return kinds.get(name, Generator)(name, sizes.get(name, Size(apps, apps // 50)))
+
+
+def merge_kubeconfigs(folder, files):
+    """Into the one file that a stage has."""
+    configs = [yaml.safe_load(file.read_text()) for file in files]
+    lists = {key: [entry for config in configs for entry in config[key]]
+             for key in ("clusters", "users", "contexts")}
+    (folder / "kubeconfig").write_text(yaml.safe_dump({**configs[0], **lists}))
 
 
 def serve_forever(start):

@@ -1,5 +1,6 @@
 """The manifests of data/kubernetes, under the real API server's RBAC."""
 import json
+import re
 
 import pytest
 import yaml
@@ -79,6 +80,17 @@ def test_the_viewer_reads_every_pane(installed, argo):
     assert all(found["scalers"][kind] for kind in ("hpas", "vpas", "nodeGroups"))
     assert "+ kind: ConfigMap" in argo("diff", "app-0003").stdout
     assert "Deployment" in argo("tree", "app-0002").stdout
+
+
+def test_the_viewer_reads_the_events_of_an_app_and_the_log_of_a_controller(installed, argotop, terminal):
+    screen = terminal([*installed.pod_as("argotop"), argotop], size=(160, 40))
+    screen.wait_for("help")
+    screen.send("4/app-0002", "Enter")
+    screen.wait_for("1 of ")
+    screen.send("E")
+    screen.wait_for("OperationCompleted")
+    screen.send(":logs argocd-application-controller-0", "Enter")
+    screen.wait_for(re.compile("level.*info"))
 
 
 def stick(lab, name):

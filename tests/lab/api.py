@@ -33,9 +33,9 @@ def wait_for(what, check, seconds=180):
 class Api:
     """One keep-alive connection as the administrator. Use one per thread."""
 
-    def __init__(self):
-        context = Authority(PKI).context(ssl.PROTOCOL_TLS_CLIENT, "admin")
-        self.connection = http.client.HTTPSConnection(HOST_IP, API_PORT, context=context, timeout=300)
+    def __init__(self, pki=PKI, port=API_PORT):
+        context = Authority(pki).context(ssl.PROTOCOL_TLS_CLIENT, "admin")
+        self.connection = http.client.HTTPSConnection(HOST_IP, port, context=context, timeout=300)
 
     def call(self, method, path, body=None, tolerate=()):
         """The decoded answer, or None for a status in tolerate."""

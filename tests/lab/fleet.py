@@ -9,6 +9,7 @@ from support import manifests
 from support.git import commit
 from support.manifests import CLUSTER_LABEL, CONTROLLER, IN_CLUSTER, cluster_server
 
+from . import second
 from .api import APPS, CONTROLLER_PODS, CORE, Api, wait_for
 from .layout import LOGS, NAMESPACE, REPO, SERVICES
 
@@ -113,8 +114,12 @@ def wait_for_pods(api, workload, replicas):
 
 def populate(options):
     api = Api()
+    if options.second:
+        second.start()
     wait_for("the node", lambda: api.items("/api/v1/nodes"))
     install_argocd(api, options)
+    if options.second:
+        second.register(api)
     add_clusters(api, options.clusters)
     add_apps(api, options)
     api.create(*manifests.autoscalers())

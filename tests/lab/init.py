@@ -5,7 +5,7 @@ Arguments: the Argo CD version, and optionally a descriptor on which to wait for
 import select
 import sys
 
-from . import network
+from . import network, second
 from .api import Api, ApiError, wait_for
 from .containers import spawn
 from .kubelet import Kubelet
@@ -29,10 +29,14 @@ FLAGS = {
 processes = {}
 
 
+def keep_alive(name, argv):
+    if name not in processes or processes[name].poll() is not None:
+        processes[name] = spawn(name, argv)
+
+
 def keep_running(*names):
     for name in names:
-        if name not in processes or processes[name].poll() is not None:
-            processes[name] = spawn(name, [ETCD if name == "etcd" else KUBE_BIN / name, *FLAGS[name]])
+        keep_alive(name, [ETCD if name == "etcd" else KUBE_BIN / name, *FLAGS[name]])
 
 
 def main(version, *end_descriptors):
@@ -43,6 +47,8 @@ def main(version, *end_descriptors):
     kubelet = Kubelet(api, argocd_bin(version) / "argocd")
     while not select.select(list(map(int, end_descriptors)), [], [], 0.5)[0]:
         keep_running(*FLAGS)
+        if second.is_wanted():
+            keep_alive("second-apiserver", [KUBE_BIN / "kube-apiserver", *second.FLAGS])
         try:
             kubelet.step()
         except ApiError as error:

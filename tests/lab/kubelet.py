@@ -63,6 +63,14 @@ def serve():
     threading.Thread(target=server.serve_forever, daemon=True).start()
 
 
+def add_node(api):
+    api.post("/api/v1/nodes", {"metadata": {"name": NODE}, "status": {
+        "addresses": [{"type": "InternalIP", "address": HOST_IP}],
+        "daemonEndpoints": {"kubeletEndpoint": {"Port": KUBELET_PORT}},
+        "allocatable": {"cpu": "16", "memory": "64Gi", "pods": "250"},
+        "conditions": [{"type": "Ready", "status": "True"}]}})
+
+
 def pod_path(pod):
     return "/api/v1/namespaces/{namespace}/pods/{name}".format_map(pod["metadata"])
 
@@ -89,11 +97,7 @@ class Kubelet:
         self.containers = {}
         self.metrics_due = 0
         serve()
-        api.post("/api/v1/nodes", {"metadata": {"name": NODE}, "status": {
-            "addresses": [{"type": "InternalIP", "address": HOST_IP}],
-            "daemonEndpoints": {"kubeletEndpoint": {"Port": KUBELET_PORT}},
-            "allocatable": {"cpu": "16", "memory": "64Gi", "pods": "250"},
-            "conditions": [{"type": "Ready", "status": "True"}]}})
+        add_node(api)
 
     def launch(self, pod, address):
         logs.rotate(pod["metadata"]["name"])

@@ -10,6 +10,7 @@ KUBE_BIN, HELM_BIN = TOOLS / "kube/bin", TOOLS / "helm/bin"
 ETCD = TOOLS / "etcd-trixie"
 PKI, LOGS, REPO = STATE / "pki", STATE / "logs", STATE / "repo"
 KUBECONFIG = STATE / "kubeconfig"
+SECOND = STATE / "second"
 LAPTOP_NETWORK = STATE / "laptop-network"
 
 # These addresses exist only inside the lab's own network namespaces, which have no route out.
@@ -17,7 +18,7 @@ HOST_IP = "198.18.0.1"
 LAPTOP_IP = "198.18.200.1"
 SERVICE_CIDR = "198.19.0.0/24"
 SERVICES = {REDIS: "198.19.0.10", REPO_SERVER: "198.19.0.11"}
-API_PORT, KUBELET_PORT = 6443, 10250
+API_PORT, SECOND_PORT, KUBELET_PORT = 6443, 6444, 10250
 IN_POD_ENV = {"KUBERNETES_SERVICE_HOST": HOST_IP, "KUBERNETES_SERVICE_PORT": str(API_PORT)}
 
 NAMESPACE = "argocd"

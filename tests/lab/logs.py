@@ -9,6 +9,7 @@ from support import pod_log
 from .layout import LOGS
 
 TIME = re.compile(rb'time(?:=|":)"([^"]+)"')
+LONG_AGO = 1e9
 # Pods of a StatefulSet have the same name, and so the same file: where in it each run began.
 starts = {}
 
@@ -21,7 +22,7 @@ def rotate(pod):
 
 def reader(file, end):
     """A function that gives the whole lines that are new. One without a time has that of the one before."""
-    at, rest = 0, b""
+    at, rest = LONG_AGO, b""
 
     def read():
         nonlocal at, rest
@@ -36,6 +37,9 @@ def reader(file, end):
 
 
 def serve(handler, pod, query):
+    # A test may write the log of a pod that runs no program.
+    if (LOGS / f"{pod}.log").exists():
+        starts.setdefault(pod, [0])
     runs, previous = list(starts.get(pod, [])), query.get("previous") == "true"
     if previous and len(runs) < 2:
         handler.send_error(400, "previous terminated container not found")

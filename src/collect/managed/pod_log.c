@@ -71,7 +71,8 @@ static void publish(LogReader *self)
     detail->uid = arena_strdup(arena, self->uid);
     detail->incomplete = mode_of(self) != LOG_FOLLOWED && is_streaming(self, false);
     reader_put(&self->reader, detail);
-    self->published_at = connection_now(self->reader.home);
+    // The first lines are what the user waits for.
+    self->published_at = log->lines->len ? connection_now(self->reader.home) : 0;
     self->changed = false;
 }
 

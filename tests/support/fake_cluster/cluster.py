@@ -119,6 +119,10 @@ class FakeCluster(Store):
         """The Requests so far that match a regular expression, such as "^PATCH" or "pods.*watch=true"."""
         return [request for request in list(self._log) if re.search(pattern, str(request))]
 
+    def connections(self):
+        """How many are open."""
+        return len(self._server.connections)
+
     def deny(self, resource, verbs=VERBS, except_in=()):
         """Answer 403 for a resource ("secrets", "pods/proxy", "*"), but for the namespaces in except_in."""
         self._denials.append((resource, verbs, except_in))
@@ -138,7 +142,10 @@ class FakeCluster(Store):
         return metrics
 
     def pod_log(self, pod, previous=False, namespace=None):
-        """The (time, bytes) lines of a pod's container, or of its run before the last restart."""
+        """The (time, bytes) lines of a pod's first container, or of its run before the last restart.
+
+        Any other container goes by "POD/CONTAINER".
+        """
         return self._pod_logs.setdefault((namespace or self.namespace, pod, previous), [])
 
     def append_log(self, pod, text, age=0, previous=False, namespace=None):

@@ -7,11 +7,13 @@ import time
 from urllib.parse import unquote
 
 from .. import pod_log, port_forward
+from ..kubernetes import CLUSTER_SCOPED
 from . import wire
 from .store import BUILT_IN, Watch, lookup, selector
 
 PATH = re.compile(r"/(?:api|apis/(?P<group>[^/]+))/(?P<version>v\w+)(?:/namespaces/(?P<namespace>[^/]+))?"
                   r"/(?P<resource>[^/]+)(?:/(?P<name>[^/]+)(?:/(?P<subresource>[^/]+)(?P<rest>/.*)?)?)?")
+API = re.compile(r"/(?:api/(v1)|apis/([^/]+/v\w+))")
 NOT_FOUND = "the server could not find the requested resource"
 PATCH_SHAPES = {"application/merge-patch+json": dict, "application/json-patch+json": list}
 APP_COLUMNS = {"Name": "metadata.name", "Sync Status": "status.sync.status",
@@ -24,6 +26,10 @@ def answer(cluster, exchange):
     path = exchange.asked.path
     if path == cluster.prefix + "/version":
         exchange.reply(200, VERSION)
+    elif match := path.startswith(cluster.prefix) and API.fullmatch(path, len(cluster.prefix)):
+        exchange.reply(200, {"kind": "APIResourceList", "resources": [
+            {"name": name, "kind": kind["kind"], "namespaced": name not in CLUSTER_SCOPED}
+            for name, kind in list(cluster.kinds.items()) if kind["apiVersion"] in match.groups()]})
     elif match := path.startswith(cluster.prefix) and PATH.fullmatch(path, len(cluster.prefix)):
         parts = {key: part and unquote(part) for key, part in match.groupdict().items()}
         Call(cluster, exchange, **parts).run()
@@ -153,7 +159,8 @@ class Call:
         if (container := query.get("container", names[0])) not in names:
             raise wire.Refusal(400, f"container {container} is not valid for pod {self.name}")
         previous = query.get("previous") in ("true", "1")
-        lines, sent = self.cluster.pod_log(self.name, previous, self.namespace), []
+        source = self.name if container == names[0] else f"{self.name}/{container}"
+        lines, sent = self.cluster.pod_log(source, previous, self.namespace), []
         if previous and not lines:
             raise wire.Refusal(400, f'previous terminated container "{container}" in pod "{self.name}" '
                                     "not found")
@@ -163,7 +170,7 @@ class Call:
             return news
 
         def is_over():
-            replaced = lines is not self.cluster.pod_log(self.name, False, self.namespace)
+            replaced = lines is not self.cluster.pod_log(source, False, self.namespace)
             return replaced or self.exchange.client_left(0.05)
 
         with self.cluster.lock:

@@ -64,7 +64,8 @@ def label_test(term):
     return lambda item: (lookup(item, "metadata", "labels", key) in values) != negated
 
 
-SELECTABLE = {("pods", "status.phase"), ("events", "reason")}
+SELECTABLE = {("pods", "status.phase"), ("events", "reason"), ("events", "involvedObject.kind"),
+              ("events", "involvedObject.name")}
 
 
 def field_test(resource, term):
