@@ -10,7 +10,7 @@ static const char *named_context(const InstallationOptions *options, const char 
 }
 
 static const char *matching_context(Arena *arena, const InstallationOptions *options, const char *server,
-                                  const char *name, GError **error)
+                                    const char *name, GError **error)
 {
     const GPtrArray *found = live_contexts_of_server(arena, &options->live, server, error);
     if (!found || found->len == 1)

@@ -116,7 +116,7 @@ def test_a_crash_is_explained_one_key_from_the_row(crashing, argotop, terminal):
     shown = screen.wait_for(LAST_WORDS)
     assert "CrashLoopBackOff, 3 restarts" in shown and "alice@second" in shown, shown
     screen.send("Esc", "t")
-    screen.wait_for("Pod default/till")
+    screen.wait_for(re.compile("(?s)Resource tree.*Pod default/till +Synced"))
     screen.send("Enter")
     screen.wait_for("# Pod default/till in second, through context alice@second")
     assert "another cluster" not in screen.text()

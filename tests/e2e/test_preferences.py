@@ -28,6 +28,9 @@ def folder(tmp_path, monkeypatch):
     ("keys:\n  refresh: u\n  sync: u\n", "line 3: sync has a key that refresh has too"),
     ("read-only-contexts: [a]\nread-only-contexts: [b]\n",
      'line 2: the key "read-only-contexts" is there twice'),
+    ("contexts: prod, stage\n", "line 1: contexts takes a list"),
+    ("cluster-contexts: [prod]\n", "line 1: cluster-contexts takes lines such as"),
+    ("cluster-contexts:\n  a: b\n  prod:\n", "line 3: cluster-contexts takes lines such as"),
     ("version: 2\n", "line 1: this argotop reads only version 1"),
 ])
 def test_a_mistake_in_the_config_gets_its_line_and_cause(run, folder, text, message):

@@ -9,7 +9,9 @@ enum { KEEPALIVE_IDLE = 30, KEEPALIVE_INTERVAL = 10 };
 struct Net {
     struct ev_loop *loop;
     CURLM *multi;
-    ev_timer timer;
+    ev_timer timer, starter;
+    GQueue unstarted;                    // easy handles
+    unsigned timer_round, starter_round; // of the rota
     ev_prepare sweep;
     GPtrArray *garbage;
     GHashTable *sockets;   // by descriptor
@@ -43,9 +45,28 @@ static void on_ready(struct ev_loop *loop, ev_io *watcher, int events)
         (events & EV_READ ? CURL_CSELECT_IN : 0) | (events & EV_WRITE ? CURL_CSELECT_OUT : 0));
 }
 
-static void on_timer(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+// This too goes on with handshakes, whose sockets may only be waiting for their turn.
+static void on_timer(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
 {
-    act(timer->data, CURL_SOCKET_TIMEOUT, 0);
+    Net *net = timer->data;
+    if (rota_admits(&ready_sockets, loop, &net->timer_round))
+        act(net, CURL_SOCKET_TIMEOUT, 0);
+    else
+        net_soon(net, timer);
+}
+
+// To start a transfer is to begin a handshake, and an installation starts twenty at once.
+static void on_starter(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
+{
+    Net *net = timer->data;
+    const bool admitted = rota_admits(&ready_sockets, loop, &net->starter_round);
+    const double until = ev_time() + NET_TIME_SLICE;
+    for (bool more = admitted; more && net->unstarted.length; more = ev_time() < until) {
+        curl_multi_add_handle(net->multi, g_queue_pop_head(&net->unstarted));
+        act(net, CURL_SOCKET_TIMEOUT, 0);
+    }
+    if (net->unstarted.length)
+        net_soon(net, timer);
 }
 
 static void free_socket(void *data)
@@ -102,6 +123,7 @@ Net *net_new(struct ev_loop *loop)
         .transfers = g_hash_table_new(NULL, NULL),
     };
     net_init_timer(&net->timer, on_timer, net);
+    net_init_timer(&net->starter, on_starter, net);
     ev_prepare_init(&net->sweep, on_sweep);
     curl_multi_setopt(net->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
     curl_multi_setopt(net->multi, CURLMOPT_SOCKETDATA, net);
@@ -116,6 +138,8 @@ void net_free(Net *net)
     ev_timer_stop(net->loop, &net->timer);
     ev_prepare_stop(net->loop, &net->sweep);
     g_ptr_array_unref(net->garbage);
+    ev_timer_stop(net->loop, &net->starter);
+    g_queue_clear(&net->unstarted);
     g_hash_table_unref(net->sockets);
     g_hash_table_unref(net->transfers);
     g_free(net);
@@ -205,14 +229,16 @@ void net_start(Net *net, Transfer *transfer)
 {
     curl_easy_setopt(transfer->easy, CURLOPT_ERRORBUFFER, transfer->error);
     g_hash_table_insert(net->transfers, transfer->easy, transfer);
-    curl_multi_add_handle(net->multi, transfer->easy);
+    g_queue_push_tail(&net->unstarted, transfer->easy);
+    net_soon(net, &net->starter);
 }
 
 void net_stop(Net *net, Transfer *transfer)
 {
     if (!g_hash_table_remove(net->transfers, transfer->easy))
         return;
-    curl_multi_remove_handle(net->multi, transfer->easy);
+    if (!g_queue_remove(&net->unstarted, transfer->easy))
+        curl_multi_remove_handle(net->multi, transfer->easy);
     g_clear_pointer(&transfer->easy, curl_easy_cleanup);
 }
 

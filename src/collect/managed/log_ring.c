@@ -5,10 +5,7 @@
 #include "util/units.h"
 
 // A long line is masked whole before it is cut, so that no cut leaves half a secret in view.
-enum {
-    RAW_LINE_LIMIT = 16 * KIB,
-    LONGEST_STAMP = sizeof "2006-01-02T15:04:05.999999999+07:00"
-};
+enum { RAW_LINE_LIMIT = 16 * KIB, LONGEST_STAMP = sizeof "2006-01-02T15:04:05.999999999+07:00" };
 
 static size_t size_of(const LogLine *line)
 {
@@ -119,7 +116,8 @@ void log_ring_flush(LogRing *ring, LogCursor *cursor, double now)
     strip_colours(text);
     if (!is_repeated(cursor, at)) {
         const bool inside = is_inside_private_key(cursor, text), alike = looks_like_key(cursor, text);
-        add_line(ring, &(LogLine){.at = isnan(at) ? now : at, .dated = !isnan(at), .container = cursor->container},
+        add_line(ring,
+                 &(LogLine){.at = isnan(at) ? now : at, .dated = !isnan(at), .container = cursor->container},
                  inside || alike ? "***" : make_fit(scratch, text, raw->len == RAW_LINE_LIMIT));
     }
     g_string_truncate(raw, 0);

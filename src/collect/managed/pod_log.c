@@ -177,7 +177,8 @@ static void choose_containers(LogReader *self)
     self->ring.most_lines = (guint)text_to_int(self->reader.fields[KEPT_LINES]) *
                             (mode_of(self) == LOG_FOLLOWED ? 1 : MAX(self->streams->len, 1));
     self->ring.most_bytes =
-        (size_t)self->ring.most_lines * (mode_of(self) == LOG_FOLLOWED ? MEAN_FOLLOWED_LINE : MEAN_LINE) + MIB / 8;
+        (size_t)self->ring.most_lines * (mode_of(self) == LOG_FOLLOWED ? MEAN_FOLLOWED_LINE : MEAN_LINE) +
+        MIB / 8;
 }
 
 static void on_pod(void *context, const cJSON *pod, const Outcome *outcome)

@@ -47,10 +47,11 @@ const char *identity_doubt(const View *view, const TreeNode *node, const Detail 
     if (!node || text_is_empty(node->uid) || !detail || !detail->context || !detail->uid ||
         text_is(node->uid, detail->uid))
         return NULL;
-    return arena_printf(view->arena,
-                        "it is not the one that Argo CD knows by that name. Either it was replaced just now, or "
-                        "context %s leads to another cluster",
-                        detail->context);
+    return arena_printf(
+        view->arena,
+        "it is not the one that Argo CD knows by that name. Either it was replaced just now, or "
+        "context %s leads to another cluster",
+        detail->context);
 }
 
 // Who may read only some namespaces there is shown that of the app in view, or else that of the first app.

@@ -34,7 +34,8 @@ static bool is_unhealthy(const ResourceRow *pod)
     return pod->node && (text_is(pod->node->health, "Degraded") || text_is(pod->node->health, "Progressing"));
 }
 
-static void add_pod(const View *view, Logs *logs, const char *namespace, const char *name, const TreeNode *node)
+static void add_pod(const View *view, Logs *logs, const char *namespace, const char *name,
+                    const TreeNode *node)
 {
     const LogChoices *choices = view->place.choices;
     const int shown = logs->found == 1 ? LINES_OF_ONE : LINES_OF_EACH;
@@ -107,8 +108,8 @@ static void add_unseen(const View *view, GArray *rows, const LoggedPod *pod, See
         stpcpy(note->text, text);
         g_array_append_vals(rows, &(LogRow){.pod = pod->name, .line = note}, 1);
     }
-    for (guint i = seen->serial >= first->serial ? (guint)(seen->serial - first->serial + 1) : 0; i < lines->len;
-         i++) {
+    for (guint i = seen->serial >= first->serial ? (guint)(seen->serial - first->serial + 1) : 0;
+         i < lines->len; i++) {
         const LogLine *line = lines->pdata[i];
         if (!line->dated || line->at > seen->repeated_to)
             g_array_append_vals(rows, &(LogRow){.pod = pod->name, .line = line}, 1);
