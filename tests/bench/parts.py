@@ -452,7 +452,8 @@ def flooded(setup):
                                     ("full speed", "torrent", None)):
             with setup.stage.switched_on(switch):
                 yield row(f"CPU at {what}", "share", idle_figures(screen, seconds)["idle"])
-                times = press_all(screen, [*repeated("kkjjgG", count), "/", *repeated("bask" + BACKSPACE * 4, 96)])
+                search = repeated("bask" + BACKSPACE * 4, 96)
+                times = press_all(screen, [*repeated("kkjjgG", count), "/", *search])
                 press_all(screen, "\rG")
                 yield p99_row(f"at {what}", times)
                 screen.forget()

@@ -113,8 +113,8 @@ def test_a_crash_is_explained_one_key_from_the_row(crashing, argotop, terminal):
     screen.send("4")
     screen.wait_for(re.compile(r"till .*degraded"))
     screen.send("o")
-    shown = screen.wait_for(LAST_WORDS)
-    assert "CrashLoopBackOff, 3 restarts" in shown and "alice@second" in shown, shown
+    for text in (LAST_WORDS, "main: CrashLoopBackOff, 3 restarts", "through context alice@second"):
+        screen.wait_for(text)
     screen.send("Esc", "t")
     screen.wait_for(re.compile("(?s)Resource tree.*Pod default/till +Synced"))
     screen.send("Enter")

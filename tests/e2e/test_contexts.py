@@ -11,7 +11,7 @@ from support.sound import make_sound
 
 NO_LOGIN = {"exec": {"apiVersion": "client.authentication.k8s.io/v1", "interactiveMode": "Always",
                      "command": "false"}}
-APP_LIST = r"^GET \S+/applications\?(?!.*watch=)"
+APP_LIST = r"^GET \S+/namespaces/argocd/applications\?(?!.*(watch=|limit=1\b))"
 
 
 @pytest.fixture
@@ -127,7 +127,7 @@ def test_the_list_shows_each_as_it_comes_and_enter_loads_nothing_again(add, argo
     screen.send("0")
     hang.clear()
     screen.wait_for(re.compile("b-hanging .* 7 "))
-    assert sound.requests(APP_LIST) == lists
+    assert lists and sound.requests(APP_LIST) == lists
 
 
 def test_one_that_dies_is_no_longer_fine_though_it_was_left_paused(add, argotop, terminal):
@@ -146,7 +146,8 @@ def test_read_only_holds_for_each_and_a_question_names_its_context(add, argotop,
                                                                    controller):
     prod = add("prod").cluster
     configure("contexts: [prod, fake]\nread-only-contexts: [prod]\n")
-    screen = terminal([argotop], size=(160, 30), env={"KUBECONFIG": f"{prod.kubeconfig}:{cluster.kubeconfig}"})
+    both = {"KUBECONFIG": f"{prod.kubeconfig}:{cluster.kubeconfig}"}
+    screen = terminal([argotop], size=(160, 30), env=both)
     screen.wait_for(re.compile("prod .* 5 .*read-only.*\n.*fake .* 12 (?!.*read-only)"))
     screen.send("Enter", "4")
     screen.wait_for("app-0003")

@@ -275,8 +275,8 @@ def test_the_dashboard_goes_to_the_container_that_fails(app, on_row):
     app.log(OTHER_POD, "all is well")
     screen = on_row()
     screen.send("o")
-    shown = screen.wait_for("last words")
-    assert "worker: CrashLoopBackOff, 3 restarts" in shown and "only the unhealthy of 2" in shown
+    for text in ("last words", "worker: CrashLoopBackOff, 3 restarts", "only the unhealthy of 2"):
+        screen.wait_for(text)
     screen.send("p")
     screen.wait_for("earlier words")
     screen.send("p")
@@ -299,7 +299,8 @@ def test_the_dashboard_keeps_only_the_last_lines_of_a_flood(app, on_row):
 
 
 def event(kind, name, message, age, namespace=NAMESPACE):
-    return {"apiVersion": "v1", "kind": "Event", "metadata": {"name": f"{name}.{age}", "namespace": namespace},
+    return {"apiVersion": "v1", "kind": "Event",
+            "metadata": {"name": f"{name}.{age}", "namespace": namespace},
             "involvedObject": {"kind": kind, "name": name, "namespace": namespace}, "type": "Warning",
             "reason": "Odd", "message": message, "lastTimestamp": timestamp(age)}
 
@@ -321,7 +322,8 @@ def test_events_are_those_of_the_app_and_its_resources(app, cluster, edge, run):
 
 
 def test_the_live_yaml_of_a_secret_is_masked(app, edge, on_row):
-    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "creds"}, "stringData": {"x": "hunter2"}}
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "creds"},
+              "stringData": {"x": "hunter2"}}
     applied = {"kubectl.kubernetes.io/last-applied-configuration": json.dumps(secret)}
     edge.put({**secret, "metadata": {"name": "creds", "annotations": applied}}, NAMESPACE)
     app.add_resource(reference("Secret", "creds"))
@@ -380,5 +382,6 @@ def test_an_app_shows_its_own_autoscalers_after_its_log(scaled, edge, on_row):
 def test_the_demo_has_managed_clusters(run):
     app = "search-prod-eu-1"
     assert run("logs", app, "--previous", "--demo").returncode == 0
-    assert "BackOff" in [each["reason"] for each in answer(run("events", app, "--demo", "-o", "json"))["events"]]
+    events = answer(run("events", app, "--demo", "-o", "json"))["events"]
+    assert "BackOff" in [each["reason"] for each in events]
     assert answer(run("scalers", "--cluster", "prod-eu-1", "--demo", "-o", "json"))["hpas"]
