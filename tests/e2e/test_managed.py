@@ -253,8 +253,8 @@ def test_a_restart_is_marked(app, edge, follow):
     lines_until = follow()
     lines_until("hello")
     app.change_container(POD, restartCount=1)
-    edge.set_log(POD, "again", namespace=NAMESPACE)
-    assert lines_until("again") == ["hello", "── the container was started again", "again"]
+    edge.set_log(POD, "reborn", namespace=NAMESPACE)
+    assert lines_until("reborn") == ["hello", "── the container was started again", "reborn"]
 
 
 def test_a_rollout_neither_drops_nor_repeats_lines(app, follow):
