@@ -109,7 +109,8 @@ void log_ring_flush(LogRing *ring, LogCursor *cursor, double now)
     g_autoptr(Arena) scratch = arena_new(KIB);
     GString *raw = cursor->line;
     for (size_t i = 0; i < raw->len; i++)
-        raw->str[i] = raw->str[i] && raw->str[i] != '\r' ? raw->str[i] : ' ';
+        if (!raw->str[i] || raw->str[i] == '\r')
+            raw->str[i] = ' ';
     const size_t stamp = strcspn(raw->str, " ");
     const double at = stamp < LONGEST_STAMP ? parse_time(arena_strndup(scratch, raw->str, stamp)) : NAN;
     char *text = g_strchomp(isnan(at) ? raw->str : raw->str + stamp + (raw->str[stamp] == ' '));
