@@ -152,18 +152,23 @@ static void list_installations(const View *view, GPtrArray *rows)
         g_ptr_array_add(rows, new_row(view, member));
 }
 
+// Its namespace is found only later, and the cursor would lose the row then.
 static const char *installation_id(const View *view, const void *row)
 {
-    const Snapshot *snapshot = snapshot_of(row);
-    return arena_printf(view->arena, "%s %s", ((const InstallationRow *)row)->member->context,
-                        text_or(snapshot ? snapshot->namespace : NULL, "-"));
+    return arena_printf(view->arena, "%p", (const void *)((const InstallationRow *)row)->member);
+}
+
+static const char *copy_context(const View *view UNUSED, const void *row)
+{
+    return ((const InstallationRow *)row)->member->context;
 }
 
 const Table INSTALLATIONS_TABLE = {.key = "installations",
                                    .title = "Installations",
                                    .columns = INSTALLATION_COLUMNS,
                                    .list = list_installations,
-                                   .id = installation_id};
+                                   .id = installation_id,
+                                   .copy = copy_context};
 
 const Page INSTALLATIONS_PAGE = {.name = "installations",
                                  .title = "Installations",
