@@ -136,7 +136,9 @@ static InstallationRow *new_row(const View *view, const Member *member)
     arena_own(view->arena, (Report *)report_ref(report), (GDestroyNotify)report_unref);
     row->view = view_of_report(report, view->arena, view->place, installation_now(member->installation));
     row->clock_offset = row->view.now - view->now;
-    row->gravest = report->diagnosis->findings->len ? report->diagnosis->findings->pdata[0] : NULL;
+    EACH (const Finding, finding, report->diagnosis->findings)
+        if (!row->gravest || finding->severity > row->gravest->severity)
+            row->gravest = finding;
     const Source *apps = &report->snapshot->sources[KIND_APP];
     row->error = text_or(apps->error, report->diagnosis->blind_spot);
     return row;
@@ -150,18 +152,23 @@ static void list_installations(const View *view, GPtrArray *rows)
         g_ptr_array_add(rows, new_row(view, member));
 }
 
+// Its namespace is found only later, and the cursor would lose the row then.
 static const char *installation_id(const View *view, const void *row)
 {
-    const Snapshot *snapshot = snapshot_of(row);
-    return arena_printf(view->arena, "%s %s", ((const InstallationRow *)row)->member->context,
-                        text_or(snapshot ? snapshot->namespace : NULL, "-"));
+    return arena_printf(view->arena, "%p", (const void *)((const InstallationRow *)row)->member);
+}
+
+static const char *copy_context(const View *view UNUSED, const void *row)
+{
+    return ((const InstallationRow *)row)->member->context;
 }
 
 const Table INSTALLATIONS_TABLE = {.key = "installations",
                                    .title = "Installations",
                                    .columns = INSTALLATION_COLUMNS,
                                    .list = list_installations,
-                                   .id = installation_id};
+                                   .id = installation_id,
+                                   .copy = copy_context};
 
 const Page INSTALLATIONS_PAGE = {.name = "installations",
                                  .title = "Installations",
