@@ -286,7 +286,7 @@ int print_page(const View *view, const Options *options)
         if (content->doc && content->doc->caveat)
             complain("%s", content->doc->caveat);
         // An explanation of why there is no result must not be taken for one.
-        if (status == EXIT_TROUBLE && content->doc)
+        if (status == EXIT_TROUBLE && content->doc && content->doc->lines->len)
             complain("%s", g_strchomp((char *)doc_text(view->arena, content->doc)));
     }
     if (options_want_json(options))

@@ -121,7 +121,7 @@ static const char *read_past_deployment(Arena *arena, const cJSON *status)
 static const char *read_initiator(Arena *arena, const cJSON *holder)
 {
     return text_or(json_keep(arena, holder, "initiatedBy.username"),
-                   json_is_true(holder, "initiatedBy.automated") ? "auto-sync" : NULL);
+                   json_is_true(holder, "initiatedBy.automated") ? AUTO_SYNC : NULL);
 }
 
 static const char *read_history(Arena *arena, const cJSON *status, double now)
@@ -131,9 +131,10 @@ static const char *read_history(Arena *arena, const cJSON *status, double now)
         const double at = json_time(entry, "deployedAt");
         if (!(at > now - PAST_DEPLOYMENT_SECONDS))
             continue;
-        char *told = arena_printf(arena, "%.0f %s %s", at,
+        const char *user = text_or(read_initiator(arena, entry), "somebody");
+        char *told = arena_printf(arena, "%08x%s%s%s", (unsigned)fmin(at, UINT32_MAX),
                                   short_revisions(arena, text_or(decode_revisions(arena, entry), "?")),
-                                  text_or(read_initiator(arena, entry), "somebody"));
+                                  text_is(user, AUTO_SYNC) ? "" : " ", text_is(user, AUTO_SYNC) ? "" : user);
         past = arena_printf(arena, "%s|%.*s", g_strdelimit(told, "|", ' '), MESSAGE_LIMIT, text_or(past, ""));
     }
     return past;

@@ -49,7 +49,7 @@ typedef struct {
     const char *phase, *operation_message; // of the running or last operation
     const char *initiator;                 // of that: a user, or "auto-sync"
     const char *images;                    // joined by commas
-    const char *past;       // "TIME REVISION USER|" for each deployment of the last days, the latest first
+    const char *past;       // its deployments of the last days, the latest first: see model/timeline.h
     const char *set;        // the name of the ApplicationSet that owns it
     const char *tracked_by; // the app that its tracking ID names, as Redis keys name it
     const AppNotes *notes;  // never NULL

@@ -59,5 +59,7 @@ typedef struct {
     bool warning;
 } PastEvent;
 
-// How far an app's record of its deployments goes back.
-enum { PAST_DEPLOYMENT_SECONDS = 3 * DAY };
+// Every app keeps its deployments of this long, so they are packed: the time in hexadecimal digits, the
+// revision, a space and the user unless that is AUTO_SYNC, and a bar.
+enum { PAST_DEPLOYMENT_SECONDS = 3 * DAY, PAST_TIME_DIGITS = 8 };
+#define AUTO_SYNC "auto-sync"

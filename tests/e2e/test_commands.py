@@ -22,6 +22,9 @@ CONTRACT = {
                 "nodeGroups": "name minSize maxSize scaleUp"},
     "costs": {"costs": "name reconciles seconds share", "pods": "pod cpuCores memoryBytes"},
     "simulate": {"clusters": "server apps from to", "shards": "shard clusters apps"},
+    "appsets": {"appSets": "namespace name apps error"},
+    "timeline": {"timeline": "at kind subject text endedAt"},
+    "overview": {"pods": "name shard", "scalers": "name status"},
     "doctor": {"findings": "rule severity suspected subject evidence fix", "unchecked": "rule reason"},
 }
 

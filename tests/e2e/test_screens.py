@@ -35,6 +35,7 @@ CASES = [
     ("plan", [], ["2", "-", "w"], "Resharding plan"),
     ("scale-down", ["--demo=scale-down", "--demo-steps=2"], ["1"], "no controller"),
     ("scale-down-finding", ["--demo=scale-down", "--demo-steps=2"], ["7", "Enter"], "Apps concerned"),
+    ("release", ["--demo=release", "--demo-steps=4"], ["4", ":", "group release", "Enter"], "webshop.git"),
     ("dynamic", ["--demo=dynamic", "--demo-steps=2"], ["2"], "Slots"),
 ]
 

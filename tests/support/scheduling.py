@@ -4,8 +4,8 @@ import inspect
 from .lab import SHARED_LAB
 
 # The modules whose labs last longest start first, so that the run does not end with one alone.
-LONGEST_FIRST = ("test_doctor_lab", "test_release_lab", "test_actions_lab", "test_roles_lab", "test_resharding_lab",
-                 "test_resharding_variants_lab")
+LONGEST_FIRST = ("test_doctor_lab", "test_release_lab", "test_actions_lab", "test_roles_lab",
+                 "test_resharding_lab", "test_resharding_variants_lab")
 
 
 def lab_name(item):

@@ -6,13 +6,16 @@
 // How long a controller may take to hear of a new app.
 enum { INFORMER_LAG = 2 };
 
-static void add_owner(Arena *arena, const Owner **owners, const Controller *controller)
+// Nearly all have one owner, and share that list.
+static void add_owner(Arena *arena, const Owner **owners, const Owner *alone)
 {
-    if (*owners && (*owners)->controller == controller)
-        return;
-    Owner *owner = ARENA_NEW(arena, Owner, 1);
-    *owner = (Owner){.controller = controller, .next = *owners};
-    *owners = owner;
+    if (!*owners) {
+        *owners = alone;
+    } else if ((*owners)->controller != alone->controller) {
+        Owner *owner = ARENA_NEW(arena, Owner, 1);
+        *owner = (Owner){.controller = alone->controller, .next = *owners};
+        *owners = owner;
+    }
 }
 
 static bool is_newer_than(const App *app, double scraped_at)
@@ -49,6 +52,8 @@ static void mark_moves(const Fleet *fleet, const Controller *controller, const G
 static void take_claims(Arena *arena, Fleet *fleet, Controller *controller)
 {
     const Scrape *scrape = controller->scrape;
+    Owner *alone = ARENA_NEW(arena, Owner, 1);
+    alone->controller = controller;
     // The claims, the apps and the fleet's rows are in one order.
     const GPtrArray *apps = snapshot_list(fleet->snapshot, KIND_APP);
     guint place = 0;
@@ -62,13 +67,13 @@ static void take_claims(Arena *arena, Fleet *fleet, Controller *controller)
             row->cluster = (Cluster *)fleet_cluster(fleet, claim->cluster->server);
         else if (!app->outline && !row->cluster && !row->bad_destination && claim->cluster)
             row->cluster = fleet_ensure_cluster(arena, fleet, claim->cluster->server, app->cluster_name);
-        add_owner(arena, &row->owners, controller);
+        add_owner(arena, &row->owners, alone);
         // Every pod takes an app whose destination it cannot resolve.
         row->bad_destination |= !row->cluster && row->owners->next;
         if (!row->cluster || is_newer_than(app, scrape->asked_at))
             continue;
         controller->clusters += !owners_include(row->cluster->owners, controller);
-        add_owner(arena, &row->cluster->owners, controller);
+        add_owner(arena, &row->cluster->owners, alone);
     }
 }
 

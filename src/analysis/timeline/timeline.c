@@ -44,15 +44,19 @@ static void fill_from_app(const Timeline *timeline, const FleetApp *row)
     Chronicle *chronicle = timeline->chronicle;
     const App *app = row->app;
     for (const char *past = app->past, *end; past && (end = strchr(past, '|')); past = end + 1) {
-        char *revision;
-        const double at = (double)g_ascii_strtoull(past, &revision, 10);
-        const char *user = revision < end ? memchr(revision + 1, ' ', (size_t)(end - revision - 1)) : NULL;
-        if (at < timeline->from || !user)
+        char digits[PAST_TIME_DIGITS + 1];
+        g_strlcpy(digits, past, sizeof digits);
+        const double at = (double)g_ascii_strtoull(digits, NULL, 16);
+        if (at < timeline->from || end - past < PAST_TIME_DIGITS)
             break;
         if (!wants(timeline, at))
             continue;
-        const char *lead = arena_printf(chronicle->arena, "%.*s deployed%.*s to ", (int)(end - user - 1),
-                                        user + 1, (int)(user - revision), revision);
+        const char *revision = past + PAST_TIME_DIGITS;
+        const int size = (int)strcspn(revision, " |");
+        const bool named = revision[size] == ' ';
+        const char *user = named ? revision + size + 1 : AUTO_SYNC;
+        const char *lead = arena_printf(chronicle->arena, "%.*s deployed %.*s to ", (int)strcspn(user, "|"),
+                                        user, size, revision);
         chronicle_add(chronicle,
                       CHANGE(HAPPENED_SYNC, at, .id = lead, .lead = lead, .tail = "", .inferred = true),
                       app->record.key);

@@ -8,7 +8,7 @@
 
 // Load balancers drop idle connections without a word, so none is used again after this many seconds.
 enum { LONGEST_IDLE = 30 };
-enum { DEFAULT_TIMEOUT = 30, RECEIVE_BUFFER = 128 * KIB };
+enum { DEFAULT_TIMEOUT = 30, RECEIVE_BUFFER = 64 * KIB };
 
 typedef struct {
     Call call;
