@@ -75,7 +75,10 @@ void *decode_pod(const Decoding *decoding)
     pod->oom_killed_at =
         text_is(json_text(ended, "reason"), "OOMKilled") ? json_time(ended, "finishedAt") : NAN;
     pod->last_ended_at = json_time(ended, "finishedAt");
-    pod->last_end = ended ? arena_printf(arena, "%s, exit code %d", text_or(json_keep(arena, ended, "reason"), "ended"), json_int(ended, "exitCode", 0)) : NULL;
+    pod->last_end =
+        ended ? arena_printf(arena, "%s, exit code %d", text_or(json_keep(arena, ended, "reason"), "ended"),
+                             json_int(ended, "exitCode", 0))
+              : NULL;
     read_scheduling(pod, object);
     return pod;
 }

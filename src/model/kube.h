@@ -60,8 +60,8 @@ typedef struct {
     bool ready, terminating;
     int restarts;
     double created_at, started_at, ready_changed_at, oom_killed_at;
-    double deleted_at;         // when it should be gone
-    const char *last_end;      // "OOMKilled, exit code 137", of its container's last run; else NULL
+    double deleted_at;    // when it should be gone
+    const char *last_end; // "OOMKilled, exit code 137", of its container's last run; else NULL
     double last_ended_at;
     const char *waiting;       // why its container is not running
     const char *unschedulable; // the scheduler's message

@@ -154,7 +154,7 @@ def test_the_dashboard_records_beside_its_work(argotop, terminal, argocd, tmp_pa
 def test_a_recording_of_version_1_opens_whole(argotop, tmp_path):
     recording = Recording(argotop, tmp_path / "night.rec")
     recording.path.write_bytes(gzip.decompress((SAMPLES / "recording-1.rec.gz").read_bytes()))
-    assert (frozen(recording, "--at", "09:00:10"), frozen(recording)) == (0, FROZEN)
+    assert (frozen(recording, "--at", "09:00:10"), frozen(recording)) == (0, 18)
     assert len(recording.replay("apps")["apps"]) == 60
     assert [entry["text"] for entry in recording.entries("--filter", "kind:scale controller")] == \
         ["argocd-application-controller 3 → 2"]

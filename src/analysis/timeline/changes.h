@@ -12,7 +12,8 @@ typedef struct {
 
 Changes *changes_begin(Arena *arena);
 // True when they are whole. `before` and `earlier`, its own changes, may be NULL, and must last meanwhile.
-bool changes_work(Changes *changes, const Fleet *before, const Changes *earlier, const Fleet *after, Deadline deadline);
+bool changes_work(Changes *changes, const Fleet *before, const Changes *earlier, const Fleet *after,
+                  Deadline deadline);
 
 // These add to it. The first is for one app, of which either side may be NULL.
 void note_app_changes(Chronicle *chronicle, const FleetApp *old, const FleetApp *new, double now);

@@ -102,12 +102,13 @@ static bool read_role(const ScenarioReader *reader, const cJSON *node, SimRole *
 
 static bool read_pane(const ScenarioReader *reader, const cJSON *node, const char **value)
 {
-    static const char *const NAMES[] = {"overview", "shards", "queues", "apps", "cache",
-                                        "scalers",  "doctor", "costs", "timeline", NULL};
+    static const char *const NAMES[] = {"overview", "shards", "queues", "apps",     "cache",
+                                        "scalers",  "doctor", "costs",  "timeline", NULL};
     if (node)
         *value = yaml_text(node);
     return !node || g_strv_contains(NAMES, text_or(*value, "")) ||
-           expected(reader, node, "overview, shards, queues, apps, cache, scalers, doctor, costs or timeline");
+           expected(reader, node,
+                    "overview, shards, queues, apps, cache, scalers, doctor, costs or timeline");
 }
 
 static bool read_flaw(const ScenarioReader *reader, const cJSON *node, ScenarioStep *step)

@@ -99,8 +99,8 @@ static const char *findings_caption(const View *view, const GPtrArray *rows UNUS
     const Diagnosis *diagnosis = view->diagnosis;
     const int failing = diagnosis->managed ? 0 : view->fleet->app_states[APP_BROKEN];
     return arena_printf(
-        view->arena, "%s · %d rules passed · %u unchecked%s%s",
-        text_count(view->arena, diagnosis->causes, "cause"), diagnosis->passed, diagnosis->unchecked->len,
+        view->arena, "%s · %s passed · %u unchecked%s%s", text_count(view->arena, diagnosis->causes, "cause"),
+        text_count(view->arena, diagnosis->passed, "rule"), diagnosis->unchecked->len,
         diagnosis->ignored->len ? arena_printf(view->arena, " · %u ignored", diagnosis->ignored->len) : "",
         failing ? arena_printf(view->arena, " · %s in error (e)", text_count(view->arena, failing, "app"))
                 : "");
@@ -205,7 +205,7 @@ static const Table FINDING_APPS_TABLE = {.title = "Apps concerned", .list = list
     {                                                                                                        \
         .name = "finding", .title = "Finding",                                                               \
         .panels = {{.write = write_finding, .title = "Finding · c copies the fix", .grows = true},           \
-                   {.table = &BEFORE_FINDING_TABLE, .optional = true, .extra = true}, \
+                   {.table = &BEFORE_FINDING_TABLE, .optional = true, .extra = true},                        \
                    {.table = &(rows), .grows = true, .focused = true}},                                      \
         .copy = copy_shown_fix, __VA_ARGS__                                                                  \
     }
