@@ -123,12 +123,13 @@ def test_another_file_is_left_alone(argotop, terminal, tmp_path, words, kind):
     else:
         sqlite3.connect(path).executescript("create table notes(text)").connection.close()
     before = path.read_bytes()
-    screen = terminal([argotop, *([] if "replay" in words else ["--demo"]), *words.format(path).split()], (300, 24))
+    demo = [] if "replay" in words else ["--demo"]
+    screen = terminal([argotop, *demo, *words.format(path).split()], size=(300, 24))
     assert screen.wait() == 2 and "is not a recording" in screen.text()
     assert path.read_bytes() == before
 
 
-def test_the_dashboard_saves_what_it_has_seen_and_overwrites_nothing(argotop, terminal, argocd, cluster, tmp_path):
+def test_the_dashboard_saves_what_it_has_seen_and_overwrites_nothing(argotop, terminal, argocd, tmp_path):
     screen = terminal([argotop], size=(200, 40), cwd=tmp_path)
     screen.wait_for("12 apps")
     show(screen, "9")

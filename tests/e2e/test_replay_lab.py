@@ -54,7 +54,7 @@ def test_the_recording_pod_meets_the_restricted_standard(lab, tmp_path):
     kustomization = manifests / "kustomization.yaml"
     kustomization.write_text(kustomization.read_text().replace("# patches:", "patches:"))
     lab.kubectl("label", "namespace", "argocd", "pod-security.kubernetes.io/warn=restricted")
-    result = subprocess.run([*lab.exec, "kubectl", "apply", "-k", manifests, "--dry-run=server", "-o", "json"],
+    result = subprocess.run([*lab.exec, "kubectl", "apply", "-k", manifests, "--dry-run=server", "-o=json"],
                             capture_output=True, text=True, check=True)
     deployment, = [item for item in json.loads(result.stdout)["items"] if item["kind"] == "Deployment"]
     assert deployment["spec"]["template"]["spec"]["containers"][0]["command"][:2] == ["argotop", "record"]

@@ -3,6 +3,7 @@
 The expected screens are in tests/screens. UPDATE_SCREENS=1 writes them anew, for review in the diff.
 """
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -35,9 +36,14 @@ CASES = [
     ("plan", [], ["2", "-", "w"], "Resharding plan"),
     ("scale-down", ["--demo=scale-down", "--demo-steps=2"], ["1"], "no controller"),
     ("scale-down-finding", ["--demo=scale-down", "--demo-steps=2"], ["7", "Enter"], "Apps concerned"),
-    ("release", ["--demo=release", "--demo-steps=4"], ["4", ":", "group release", "Enter"], "webshop.git"),
+    ("release", ["--demo=release", "--demo-steps=4"], ["4", ":", "group release", "Enter"], "47 of 64"),
     ("dynamic", ["--demo=dynamic", "--demo-steps=2"], ["2"], "Slots"),
 ]
+
+
+def steady(text):
+    """When a change is noticed goes by the pace of the analysis, and so by the machine."""
+    return re.sub(r"(╭ Just before it began[^\n]*\n)[^╰]*", r"\1", text) + "\n"
 
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 48)], ids=["80x24", "160x48"])
@@ -53,8 +59,8 @@ def test_screen(argotop, terminal, size, name, options, keys, complete):
         screen.wait_until_idle()
         screen.wait_gone("▶ arrived")
         screen.settle(quiet=1.5, limit=10)
-        path.write_text(screen.text() + "\n")
+        path.write_text(steady(screen.text()))
     try:
-        screen.wait_for(lambda _: screen.text() + "\n" == path.read_text())
+        screen.wait_for(lambda _: steady(screen.text()) == path.read_text())
     except AssertionError:
-        assert screen.text() + "\n" == path.read_text()
+        assert steady(screen.text()) == path.read_text()

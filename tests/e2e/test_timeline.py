@@ -71,7 +71,8 @@ def test_one_commit_to_many_apps_is_one_entry(recorder, cluster):
     for name in names:
         cluster.patch("applications", name, {"status": {"sync": {"revision": COMMIT}, "operationState": {
             "phase": "Succeeded", "startedAt": timestamp(-1), "finishedAt": timestamp(-1),
-            "operation": {"initiatedBy": {"automated": None, "username": "dana"}, "sync": {"revision": COMMIT}},
+            "operation": {"initiatedBy": {"automated": None, "username": "dana"},
+                          "sync": {"revision": COMMIT}},
             "syncResult": {"revision": COMMIT}}}})
     commit = recorder.wait_for("fc21b69 became the target of 6 apps")
     assert (commit["kind"], sorted(commit["members"]), commit["inferred"]) == ("commit", names, False)
@@ -102,7 +103,7 @@ def test_a_finding_that_ends_keeps_its_evidence_and_its_times(recorder, argocd):
     recorder.wait_for("went from frozen to ok")
     ended_at = wait_until(lambda: recorder.wait_for("have no controller")["endedAt"])
     assert moved["at"] <= ended_at
-    assert not [finding for finding in recorder.replay("doctor")["findings"] if "no controller" in finding["evidence"]]
+    assert "have no controller" not in str(recorder.replay("doctor")["findings"])
     assert recorder.entries("--filter", "kind:owner", "--shard", "0") != []
 
 

@@ -106,14 +106,14 @@ static void note_autosync(Chronicle *chronicle, const App *app, double now)
                   app->record.key);
 }
 
-void note_app_changes(Chronicle *chronicle, const FleetApp *old, const FleetApp *new, double now)
+static void note_presence(Chronicle *chronicle, const FleetApp *row, const char *tail, double now)
 {
-    if (!old || !new) {
-        const char *tail = new ? " appeared" : " went";
-        chronicle_add(chronicle, CHANGE(HAPPENED_APP, now, .id = tail, .lead = "", .tail = tail),
-                      arena_strdup(chronicle->arena, (new ? new : old)->app->record.key));
-        return;
-    }
+    chronicle_add(chronicle, CHANGE(HAPPENED_APP, now, .id = tail, .lead = "", .tail = tail),
+                  arena_strdup(chronicle->arena, row->app->record.key));
+}
+
+static void note_app_changes(Chronicle *chronicle, const FleetApp *old, const FleetApp *new, double now)
+{
     const App *was = old->app, *app = new->app;
     const AppState state = new->verdict.state;
     // That an app is deploying is said by its sync.
@@ -191,7 +191,12 @@ static bool walk_apps(Changes *changes, const Fleet *before, const Fleet *after,
                                                  : strcmp(old->app->record.key, new->app->record.key);
         changes->next_old += order <= 0;
         changes->next_new += order >= 0;
-        note_app_changes(changes->chronicle, order <= 0 ? old : NULL, order >= 0 ? new : NULL, after->now);
+        if (old && order < 0)
+            note_presence(changes->chronicle, old, " went", after->now);
+        else if (new &&order > 0)
+            note_presence(changes->chronicle, new, " appeared", after->now);
+        else if (old && new)
+            note_app_changes(changes->chronicle, old, new, after->now);
         if (steps % APPS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
             return false;
     }

@@ -15,8 +15,6 @@ Changes *changes_begin(Arena *arena);
 bool changes_work(Changes *changes, const Fleet *before, const Changes *earlier, const Fleet *after,
                   Deadline deadline);
 
-// These add to it. The first is for one app, of which either side may be NULL.
-void note_app_changes(Chronicle *chronicle, const FleetApp *old, const FleetApp *new, double now);
 void note_plane_changes(Chronicle *chronicle, const Fleet *before, const Fleet *after);
 // The same words for a change that is seen and for one that is found afterwards.
 void note_failed_sync(Chronicle *chronicle, const App *app, bool inferred);
