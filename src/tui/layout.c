@@ -35,6 +35,11 @@ void layout_across(PanelShape *shapes, int count, Rect room)
     }
 }
 
+static int comfortable_height(const PanelShape *row)
+{
+    return row->whole ? row->height : MIN(row->height, COMFORTABLE_HEIGHT);
+}
+
 // This and the next return the lines that are left. The focused row comes first. An extra does not come at
 // the cost of another row's comfort.
 static int deal_least(PanelShape *rows, int count, int left)
@@ -48,7 +53,7 @@ static int deal_least(PanelShape *rows, int count, int left)
     }
     int owed = 0;
     for (const PanelShape *row = rows; row < rows + count; row++)
-        owed += row->extra ? 0 : MAX(MIN(row->height, COMFORTABLE_HEIGHT) - row->area.height, 0);
+        owed += row->extra ? 0 : MAX(comfortable_height(row) - row->area.height, 0);
     for (PanelShape *row = rows; row < rows + count; row++)
         if (row->extra && !row->area.height && row->height && row->least <= left - owed)
             left -= row->area.height = row->least;
@@ -107,6 +112,7 @@ static void join_row(PanelShape *row, const PanelShape *shape)
     row->height = MAX(row->height, follows ? MIN(shape->height, row->height + 2) : shape->height);
     row->least = MAX(row->least, shape->least);
     row->grows |= shape->grows;
+    row->whole |= shape->whole;
     row->focused |= shape->focused;
     if (shape->most > row->most) {
         row->most = shape->most;

@@ -11,6 +11,7 @@ typedef struct {
     int least;  // with less it is not worth showing
     bool beside, grows, focused;
     bool extra;     // it is left out unless the others have room enough
+    bool whole;     // no extra comes before all of it is shown
     int most, step; // a picture takes spare lines up to this height, so many at a time
     Rect area;      // the result; empty when it does not fit
 } PanelShape;

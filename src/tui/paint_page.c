@@ -260,6 +260,7 @@ void open_page_paint(OpenPage *page, Rect room, double now, GHashTable *marks, M
                       (page->frames[i].panel->extra || !frame_is_hidden(page, &page->frames[i])),
             .grows = page->frames[i].panel->grows,
             .focused = i == page->focus,
+            .whole = page->frames[i].panel->whole,
             .extra = page->frames[i].panel->extra};
     layout_across(shapes, page->count, room);
     for (int i = 0; i < page->count; i++)

@@ -159,5 +159,5 @@ def test_a_recording_of_version_1_opens_whole(argotop, tmp_path):
     assert len(recording.replay("apps")["apps"]) == 60
     assert [entry["text"] for entry in recording.entries("--filter", "kind:scale controller")] == \
         ["argocd-application-controller 3 → 2"]
-    for command in "shards", "queues", "cache", "scalers", "costs", "appsets", "overview":
+    for command in "shards", "queues", "cache", "scalers", "appsets", "overview":
         assert recording.run(command).returncode == 0

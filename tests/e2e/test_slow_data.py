@@ -158,15 +158,17 @@ def test_reads_from_redis_travel_together(run, argocd, watch_redis):
 
 def test_a_scan_that_was_cut_is_made_again_without_its_long_rest(argotop, terminal, redis, watch_redis):
     redis.cli.load({f"key-{index}": "x" for index in range(50000)})
-    steps = []
+    keys, cuts = [], []
 
     def allow(sent):
-        steps.extend(re.findall(b"SCAN", sent))
-        return not (len(steps) in (100, 101) and b"SCAN" in sent)
+        keys.extend(re.findall(b"STRLEN", sent))
+        cut = len(keys) >= 30000 and b"SCAN" in sent and len(cuts) < 2
+        cuts.extend([len(keys)] * cut)
+        return not cut
 
     # A link that was idle is dialled again unnoticed, so it takes two cuts.
-    # By then 40,000 keys have been seen, for which a whole scan would rest 160 s.
+    # By then 30,000 keys have been seen, for which a whole scan would rest 120 s.
     watch_redis(allow)
     screen = terminal([argotop, "--interval", "1h"], size=(160, 40))
     show(screen, "5")
-    wait_until(lambda: len(steps) >= 220)
+    wait_until(lambda: len(cuts) == 2 and len(keys) >= cuts[1] + 45000)

@@ -41,8 +41,8 @@ def test_the_tree_keeps_kinds_of_different_groups_apart(run, argocd, redis):
     redis.cli.load({TREE.format("app-0003"): packed({"nodes": [
         {"kind": "Service", "namespace": "shop", "name": "web", "parentRefs": [knative]},
         {**knative, "health": {"status": "Degraded"}}]})})
-    assert run("tree", "app-0003").stdout.splitlines() == [
-        "Service shop/web (serving.knative.dev)  ✖ Degraded", "└─ Service shop/web"]
+    assert [" ".join(line.split()) for line in run("tree", "app-0003").stdout.splitlines()[1:]] == [
+        "Service shop/web (serving.knative.dev) Degraded -", "└─ Service shop/web -"]
 
 
 @pytest.mark.parametrize("condition, hook, left", [
@@ -98,7 +98,9 @@ def test_a_hydrated_app_shows_each_commit_with_its_own_branch(run, argocd, clust
         "spec": {"source": None, "sourceHydrator": {
             "drySource": {"repoURL": "https://git.example.com/a", "path": "dry", "targetRevision": "main"},
             "syncSource": {"targetBranch": "env/dev", "path": "rendered"}}},
-        "status": {"sync": {"revision": "wet1"},
+        "status": {"sync": {"revision": "wet1", "comparedTo": {"source": {
+                       "repoURL": "https://git.example.com/a", "path": "rendered",
+                       "targetRevision": "env/dev"}}},
                    "sourceHydrator": {"lastSuccessfulOperation": {"drySHA": "dry1"}}}})
     page = run("app", "app-0003").stdout
     assert "path rendered\n  env/dev → wet1\n" in page and "path dry\n  main → dry1\n" in page

@@ -148,6 +148,7 @@ typedef struct {
     ChartLister *charts; // or these, for the screen only
     bool is_map;         // the table's rows are Tiles, and are drawn as a map
     bool extra;          // it is left out unless the others have room enough
+    bool whole;          // for it, room enough is room for all of it
     const char *title;   // of a text; without one it has no frame
     const char *key;     // of a text in JSON
     bool beside;         // it shares a row with the panel before it

@@ -204,9 +204,10 @@ static const Table FINDING_APPS_TABLE = {.title = "Apps concerned", .list = list
 #define FINDING_PAGE(rows, ...)                                                                              \
     {                                                                                                        \
         .name = "finding", .title = "Finding",                                                               \
-        .panels = {{.write = write_finding, .title = "Finding · c copies the fix", .grows = true},           \
-                   {.table = &BEFORE_FINDING_TABLE, .optional = true, .extra = true},                        \
-                   {.table = &(rows), .grows = true, .focused = true}},                                      \
+        .panels =                                                                                            \
+            {{.write = write_finding, .title = "Finding · c copies the fix", .grows = true, .whole = true},  \
+             {.table = &BEFORE_FINDING_TABLE, .optional = true, .extra = true},                              \
+             {.table = &(rows), .grows = true, .focused = true}},                                            \
         .copy = copy_shown_fix, __VA_ARGS__                                                                  \
     }
 
