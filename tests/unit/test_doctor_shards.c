@@ -229,6 +229,15 @@ static void a_pod_that_never_finishes_terminating_is_no_rollout(void **state UNU
     assert_verdict("cluster-unowned", "critical");
 }
 
+static void a_pod_that_a_scale_down_stops_is_not_called_stuck(void **state UNUSED)
+{
+    set_replicas(1, 2);
+    patch(KIND_POD, POD(1), "{'metadata':{'deletionTimestamp':'%s'}}", ago(0));
+    assert_evidence("shard-down", "shard 1 has no pod");
+    pass(MINUTE);
+    assert_evidence("shard-down", "should have been gone");
+}
+
 static void a_shard_without_apps_may_be_down(void **state UNUSED)
 {
     set_cluster("b", "shard", "0");
@@ -344,6 +353,7 @@ int main(void)
         DOCTOR_TEST(new_dynamic_pods_may_wait_for_their_shards),
         DOCTOR_TEST(a_shard_is_down_after_two_minutes),
         DOCTOR_TEST(a_pod_that_never_finishes_terminating_is_no_rollout),
+        DOCTOR_TEST(a_pod_that_a_scale_down_stops_is_not_called_stuck),
         DOCTOR_TEST(a_shard_without_apps_may_be_down),
         DOCTOR_TEST(an_old_heartbeat_is_a_shard_down),
         DOCTOR_TEST(two_owners_are_suspected_and_then_certain),

@@ -71,7 +71,7 @@ static void call_webhook(World *world)
 {
     const char *team = ((const SimService *)world_pick(world, world->services))->team;
     EACH (const SimService, service, world->services)
-        if (service->team == team)
+        if (text_is(service->team, team))
             EACH (SimApp, app, service->apps)
                 shards_wake(app);
 }
