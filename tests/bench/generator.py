@@ -1,6 +1,7 @@
 """The fake cluster, with a list of applications that is compressed beforehand, and a real Redis.
 
-While the folder has a file named updates, applications change at UPDATES_PER_SECOND.
+While the folder has a file named updates, applications change at UPDATES_PER_SECOND; with one named
+reconciles, as often as each would every RESYNC_SECONDS.
 """
 import itertools
 import random
@@ -16,7 +17,7 @@ from support.redis_server import HOST, RedisServer
 
 from . import extremes, shapes, stages
 
-UPDATES_PER_SECOND, PATTERNS = 200, 200
+UPDATES_PER_SECOND, PATTERNS, RESYNC_SECONDS = 200, 200, 180
 REDIS_HOST = "127.0.0.2"  # 127.0.0.1 would mean a sidecar of the controller
 # The app with a 5 MB manifest entry and 1,000 resources that differ.
 BIG_APP = shapes.App("big-app", "cluster-000", shapes.REVISION)
@@ -107,9 +108,9 @@ def start(folder, size, name="fake", switches=None, share=1):
                                                                   size.controllers)):
         cluster.faults.add(f"/pods/{pod}:8082/proxy/metrics",
                            lambda exchange, _, page=page: page.send(exchange))
-    switch = (switches or folder) / "updates"
-    threading.Thread(target=send_updates,
-                     args=(cluster, applications, switch, share * UPDATES_PER_SECOND)).start()
+    for switch, rate in ("updates", share * UPDATES_PER_SECOND), ("reconciles", size.apps / RESYNC_SECONDS):
+        threading.Thread(target=send_updates,
+                         args=(cluster, applications, (switches or folder) / switch, rate)).start()
     return cluster
 
 

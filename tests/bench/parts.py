@@ -200,6 +200,20 @@ def updates(setup):
         yield row("Peak memory afterwards", "memory", screen.peak_memory())
 
 
+def recorder(setup):
+    """`record`, while each app reconciles every three minutes"""
+    path, seconds = setup.stage.folder / "bench.rec", 60 if setup.is_full else 3
+    with Screen([setup.argotop, "record", str(path)], setup.env) as screen, \
+            setup.stage.switched_on("reconciles"):
+        screen.record(seconds / 3)
+        size = path.stat().st_size
+        yield row("CPU", "share", idle_figures(screen, seconds)["idle"], 0.03)
+        yield row("An hour of the file", "memory", (path.stat().st_size - size) * 3600 / seconds, 10e6)
+        yield row("Peak memory", "memory", screen.peak_memory())
+    for file in setup.stage.folder.glob("bench.rec*"):
+        file.unlink()
+
+
 def command_row(what, cost, peer=None):
     what = f"`{what}` ({FORMATS['time'](cost.cpu)} CPU, {FORMATS['memory'](cost.memory)})"
     return row_beside(what, "time", cost.seconds, *peer) if peer else row(what, "time", cost.seconds)
@@ -496,7 +510,8 @@ def extreme(name, panes, command):
 
 PARTS = {part.__name__: (part, stage) for part, stage in (
     (targets, "lab"), (start, "lab"), (keys, "lab"), (commands, "lab"), (burden, "lab"),
-    (updates, "generator"), (huge, "huge"), (small, "small"), (documents, "small"), (simulation, "wide"),
+    (updates, "generator"), (recorder, "generator"),
+    (huge, "huge"), (small, "small"), (documents, "small"), (simulation, "wide"),
     (groups, "huge"), (shards, "shards"), (installations, "contexts"), (flooded, "flood"),
     extreme("hpas", "67", "doctor"), extreme("values", "14", "doctor"), extreme("million", "5", "cache"),
     extreme("alike", "147", "doctor"), extreme("unalike", "147", "doctor"), extreme("logs", "8", "costs"))}
