@@ -7,7 +7,8 @@ from support.answers import answer
 from support.manifests import CONTROLLER, TESTS
 from support.recorder import Recorder
 
-LAB_OPTIONS = {"replicas": 3, "clusters": 4, "apps": 10}
+# Round-robin gives each shard a cluster, whatever the IDs of their Secrets.
+LAB_OPTIONS = {"replicas": 3, "clusters": 4, "apps": 10, "algorithm": "round-robin"}
 # Rates and loads are of the seconds in which each process looked.
 MEASURED = {"reconcileSeconds", "reconcilesPerSecond", "memoryBytes", "resources"}
 
