@@ -10,8 +10,8 @@ struct Net {
     struct ev_loop *loop;
     CURLM *multi;
     ev_timer timer, starter;
-    GQueue unstarted;                    // easy handles
-    unsigned timer_round, starter_round; // of the rota
+    GQueue unstarted;       // easy handles
+    unsigned starter_round; // of the rota
     ev_prepare sweep;
     GPtrArray *garbage;
     GHashTable *sockets;   // by descriptor
@@ -45,23 +45,18 @@ static void on_ready(struct ev_loop *loop, ev_io *watcher, int events)
         (events & EV_READ ? CURL_CSELECT_IN : 0) | (events & EV_WRITE ? CURL_CSELECT_OUT : 0));
 }
 
-// This too goes on with handshakes, whose sockets may only be waiting for their turn.
-static void on_timer(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
+static void on_timer(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
 {
-    Net *net = timer->data;
-    if (rota_admits(&ready_sockets, loop, &net->timer_round))
-        act(net, CURL_SOCKET_TIMEOUT, 0);
-    else
-        net_soon(net, timer);
+    act(timer->data, CURL_SOCKET_TIMEOUT, 0);
 }
 
-// To start a transfer is to begin a handshake, and an installation starts twenty at once.
+// libcurl comes back to each transfer 200 ms after its start, and then goes on with its handshake, whoever's
+// turn it is. So transfers start one in a turn, and their timers fall into different turns too.
 static void on_starter(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
 {
+    static Rota starts = {.seconds = 0};
     Net *net = timer->data;
-    const bool admitted = rota_admits(&ready_sockets, loop, &net->starter_round);
-    const double until = ev_time() + NET_TIME_SLICE;
-    for (bool more = admitted; more && net->unstarted.length; more = ev_time() < until) {
+    if (net->unstarted.length && rota_admits(&starts, loop, &net->starter_round)) {
         curl_multi_add_handle(net->multi, g_queue_pop_head(&net->unstarted));
         act(net, CURL_SOCKET_TIMEOUT, 0);
     }
