@@ -92,6 +92,14 @@ def run(argotop):
 
 
 @pytest.fixture
+def configure(tmp_path, monkeypatch):
+    """configure(text) writes the user's config file."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    (tmp_path / "argotop").mkdir()
+    return (tmp_path / "argotop/config.yaml").write_text
+
+
+@pytest.fixture
 def cleanup():
     with contextlib.ExitStack() as stack:
         yield stack

@@ -1,4 +1,5 @@
 // A command for several installations at once.
+#include "analysis/doctor/blind_spot.h"
 #include "cli/print.h"
 #include "cli/run.h"
 #include "view/core/joined.h"
@@ -51,7 +52,7 @@ static const char *report_gaps(const View *view, bool all_sources)
         const Report *report = member->installation ? installation_last_report(member->installation) : NULL;
         const char *gap = !report       ? member->error
                           : all_sources ? report->diagnosis->blind_spot
-                                        : report->snapshot->sources[KIND_APP].error;
+                                        : find_apps_blind_spot(view->arena, report->snapshot);
         const char *namespace = report ? report->snapshot->namespace : NULL;
         if (gap)
             g_ptr_array_add(gaps, arena_printf(view->arena, "context %s%s%s: %s", member->context,
@@ -79,6 +80,9 @@ static int print_across(Arena *arena, Roster *roster, const Page *page, const Pa
         *part = run_final_view(&g_array_index(runs, Run, i), (Place){.page = page, .choices = groups});
         view_prepare(part, NO_DEADLINE);
         g_ptr_array_add(parts, part);
+        // The doctor's gaps are those of all its sources, and so are said below.
+        if (!page->needs_rates && !find_apps_blind_spot(arena, part->snapshot))
+            run_warn_about_sources(part, arena_printf(arena, "context %s: ", part->snapshot->context));
         readable |= snapshot_has(part->snapshot, KIND_APP);
         failing |= page == &DOCTOR_PAGE && diagnosis_fails(part->diagnosis, options->failing_severity);
     }

@@ -138,7 +138,7 @@ static void fetch_details(Run *run, Place place)
 }
 
 // The sources that rest on one that failed repeat its error, and are not named again.
-static void warn_about_sources(const View *view)
+void run_warn_about_sources(const View *view, const char *lead)
 {
     GHashTable *said = arena_map(view->arena);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
@@ -147,7 +147,7 @@ static void warn_about_sources(const View *view)
         const Span notice = matters ? source_notice(view, kind_alone(kind)) : (Span){0};
         if (notice.text && notice.role != ROLE_DIM &&
             g_hash_table_add(said, (char *)text_or(view->snapshot->sources[kind].error, notice.text)))
-            complain("%s", notice.text);
+            complain("%s%s", lead, notice.text);
     }
 }
 
@@ -293,7 +293,7 @@ static int run_page(Run *run, const Page *page)
     View view = run_final_view(run, place_of(run, page));
     view_prepare(&view, NO_DEADLINE);
     if (readable && !options_want_json(options))
-        warn_about_sources(&view);
+        run_warn_about_sources(&view, "");
     if (readable && view.error)
         complain("%s", view.error);
     if (readable && options->follow && logs_can_be_followed(&view))

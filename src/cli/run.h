@@ -37,6 +37,8 @@ void run_watch(Run *runs, guint count, const Page *page);
 const GPtrArray *run_want_details(Run *run, const View *view);
 // Says why, and returns false, unless one of the kinds could be read.
 bool run_check_main(const Run *run, KindSet main);
+// Names on standard error, each after `lead`, the sources that could not be read.
+void run_warn_about_sources(const View *view, const char *lead);
 // Of the present state. It lasts until the next one is made.
 View run_view(Run *run, Place place);
 // The same for printing: whatever has not answered by now has failed.

@@ -72,8 +72,8 @@ const Report *installation_last_report(const Installation *installation);
 // Offered a new report in each turn of the loop, until it returns true. It must stop at the deadline.
 typedef bool ReportReader(void *context, const Report *report, Deadline deadline);
 // From now on, analyses what changes, in slices and at a pace that leaves the loop mostly idle.
-// A second call changes the reader.
-void installation_follow(Installation *installation, ReportReader *read, void *context);
+// `sharers` is how many installations divide that time among them. A second call changes the reader.
+void installation_follow(Installation *installation, guint sharers, ReportReader *read, void *context);
 
 // For a command, which runs the loop through these. One turn takes a quarter of a second at most.
 void installation_turn(Installation *installation);

@@ -57,8 +57,9 @@ static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int events UN
     const Snapshot *last = installation->report ? installation->report->snapshot : NULL;
     const bool starting = last && last->taken_at - last->watching_since < START_SECONDS &&
                           (!snapshot_settled(last, KIND(METRICS)) || !snapshot_list(last, KIND_APP)->len);
-    const double pace =
-        starting ? STARTING_PACE : CLAMP(PACE_FACTOR * pacer->cost, SHORTEST_PACE, LONGEST_PACE);
+    const double pace = starting
+                            ? STARTING_PACE * pacer->sharers
+                            : CLAMP(PACE_FACTOR * pacer->cost * pacer->sharers, SHORTEST_PACE, LONGEST_PACE);
     ev_timer_set(&pacer->work, pacer->next ? 0 : fmin(pace, pacer->finished_at + pace - ev_now(loop)), 0);
     ev_timer_start(loop, &pacer->work);
 }
@@ -70,11 +71,11 @@ static void on_idle(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNU
     installation->pacer.overdue = true;
 }
 
-void installation_follow(Installation *installation, ReportReader *read, void *context)
+void installation_follow(Installation *installation, guint sharers, ReportReader *read, void *context)
 {
     Pacer *pacer = &installation->pacer;
     pacer_stop(installation);
-    *pacer = (Pacer){.read = read, .context = context, .overdue = true};
+    *pacer = (Pacer){.read = read, .context = context, .sharers = sharers, .overdue = true};
     ev_prepare_init(&pacer->before_wait, before_wait);
     ev_timer_init(&pacer->work, on_work, 0, 0);
     ev_timer_init(&pacer->idle, on_idle, IDLE_SECONDS, IDLE_SECONDS);

@@ -16,6 +16,7 @@ enum { LONGEST_WAIT = 10 * MINUTE };
 typedef struct {
     ReportReader *read;
     void *context;
+    guint sharers;
     Report *next; // while it is being made or read
     ev_prepare before_wait;
     ev_timer work, idle;

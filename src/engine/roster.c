@@ -32,6 +32,11 @@ static const GPtrArray *all_contexts(const Roster *roster, GError **error)
 
 static bool take_report(void *context, const Report *report, Deadline deadline);
 
+static void follow(Roster *roster, Installation *installation)
+{
+    installation_follow(installation, roster->members->len, take_report, roster);
+}
+
 static void add_member(Roster *roster, const char *context, const char *namespace)
 {
     g_autoptr(GError) error = NULL;
@@ -50,7 +55,7 @@ static void add_member(Roster *roster, const char *context, const char *namespac
         return;
     installation_subscribe(member->installation, roster->needs, NULL);
     if (roster->changed)
-        installation_follow(member->installation, take_report, roster);
+        follow(roster, member->installation);
 }
 
 // The further installations that a context turns out to have.
@@ -177,12 +182,12 @@ void roster_follow(Roster *roster, void (*changed)(void *context), void *context
     roster->context = context;
     EACH (const Member, member, roster->members)
         if (member->installation)
-            installation_follow(member->installation, take_report, roster);
+            follow(roster, member->installation);
 }
 
 void roster_take_back(Roster *roster, Installation *installation)
 {
     installation_pause(installation, false);
     installation_allow_login(installation, false);
-    installation_follow(installation, take_report, roster);
+    follow(roster, installation);
 }

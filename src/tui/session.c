@@ -191,7 +191,7 @@ void ui_adopt(Ui *ui, Installation *installation, bool borrowed)
     session->panes[PANE_SHARDS]->place.choices = &session->map;
     const Report *report = installation_last_report(installation);
     session->report = report_ref(report ? report : installation_report(installation));
-    installation_follow(installation, take_report, ui);
+    installation_follow(installation, 1, take_report, ui);
     ui_rebuild(ui);
 }
 

@@ -29,13 +29,6 @@ def add(start_cluster, redis, monkeypatch):
     return add_installation
 
 
-@pytest.fixture
-def configure(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
-    (tmp_path / "argotop").mkdir()
-    return (tmp_path / "argotop/config.yaml").write_text
-
-
 def installations(run, *options, status=0):
     return by("context", answer(run("installations", "-o", "json", *options), status)["installations"])
 
@@ -87,6 +80,27 @@ def test_one_whose_controllers_cannot_be_seen_is_not_fine(add, run):
     cluster.deny("pods")
     row = installations(run, "--contexts", "half", status=3)["half"]
     assert row["apps"] == 5 and row["error"] and row["severity"] != "ok"
+
+
+def test_apps_that_were_not_all_seen_are_not_passed_off_as_all(add, run):
+    tenants = add("tenants").cluster
+    tenants.patch("configmaps", "argocd-cmd-params-cm", {"data": {"application.namespaces": "team"}})
+    tenants.deny("applications", except_in=["argocd"])
+    result = run("apps", "--contexts", "tenants")
+    assert result.returncode == 3 and "app-0000" in result.stdout
+    assert re.search("context tenants.*applications in other namespaces", result.stderr)
+
+    add("unowned").cluster.deny("pods")
+    result = run("apps", "--contexts", "unowned")
+    assert "app-0000" in result.stdout and re.search("context unowned: pods", result.stderr)
+
+
+def test_one_whose_apps_cannot_be_compared_is_in_trouble(add, run):
+    argocd = add("stuck", apps=6)
+    for number in range(6):
+        argocd.cluster.patch("applications", f"app-{number:04d}", {"status": {"sync": {"status": "Unknown"}}})
+    assert installations(run, "--contexts", "stuck")["stuck"]["severity"] == "critical"
+    assert run("doctor", "--contexts", "stuck").returncode == 1
 
 
 def test_a_glob_that_matches_nothing_is_refused(add, run):

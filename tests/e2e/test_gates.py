@@ -17,13 +17,6 @@ def sound(cluster, argocd, redis):
 
 
 @pytest.fixture
-def configure(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
-    (tmp_path / "argotop").mkdir()
-    return (tmp_path / "argotop/config.yaml").write_text
-
-
-@pytest.fixture
 def orphans(cluster, argocd):
     """Nobody works on cluster-003, whose apps are app-0004 and app-0009."""
     server = next(app["spec"]["destination"]["server"] for app in cluster.items("applications")

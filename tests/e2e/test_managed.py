@@ -48,13 +48,6 @@ def app(argocd, redis, edge):
 
 
 @pytest.fixture
-def configure(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
-    (tmp_path / "argotop").mkdir()
-    return (tmp_path / "argotop/config.yaml").write_text
-
-
-@pytest.fixture
 def logs(run):
     return lambda *options: run("logs", APP, "--container", "main", *options)
 

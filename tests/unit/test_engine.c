@@ -27,7 +27,7 @@ TEST(several_installations_live_on_one_loop)
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         Installation *installation = open_demo((int)sizes[i]);
         installation_subscribe(installation, KINDS_FLEET, NULL);
-        installation_follow(installation, count_apps, &seen[i]);
+        installation_follow(installation, G_N_ELEMENTS(sizes), count_apps, &seen[i]);
     }
     const gint64 end = g_get_monotonic_time() + G_TIME_SPAN_MINUTE;
     while (memcmp(seen, sizes, sizeof seen) != 0 && g_get_monotonic_time() < end)

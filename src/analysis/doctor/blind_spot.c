@@ -68,9 +68,14 @@ static const char *ownership_gap(Arena *arena, const Fleet *fleet)
                : NULL;
 }
 
+const char *find_apps_blind_spot(Arena *arena, const Snapshot *snapshot)
+{
+    return failed_source(arena, snapshot, KINDS_APPS);
+}
+
 const char *find_blind_spot(Arena *arena, const Fleet *fleet)
 {
-    const char *gap = failed_source(arena, fleet->snapshot, KINDS_APPS);
+    const char *gap = find_apps_blind_spot(arena, fleet->snapshot);
     gap = gap ? gap : ownership_gap(arena, fleet);
     // Redis says so itself when it lacks its credentials.
     return gap ? gap : failed_source(arena, fleet->snapshot, KINDS_DOCTOR & ~KIND(SECRET));
