@@ -137,3 +137,13 @@ class Screen:
             while more := self._receive(FRAME_GAP_SECONDS):
                 painted = more
         return painted - pressed
+
+    def type_letter(self, letter):
+        """Seconds until a letter that is nowhere else is painted. No other frame can be taken for that."""
+        with promptly():
+            pressed = time.monotonic()
+            os.write(self._master, letter.encode())
+            while painted := self._receive(PATIENCE_SECONDS):
+                if letter.encode() in self._unread[-1][1]:
+                    return painted - pressed
+        raise AssertionError(f"no {letter!r} on this screen:\n{self.text()}")
