@@ -3,8 +3,8 @@
 
 #include "collect/details.h"
 #include "collect/follow_ups.h"
-#include "collect/log_tails.h"
 #include "collect/logs/logs.h"
+#include "collect/logs/tails.h"
 #include "collect/metrics/scrapes.h"
 #include "collect/redis/redis.h"
 #include "collect/redis/scan.h"

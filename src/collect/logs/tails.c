@@ -1,5 +1,5 @@
 // A round reads the logs that are wanted, one after the other, and keeps their complaints.
-#include "collect/log_tails.h"
+#include "collect/logs/tails.h"
 
 #include "decode/clues.h"
 #include "model/kube.h"
