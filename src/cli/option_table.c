@@ -390,7 +390,7 @@ void options_print_help(void)
          "  argotop sync checkout --yes\n"
          "  argotop --replay night.rec --at 03:07\n"
          "  argotop apps --group-by release\n"
-         "  argotop wait --filter appSet:webshop --revision fc21b69\n"
+         "  argotop wait --filter appSet:=webshop --revision fc21b69\n"
          "  argotop rollback checkout --pause --yes\n\n"
          "Exit status: 0 done; 1 a warning from the doctor, a diff that is not empty, or an\n"
          "action or a wait that failed; 2 bad usage, or the main source could not be read;\n"

@@ -42,6 +42,11 @@ static const GPtrArray *select_by_options(Run *run)
     GPtrArray *apps = arena_list(run->arena), *keys = arena_list(run->arena);
     if (!has_all_apps(run) || !add_apps_of_place(options, view.fleet, apps))
         return NULL;
+    const char *ambiguity = filter_ambiguity(&view, choice->filter, apps);
+    if (ambiguity) {
+        complain("%s", ambiguity);
+        return NULL;
+    }
     EACH (const FleetApp, app, apps)
         if (filter_matches(&view, choice->filter, app))
             g_ptr_array_add(keys, arena_strdup(run->arena, app->app->record.key));

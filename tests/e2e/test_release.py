@@ -126,6 +126,53 @@ def test_an_id_after_several_apps_is_bad_usage(add, run, cluster):
     assert run("rollback", "web", "app-0000", "1", "--yes").returncode == 2 and not cluster.requests("^PATCH")
 
 
+@pytest.fixture
+def namesakes(add):
+    """The app web of the set shop, and web-api of shop-api, which is broken."""
+    add(metadata=OF_SET, summary={"images": ["web:1", "proxy:2"]})
+    add("web-api", sync="Unknown", summary={"images": ["web:10"]},
+        metadata={"ownerReferences": [{"kind": "ApplicationSet", "name": "shop-api"}]})
+
+
+@pytest.mark.parametrize("terms, names", [
+    ("appSet:shop", ["web", "web-api"]), ("appSet:=SHOP", ["web"]), ("web !appSet:=shop", ["web-api"]),
+    ("images:=web:1", ["web"]), ("images:=web", []), ("name:=/web/", []), ("web appSet:=", ["web", "web-api"]),
+    ("web state:ok", ["web"]), ("web !state:ok", ["web-api"]), ("web state:brok", ["web-api"]),
+    ("web autoSync:=false", ["web", "web-api"])])
+def test_a_filter_that_reads_takes_parts_unless_told(namesakes, run, terms, names):
+    assert sorted(app["name"] for app in report(run, "apps", "--filter", terms)["apps"]) == names
+
+
+@pytest.mark.parametrize("command", ["refresh", "sync", "terminate", "rollback", "approve", "autosync off",
+                                     "autosync on", "wait"])
+def test_a_part_of_a_name_selects_nothing_to_write_to_or_wait_for(namesakes, run, cluster, command):
+    result = run(*command.split(), "--filter", "appSet:shop", *([] if command == "wait" else ["--yes"]))
+    assert result.returncode == 2 and not cluster.requests("^PATCH")
+    assert result.stderr == ('argotop: appSet:shop matches only a part of "shop-api", the appSet of '
+                             "argocd/web-api; write appSet:=shop for the whole value, or appSet:/shop/ for "
+                             "any that has this in it\n")
+
+
+@pytest.mark.parametrize("terms, words", [
+    ("web", "write app:=web for the whole value, or /web/ for"),
+    ("!name:Web !project:def", "write !project:=def for the whole value, or !project:/def/ for"),
+    ("!name:Web", "write !name:=Web for"),
+    ("images:web:1", '"web:10", the images of'),
+    ("repo:git.lab", r"repo:/git\.lab/"),
+    # As from a variable that is not set.
+    ("appSet:", "has no value"), ("name:=web appSet:=", "has no value"), ("appSet://", "has no value"),
+    ("!", "has no value")])
+def test_a_filter_that_may_mean_something_else_is_refused(namesakes, run, cluster, terms, words):
+    result = run("refresh", "--filter", terms, "--yes")
+    assert result.returncode == 2 and words in result.stderr and not cluster.requests("^PATCH")
+
+
+@pytest.mark.parametrize("terms", ["appSet:=shop", "appSet:/^shop$/", "appSet:shop  state:ok", "web Synced",
+                                   f"deployed:{BLUE[:7]} target:{BLUE[:7]} !note:unknown"])
+def test_a_filter_that_leaves_no_doubt_is_taken(namesakes, run, terms):
+    assert [app["name"] for app in report(run, "wait", "--filter", terms)["apps"]] == ["web"]
+
+
 def test_the_question_of_a_rollback(add, run, controller):
     add(history=history(BLUE, BLUE))
     question = run("rollback", "web", "--yes", "--prune").stderr
@@ -237,7 +284,7 @@ def test_an_approval_is_not_older_than_the_operation(add, act, cluster):
 def test_wait_passes_apps_that_are_ok_on_the_revision(add, run):
     for number in range(25):
         add(f"web-{number}")
-    apps = report(run, "wait", "--filter", "name:web-", "--revision", BLUE[:7])["apps"]
+    apps = report(run, "wait", "--filter", "name:/web-/", "--revision", BLUE[:7])["apps"]
     assert [app["state"] for app in apps] == ["ok"] * 25
 
 
@@ -437,7 +484,7 @@ def test_the_demos_release(run):
 
     group, = ask("apps", "--group-by", "release", "--filter", "appSet:webshop")["groups"]
     assert (group["apps"], group["deployed"], group["states"]["failing"]) == (64, 47, 2)
-    assert len(ask("wait", "--filter", "name:webshop-dev-", "--revision", group["revision"])["apps"]) == 14
+    assert len(ask("wait", "--filter", "name:/webshop-dev-/", "--revision", group["revision"])["apps"]) == 14
     ask("wait", "webshop-prod-us-1", status=1)
     last = ask("app", "webshop-prod-ap-1")["history"][0]["id"]
     assert "image:" in ask("diff", "webshop-prod-ap-1", "--history", last, status=1)["diff"]

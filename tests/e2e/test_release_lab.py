@@ -204,35 +204,35 @@ def test_a_release_to_a_set_is_watched_and_taken_back(lab, argo, read, run, serv
     red = paint(lab, "shop", dev="red", qa="red", prod="red")
     succeeds(argo("refresh", "app-0000"))  # so that Argo CD knows of the commit
     add_set(lab, "shop", ["dev", "qa", "prod"])
-    read("wait", "--filter", "appSet:shop")
+    read("wait", "--filter", "appSet:=shop")
     # A ConfigMap takes no number.
     blue = paint(lab, "shop", dev="blue", qa="blue", prod=7)
-    succeeds(argo("refresh", "--filter", "appSet:shop"))
-    gate = run("wait", "--filter", "appSet:shop", "--revision", blue, via=lab.laptop)
+    succeeds(argo("refresh", "--filter", "appSet:=shop"))
+    gate = run("wait", "--filter", "appSet:=shop", "--revision", blue, via=lab.laptop)
     assert gate.returncode == 1 and "cannot get there" in gate.stderr and "shop-prod: failing" in gate.stderr
     read("wait", "shop-dev", "shop-qa")
     wait_idle(lab, "shop-prod")
     shop = by("name", read("appsets")["appSets"])["shop"]
     assert (shop["apps"], shop["deployed"], shop["states"]) == (3, 2, {"ok": 2, "failing": 1})
-    lagging = read("apps", "--filter", f"appSet:shop !deployed:{blue}")["apps"]
+    lagging = read("apps", "--filter", f"appSet:=shop !deployed:{blue}")["apps"]
     assert [(app["name"], app["deployedRevision"]) for app in lagging] == [("shop-prod", red)]
 
     assert "the ApplicationSet shop would undo" in argo("rollback", "shop-dev", "--pause").stdout
     lab.kubectl("patch", "applicationset", "shop", "--type=merge", "-p", json.dumps(
         {"spec": {"ignoreApplicationDifferences": [{"jsonPointers": ["/spec/syncPolicy"]}]}}))
     for flags in ["--dry-run"], []:
-        rollback = argo("rollback", "--filter", "appSet:shop", "--pause", "-o", "json", *flags)
+        rollback = argo("rollback", "--filter", "appSet:=shop", "--pause", "-o", "json", *flags)
         assert [request["revision"] for request in answer(rollback)["requests"]] == [red] * 3
     # The set takes the annotation away, and the app still knows.
     lab.wait_until(lambda: not lab.get("application", "shop-dev")["metadata"].get("annotations"))
-    apps = read("apps", "--filter", "appSet:shop")["apps"]
+    apps = read("apps", "--filter", "appSet:=shop")["apps"]
     assert all(app["pausedBy"] and not app["autoSync"] for app in apps)
     assert colour_of(lab, "shop-dev") == colour_of(lab, "shop-qa") == "red"
 
     green = paint(lab, "shop", dev="green", qa="green", prod="green")
-    succeeds(argo("refresh", "--filter", "appSet:shop"))
-    succeeds(argo("autosync", "on", "--filter", "policy:paused appSet:shop"))
-    read("wait", "--filter", "appSet:shop", "--revision", green)
+    succeeds(argo("refresh", "--filter", "appSet:=shop"))
+    succeeds(argo("autosync", "on", "--filter", "policy:paused appSet:=shop"))
+    read("wait", "--filter", "appSet:=shop", "--revision", green)
     assert policy_of(lab, "shop-prod")["automated"] == AUTOMATED
     assert not lab.get("application", "shop-dev")["status"].get("conditions")
 

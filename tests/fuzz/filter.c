@@ -22,7 +22,12 @@ static const Column COLUMNS[] = {
     {0},
 };
 
-static const Table TABLE = {"rows", "Rows", COLUMNS};
+static const char *row_id(const View *view UNUSED, const void *row UNUSED)
+{
+    return "row";
+}
+
+static const Table TABLE = {"rows", "Rows", COLUMNS, .id = row_id};
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -34,8 +39,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     GPtrArray *rows = arena_list(arena);
     for (size_t i = 0; i < G_N_ELEMENTS(ROWS); i++)
         g_ptr_array_add(rows, &ROWS[i]);
-    if (filter)
-        EACH (const void, row, rows)
-            filter_matches(&(View){arena, .now = 2e9}, filter, row);
+    if (!filter)
+        return 0;
+    const View view = {arena, .now = 2e9};
+    EACH (const void, row, rows)
+        filter_matches(&view, filter, row);
+    filter_ambiguity(&view, filter, rows);
     return 0;
 }

@@ -2,7 +2,8 @@
 #include "view/core/filter.h"
 
 typedef struct {
-    bool negated;
+    const char *typed;
+    bool negated, whole;
     const Column *column; // NULL searches all that are marked for it
     const char *text;     // in lower case
     GRegex *regex;
@@ -13,7 +14,8 @@ typedef struct {
 struct Filter {
     const Table *table;
     GArray *terms;
-    GString *searched; // the row's searched columns, one to a line
+    const char *unfinished; // a term without a value, which is left out, as it may still be being typed
+    GString *searched;      // the row's searched columns, one to a line
 };
 
 static bool is_named(const char *column_name, const char *name)
@@ -101,6 +103,7 @@ static bool check_plain_word(Arena *arena, const Table *table, const char *name,
 
 static bool parse_term(Arena *arena, const Table *table, char *word, Term *term, GError **error)
 {
+    term->typed = arena_strdup(arena, word);
     term->negated = *word == '!';
     word += term->negated;
     char *colon = strchr(word, ':');
@@ -113,13 +116,15 @@ static bool parse_term(Arena *arena, const Table *table, char *word, Term *term,
     }
     if (term->column && column_is_numeric(term->column))
         parse_comparison(term, word);
+    term->whole = term->column && *word == '=';
+    word += term->whole;
     if (term->column && term->column->format == AS_BOOL)
         parse_truth(term, word);
-    if (term->column && !term->relation && *word && strchr("<>", *word) && word[1])
+    if (term->column && !term->relation && !term->whole && *word && strchr("<>", *word) && word[1])
         return fail(error, "\"%s\" compares %s", word,
                     column_is_numeric(term->column) ? "with no number, size or time"
                                                     : "a field that is no number");
-    if (*word != '/') {
+    if (*word != '/' || term->whole) {
         term->text = arena_own(arena, g_ascii_strdown(word, -1), g_free);
         return true;
     }
@@ -142,29 +147,47 @@ Filter *filter_parse(Arena *arena, const Table *table, const char *text, GError 
         Term term = {0};
         if (!parse_term(arena, table, strsep(&rest, " "), &term, error))
             return NULL;
-        if (term.regex || !text_is_empty(term.text))
+        const char *value = term.regex ? g_regex_get_pattern(term.regex) : term.text;
+        if (*value || term.regex)
             g_array_append_val(filter->terms, term);
+        if (!*value && *term.typed)
+            filter->unfinished = term.typed;
     }
     return filter;
 }
 
 static bool text_matches(const Term *term, const char *text)
 {
-    return term->regex ? g_regex_match(term->regex, text, 0, NULL) : text_has_lower(text, term->text);
+    if (term->regex)
+        return g_regex_match(term->regex, text, 0, NULL);
+    if (term->whole)
+        return g_ascii_strcasecmp(text, term->text) == 0;
+    if (term->column && term->column->match == MATCH_START)
+        return g_ascii_strncasecmp(text, term->text, strlen(term->text)) == 0;
+    return text_has_lower(text, term->text);
 }
 
 // Whole items only, or team=web would match team=web-2. A label also goes by its key alone.
-static bool list_matches(const Term *term, const GPtrArray *list)
+static const char *matching_item(const Term *term, const GPtrArray *list)
 {
     EACH (const char, item, list) {
         const size_t size = term->regex ? 0 : strlen(term->text);
-        const bool is_pair = strchr(item, '=');
+        const bool is_pair = item[strcspn(item, "=@")] == '='; // and not a chart@>=1.0
         if (term->regex || !is_pair
                 ? text_matches(term, item)
                 : g_ascii_strncasecmp(item, term->text, size) == 0 && strchr("=", item[size]))
-            return true;
+            return item;
     }
-    return false;
+    return NULL;
+}
+
+// The cell's text, or the item of its list, that the term matches; else NULL.
+static const char *matching_text(const View *view, const Term *term, Cell cell)
+{
+    if (cell.list)
+        return matching_item(term, cell.list);
+    const char *text = cell.text ? cell.text : cell_format(view, term->column, cell, 0);
+    return text_matches(term, text) ? text : NULL;
 }
 
 static bool field_matches(const View *view, const Term *term, const void *row)
@@ -177,42 +200,125 @@ static bool field_matches(const View *view, const Term *term, const void *row)
         return term->relation == '<'   ? number < term->number
                : term->relation == '>' ? number > term->number
                                        : number == term->number;
-    return cell.list ? list_matches(term, cell.list)
-                     : text_matches(term, cell.text ? cell.text : cell_format(view, term->column, cell, 0));
+    return matching_text(view, term, cell);
+}
+
+static const char *searched_text(Cell cell)
+{
+    return cell.text ? cell.text : cell.shown;
 }
 
 static void gather_searched(const View *view, const Table *table, const void *row, GString *line)
 {
     for (const Column *column = table->columns; column->get; column++) {
         const Cell cell = column->searched ? column_cell(view, column, row) : (Cell){0};
-        const char *text = cell.text ? cell.text : cell.shown;
-        if (text)
-            g_string_append_c(g_string_append(line, text), '\n');
+        if (searched_text(cell))
+            g_string_append_c(g_string_append(line, searched_text(cell)), '\n');
     }
+}
+
+// `searched` is gathered for the first term that needs it, so it must be emptied for each row.
+static bool term_holds(const View *view, const Filter *filter, const Term *term, const void *row)
+{
+    if (term->column)
+        return field_matches(view, term, row) != term->negated;
+    if (!filter->searched->len)
+        gather_searched(view, filter->table, row, filter->searched);
+    return text_matches(term, filter->searched->str) != term->negated;
 }
 
 bool filter_matches(const View *view, const Filter *filter, const void *row)
 {
-    GString *searched = g_string_truncate(filter->searched, 0);
+    g_string_truncate(filter->searched, 0);
+    for (guint i = 0; i < filter->terms->len; i++)
+        if (!term_holds(view, filter, &g_array_index(filter->terms, Term, i), row))
+            return false;
+    return true;
+}
+
+static bool term_looks_at(const Term *term, const Column *column)
+{
+    return term->column ? column == term->column : column->searched;
+}
+
+// A value of which a term matches a mere part.
+typedef struct {
+    const Term *term; // NULL if there is none
+    const Column *column;
+    const char *value;
+} Slip;
+
+static Slip term_slip(const View *view, const Table *table, const Term *term, const void *row)
+{
+    Slip slip = {0};
+    if (term->regex || term->relation || term->whole || (term->column && term->column->match == MATCH_PART))
+        return slip;
+    for (const Column *column = table->columns; column->get; column++) {
+        if (!term_looks_at(term, column))
+            continue;
+        Cell cell = column_cell(view, column, row);
+        cell.text = term->column ? cell.text : text_or(searched_text(cell), "");
+        if (matching_text(view, &(Term){.column = column, .text = term->text, .whole = true}, cell))
+            return (Slip){0};
+        const char *value = matching_text(view, term, cell);
+        if (value && !slip.term)
+            slip = (Slip){.term = term, .column = column, .value = value};
+    }
+    return slip;
+}
+
+// None if another term leaves the row out anyway.
+static Slip row_slip(const View *view, const Filter *filter, const void *row)
+{
+    Slip first = {0};
+    g_string_truncate(filter->searched, 0);
     for (guint i = 0; i < filter->terms->len; i++) {
         const Term *term = &g_array_index(filter->terms, Term, i);
-        if (!term->column && !searched->len)
-            gather_searched(view, filter->table, row, searched);
-        if ((term->column ? field_matches(view, term, row) : text_matches(term, searched->str)) ==
-            term->negated)
-            return false;
+        const Slip slip = term_slip(view, filter->table, term, row);
+        if (!slip.term && !term_holds(view, filter, term, row))
+            return slip;
+        first = first.term ? first : slip;
     }
-    return true;
+    return first;
+}
+
+static const char *describe_slip(Arena *arena, Slip slip, const char *id)
+{
+    const Term *term = slip.term;
+    const char *value = term->typed + strlen(term->typed) - strlen(term->text);
+    const char *lead = arena_strndup(arena, term->typed, (size_t)(value - term->typed));
+    const char *field = text_or(slip.column->title, slip.column->key);
+    g_autofree char *pattern = g_regex_escape_string(value, -1);
+    return arena_printf(arena,
+                        "%s matches only a part of \"%s\", the %s of %s; write %s=%s for the whole value, or "
+                        "%s/%s/ for any that has this in it",
+                        term->typed, slip.value, field, id,
+                        term->column ? lead : arena_printf(arena, "%s%s:", lead, field), value, lead,
+                        pattern);
+}
+
+const char *filter_ambiguity(const View *view, const Filter *filter, const GPtrArray *rows)
+{
+    if (filter->unfinished)
+        return arena_printf(view->arena, "the filter's term \"%s\" has no value", filter->unfinished);
+    g_autoptr(Arena) scratch = arena_new(KIB);
+    View row_view = *view;
+    row_view.arena = scratch;
+    EACH (const void, row, rows) {
+        const Slip slip = row_slip(&row_view, filter, row);
+        if (slip.term)
+            return describe_slip(view->arena, slip, filter->table->id(&row_view, row));
+        arena_reset(scratch);
+    }
+    return NULL;
 }
 
 void filter_columns(const Filter *filter, GPtrArray *columns)
 {
-    for (guint i = 0; i < filter->terms->len; i++) {
-        const Column *named = g_array_index(filter->terms, Term, i).column;
+    for (guint i = 0; i < filter->terms->len; i++)
         for (const Column *column = filter->table->columns; column->get; column++)
-            if (named ? column == named : column->searched)
+            if (term_looks_at(&g_array_index(filter->terms, Term, i), column))
                 g_ptr_array_add(columns, (Column *)column);
-    }
 }
 
 static bool term_can_prune(const Term *term)

@@ -7,9 +7,13 @@ enum { FILTER_SIZE_LIMIT = 512 };
 
 typedef struct Filter Filter;
 
-// Terms are separated by spaces, and all must hold: word, /regex/, field:value, field:>number, !term.
+// Terms are separated by spaces, and all must hold: word, /regex/, field:part, field:=whole, field:>number,
+// !term.
 Filter *filter_parse(Arena *arena, const Table *table, const char *text, GError **error);
 bool filter_matches(const View *view, const Filter *filter, const void *row);
+// For a filter that decides what is written to or waited for. Says how to spell out a term that has no value,
+// or that takes or leaves one of the rows by a mere part of a name; else NULL.
+const char *filter_ambiguity(const View *view, const Filter *filter, const GPtrArray *rows);
 // Adds the columns that it looks at.
 void filter_columns(const Filter *filter, GPtrArray *columns);
 // As filter_matches, but a term holds unless the row's outline shows that it does not.

@@ -75,6 +75,13 @@ typedef struct {
 
 typedef Cell CellGetter(const View *view, const void *row);
 
+// What of a column's text a filter's value may be.
+typedef enum {
+    MATCH_NAME,  // any part, though that may be a slip: web is also in web-api
+    MATCH_PART,  // any part, as is usual for a revision or a message
+    MATCH_START, // or ok would be in broken
+} Match;
+
 // One row here gives the screen's column, the table's, the JSON field, its sorting and its filter.
 typedef struct Column {
     const char *key;   // in JSON; NULL leaves it out
@@ -87,7 +94,8 @@ typedef struct Column {
     bool wordy;         // the less another column matters, the more room this one keeps from it
     bool wide;          // a command's table has it only if --columns names it
     bool searched;      // by a filter's plain words
-    KindSet needs;      // if that is less than its page does
+    Match match;
+    KindSet needs;                     // if that is less than its page does
     bool (*outlined)(const void *row); // is the value the same while the row's app is an outline?
     const struct Column *inner;        // of a joined table: the one that it stands for
     bool marked;                       // its role's sign comes first
