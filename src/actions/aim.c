@@ -3,6 +3,7 @@
 
 #include "actions/checks.h"
 #include "actions/comparison.h"
+#include "analysis/delivery/prospect.h"
 #include "analysis/fleet/owners.h"
 #include "analysis/fleet/settings.h"
 #include "decode/objects.h"
@@ -99,13 +100,36 @@ static bool has_left_history(const Reading *reading)
     return last_was_rollback(reading) ? at_last : !at_last && !app->dry_run;
 }
 
-// An app is also Synced to a commit that changed nothing of it, and its last deployment is then another's.
-static bool has_deployed_target(const Reading *reading)
+// What a rollback would take back. After one that failed, only the target is left to tell of that.
+static const char *last_synced(const Reading *reading)
 {
-    const App *app = reading->app;
-    if (has_left_history(reading))
-        return last_was_rollback(reading) || text_is(app->tried_revision, app->revision);
-    return text_is(decode_revisions(reading->scratch, deployment_before(reading, 0)), app->revision);
+    if (!has_left_history(reading))
+        return decode_revisions(reading->scratch, deployment_before(reading, 0));
+    return last_was_rollback(reading) ? reading->app->revision : reading->app->tried_revision;
+}
+
+// An app is also Synced to a commit that changed nothing of it, and its last deployment is then another's.
+static const char *check_part_of_release(const Terms *terms, const Reading *reading)
+{
+    const char *synced = last_synced(reading);
+    if (terms->from ? revisions_have(synced, NULL, terms->from)
+                    : !terms->selected || text_is(synced, reading->app->revision))
+        return NULL;
+    return terms->from
+               ? arena_printf(reading->scratch, "its last sync was to %s, and not to %s",
+                              text_or(short_revisions(reading->scratch, synced), "nothing"), terms->from)
+               : "its last sync was not to its target, so it may be no part of this release; name it, "
+                 "or give --from, to roll it back";
+}
+
+// The revision that is to be taken back may have been deployed several times over.
+static const cJSON *previous_deployment(const Reading *reading, const char *from)
+{
+    int steps = has_left_history(reading) ? 0 : 1;
+    while (from &&
+           revisions_have(decode_revisions(reading->scratch, deployment_before(reading, steps)), NULL, from))
+        steps++;
+    return deployment_before(reading, steps);
 }
 
 // A rollback is a deployment too, so the one before it is the very one that it took back.
@@ -120,16 +144,16 @@ static bool was_taken_back(const Reading *reading)
 static const char *choose_deployment(Aim *aim, const Terms *terms, const Reading *reading)
 {
     const bool left = has_left_history(reading);
-    const cJSON *entry = terms->deployment == NONE ? deployment_before(reading, left ? 0 : 1) : NULL;
+    const cJSON *entry = terms->deployment == NONE ? previous_deployment(reading, terms->from) : NULL;
     JSON_EACH (other, reading->object, "status.history")
         entry = terms->deployment != NONE && json_int(other, "id", NONE) == terms->deployment ? other : entry;
     if (!entry)
         return terms->deployment == NONE
                    ? "its history has no earlier deployment"
                    : arena_printf(reading->scratch, "its history has no deployment %d", terms->deployment);
-    if (terms->selected && !has_deployed_target(reading))
-        return "its last sync was not to its target, so it may be no part of this release; name it to roll "
-               "it back";
+    const char *unconcerned = check_part_of_release(terms, reading);
+    if (unconcerned)
+        return unconcerned;
     if (terms->deployment == NONE && !left && was_taken_back(reading))
         return arena_printf(reading->scratch,
                             "it was rolled back already, and this would undo that; give the "

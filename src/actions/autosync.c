@@ -1,6 +1,7 @@
 // The steps of turning auto-sync off, and on again.
 #include "actions/checks.h"
 #include "actions/steps.h"
+#include "decode/objects.h"
 #include "util/text.h"
 
 // Long enough for an owner that we know nothing of to have put it back.
@@ -9,6 +10,12 @@ enum { SETTLING_SECONDS = 2 };
 static bool turns_on(const JobRun *run)
 {
     return job_is(run, ACTION_RESUME);
+}
+
+// Somebody has turned it on by other means.
+static bool only_removes_note(const JobRun *run, const Reading *reading)
+{
+    return turns_on(run) && reading->app->automated && decode_any_pause_note(reading->object);
 }
 
 // What is deployed at once counts too, when auto-sync goes on.
@@ -41,7 +48,9 @@ static void note_resumption(JobRun *run, const Reading *reading)
 
 static void offer(JobRun *run, const Reading *reading)
 {
-    if (turns_on(run))
+    if (only_removes_note(run, reading))
+        job_note(run, false, "it is on already, so only the note of argotop's pause is removed");
+    else if (turns_on(run))
         note_resumption(run, reading);
     else
         job_note(run, false, "its settings are kept for when it is turned on again");
@@ -57,10 +66,10 @@ static void offer(JobRun *run, const Reading *reading)
 static void check_then(JobRun *run, const Reading *reading, JobStep *then)
 {
     const App *app = reading->app;
-    const bool unpaused = turns_on(run) && !app->notes->paused;
+    const bool unpaused = turns_on(run) && !app->notes->paused && !only_removes_note(run, reading);
     if (job_refuse_if(run, autosync_refusal(reading)))
         return;
-    if (app->automated == turns_on(run))
+    if (app->automated == turns_on(run) && !only_removes_note(run, reading))
         job_report(run, JOB_SUCCEEDED, app->automated ? "it is on already" : "it is off already");
     else if (unpaused && run->batch->state.terms.selected)
         job_refuse_if(run,
@@ -94,6 +103,8 @@ static void write_change(JobRun *run, const Reading *reading)
     const Author author = author_of(run, reading);
     if (!job_is_held_to(run, basis_of(run, reading)))
         job_refuse_if(run, "its sync policy, or what that would deploy, has changed since it was shown");
+    else if (only_removes_note(run, reading))
+        job_write(run, unnote_patch(reading->scratch, reading->object), follow);
     else if (turns_on(run))
         job_write(run, resume_patch(reading->scratch, reading->object), follow);
     else

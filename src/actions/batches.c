@@ -106,6 +106,7 @@ const char *batches_start(Batches *batches, const Action *action, const GPtrArra
         g_ptr_array_add(resources, arena_strdup(arena, terms.resources->pdata[i]));
     terms.resources = resources;
     terms.revision = arena_strdup(arena, terms.revision);
+    terms.from = arena_strdup(arena, terms.from);
     const char *key = arena_printf(arena, "%09u", ++batches->count);
     *run = (BatchRun){.state = {.record.key = key,
                                 .action = action,

@@ -248,6 +248,13 @@ cJSON *resumed_settings(Arena *arena, const cJSON *object)
     return settings;
 }
 
+Patch unnote_patch(Arena *arena, const cJSON *object)
+{
+    g_autoptr(cJSON) patch = begin_patch(object);
+    leave_pause_note(arena, patch, object, NULL, NAN);
+    return (Patch){.type = PATCH_JSON, .body = json_print(arena, patch)};
+}
+
 Patch resume_patch(Arena *arena, const cJSON *object)
 {
     g_autoptr(cJSON) patch = begin_patch(object);

@@ -49,6 +49,7 @@ Patch terminate_patch(Arena *arena, const cJSON *object);
 Patch approval_patch(Arena *arena, const cJSON *object, double now);
 Patch pause_patch(Arena *arena, const cJSON *object, const Author *author);
 Patch resume_patch(Arena *arena, const cJSON *object);
+Patch unnote_patch(Arena *arena, const cJSON *object); // removes the note of a pause, and nothing else
 
 // The JSON pointer of what turning auto-sync off or on changes.
 const char *autosync_field(const cJSON *object, const char *version);

@@ -62,6 +62,7 @@ int run_action(Run *run)
     const Terms terms = {.revision = options->revision,
                          .resources = options->resources,
                          .deployment = options->deployment,
+                         .from = options->from,
                          .may_pause = options->pause,
                          .selected = !options->arguments->len};
     // The JSON lists these sources, so they stay beyond the request.

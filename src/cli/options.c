@@ -151,6 +151,8 @@ static bool check_arguments(const Options *options, GError **error)
                         selector);
     if (options->revision && !is_revision(options->revision))
         return fail(error, "\"%s\" is not a revision", options->revision);
+    if (options->from && !is_revision(options->from))
+        return fail(error, "\"%s\" is not a revision", options->from);
     if (command->action && !options->yes && (command->action != &ACTIONS[ACTION_REFRESH] || !count))
         return fail(error, "this %s needs --yes", command->name);
     return true;

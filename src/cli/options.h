@@ -71,7 +71,7 @@ typedef struct {
 
     const char *cluster;
     int shard;
-    const char *revision;
+    const char *revision, *from;
     GPtrArray *resources;
     bool hard, prune, dry_run, pause, yes;
 } Options;

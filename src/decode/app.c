@@ -5,6 +5,7 @@
 #include "model/clues.h"
 #include "model/timeline.h"
 #include "util/pool.h"
+#include "util/units.h"
 
 // Most of the bytes of a production Application.
 const Omission APP_OMISSIONS[] = {
@@ -34,10 +35,26 @@ const char *decode_comparison_failure(Arena *arena, const cJSON *app)
     return text_is(json_text(app, "status.sync.status"), "Unknown") ? "its sync status is Unknown" : NULL;
 }
 
-const char *decode_pause_note(const cJSON *app)
+const char *decode_any_pause_note(const cJSON *app)
 {
     return text_or(decode_annotation(app, PAUSE_ANNOTATION),
                    json_text(json_find(app, "status.conditions", "type", PAUSE_CONDITION), "message"));
+}
+
+// Whoever turns auto-sync on by other means leaves the note. A sync that was under way may begin just after
+// it.
+const char *decode_pause_note(const cJSON *app)
+{
+    const char *note = decode_any_pause_note(app), *end = note ? g_strrstr(note, PAUSE_SETTINGS_LEAD) : NULL;
+    const char *at = end ? g_strrstr_len(note, end - note, " ") : NULL;
+    if (!at)
+        return NULL;
+    g_autofree char *paused_at = g_strndup(at + 1, (size_t)(end - at) - 1);
+    JSON_EACH (entry, app, "status.history")
+        if (json_is_true(entry, "initiatedBy.automated") &&
+            json_time(entry, "deployStartedAt") > parse_time(paused_at) + MINUTE)
+            return NULL;
+    return note;
 }
 
 static const AppNotes NO_NOTES;

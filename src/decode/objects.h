@@ -38,8 +38,11 @@ const char *decode_key(Arena *arena, const cJSON *object);
 const char *decode_selector(Arena *arena, const cJSON *selector);
 // The revision, or the revisions joined by commas, of a sync status, an operation or a history entry.
 const char *decode_revisions(Arena *arena, const cJSON *holder);
-// The note that argotop left when it turned auto-sync off, as it was written; else NULL.
+// The note that argotop left when it turned auto-sync off, as it was written, unless auto-sync has deployed
+// something since; else NULL.
 const char *decode_pause_note(const cJSON *app);
+// The same, whatever has happened since.
+const char *decode_any_pause_note(const cJSON *app);
 // Why an Application's resources and its cached diff say nothing about Git; NULL if they do.
 const char *decode_comparison_failure(Arena *arena, const cJSON *app);
 // "Kind namespace/name" of a status entry, a tree node or a cached resource.

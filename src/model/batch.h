@@ -47,6 +47,7 @@ typedef struct {
     const char *revision;       // for a sync; one for each source, divided by commas
     const GPtrArray *resources; // for a sync: "GROUP:KIND:NAME" of each; NULL or empty for all
     int deployment;             // for a rollback: the ID of a history entry, or NONE
+    const char *from;           // for a rollback: the revision that is to be taken back; or NULL
     bool may_pause;             // auto-sync may be turned off where it is in the way
     bool selected;              // the apps were not named one by one, so not every one may be meant
     bool ask_first;             // an action that prepares always asks before it writes

@@ -113,12 +113,26 @@ def test_a_rollback_goes_to_what_ran_before(add, act, cluster, status, revision)
     ({"history": history(RED, BLUE, RED), "operationState": operation(RED, **ROLLBACK)}, ["web"],
      "it was rolled back already"),
     ({"sync": "OutOfSync", "target": LATER}, ["--filter", "name:web"], "no part of this release"),
+    ({}, ["web", "--from", RED], f"its last sync was to 3333333, and not to {RED}"),
+    ({}, ["web", "0", "--from", "main"], "and not to main"),
+    ({"history": history(BLUE, BLUE)}, ["web", "--from", BLUE], "its history has no earlier deployment"),
     # The commit changed another app's files.
     ({"target": LATER}, ["--filter", "name:web"], "no part of this release"),
 ])
 def test_a_rollback_is_refused(add, act, cluster, status, args, reason):
     add(**status)
     assert reason in act("rollback", *args) and not cluster.requests("^PATCH")
+
+
+@pytest.mark.parametrize("status, revision", [
+    ({}, RED),
+    ({"history": history(GREEN, BLUE, BLUE)}, GREEN),
+    ({"history": history(GREEN, RED), "operationState": operation(BLUE, "Failed")}, RED),
+], ids=["deployed", "deployed twice", "failed"])
+def test_a_selection_is_rolled_back_from_a_revision(add, act, cluster, status, revision):
+    add(sync="OutOfSync", target=LATER, **status)
+    assert act("rollback", "--filter", "name:web", "--from", BLUE[:7]).startswith("succeeded")
+    assert [sync["revision"] for sync in written(cluster)] == [revision]
 
 
 def test_an_id_after_several_apps_is_bad_usage(add, run, cluster):
@@ -136,7 +150,8 @@ def namesakes(add):
 
 @pytest.mark.parametrize("terms, names", [
     ("appSet:shop", ["web", "web-api"]), ("appSet:=SHOP", ["web"]), ("web !appSet:=shop", ["web-api"]),
-    ("images:=web:1", ["web"]), ("images:=web", []), ("name:=/web/", []), ("web appSet:=", ["web", "web-api"]),
+    ("images:=web:1", ["web"]), ("images:=web", []), ("name:=/web/", []),
+    ("web appSet:=", ["web", "web-api"]),
     ("web state:ok", ["web"]), ("web !state:ok", ["web-api"]), ("web state:brok", ["web-api"]),
     ("web autoSync:=false", ["web", "web-api"])])
 def test_a_filter_that_reads_takes_parts_unless_told(namesakes, run, terms, names):
@@ -227,6 +242,31 @@ def test_a_pause_keeps_the_settings(run, cluster, version, paused):
     assert app["pausedBy"] and app["autoSync"] is False
     assert run("autosync", "on", "--filter", "name:web", "--yes").returncode == 0
     assert policy(cluster) == {"automated": HEALING} and report(run, "app", "web")["pausedBy"] is None
+
+
+def noted(age):
+    note = f"by kim at {timestamp(age)}; it was {json.dumps(HEALING)}"
+    return {"annotations": {"argotop/paused": note}}
+
+
+def test_a_pause_that_somebody_else_has_ended(add, act, run, cluster):
+    add(automated={"enabled": True}, metadata=noted(600))
+    assert report(run, "app", "web")["pausedBy"] is None
+    assert act("autosync", "on", "--filter", "name:web") == "succeeded: auto-sync is on"
+    assert policy(cluster) == {"automated": {"enabled": True}}
+    assert not cluster.get("applications", "web")["metadata"].get("annotations")
+
+
+@pytest.mark.parametrize("age, by_whom, paused", [(3000, {"automated": True}, False),
+                                                  (3599, {"automated": True}, True),
+                                                  (3000, {"username": "kim"}, True)])
+def test_a_pause_is_over_once_auto_sync_has_deployed(add, act, run, cluster, age, by_whom, paused):
+    add(metadata=noted(3600),
+        history=[{**history(BLUE)[0], "deployStartedAt": timestamp(age), "initiatedBy": by_whom}])
+    assert report(run, "app", "web")["pausedBy"] == ("kim" if paused else None)
+    assert act("autosync", "on", "--filter", "name:web").startswith("succeeded" if paused else "refused")
+    act("autosync", "on", "web")
+    assert policy(cluster) == {"automated": HEALING if paused else {}}
 
 
 def test_a_selection_leaves_manual_apps_manual(add, act, cluster):

@@ -140,6 +140,25 @@ def test_auto_sync_comes_back_as_it_was(lab, argo, read, server):
     lab.wait_until(lambda: colour_of(lab, "auto") == "blue")
 
 
+def test_a_pause_equals_the_servers(lab, argo, read, server):
+    lab.commit({"halt/a.json": config_map("halt")})
+    add_app(lab, "halt", source=source(lab, "halt"), syncPolicy={"automated": AUTOMATED})
+    lab.wait_until(lambda: "halt" in live_config_maps(lab))
+    succeeds(argo("autosync", "off", "halt"))
+    ours = policy_of(lab, "halt")
+
+    succeeds(server("app", "set", "halt", "--sync-policy", "automated", "--auto-prune", "--self-heal"))
+    resumed = policy_of(lab, "halt")
+    app = read("app", "halt")
+    assert (app["autoSync"], app["pausedBy"]) == (True, None)
+    succeeds(argo("autosync", "on", "halt"))
+    assert policy_of(lab, "halt") == resumed
+    assert not lab.get("application", "halt")["metadata"].get("annotations")
+
+    succeeds(server("app", "set", "halt", "--sync-policy", "manual"))
+    assert policy_of(lab, "halt") == ours
+
+
 def argo_object(kind, name, spec):
     return {"apiVersion": "argoproj.io/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec}
 

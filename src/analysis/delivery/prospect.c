@@ -15,19 +15,24 @@ static bool names_revision(const char *name, const char *revision)
             g_ascii_strncasecmp(revision, name, strlen(name)) == 0);
 }
 
-// Each that is named must be that of some source, or the branch or the tag that the first one follows.
-bool app_targets(const App *app, const char *revision)
+bool revisions_have(const char *revisions, const char *alias, const char *named)
 {
     g_autoptr(Arena) scratch = arena_new(512);
-    const GPtrArray *names = comma_items(scratch, revision), *targets = comma_items(scratch, app->revision);
+    const GPtrArray *names = comma_items(scratch, named), *targets = comma_items(scratch, revisions);
     EACH (const char, name, names) {
-        bool found = !*name || text_is(name, app->target);
+        bool found = !*name || text_is(name, alias);
         EACH (const char, target, targets)
             found |= names_revision(name, target);
         if (!found)
             return false;
     }
     return true;
+}
+
+// The branch or the tag that its first source follows will do, too.
+bool app_targets(const App *app, const char *revision)
+{
+    return revisions_have(app->revision, app->target, revision);
 }
 
 // A window that has ended by the deadline, or a set's step, lets it go on by itself.

@@ -14,4 +14,6 @@ typedef struct {
 // `revision` may be NULL, and its commits may be cut short.
 Prospect app_prospect(Arena *arena, const Fleet *fleet, const FleetApp *row, const char *revision,
                       double deadline);
+// Is each of the names one of the revisions, or `alias`? Both lists are divided by commas.
+bool revisions_have(const char *revisions, const char *alias, const char *named);
 bool app_targets(const App *app, const char *revision);
