@@ -140,14 +140,16 @@ def test_auto_sync_comes_back_as_it_was(lab, argo, read, server):
     lab.wait_until(lambda: colour_of(lab, "auto") == "blue")
 
 
-def test_a_pause_equals_the_servers(lab, argo, read, server):
+def test_a_pause_beside_the_servers(lab, argo, read, server):
     lab.commit({"halt/a.json": config_map("halt")})
     add_app(lab, "halt", source=source(lab, "halt"), syncPolicy={"automated": AUTOMATED})
     lab.wait_until(lambda: "halt" in live_config_maps(lab))
     succeeds(argo("autosync", "off", "halt"))
     ours = policy_of(lab, "halt")
 
-    succeeds(server("app", "set", "halt", "--sync-policy", "automated", "--auto-prune", "--self-heal"))
+    # To validate, the server would have to run in a pod.
+    set_policy = ["app", "set", "halt", "--validate=false", "--sync-policy"]
+    succeeds(server(*set_policy, "automated", "--auto-prune", "--self-heal"))
     resumed = policy_of(lab, "halt")
     app = read("app", "halt")
     assert (app["autoSync"], app["pausedBy"]) == (True, None)
@@ -155,8 +157,10 @@ def test_a_pause_equals_the_servers(lab, argo, read, server):
     assert policy_of(lab, "halt") == resumed
     assert not lab.get("application", "halt")["metadata"].get("annotations")
 
-    succeeds(server("app", "set", "halt", "--sync-policy", "manual"))
-    assert policy_of(lab, "halt") == ours
+    succeeds(server(*set_policy, "manual"))
+    assert policy_of(lab, "halt") is None
+    # Where the spec has a switch, we use that, and so lose no setting.
+    assert ours == ({"automated": {**AUTOMATED, "enabled": False}} if is_new(lab) else None)
 
 
 def argo_object(kind, name, spec):
