@@ -118,6 +118,34 @@ static void write_set(Emitter *out, const Object *object)
     emit(out, "}");
 }
 
+static void write_failing_set(Emitter *out, const Object *object)
+{
+    static const char ERROR[] =
+        "error generating params from git: error getting directories from repo: error "
+        "retrieving Git Directories: rpc error: code = Internal desc = unable to resolve "
+        "git revision : unable to resolve 'master' to a commit SHA";
+    static const char REPO[] = "https://git.example.com/platform/tenants.git";
+    const char *since = emitter_time(out, object->created_at);
+    emit(out,
+         "},'spec':{'generators':[{'git':{'repoURL':'%s','revision':'master','directories':[{'path':'*'}]}}],"
+         "'template':{'metadata':{'name':'tenant-{{path}}'},'spec':{'project':'platform','source':{'repoURL':"
+         "'%s',"
+         "'path':'{{path}}'},'destination':{'name':'in-cluster'}}}},'status':{'conditions':[",
+         REPO, REPO);
+    write_condition(out, "ErrorOccurred", true, "ApplicationGenerationFromParamsError", ERROR, since);
+    write_condition(out, "ParametersGenerated", false, "ErrorOccurred", ERROR, since);
+    write_condition(out, "ResourcesUpToDate", false, "ErrorOccurred", ERROR, since);
+    emit(out, "]}");
+}
+
+void appsets_create_failing(World *world)
+{
+    world_create(
+        world, sizeof(Object),
+        (Object){
+            .type = TYPE_APPSET, .namespace = HOME_NAMESPACE, .name = "tenants", .write = write_failing_set});
+}
+
 static void move_member(SimAppSet *set, SetMember *member, MemberStatus status)
 {
     member->status = status;

@@ -5,3 +5,5 @@
 
 // For the services that have generated apps and no set yet.
 void appsets_create(World *world);
+// A set whose generator fails, so that it has no apps.
+void appsets_create_failing(World *world);
