@@ -138,7 +138,7 @@ static void fetch_details(Run *run, Place place)
 }
 
 // The sources that rest on one that failed repeat its error, and are not named again.
-static void warn_about_sources(const View *view)
+void run_warn_about_sources(const View *view)
 {
     GHashTable *said = arena_map(view->arena);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
@@ -293,7 +293,7 @@ static int run_page(Run *run, const Page *page)
     View view = run_final_view(run, place_of(run, page));
     view_prepare(&view, NO_DEADLINE);
     if (readable && !options_want_json(options))
-        warn_about_sources(&view);
+        run_warn_about_sources(&view);
     if (readable && view.error)
         complain("%s", view.error);
     if (readable && options->follow && logs_can_be_followed(&view))

@@ -41,5 +41,7 @@ bool run_check_main(const Run *run, KindSet main);
 View run_view(Run *run, Place place);
 // The same for printing: whatever has not answered by now has failed.
 View run_final_view(Run *run, Place place);
+// Names on standard error the sources that could not be read.
+void run_warn_about_sources(const View *view);
 // With -o json, prints the sources. Returns `status`.
 int run_give_up(Run *run, int status);

@@ -367,6 +367,32 @@ def test_wait_gives_up_on_a_window_that_outlasts_it(add, run, cluster):
     assert result.returncode == 1 and "cannot get there\nargotop: web: held: deny window" in result.stderr
 
 
+def fail_set(cluster):
+    cluster.patch("applicationsets", "shop", {"status": {"conditions": [
+        {"type": "ErrorOccurred", "status": "True", "message": "map has no entry for key env"}]}})
+
+
+@pytest.mark.parametrize("fault", ["the repo-server is down", "its ApplicationSet shop cannot update it"])
+def test_wait_passes_an_app_that_no_change_reaches_only_on_its_commit(add, run, argocd, cluster, fault):
+    add_set(argocd)
+    add(metadata=OF_SET)
+    if "repo-server" in fault:
+        cluster.patch("deployments", "argocd-repo-server", {"status": {"readyReplicas": None}})
+    else:
+        fail_set(cluster)
+    for flags in [], ["--revision", "main"]:
+        result = run("wait", "web", "--for", "1s", *flags)
+        assert result.returncode == 1 and f"web: it looks ok, but {fault}" in result.stderr
+    assert run("wait", "web", "--revision", BLUE).returncode == 0
+
+
+def test_wait_says_what_it_could_not_read(add, run, cluster):
+    add()
+    cluster.deny("deployments")
+    result = run("wait", "web")
+    assert result.returncode == 0 and "deployments" in result.stderr
+
+
 def test_wait_does_not_trust_the_status_of_an_older_spec(add, run, cluster):
     add()
     cluster.patch("applications", "web", {"spec": {"source": {"targetRevision": "v2"}}})
@@ -436,10 +462,21 @@ def test_an_app_is_in_a_group_for_each_of_its_sources(add, run, cluster):
         ("1.4.0", 1, 1), (BLUE, 1, 1)]
 
 
+def test_apps_that_cannot_be_compared_are_on_no_revision_and_in_no_sound_step(add, run, argocd, cluster):
+    add_set(argocd, strategy={"type": "RollingSync", "rollingSync": {"steps": [{}]}})
+    add(sync="Unknown", target="main", metadata=OF_SET)
+    assert "none is reported" in run("appsets").stdout
+    cluster.patch("applicationsets", "shop", {"status": {"applicationStatus": [
+        {"application": "web", "status": "Healthy", "step": "1"}]}})
+    shown = run("appsets").stdout
+    assert "0 of 1 on their target · 1 broken" in shown and "1 Healthy (1 not ok)" in shown
+    cluster.deny("applications")
+    assert "the apps have not been read" in run("appsets").stdout
+
+
 def test_a_sets_error(run, argocd, cluster):
     add_set(argocd)
-    cluster.patch("applicationsets", "shop", {"status": {"conditions": [
-        {"type": "ErrorOccurred", "status": "True", "message": "map has no entry for key env"}]}})
+    fail_set(cluster)
     shown = by("name", answer(run("appsets", "-o", "json"))["appSets"])["shop"]
     assert (shown["apps"], shown["error"]) == (0, "map has no entry for key env")
 
@@ -484,6 +521,24 @@ def test_a_group_opens_to_its_apps_and_takes_actions(shop, dashboard, cluster):
     assert [sync["revision"] for sync in written(cluster)] == [RED]
 
 
+def test_the_page_of_a_frozen_app_is_not_green(add, dashboard, argocd, cluster):
+    add()
+    screen = dashboard("web", 1)
+    screen.send("Enter")
+    screen.wait_for("1111111")
+    green = screen.cell_at("Synced · manual").fg
+
+    def in_green():
+        rows = ["".join(cell.data for cell in row if cell.fg == green) for row in screen.rows()]
+        return {word for word in ("Synced", "Healthy") if any(word in row for row in rows)}
+
+    screen.wait_for(lambda _: len(in_green()) == 2)
+    for pod in argocd.controllers:
+        cluster.delete("pods", pod)
+    screen.wait_for("frozen for")
+    screen.wait_for(lambda _: not in_green())
+
+
 def test_a_history_row_is_rolled_back_to_after_a_pause(add, dashboard, cluster):
     add(automated={})
     cluster.patch("configmaps", "argocd-cm", {"data": {"url": "https://argo.lab.test/"}})
@@ -525,6 +580,7 @@ def test_the_demos_release(run):
     group, = ask("apps", "--group-by", "release", "--filter", "appSet:webshop")["groups"]
     assert (group["apps"], group["deployed"], group["states"]["failing"]) == (64, 47, 2)
     assert len(ask("wait", "--filter", "name:/webshop-dev-/", "--revision", group["revision"])["apps"]) == 14
+    assert "unable to resolve 'master'" in by("name", ask("appsets")["appSets"])["tenants"]["error"]
     ask("wait", "webshop-prod-us-1", status=1)
     last = ask("app", "webshop-prod-ap-1")["history"][0]["id"]
     assert "image:" in ask("diff", "webshop-prod-ap-1", "--history", last, status=1)["diff"]

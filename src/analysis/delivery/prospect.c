@@ -4,6 +4,7 @@
 #include "analysis/delivery/verdict.h"
 #include "analysis/delivery/windows.h"
 #include "analysis/fleet/owners.h"
+#include "analysis/fleet/settings.h"
 #include "util/text.h"
 
 enum { SHORTEST_COMMIT = 4, WINDOW_SAMPLES = 20 };
@@ -80,6 +81,19 @@ static Outlook outlook_at_target(const Fleet *fleet, const FleetApp *row, double
     }
 }
 
+// An app stays ok for minutes while no change can reach it.
+static const char *why_cut_off(Arena *arena, const Snapshot *snapshot, const App *app)
+{
+    const Workload *repo_server = find_workload(snapshot, COMPONENT_REPO_SERVER);
+    const AppSet *set = app_set(snapshot, app);
+    if (repo_server && repo_server->ready <= 0)
+        return "it looks ok, but the repo-server is down, so no commit reaches it";
+    return set && set->error
+               ? arena_printf(arena, "it looks ok, but its ApplicationSet %s cannot update it: %s", app->set,
+                              error_essence(set->error))
+               : NULL;
+}
+
 Prospect app_prospect(Arena *arena, const Fleet *fleet, const FleetApp *row, const char *revision,
                       double deadline)
 {
@@ -97,6 +111,10 @@ Prospect app_prospect(Arena *arena, const Fleet *fleet, const FleetApp *row, con
                                                  text_or(short_revisions(arena, app->revision), "unknown"))};
     if (!stuck && app->refresh_requested)
         return (Prospect){.outlook = PROSPECT_UNDER_WAY, .reason = "it is being refreshed"};
+    const bool proven = revision && revisions_have(app->revision, NULL, revision);
+    const char *doubt = state == APP_OK && !proven ? why_cut_off(arena, fleet->snapshot, app) : NULL;
+    if (doubt)
+        return (Prospect){.outlook = PROSPECT_DOUBTFUL, .reason = doubt};
     return (Prospect){.outlook = outlook_at_target(fleet, row, deadline),
                       .reason = row->verdict.reason ? arena_printf(arena, "%s: %s", app_state_name(state),
                                                                    row->verdict.reason)

@@ -15,7 +15,7 @@ static void write_status(const View *view, Doc *doc, const FleetApp *row)
                   arena, "%s%s%s%s%s", app_state_name(verdict->state), isnan(verdict->since) ? "" : " for ",
                   isnan(verdict->since) ? "" : format_duration(arena, floor(view->now - verdict->since)),
                   verdict->reason ? ": " : "", text_or(verdict->reason, "")));
-    doc_field(doc, "sync", app->notes->paused ? ROLE_WARNING : sync_role(app->sync),
+    doc_field(doc, "sync", app->notes->paused ? ROLE_WARNING : unless_frozen(row, sync_role(app->sync)),
               arena_printf(arena, "%s · %s%s%s", text_or(app->sync, "-"),
                            text_or(app_policy(view, row).shown, "-"),
                            app->self_heal       ? ", self-healing"
@@ -25,7 +25,7 @@ static void write_status(const View *view, Doc *doc, const FleetApp *row)
     doc_field(doc, "deployed", text_is(app->deployed, app->revision) ? ROLE_PLAIN : ROLE_WARNING,
               arena_printf(arena, "%s · target %s", text_or(short_revisions(arena, app->deployed), "nothing"),
                            text_or(short_revisions(arena, app->revision), "-")));
-    doc_field(doc, "health", health_role(app_health(app)),
+    doc_field(doc, "health", unless_frozen(row, health_role(app_health(app))),
               text_is(app->sync, "Unknown") ? "Unknown: it means nothing while the app cannot be compared"
                                             : text_or(app->health, "-"));
     doc_field(doc, "destination", ROLE_PLAIN,

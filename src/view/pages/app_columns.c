@@ -35,10 +35,9 @@ Role health_role(const char *status)
                                             : ROLE_WARNING;
 }
 
-// A status that nobody keeps current must not look reassuring.
-static Role unless_frozen(const FleetApp *app, Role role)
+Role unless_frozen(const FleetApp *app, Role role)
 {
-    return role == ROLE_GOOD && (app->verdict.state == APP_FROZEN || app->verdict.state == APP_BROKEN)
+    return role == ROLE_GOOD && app && (app->verdict.state == APP_FROZEN || app->verdict.state == APP_BROKEN)
                ? ROLE_DIM
                : role;
 }

@@ -67,7 +67,9 @@ static Cell set_note(const View *view, const void *row)
     const GroupRow *group = apps_of(view, set);
     return set->error ? text_cell(arena_printf(view->arena, "✖ %s", error_essence(set->error)), ROLE_BAD)
            : group    ? group_summary(view, group)
-                      : text_cell("it has no apps", ROLE_DIM);
+                      : text_cell(snapshot_has(view->snapshot, KIND_APP) ? "it has no apps"
+                                                                         : "the apps have not been read",
+                               ROLE_DIM);
 }
 
 static const Column SET_COLUMNS[] = {
@@ -118,13 +120,15 @@ static const Table SETS_TABLE = {.key = "appSets",
                                  .sources = KIND(APPSET) | KINDS_APPS,
                                  .empty = "There are no ApplicationSets."};
 
-static const char *const STATUSES[] = {"Healthy", "Progressing", "Pending", "Waiting"};
+enum { HEALTHY };
+static const char *const STATUSES[] = {[HEALTHY] = "Healthy", "Progressing", "Pending", "Waiting"};
 
 typedef struct {
     const AppSet *set;
     int number;
     const char *selects;
     int apps, counts[G_N_ELEMENTS(STATUSES)];
+    int sound; // of those that the set calls Healthy, which it does not take back when an app breaks
 } SetStep;
 
 static void add_steps(const View *view, const AppSet *set, GPtrArray *rows)
@@ -140,6 +144,13 @@ static void add_steps(const View *view, const AppSet *set, GPtrArray *rows)
         steps[app->step - 1].apps++;
         for (size_t i = 0; i < G_N_ELEMENTS(STATUSES); i++)
             steps[app->step - 1].counts[i] += text_is(app->status, STATUSES[i]);
+    }
+    const GroupRow *group = set->progress->len ? apps_of(view, set) : NULL;
+    for (int i = 0; group && i < group->apps; i++) {
+        const FleetApp *app = group->members->pdata[i];
+        const SetProgress *progress = set_progress(set, app->app->record.name);
+        if (progress && progress->step != NONE && text_is(progress->status, STATUSES[HEALTHY]))
+            steps[progress->step - 1].sound += app->verdict.state == APP_OK;
     }
 }
 
@@ -162,10 +173,12 @@ static void list_steps(const View *view, GPtrArray *rows)
 static Cell step_statuses(const View *view, const void *row)
 {
     static const Role ROLES[G_N_ELEMENTS(STATUSES)] = {ROLE_GOOD, ROLE_ACCENT, ROLE_ACCENT, ROLE_PLAIN};
+    const SetStep *step = row;
     GArray *shares = arena_array(view->arena, sizeof(Share));
     for (size_t i = 0; i < G_N_ELEMENTS(STATUSES); i++) {
-        const Share share = {
-            .name = STATUSES[i], .count = ((const SetStep *)row)->counts[i], .role = ROLES[i]};
+        const Share share = {.name = STATUSES[i],
+                             .count = step->counts[i],
+                             .role = i == HEALTHY && step->sound < step->counts[i] ? ROLE_WARNING : ROLES[i]};
         if (share.count)
             g_array_append_val(shares, share);
     }
@@ -180,7 +193,11 @@ static Cell step_note(const View *view, const void *row)
     for (guint i = 0; i < shares->len; i++)
         g_ptr_array_add(parts, arena_printf(view->arena, "%d %s", g_array_index(shares, Share, i).count,
                                             g_array_index(shares, Share, i).name));
-    return text_cell(text_or(text_join(view->arena, parts, parts->len), "no apps"),
+    if (step->sound < step->counts[HEALTHY] && snapshot_has(view->snapshot, KIND_APP))
+        parts->pdata[0] = arena_printf(view->arena, "%s (%d not ok)", (char *)parts->pdata[0],
+                                       step->counts[HEALTHY] - step->sound);
+    return text_cell(text_or(text_join(view->arena, parts, parts->len),
+                             step->set->progress->len ? "no apps" : "none is reported"),
                      step->number == step->set->current_step ? ROLE_ACCENT : ROLE_PLAIN);
 }
 

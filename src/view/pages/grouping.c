@@ -155,13 +155,19 @@ static Followers *find_followers(Arena *arena, Gathering *gathering, const Group
     return followers;
 }
 
+// One that is not has its branch for a revision.
+static bool is_compared(const App *app)
+{
+    return text_is(app->sync, "Synced") || text_is(app->sync, "OutOfSync");
+}
+
 // The app that was compared last has the newest commit. One that has not heard of that yet is Synced, and
 // still does not run it.
 static void count_follower(Arena *arena, GroupRow *group, Followers *followers, const App *app,
                            const char *revision)
 {
     const bool synced = text_is(app->sync, "Synced");
-    if (!revision || !(synced || text_is(app->sync, "OutOfSync")))
+    if (!revision || !is_compared(app))
         return;
     if (!text_is(revision, followers->revision) && !(app->reconciled_at <= followers->compared_at)) {
         followers->revision = arena_strdup(arena, revision);
@@ -201,7 +207,8 @@ static void add_app(const View *view, Arena *arena, Gathering *gathering, const 
                                  !gathering->label ? GROUPINGS[gathering->by].get(view, row).text
                                  : value           ? text_keep_sized(view->arena, value, size)
                                                    : NULL);
-    group->revision = !group->apps || text_is(group->revision, app->revision) ? app->revision : NULL;
+    const char *revision = is_compared(app) ? app->revision : NULL;
+    group->revision = !group->apps || text_is(group->revision, revision) ? revision : NULL;
     group->deployed += text_is(app->sync, "Synced");
     add_member(view, group, row);
     count_follower(arena, group, find_followers(arena, gathering, group, app->releases), app, app->revision);

@@ -49,7 +49,7 @@ const Table HISTORY_TABLE = {.key = "history",
 
 // The manifests of one source, before and after.
 typedef struct {
-    const PastSource *old, *new; // either may be NULL
+    const PastSource *from, *to; // either may be NULL
     const CacheEntry *before, *after;
     const char *lack; // why they cannot be compared; else NULL
 } SourceChange;
@@ -73,23 +73,23 @@ static GPtrArray *renderings(const View *view, const char *app, const PastSource
 // A key has the sum of the source's hash and the cluster's, so two belong together if that rest is the same.
 static bool belong_together(const SourceChange *change, const CacheEntry *before, const CacheEntry *after)
 {
-    for (int form = 0; change->old && change->new &&form < SOURCE_HASH_FORMS; form++)
-        if (cache_entry_hash(before) - change->old->hashes[form] ==
-            cache_entry_hash(after) - change->new->hashes[form])
+    for (int form = 0; change->from && change->to && form < SOURCE_HASH_FORMS; form++)
+        if (cache_entry_hash(before) - change->from->hashes[form] ==
+            cache_entry_hash(after) - change->to->hashes[form])
             return true;
     return false;
 }
 
 static bool is_same_source(const SourceChange *change)
 {
-    return change->old && change->new &&text_is(change->old->revision, change->new->revision) &&
-           memcmp(change->old->hashes, change->new->hashes, sizeof change->old->hashes) == 0;
+    return change->from && change->to && text_is(change->from->revision, change->to->revision) &&
+           memcmp(change->from->hashes, change->to->hashes, sizeof change->from->hashes) == 0;
 }
 
 static void find_entries(const View *view, const char *app, SourceChange *change)
 {
-    const GPtrArray *befores = renderings(view, app, change->old),
-                    *afters = renderings(view, app, change->new);
+    const GPtrArray *befores = renderings(view, app, change->from),
+                    *afters = renderings(view, app, change->to);
     EACH (const CacheEntry, before, befores) {
         EACH (const CacheEntry, after, afters) {
             if (belong_together(change, before, after) &&
@@ -99,13 +99,13 @@ static void find_entries(const View *view, const char *app, SourceChange *change
             }
         }
     }
-    const PastSource *either = change->new ? change->new : change->old;
+    const PastSource *either = change->to ? change->to : change->from;
     if (change->after || !either)
         return;
-    const PastSource *missing = change->old && !befores->len  ? change->old
-                                : change->new && !afters->len ? change->new
+    const PastSource *missing = change->from && !befores->len ? change->from
+                                : change->to && !afters->len  ? change->to
                                                               : NULL;
-    const bool alone = !change->old || !change->new;
+    const bool alone = !change->from || !change->to;
     if (missing)
         change->lack = arena_printf(view->arena, "the cache no longer has %s at %s", missing->name,
                                     short_revisions(view->arena, missing->revision));
@@ -114,7 +114,7 @@ static void find_entries(const View *view, const char *app, SourceChange *change
             view->arena, "the cache has %s only with other values, or for other APIs of the cluster",
             either->name);
     else
-        *(change->old ? &change->before : &change->after) = (change->old ? befores : afters)->pdata[0];
+        *(change->from ? &change->before : &change->after) = (change->from ? befores : afters)->pdata[0];
 }
 
 static const PastSource *source_at(const PastSync *deployment, guint index)
@@ -136,7 +136,7 @@ static Change find_change(const View *view)
     const Record names = app_names(view->arena, view->place.subject);
     for (guint i = 0; i < MAX(change.earlier->sources->len, change.deployment->sources->len); i++) {
         SourceChange *source = ARENA_NEW(view->arena, SourceChange, 1);
-        *source = (SourceChange){.old = source_at(change.earlier, i), .new = source_at(change.deployment, i)};
+        *source = (SourceChange){.from = source_at(change.earlier, i), .to = source_at(change.deployment, i)};
         if (is_same_source(source))
             continue;
         find_entries(view, app_cache_name(view->arena, &names, view->snapshot->namespace), source);

@@ -98,6 +98,8 @@ Role ownership_role(Ownership state);
 Role app_state_role(const Fleet *fleet, AppState state);
 Role sync_role(const char *status);
 Role health_role(const char *status);
+// A status that nobody keeps current must not look reassuring. `app` may be NULL.
+Role unless_frozen(const FleetApp *app, Role role);
 Role severity_role(Severity severity);
 // As need_detail, for the page's Application, which must be one of this installation's.
 const AppDetail *need_app_detail(Doc *doc, const View *view);

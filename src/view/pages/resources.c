@@ -18,21 +18,26 @@ static Cell row_title(const View *view, const void *row)
     return cell;
 }
 
-static Cell resource_sync(const View *view UNUSED, const void *row)
+static Role if_current(const View *view, Role role)
+{
+    return unless_frozen(fleet_app(view->fleet, view->place.subject), role);
+}
+
+static Cell resource_sync(const View *view, const void *row)
 {
     const AppResource *own = ((const ResourceRow *)row)->own;
-    Cell cell = text_cell(own ? own->sync : NULL, sync_role(own ? own->sync : NULL));
+    Cell cell = text_cell(own ? own->sync : NULL, if_current(view, sync_role(own ? own->sync : NULL)));
     cell.shown = !own ? "" : own->hook ? "hook" : NULL;
     return cell;
 }
 
 // From Argo CD 3 on, only the tree has it.
-static Cell resource_health(const View *view UNUSED, const void *row)
+static Cell resource_health(const View *view, const void *row)
 {
     const ResourceRow *resource = row;
     const char *health =
         text_or(resource->node ? resource->node->health : NULL, resource->own ? resource->own->health : NULL);
-    Cell cell = text_cell(health, health_role(health));
+    Cell cell = text_cell(health, if_current(view, health_role(health)));
     cell.shown = text_or(health, "");
     return cell;
 }
