@@ -147,10 +147,10 @@ Filter *filter_parse(Arena *arena, const Table *table, const char *text, GError 
         Term term = {0};
         if (!parse_term(arena, table, strsep(&rest, " "), &term, error))
             return NULL;
-        const char *value = term.regex ? g_regex_get_pattern(term.regex) : term.text;
-        if (*value || term.regex)
+        const bool is_empty = text_is_empty(term.regex ? g_regex_get_pattern(term.regex) : term.text);
+        if (!is_empty || term.regex)
             g_array_append_val(filter->terms, term);
-        if (!*value && *term.typed)
+        if (is_empty && !text_is_empty(term.typed))
             filter->unfinished = term.typed;
     }
     return filter;
