@@ -76,7 +76,7 @@ def test_the_fleet_has_the_apps_that_the_manual_names(demo):
 
 def test_a_scenario_may_start_with_a_broken_app(demo, tmp_path):
     (scenario := tmp_path / "broken.yaml").write_text("fleet: {broken-app: true}")
-    assert alarms(demo("doctor", scenario=scenario)) == {"manifest-error-cached"}
+    assert alarms(demo("doctor", scenario=scenario)) == {"manifest-error-cached", "appset-failing"}
     [request] = demo("refresh", "reports-prod-eu-1", scenario=scenario)["requests"]
     assert request["state"] == "failed" and "Manifest generation error (cached)" in request["message"]
 

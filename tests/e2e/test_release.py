@@ -573,6 +573,11 @@ def test_what_changes_under_the_question_stops_the_write(add, dashboard, cluster
     assert not cluster.requests("^PATCH")
 
 
+def test_the_demos_set_in_error(run):
+    worst = report(run, "--demo", "--context", "demo-staging", "appsets")["appSets"][0]
+    assert (worst["name"], worst["apps"]) == ("tenants", 0) and "unable to resolve 'master'" in worst["error"]
+
+
 def test_the_demos_release(run):
     def ask(*args, status=0):
         return report(run, "--demo=release", "--demo-steps", 4, *args, status=status)
@@ -580,7 +585,6 @@ def test_the_demos_release(run):
     group, = ask("apps", "--group-by", "release", "--filter", "appSet:webshop")["groups"]
     assert (group["apps"], group["deployed"], group["states"]["failing"]) == (64, 47, 2)
     assert len(ask("wait", "--filter", "name:/webshop-dev-/", "--revision", group["revision"])["apps"]) == 14
-    assert "unable to resolve 'master'" in by("name", ask("appsets")["appSets"])["tenants"]["error"]
     ask("wait", "webshop-prod-us-1", status=1)
     last = ask("app", "webshop-prod-ap-1")["history"][0]["id"]
     assert "image:" in ask("diff", "webshop-prod-ap-1", "--history", last, status=1)["diff"]

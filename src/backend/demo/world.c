@@ -109,7 +109,7 @@ World *world_new(const FleetPlan *plan, uint32_t seed, double now)
     shop_create(world);
     nodes_create(world);
     appsets_create(world);
-    if (plan->release)
+    if (plan->broken_app)
         appsets_create_failing(world);
     world_after(world, WORLD_TICK, tick, world);
     return world;
