@@ -113,6 +113,9 @@ def test_a_rollback_goes_to_what_ran_before(add, act, cluster, status, revision)
     ({"history": history(RED, BLUE, RED), "operationState": operation(RED, **ROLLBACK)}, ["web"],
      "it was rolled back already"),
     ({"sync": "OutOfSync", "target": LATER}, ["--filter", "name:web"], "no part of this release"),
+    ({}, ["web", "--from", RED], f"its last sync was to 3333333, and not to {RED}"),
+    ({}, ["web", "0", "--from", "main"], "and not to main"),
+    ({"history": history(BLUE, BLUE)}, ["web", "--from", BLUE], "its history has no earlier deployment"),
     # The commit changed another app's files.
     ({"target": LATER}, ["--filter", "name:web"], "no part of this release"),
 ])
@@ -121,9 +124,68 @@ def test_a_rollback_is_refused(add, act, cluster, status, args, reason):
     assert reason in act("rollback", *args) and not cluster.requests("^PATCH")
 
 
+@pytest.mark.parametrize("status, revision", [
+    ({}, RED),
+    ({"history": history(GREEN, BLUE, BLUE)}, GREEN),
+    ({"history": history(GREEN, RED), "operationState": operation(BLUE, "Failed")}, RED),
+], ids=["deployed", "deployed twice", "failed"])
+def test_a_selection_is_rolled_back_from_a_revision(add, act, cluster, status, revision):
+    add(sync="OutOfSync", target=LATER, **status)
+    assert act("rollback", "--filter", "name:web", "--from", BLUE[:7]).startswith("succeeded")
+    assert [sync["revision"] for sync in written(cluster)] == [revision]
+
+
 def test_an_id_after_several_apps_is_bad_usage(add, run, cluster):
     add()
     assert run("rollback", "web", "app-0000", "1", "--yes").returncode == 2 and not cluster.requests("^PATCH")
+
+
+@pytest.fixture
+def namesakes(add):
+    """The app web of the set shop, and web-api of shop-api, which is broken."""
+    add(metadata=OF_SET, summary={"images": ["web:1", "proxy:2"]})
+    add("web-api", sync="Unknown", summary={"images": ["web:10"]},
+        metadata={"ownerReferences": [{"kind": "ApplicationSet", "name": "shop-api"}]})
+
+
+@pytest.mark.parametrize("terms, names", [
+    ("appSet:shop", ["web", "web-api"]), ("appSet:=SHOP", ["web"]), ("web !appSet:=shop", ["web-api"]),
+    ("images:=web:1", ["web"]), ("images:=web", []), ("name:=/web/", []),
+    ("web appSet:=", ["web", "web-api"]),
+    ("web state:ok", ["web"]), ("web !state:ok", ["web-api"]), ("web state:brok", ["web-api"]),
+    ("web autoSync:=false", ["web", "web-api"])])
+def test_a_filter_that_reads_takes_parts_unless_told(namesakes, run, terms, names):
+    assert sorted(app["name"] for app in report(run, "apps", "--filter", terms)["apps"]) == names
+
+
+@pytest.mark.parametrize("command", ["refresh", "sync", "terminate", "rollback", "approve", "autosync off",
+                                     "autosync on", "wait"])
+def test_a_part_of_a_name_selects_nothing_to_write_to_or_wait_for(namesakes, run, cluster, command):
+    result = run(*command.split(), "--filter", "appSet:shop", *([] if command == "wait" else ["--yes"]))
+    assert result.returncode == 2 and not cluster.requests("^PATCH")
+    assert result.stderr == ('argotop: appSet:shop matches only a part of "shop-api", the appSet of '
+                             "argocd/web-api; write appSet:=shop for the whole value, or appSet:/shop/ for "
+                             "any that has this in it\n")
+
+
+@pytest.mark.parametrize("terms, words", [
+    ("web", "write app:=web for the whole value, or /web/ for"),
+    ("!name:Web !project:def", "write !project:=def for the whole value, or !project:/def/ for"),
+    ("!name:Web", "write !name:=Web for"),
+    ("images:web:1", '"web:10", the images of'),
+    ("repo:git.lab", r"repo:/git\.lab/"),
+    # As from a variable that is not set.
+    ("appSet:", "has no value"), ("name:=web appSet:=", "has no value"), ("appSet://", "has no value"),
+    ("!", "has no value")])
+def test_a_filter_that_may_mean_something_else_is_refused(namesakes, run, cluster, terms, words):
+    result = run("refresh", "--filter", terms, "--yes")
+    assert result.returncode == 2 and words in result.stderr and not cluster.requests("^PATCH")
+
+
+@pytest.mark.parametrize("terms", ["appSet:=shop", "appSet:/^shop$/", "appSet:shop  state:ok", "web Synced",
+                                   f"deployed:{BLUE[:7]} target:{BLUE[:7]} !note:unknown"])
+def test_a_filter_that_leaves_no_doubt_is_taken(namesakes, run, terms):
+    assert [app["name"] for app in report(run, "wait", "--filter", terms)["apps"]] == ["web"]
 
 
 def test_the_question_of_a_rollback(add, run, controller):
@@ -182,6 +244,31 @@ def test_a_pause_keeps_the_settings(run, cluster, version, paused):
     assert policy(cluster) == {"automated": HEALING} and report(run, "app", "web")["pausedBy"] is None
 
 
+def noted(age):
+    note = f"by kim at {timestamp(age)}; it was {json.dumps(HEALING)}"
+    return {"annotations": {"argotop/paused": note}}
+
+
+def test_a_pause_that_somebody_else_has_ended(add, act, run, cluster):
+    add(automated={"enabled": True}, metadata=noted(600))
+    assert report(run, "app", "web")["pausedBy"] is None
+    assert act("autosync", "on", "--filter", "name:web") == "succeeded: auto-sync is on"
+    assert policy(cluster) == {"automated": {"enabled": True}}
+    assert not cluster.get("applications", "web")["metadata"].get("annotations")
+
+
+@pytest.mark.parametrize("age, by_whom, paused", [(3000, {"automated": True}, False),
+                                                  (3599, {"automated": True}, True),
+                                                  (3000, {"username": "kim"}, True)])
+def test_a_pause_is_over_once_auto_sync_has_deployed(add, act, run, cluster, age, by_whom, paused):
+    add(metadata=noted(3600),
+        history=[{**history(BLUE)[0], "deployStartedAt": timestamp(age), "initiatedBy": by_whom}])
+    assert report(run, "app", "web")["pausedBy"] == ("kim" if paused else None)
+    assert act("autosync", "on", "--filter", "name:web").startswith("succeeded" if paused else "refused")
+    act("autosync", "on", "web")
+    assert policy(cluster) == {"automated": HEALING if paused else {}}
+
+
 def test_a_selection_leaves_manual_apps_manual(add, act, cluster):
     add()
     assert "argotop has not paused it" in act("autosync", "on", "--filter", "name:web")
@@ -237,7 +324,7 @@ def test_an_approval_is_not_older_than_the_operation(add, act, cluster):
 def test_wait_passes_apps_that_are_ok_on_the_revision(add, run):
     for number in range(25):
         add(f"web-{number}")
-    apps = report(run, "wait", "--filter", "name:web-", "--revision", BLUE[:7])["apps"]
+    apps = report(run, "wait", "--filter", "name:/web-/", "--revision", BLUE[:7])["apps"]
     assert [app["state"] for app in apps] == ["ok"] * 25
 
 
@@ -278,6 +365,32 @@ def test_wait_gives_up_on_a_window_that_outlasts_it(add, run, cluster):
     cluster.patch("appprojects", "default", DENY)
     result = run("wait", "web")
     assert result.returncode == 1 and "cannot get there\nargotop: web: held: deny window" in result.stderr
+
+
+def fail_set(cluster):
+    cluster.patch("applicationsets", "shop", {"status": {"conditions": [
+        {"type": "ErrorOccurred", "status": "True", "message": "map has no entry for key env"}]}})
+
+
+@pytest.mark.parametrize("fault", ["the repo-server is down", "its ApplicationSet shop cannot update it"])
+def test_wait_passes_an_app_that_no_change_reaches_only_on_its_commit(add, run, argocd, cluster, fault):
+    add_set(argocd)
+    add(metadata=OF_SET)
+    if "repo-server" in fault:
+        cluster.patch("deployments", "argocd-repo-server", {"status": {"readyReplicas": None}})
+    else:
+        fail_set(cluster)
+    for flags in [], ["--revision", "main"]:
+        result = run("wait", "web", "--for", "1s", *flags)
+        assert result.returncode == 1 and f"web: it looks ok, but {fault}" in result.stderr
+    assert run("wait", "web", "--revision", BLUE).returncode == 0
+
+
+def test_wait_says_what_it_could_not_read(add, run, cluster):
+    add()
+    cluster.deny("deployments")
+    result = run("wait", "web")
+    assert result.returncode == 0 and "deployments" in result.stderr
 
 
 def test_wait_does_not_trust_the_status_of_an_older_spec(add, run, cluster):
@@ -349,10 +462,21 @@ def test_an_app_is_in_a_group_for_each_of_its_sources(add, run, cluster):
         ("1.4.0", 1, 1), (BLUE, 1, 1)]
 
 
+def test_apps_that_cannot_be_compared_are_on_no_revision_and_in_no_sound_step(add, run, argocd, cluster):
+    add_set(argocd, strategy={"type": "RollingSync", "rollingSync": {"steps": [{}]}})
+    add(sync="Unknown", target="main", metadata=OF_SET)
+    assert "none is reported" in run("appsets").stdout
+    cluster.patch("applicationsets", "shop", {"status": {"applicationStatus": [
+        {"application": "web", "status": "Healthy", "step": "1"}]}})
+    shown = run("appsets").stdout
+    assert "0 of 1 on their target · 1 broken" in shown and "1 Healthy (1 not ok)" in shown
+    cluster.deny("applications")
+    assert "the apps have not been read" in run("appsets").stdout
+
+
 def test_a_sets_error(run, argocd, cluster):
     add_set(argocd)
-    cluster.patch("applicationsets", "shop", {"status": {"conditions": [
-        {"type": "ErrorOccurred", "status": "True", "message": "map has no entry for key env"}]}})
+    fail_set(cluster)
     shown = by("name", answer(run("appsets", "-o", "json"))["appSets"])["shop"]
     assert (shown["apps"], shown["error"]) == (0, "map has no entry for key env")
 
@@ -397,6 +521,24 @@ def test_a_group_opens_to_its_apps_and_takes_actions(shop, dashboard, cluster):
     assert [sync["revision"] for sync in written(cluster)] == [RED]
 
 
+def test_the_page_of_a_frozen_app_is_not_green(add, dashboard, argocd, cluster):
+    add()
+    screen = dashboard("web", 1)
+    screen.send("Enter")
+    screen.wait_for("1111111")
+    green = screen.cell_at("Synced · manual").fg
+
+    def in_green():
+        rows = ["".join(cell.data for cell in row if cell.fg == green) for row in screen.rows()]
+        return {word for word in ("Synced", "Healthy") if any(word in row for row in rows)}
+
+    screen.wait_for(lambda _: len(in_green()) == 2)
+    for pod in argocd.controllers:
+        cluster.delete("pods", pod)
+    screen.wait_for("frozen for")
+    screen.wait_for(lambda _: not in_green())
+
+
 def test_a_history_row_is_rolled_back_to_after_a_pause(add, dashboard, cluster):
     add(automated={})
     cluster.patch("configmaps", "argocd-cm", {"data": {"url": "https://argo.lab.test/"}})
@@ -431,13 +573,18 @@ def test_what_changes_under_the_question_stops_the_write(add, dashboard, cluster
     assert not cluster.requests("^PATCH")
 
 
+def test_the_demos_set_in_error(run):
+    worst = report(run, "--demo", "--context", "demo-staging", "appsets")["appSets"][0]
+    assert (worst["name"], worst["apps"]) == ("tenants", 0) and "unable to resolve 'master'" in worst["error"]
+
+
 def test_the_demos_release(run):
     def ask(*args, status=0):
         return report(run, "--demo=release", "--demo-steps", 4, *args, status=status)
 
     group, = ask("apps", "--group-by", "release", "--filter", "appSet:webshop")["groups"]
     assert (group["apps"], group["deployed"], group["states"]["failing"]) == (64, 47, 2)
-    assert len(ask("wait", "--filter", "name:webshop-dev-", "--revision", group["revision"])["apps"]) == 14
+    assert len(ask("wait", "--filter", "name:/webshop-dev-/", "--revision", group["revision"])["apps"]) == 14
     ask("wait", "webshop-prod-us-1", status=1)
     last = ask("app", "webshop-prod-ap-1")["history"][0]["id"]
     assert "image:" in ask("diff", "webshop-prod-ap-1", "--history", last, status=1)["diff"]

@@ -35,10 +35,9 @@ Role health_role(const char *status)
                                             : ROLE_WARNING;
 }
 
-// A status that nobody keeps current must not look reassuring.
-static Role unless_frozen(const FleetApp *app, Role role)
+Role unless_frozen(const FleetApp *app, Role role)
 {
-    return role == ROLE_GOOD && (app->verdict.state == APP_FROZEN || app->verdict.state == APP_BROKEN)
+    return role == ROLE_GOOD && app && (app->verdict.state == APP_FROZEN || app->verdict.state == APP_BROKEN)
                ? ROLE_DIM
                : role;
 }
@@ -291,7 +290,7 @@ const Column APP_COLUMNS[] = {
      IN_METRICS},
     {.key = "server", .get = app_server, IN_METRICS},
     {.title = "shard", .format = AS_NUMBER, .get = app_shard, IN_METRICS},
-    {.key = "state", .title = "state", .get = app_state, .searched = true},
+    {.key = "state", .title = "state", .get = app_state, .searched = true, .match = MATCH_START},
     {.key = "since", .title = "since", .format = AS_AGE, .get = app_since, .spare = 4},
     {.key = "sync", .title = "sync", .get = app_sync, IN_TABLE, .searched = true},
     {.key = "health", .title = "health", .get = app_health_cell, IN_TABLE, .searched = true},
@@ -307,12 +306,19 @@ const Column APP_COLUMNS[] = {
      .get = app_policy,
      .needs = KINDS_APPS | KIND(APPSET),
      .spare = 6},
-    {.key = "deployedRevision", .title = "deployed", .get = app_deployed, IN_APP, .least = 8, .spare = 3},
+    {.key = "deployedRevision",
+     .title = "deployed",
+     .get = app_deployed,
+     IN_APP,
+     .match = MATCH_PART,
+     .least = 8,
+     .spare = 3},
     {.key = "revision",
      .title = "target",
      .get = app_revision,
      IN_APP,
      .outlined = has_revision,
+     .match = MATCH_PART,
      .least = 7,
      .spare = 4},
     {.key = "images",
@@ -323,8 +329,14 @@ const Column APP_COLUMNS[] = {
      .least = 12,
      .spare = 8,
      .wide = true},
-    {.key = "reason", .title = "note", .get = app_reason, .least = 12, .wordy = true, .searched = true},
-    {.key = "error", VIA(FleetApp, app, App, error), IN_APP, .searched = true},
+    {.key = "reason",
+     .title = "note",
+     .get = app_reason,
+     .least = 12,
+     .wordy = true,
+     .searched = true,
+     .match = MATCH_PART},
+    {.key = "error", VIA(FleetApp, app, App, error), IN_APP, .searched = true, .match = MATCH_PART},
     {.key = "owners", .format = AS_LIST, .get = app_owners, IN_METRICS},
     {.key = "ownership", .get = app_ownership, IN_METRICS},
     {.key = "repo", VIA(FleetApp, app, App, repo), IN_APP},
