@@ -11,17 +11,6 @@
 
 enum { FIRST_LONG_OPTION = 256 };
 
-double parse_seconds(const char *text)
-{
-    // Go's durations have no days.
-    const size_t digits = strspn(text, G_CSET_DIGITS);
-    if (digits && text[digits] == 'd')
-        return g_ascii_strtod(text, NULL) * DAY + (text[digits + 1] ? parse_duration(text + digits + 1) : 0);
-    g_autofree char *with_unit = g_strconcat(text, "s", NULL);
-    return isnan(parse_duration(text)) && !strpbrk(text, "mnuµ") ? parse_duration(with_unit)
-                                                                 : parse_duration(text);
-}
-
 static bool set_number(const Option *option, void *field, const char *value, GError **error)
 {
     char *end = NULL;

@@ -80,8 +80,6 @@ extern const Command COMMANDS[];
 
 bool options_parse(Options *options, Arena *arena, int argc, char **argv, GError **error);
 void options_print_help(void);
-// Seconds, as a plain number or a Go duration; NAN if it is neither.
-double parse_seconds(const char *text);
 
 static inline bool options_want_json(const Options *options)
 {

@@ -81,7 +81,7 @@ static double parse_moment(const char *text, double end)
 {
     g_autoptr(Arena) scratch = arena_new(128);
     if (*text == '-')
-        return end - parse_duration(text + 1);
+        return end - parse_seconds(text + 1);
     if (!g_regex_match_simple("^[0-2]?[0-9]:[0-5][0-9](:[0-5][0-9])?$", text, 0, 0))
         return parse_time(text);
     const double time = parse_time(arena_printf(scratch, "%.11s%s%sZ", format_time(scratch, end), text,
@@ -89,7 +89,8 @@ static double parse_moment(const char *text, double end)
     return time > end ? time - DAY : time;
 }
 
-// A time is given to the second, so the seconds in which the recording begins and ends both count.
+// Times are shown to the second, so a whole second means the last moment in it: what is said to have happened
+// in that second has happened by then.
 bool player_go_to_text(Player *player, const char *text, GError **error)
 {
     g_autoptr(Arena) scratch = arena_new(128);
@@ -98,10 +99,10 @@ bool player_go_to_text(Player *player, const char *text, GError **error)
     if (isnan(time))
         return fail(
             error, "\"%s\" is no time; write 2027-01-02T03:07:00Z, 03:07 in UTC, or -10m from the end", text);
-    if (time < floor(state.from) || time > ceil(state.to))
+    if (time < floor(state.from) || time > state.to)
         return fail(error, "the recording goes from %s to %s", format_time(scratch, state.from),
                     format_time(scratch, state.to));
-    player_go_to(player, time);
+    player_go_to(player, fmax(time, time == floor(time) ? replay_previous(player->replay, time + 1) : NAN));
     return true;
 }
 

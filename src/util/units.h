@@ -7,6 +7,8 @@
 double parse_quantity_milli(const char *text);
 // A Go duration such as 1h30m, in seconds. NAN if it is not one.
 double parse_duration(const char *text);
+// What a user may write: that, with days before it as in 1d12h, or a plain number of seconds.
+double parse_seconds(const char *text);
 // RFC 3339, or Go's "2006-01-02 15:04:05.999 -0700 MST", as Unix time. NAN if it is neither.
 double parse_time(const char *text);
 

@@ -29,7 +29,7 @@ def frozen(recording, *options):
 
 def test_each_way_to_name_a_moment(night):
     assert frozen(night) > 0
-    for before in "09:00:10", "9:00", "-50s", "2026-03-10T09:00:10Z", "2026-03-10T10:00:10+01:00":
+    for before in "09:00:10", "9:00", "-50s", "-50", "-0d50s", "2026-03-10T09:00:10Z", "2026-03-10T10:00:10+01:00":
         assert frozen(night, "--at", before) == 0
     assert night.run("doctor", "--at", "09:00:40").returncode == 1
     assert "a replay of context demo as of 2026-03-10T09:00:" in night.run("shards", "--at", "-20s").stderr
@@ -42,6 +42,7 @@ def test_the_simulator_works_on_a_moment(night):
 
 @pytest.mark.parametrize("words, message", [
     ("apps --at noon", "is no time"), ("apps --at 2020-01-01T00:00:00Z", "the recording goes from"),
+    ("apps --at -1d", "the recording goes from"), ("apps --at 09:01:01", "the recording goes from"),
     ("doctor --for 1m", "one moment"), ("apps --demo", "reads its file alone"),
     ("refresh {app}", "this is a replay"), ("sync {app} --yes --write", "this is a replay"),
     ("diff {app}", "a recording holds no manifests"), ("logs {app}", "a recording holds no"),
@@ -84,6 +85,13 @@ def test_a_replay_says_what_was_said_live(argotop, run, argocd, cluster, tmp_pat
             assert {**replayed, "sources": None} == {**live, "sources": None}
         assert recorder.stop()[0] == 0
     assert recorder.path.stat().st_mode & 0o777 == 0o600
+
+
+def test_the_second_that_a_replay_names_leads_to_the_same_moment(argotop, argocd, cluster, tmp_path):
+    with Recorder(argotop, tmp_path / "night.rec") as recorder:
+        recorder.wait_until_watching()
+    end = recorder.end()
+    assert f"as of {end}" in recorder.run("apps", "--at", end).stderr
 
 
 def test_after_a_kill_recording_goes_on_and_the_gap_shows(argotop, terminal, argocd, cluster, tmp_path):
