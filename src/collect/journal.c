@@ -32,6 +32,17 @@ void journal_free(Journal *journal)
     g_free(journal);
 }
 
+static bool is_open(const Happening *entry)
+{
+    return entry->lasts && isnan(entry->ended_at);
+}
+
+// For a walk that replaces some.
+static GPtrArray *copy_entries(const Journal *journal)
+{
+    return g_ptr_array_copy((GPtrArray *)model_list(journal->connection->model, KIND_HAPPENING), NULL, NULL);
+}
+
 static const Happening *latest_with(const Journal *journal, const char *id)
 {
     const char *key = g_hash_table_lookup(journal->latest, id);
@@ -41,7 +52,7 @@ static const Happening *latest_with(const Journal *journal, const char *id)
 static const Happening *lasting_with(const Journal *journal, const char *id)
 {
     const Happening *entry = latest_with(journal, id);
-    return entry && entry->lasts && isnan(entry->ended_at) ? entry : NULL;
+    return entry && is_open(entry) ? entry : NULL;
 }
 
 // One that has a key replaces the entry with that key.
@@ -138,12 +149,10 @@ static bool is_over(const Happening *entry, const Diagnosis *diagnosis)
 
 static void take_findings(Journal *journal, const Fleet *fleet, const Diagnosis *diagnosis)
 {
-    g_autoptr(GPtrArray) over = g_ptr_array_new();
-    EACH (Happening, entry, model_list(journal->connection->model, KIND_HAPPENING))
+    g_autoptr(GPtrArray) entries = copy_entries(journal);
+    EACH (const Happening, entry, entries)
         if (is_over(entry, diagnosis))
-            g_ptr_array_add(over, entry);
-    EACH (const Happening, entry, over)
-        end(journal, entry, fleet->now);
+            end(journal, entry, fleet->now);
     EACH (const Finding, finding, diagnosis->findings)
         take_finding(journal, finding);
 }
@@ -190,15 +199,30 @@ static void take_sight(Journal *journal, const Fleet *fleet)
         begin_watch(journal, BLIND_ID, fleet->now, text);
 }
 
+static void note_dropped(Journal *journal, double time)
+{
+    const Happening *earlier = latest_with(journal, DROPPED_ID);
+    time = fmax(time, earlier ? earlier->at : NAN);
+    put(journal, CHANGE(HAPPENED_WATCHING, time, .record.key = earlier ? earlier->record.key : NULL,
+                        .id = DROPPED_ID, .subject = "argotop", .gravity = GRAVITY_WARNING, .last_at = time,
+                        .lead = "up to here entries were dropped; a replay has them at their time",
+                        .noted_at = time, .ended_at = NAN));
+}
+
+// A morning's syncs must not push the night's outage out.
 static void keep_bounds(Journal *journal)
 {
-    g_autoptr(GPtrArray) entries =
-        g_ptr_array_copy((GPtrArray *)model_list(journal->connection->model, KIND_HAPPENING), NULL, NULL);
-    guint members = 0;
+    g_autoptr(GPtrArray) entries = copy_entries(journal);
+    guint members = 0, notable = 0;
+    double dropped_at = NAN;
     for (guint i = entries->len; i-- > 0;) {
         Happening entry = *(const Happening *)entries->pdata[i];
+        const bool stays = entries->len - i <= MOST_HAPPENINGS || is_open(&entry) ||
+                           text_is(entry.id, DROPPED_ID) ||
+                           (happening_is_notable(&entry) && ++notable <= MOST_OLDER_NOTABLE);
         members += entry.members->len;
-        if (entries->len - i > MOST_HAPPENINGS && !(entry.lasts && isnan(entry.ended_at))) {
+        if (!stays) {
+            dropped_at = fmax(dropped_at, entry.noted_at);
             if (text_is(g_hash_table_lookup(journal->latest, entry.id), entry.record.key))
                 g_hash_table_remove(journal->latest, entry.id);
             connection_remove(journal->connection, KIND_HAPPENING, entry.record.key);
@@ -206,6 +230,20 @@ static void keep_bounds(Journal *journal)
             entry.members = NULL;
             put(journal, entry);
         }
+    }
+    if (!isnan(dropped_at))
+        note_dropped(journal, dropped_at);
+}
+
+// Of a time in which argotop was paused or suspended, nothing is known: not even that a finding went on.
+static void cut_short(Journal *journal)
+{
+    g_autoptr(GPtrArray) entries = copy_entries(journal);
+    EACH (const Happening, entry, entries) {
+        Happening cut = *entry;
+        cut.cut_short = true;
+        if (is_open(entry))
+            end(journal, &cut, journal->now);
     }
 }
 
@@ -215,7 +253,7 @@ void journal_inherit(Journal *journal, const Snapshot *last)
         Happening entry = *earlier;
         entry.record.key = NULL;
         entry.ended_at = entry.lasts ? fmin(entry.ended_at, last->taken_at) : NAN;
-        entry.cut_short |= entry.lasts && isnan(earlier->ended_at);
+        entry.cut_short |= is_open(earlier);
         put(journal, entry);
     }
 }
@@ -223,6 +261,8 @@ void journal_inherit(Journal *journal, const Snapshot *last)
 void journal_take(Journal *journal, const Fleet *fleet, const Chronicle *changes, const Diagnosis *diagnosis)
 {
     const uint64_t before = model_serial(journal->connection->model);
+    if (journal->now > 0 && follows_silence(fleet->snapshot, journal->now))
+        cut_short(journal);
     journal->now = fleet->now;
     take_sight(journal, fleet);
     EACH (const Happening, change, changes->entries)

@@ -1,11 +1,12 @@
 // A backend that reads nothing, and whose clock is the place in a recording.
+#include "analysis/timeline/timeline.h"
 #include "collect/recording/recording.h"
 #include "engine/parts.h"
 #include "util/text.h"
 #include "util/units.h"
 
 static const double SPEEDS[] = {1, 10, 60, 600}, FRAME_SECONDS = 0.1;
-enum { FRAMES_BETWEEN_REFRESHES = 20, MOST_LOOKS_BACK = 8 };
+enum { FRAMES_BETWEEN_REFRESHES = 20 };
 
 struct Player {
     Backend backend;
@@ -19,7 +20,7 @@ struct Player {
     unsigned frames;
     ev_timer frame;
     GArray *landmarks;
-    double landmarks_to; // the end of the recording when they were gathered
+    double landmarks_from, landmarks_to; // between these, none is missing
 };
 
 static Stretch stretch_at(const Player *player, guint index)
@@ -33,6 +34,7 @@ PlayerState player_state(const Player *player)
     PlayerState state = {.from = stretch_at(player, 0).from,
                          .to = stretch_at(player, count - 1).to,
                          .at = player->at,
+                         .landmarks_from = player->landmarks_from,
                          .gap_from = NAN,
                          .gap_to = NAN,
                          .speed = SPEEDS[player->speed],
@@ -125,57 +127,67 @@ static int by_time(const void *a, const void *b)
     return compare_numbers(((const Landmark *)a)->at, ((const Landmark *)b)->at);
 }
 
-// The first moment that has it on its timeline. Returns the time of the oldest entry.
-static double add_landmarks(Player *player, const Snapshot *snapshot, double before)
+// Those from `from` on. The same one may come twice, which does no harm.
+static void add_landmarks(Player *player, const Snapshot *snapshot, double from)
 {
-    double oldest = before;
     EACH (const Happening, entry, snapshot_list(snapshot, KIND_HAPPENING)) {
-        const Landmark marks[] = {{.at = entry->noted_at, .gravity = entry->gravity},
-                                  {.at = entry->ended_at, .gravity = GRAVITY_GOOD}};
-        for (size_t i = 0; i < (entry->kind == HAPPENED_FINDING && !entry->cut_short ? 2U : 1U); i++)
-            if (marks[i].at < before)
-                g_array_append_val(player->landmarks, marks[i]);
-        oldest = entry->lasts ? oldest : fmin(oldest, entry->noted_at);
-    }
-    return oldest;
-}
-
-// A timeline holds its last entries only, so that of an earlier moment goes on where a full one ends.
-static void gather_landmarks(Player *player, const Snapshot *last)
-{
-    const Snapshot *snapshot = snapshot_ref(last);
-    double before = INFINITY;
-    g_array_set_size(player->landmarks, 0);
-    for (int looks = 0; snapshot; looks++) {
-        const bool full = snapshot_list(snapshot, KIND_HAPPENING)->len >= MOST_HAPPENINGS;
-        before = add_landmarks(player, snapshot, before);
-        snapshot_unref(snapshot);
-        snapshot = full && looks < MOST_LOOKS_BACK ? replay_at(player->replay, before, NULL) : NULL;
+        const Landmark begin = {.at = entry->noted_at, .gravity = entry->gravity},
+                       end = {.at = entry->ended_at, .gravity = GRAVITY_GOOD};
+        if (begin.at >= from && !text_is(entry->id, DROPPED_ID))
+            g_array_append_val(player->landmarks, begin);
+        if (end.at >= from && entry->kind == HAPPENED_FINDING && !entry->cut_short)
+            g_array_append_val(player->landmarks, end);
     }
     g_array_sort(player->landmarks, by_time);
-    player->landmarks_to = last->taken_at;
 }
 
 // What a writer has added since is taken in when the player gets there.
 const GArray *player_landmarks(Player *player)
 {
     const Snapshot *snapshot = player->snapshot;
-    if (!(snapshot->taken_at <= player->landmarks_to))
-        gather_landmarks(player, snapshot);
+    if (snapshot->taken_at > player->landmarks_to) {
+        const double dropped = timeline_dropped_until(snapshot);
+        add_landmarks(player, snapshot, player->landmarks_to);
+        player->landmarks_from = dropped >= player->landmarks_to ? dropped : player->landmarks_from;
+        player->landmarks_to = snapshot->taken_at;
+    }
     return player->landmarks;
+}
+
+// What a timeline has dropped is in that of an earlier moment. False if there is no more to be had.
+static bool look_back(Player *player)
+{
+    const double from = player->landmarks_from, time = replay_next(player->replay, from);
+    const Snapshot *snapshot =
+        from >= player_state(player).from && !isnan(time) ? replay_at(player->replay, time, NULL) : NULL;
+    if (!snapshot)
+        return false;
+    const double dropped = fmax(timeline_dropped_until(snapshot), -INFINITY);
+    add_landmarks(player, snapshot, dropped);
+    snapshot_unref(snapshot);
+    player->landmarks_from = fmin(from, dropped);
+    return dropped < from;
+}
+
+// The moment that first has the nearest one on its timeline, which is the one after it; or NAN.
+static double find_landmark(Player *player, int direction)
+{
+    const GArray *landmarks = player_landmarks(player);
+    for (guint i = 0; i < landmarks->len; i++) {
+        const double at = g_array_index(landmarks, Landmark, direction > 0 ? i : landmarks->len - 1 - i).at;
+        const double time = (at - player->at) * direction > -MINUTE ? replay_next(player->replay, at) : NAN;
+        if ((time - player->at) * direction > 0)
+            return time;
+    }
+    return NAN;
 }
 
 bool player_step_to_landmark(Player *player, int direction)
 {
-    const GArray *landmarks = player_landmarks(player);
-    for (guint i = 0; i < landmarks->len; i++) {
-        // An entry is in the snapshot after the one that it is about.
-        const double at = g_array_index(landmarks, Landmark, direction > 0 ? i : landmarks->len - 1 - i).at;
-        const double time = (at - player->at) * direction > -MINUTE ? replay_next(player->replay, at) : NAN;
-        if ((time - player->at) * direction > 0)
-            return go_if_known(player, time);
-    }
-    return go_if_known(player, NAN);
+    double time = find_landmark(player, direction);
+    while (!((direction > 0 ? player->at : time) > player->landmarks_from) && look_back(player))
+        time = find_landmark(player, direction);
+    return go_if_known(player, time);
 }
 
 void player_toggle(Player *player)
@@ -246,7 +258,8 @@ Backend *player_open(struct ev_loop *loop, const char *path, GError **error)
                        .replay = replay,
                        .snapshot = last,
                        .landmarks = g_array_new(FALSE, FALSE, sizeof(Landmark)),
-                       .landmarks_to = NAN};
+                       .landmarks_from = -INFINITY,
+                       .landmarks_to = -INFINITY};
     player->snapshot_for = player->at = player_state(player).to;
     ev_timer_init(&player->frame, on_frame, FRAME_SECONDS, FRAME_SECONDS);
     player->frame.data = player;

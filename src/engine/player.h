@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     double from, to, at;
     double gap_from, gap_to; // of the gap in which it stands; else NAN
+    double landmarks_from;   // before it, only some of the landmarks are known so far
     double speed;
     bool playing;
     const char *error; // why the moment that it stands at cannot be read; else NULL

@@ -38,6 +38,13 @@ bool snapshot_knows(const Snapshot *snapshot, Kind kind)
     return state == SOURCE_OK || (state == SOURCE_ABSENT && kind_is_optional(kind));
 }
 
+// An idle dashboard looks every 10 seconds. The demo's clock leaps, and nothing is missed by that.
+bool follows_silence(const Snapshot *snapshot, double last_look)
+{
+    enum { LONGEST_SILENCE = 30 };
+    return !snapshot->simulated && snapshot->taken_at - last_look > LONGEST_SILENCE;
+}
+
 bool snapshot_settled(const Snapshot *snapshot, KindSet kinds)
 {
     for (Kind kind = 0; kind < KIND_COUNT; kind++)

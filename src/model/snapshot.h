@@ -46,3 +46,5 @@ bool snapshot_has_any(const Snapshot *snapshot, KindSet kinds);
 bool snapshot_knows(const Snapshot *snapshot, Kind kind);
 // Has none of the kinds still to give its first answer?
 bool snapshot_settled(const Snapshot *snapshot, KindSet kinds);
+// Was it taken so long after the last look that the time between was not seen?
+bool follows_silence(const Snapshot *snapshot, double last_look);

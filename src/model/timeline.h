@@ -3,8 +3,10 @@
 
 #include "model/record.h"
 
-// Past this, the oldest entries of a timeline go.
-enum { MOST_HAPPENINGS = 3000 };
+// Past the first, the oldest entries of a timeline go, but for so many notable ones.
+enum { MOST_HAPPENINGS = 3000, MOST_OLDER_NOTABLE = 1000 };
+// Of the entry that says up to when they went.
+#define DROPPED_ID "dropped"
 
 // A recording knows them by their numbers, so new ones go last.
 typedef enum {

@@ -63,8 +63,8 @@ void change_speed(Ui *ui)
 
 static void paint_track(Pen *pen, Arena *arena, Player *player, int width)
 {
-    const PlayerState state = player_state(player);
     const GArray *landmarks = player_landmarks(player);
+    const PlayerState state = player_state(player);
     const double step = fmax(state.to - state.from, 1) / width;
     Gravity *gravest = ARENA_NEW(arena, Gravity, width);
     bool *marked = ARENA_NEW(arena, bool, width);
@@ -84,8 +84,10 @@ static void paint_track(Pen *pen, Arena *arena, Player *player, int width)
         else if (gravest[column] >= GRAVITY_WARNING)
             pen_put(pen, gravest[column] == GRAVITY_WARNING ? ROLE_WARNING : ROLE_BAD,
                     gravest[column] == GRAVITY_WARNING ? "▲" : "✖");
+        else if (marked[column])
+            pen_put(pen, ROLE_PLAIN, "┴");
         else
-            pen_put(pen, marked[column] ? ROLE_PLAIN : ROLE_BORDER, marked[column] ? "┴" : "─");
+            pen_put(pen, ROLE_BORDER, from < state.landmarks_from ? "·" : "─");
     }
 }
 

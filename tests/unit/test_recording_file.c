@@ -202,14 +202,11 @@ static void a_gap_shows_as_a_gap(void **state UNUSED)
     Recorder *recorder = open_with((RecordingLimits){0});
     record(recorder, 3);
     Replay *replay = replay_of(path);
-    recorder_beat(recorder, now += 30);
-    recorder_work(recorder, NO_DEADLINE);
-    recorder_beat(recorder, now += HOUR);
-    recorder_work(recorder, NO_DEADLINE);
+    now += 40;
     record(recorder, 2);
     assert_true(replay_refresh(replay, NULL));
-    assert_near(stretch_of(replay, 0, 2).to, start + 33);
-    assert_true(replay_covers(replay, start + 20) && !replay_covers(replay, start + 40));
+    assert_near(stretch_of(replay, 0, 2).to, start + 3);
+    assert_near(stretch_of(replay, 1, 2).from, start + 44);
     assert_near(at(replay, start + 40)->taken_at, start + 3);
     assert_near(at(replay, INFINITY)->taken_at, now);
     assert_null(replay_at(replay, start, NULL));

@@ -22,6 +22,15 @@ bool happening_absorbs(const Happening *entry, double at)
            fmax(entry->last_at, at) - fmin(entry->at, at) <= PAUSES_IN_A_SPAN * pause;
 }
 
+bool happening_is_notable(const Happening *entry)
+{
+    const HappeningKind kind = entry->kind;
+    const bool routine = kind == HAPPENED_COMMIT || kind == HAPPENED_SYNC || kind == HAPPENED_STATE ||
+                         kind == HAPPENED_APP ||
+                         (kind == HAPPENED_SCALE && g_str_has_prefix(entry->lead, HPA_LEAD));
+    return !routine || entry->gravity >= GRAVITY_WARNING;
+}
+
 static Happening *begin_entry(Chronicle *chronicle, Happening change)
 {
     Happening *entry = ARENA_NEW(chronicle->arena, Happening, 1);

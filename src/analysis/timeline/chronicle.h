@@ -5,6 +5,7 @@
 #include "model/timeline.h"
 
 enum { MOST_MEMBERS_KEPT = 2000 };
+#define HPA_LEAD "HPA "
 
 typedef struct {
     Arena *arena;
@@ -20,6 +21,8 @@ Happening *chronicle_add(Chronicle *chronicle, Happening change, const char *mem
 void chronicle_note(Chronicle *chronicle, Happening change, const char *format, ...) G_GNUC_PRINTF(3, 4);
 // Would something of the same id at that time belong to the entry?
 bool happening_absorbs(const Happening *entry, double at);
+// Is it more than the daily work of apps and their HPAs?
+bool happening_is_notable(const Happening *entry);
 
 const char *happening_kind_name(HappeningKind kind);
 // The app's name, or "64 apps"; or else its subject.

@@ -202,7 +202,7 @@ static void compare_hpas(const Comparison *comparison, const void *before, const
     if (old && hpa &&
         (text_is(hpa->record.namespace, snapshot->namespace) ||
          snapshot_list(snapshot, KIND_HPA)->len <= MOST_HPAS_TOLD))
-        note_scale(comparison, "HPA ", hpa->record.key, old->desired, hpa->desired);
+        note_scale(comparison, HPA_LEAD, hpa->record.key, old->desired, hpa->desired);
 }
 
 static void compare_nodes(const Comparison *comparison, const void *before, const void *after)

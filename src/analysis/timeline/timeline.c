@@ -28,6 +28,14 @@ double timeline_watched_since(const Snapshot *snapshot)
     return since;
 }
 
+double timeline_dropped_until(const Snapshot *snapshot)
+{
+    EACH (const Happening, entry, snapshot_list(snapshot, KIND_HAPPENING))
+        if (text_is(entry->id, DROPPED_ID))
+            return entry->at;
+    return NAN;
+}
+
 // The cluster's times are whole seconds.
 static bool wants(const Timeline *timeline, double at)
 {

@@ -19,3 +19,5 @@ Timeline *timeline_begin(Arena *arena, const Fleet *fleet, double from, double t
 const GPtrArray *timeline_work(Timeline *timeline, Deadline deadline);
 // From when on changes were really seen; NAN if they never were.
 double timeline_watched_since(const Snapshot *snapshot);
+// Up to when entries were dropped to keep it in bounds; NAN if none were.
+double timeline_dropped_until(const Snapshot *snapshot);

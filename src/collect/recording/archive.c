@@ -363,7 +363,7 @@ static bool put_segment(Archive *archive, const Segment *segment, GError **error
 
 bool archive_put(Archive *archive, gint64 id, const Chunk *chunk, const Segment *segment, GError **error)
 {
-    const bool written = run(archive, "BEGIN", error) && (!chunk || put_chunk(archive, id, chunk, error)) &&
+    const bool written = run(archive, "BEGIN", error) && put_chunk(archive, id, chunk, error) &&
                          (!segment || put_segment(archive, segment, error)) && run(archive, "COMMIT", error);
     if (!written)
         run(archive, "ROLLBACK", NULL);

@@ -36,7 +36,7 @@ bool archive_is_outdated(const Archive *archive);
 // Replaces the content of `segments`, oldest first.
 bool archive_segments(Archive *archive, GArray *segments, GError **error);
 bool archive_get(Archive *archive, gint64 id, Chunk *chunk, GError **error);
-// Both or neither are written. Either may be NULL.
+// Both or neither are written. `segment` may be NULL.
 bool archive_put(Archive *archive, gint64 id, const Chunk *chunk, const Segment *segment, GError **error);
 bool archive_drop_segment(Archive *archive, const Segment *segment, GError **error);
 // Deletes a few of the chunks before `id`, and says whether that was all.

@@ -18,11 +18,11 @@ struct Recorder {
     GArray *segments;
     Encoder *encoder;
     const Snapshot *waiting;
-    double alive_at, heard_at; // the last beat that counts, and the last sign of any sort
-    bool continuous;           // the last segment is ours, and nothing has been missed since
-    bool silenced;             // a gap lies before the next snapshot
-    bool inherited;            // the file had segments when it was opened
-    bool claimed;              // with a namespace
+    double heard_at; // the time of the last snapshot that was offered
+    bool continuous; // the last segment is ours, and nothing has been missed since
+    bool silenced;   // a gap lies before the next snapshot
+    bool inherited;  // the file had segments when it was opened
+    bool claimed;    // with a namespace
     // The frame that is being written.
     enum { IDLE, ENCODING, ENCODED } stage;
     GString *bytes;
@@ -100,33 +100,16 @@ void recorder_close(Recorder *recorder)
     g_free(recorder);
 }
 
-// The demo's clock leaps, and nothing is missed by that.
-static void hear(Recorder *recorder, double now, bool may_leap)
-{
-    if (!may_leap && now - recorder->heard_at > RECORDING_SILENCE) {
-        recorder->silenced = true;
-        g_clear_pointer(&recorder->waiting, snapshot_unref);
-    }
-    recorder->heard_at = now;
-}
-
 void recorder_offer(Recorder *recorder, const Snapshot *snapshot)
 {
-    hear(recorder, snapshot->taken_at, snapshot->simulated);
+    recorder->silenced |= follows_silence(snapshot, recorder->heard_at);
+    recorder->heard_at = snapshot->taken_at;
     const bool resting = recorder->trouble && fabs(snapshot->taken_at - recorder->retry_at) < RETRY_SECONDS;
     // Until its namespace is found, it may turn out not to belong with what the file has.
     const bool doubtful = !snapshot->namespace && recorder->inherited;
     const Snapshot *earlier = recorder->waiting;
     recorder->waiting = resting || doubtful ? NULL : snapshot_ref(snapshot);
     snapshot_unref(earlier);
-}
-
-void recorder_beat(Recorder *recorder, double now)
-{
-    const Snapshot *last = encoder_latest(recorder->encoder);
-    hear(recorder, now, last && last->simulated);
-    if (!recorder->silenced)
-        recorder->alive_at = MIN(now, LATEST_TIME);
 }
 
 const GError *recorder_trouble(const Recorder *recorder)
@@ -239,16 +222,6 @@ static bool drop_leftovers(Recorder *recorder, GError **error)
     return dropped;
 }
 
-static bool write_beat(Recorder *recorder, GError **error)
-{
-    Segment segment = *newest(recorder);
-    segment.ended = recorder->alive_at;
-    if (!archive_put(recorder->archive, 0, NULL, &segment, error))
-        return false;
-    *newest(recorder) = segment;
-    return true;
-}
-
 // Holds no snapshot while it cannot write, and so goes on with a keyframe.
 static void break_off(Recorder *recorder, GError *error)
 {
@@ -276,8 +249,6 @@ static bool step(Recorder *recorder, GError **error)
         recorder->stage = encoder_step(recorder->encoder, recorder->bytes) ? ENCODED : ENCODING;
     else if (recorder->waiting)
         begin_frame(recorder, error);
-    else if (recorder->continuous && recorder->alive_at > newest(recorder)->ended)
-        write_beat(recorder, error);
     else
         return false;
     return true;

@@ -16,9 +16,6 @@ typedef enum {
     RECORDING_NO_MOMENT,
 } RecordingError;
 
-// A longer time without a snapshot or a beat is a gap, which lasts until the next snapshot.
-enum { RECORDING_SILENCE = MINUTE };
-
 typedef struct Recorder Recorder;
 typedef struct Saving Saving;
 typedef struct Replay Replay;
@@ -38,10 +35,8 @@ Recorder *recorder_open_private(GError **error);
 void recorder_close(Recorder *recorder);
 
 // Takes a reference, which it holds until the next snapshot is written. Of those that are offered while it is
-// busy, it writes the last.
+// busy, it writes the last. One that follows_silence has a gap before it.
 void recorder_offer(Recorder *recorder, const Snapshot *snapshot);
-// Says that the last snapshot still holds. Call it every few seconds, and recorder_work after it.
-void recorder_beat(Recorder *recorder, double now);
 // True when nothing is left to do. Each call makes progress, however early the deadline.
 bool recorder_work(Recorder *recorder, Deadline deadline);
 // Why it is not recording at present; else NULL. It tries again with later snapshots.
@@ -65,8 +60,6 @@ void replay_close(Replay *replay);
 bool replay_refresh(Replay *replay, GError **error);
 // The Stretches, oldest first, with a gap between any two. There is at least one. They last until a refresh.
 const GArray *replay_stretches(const Replay *replay);
-// False in a gap, before the start and after the end.
-bool replay_covers(const Replay *replay, double time);
 // The last snapshot at or before that time, also for a time in a gap. The caller owns a reference.
 const Snapshot *replay_at(Replay *replay, double time, GError **error);
 // The time of the nearest snapshot after or before that time; NAN if there is none.

@@ -90,16 +90,6 @@ const GArray *replay_stretches(const Replay *replay)
     return replay->stretches;
 }
 
-bool replay_covers(const Replay *replay, double time)
-{
-    for (guint i = 0; i < replay->stretches->len; i++) {
-        const Stretch stretch = g_array_index(replay->stretches, Stretch, i);
-        if (stretch.from <= time && time <= stretch.to)
-            return true;
-    }
-    return false;
-}
-
 // zlib's checksum finds a chunk that has changed.
 static bool unpack(Replay *replay, const Chunk *chunk, GString *frame)
 {

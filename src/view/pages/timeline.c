@@ -144,16 +144,18 @@ static const char *timeline_caption(const View *view, const GPtrArray *rows UNUS
     const Place *place = &view->place;
     const Cluster *cluster =
         text_is(place->part, OF_CLUSTER) ? fleet_cluster(view->fleet, place->subject) : NULL;
-    const double since = timeline_watched_since(view->snapshot);
+    const double since = timeline_watched_since(view->snapshot),
+                 dropped = timeline_dropped_until(view->snapshot);
     const char *whose = !place->subject
                             ? ""
                             : arena_printf(view->arena, "%s %s · ", place->part,
                                            cluster                        ? cluster->name
                                            : text_is(place->part, OF_APP) ? key_title(view, place->subject)
                                                                           : place->subject);
+    const char *watched = !isnan(dropped) ? "complete since " : !isnan(since) ? "watched since " : NULL;
     return arena_printf(view->arena, "%s%s%s · ~ is pieced together", whose,
-                        isnan(since) ? "not watched yet" : "watched since ",
-                        isnan(since) ? "" : format_clock(view->arena, since, view->now));
+                        text_or(watched, "not watched yet"),
+                        watched ? format_clock(view->arena, fmax(since, dropped), view->now) : "");
 }
 
 static const Page ENTRY_DETAIL_PAGE;
@@ -174,8 +176,16 @@ static Cell get_watched_since(const View *view, const void *row UNUSED)
     return number_cell(timeline_watched_since(view->snapshot), ROLE_PLAIN);
 }
 
-static const Column TIMELINE_FACTS[] = {{.key = "watchedSince", .format = AS_AGE, .get = get_watched_since},
-                                        {0}};
+static Cell get_dropped_until(const View *view, const void *row UNUSED)
+{
+    return number_cell(timeline_dropped_until(view->snapshot), ROLE_PLAIN);
+}
+
+static const Column TIMELINE_FACTS[] = {
+    {.key = "watchedSince", .format = AS_AGE, .get = get_watched_since},
+    {.key = "droppedUntil", .format = AS_AGE, .get = get_dropped_until},
+    {0},
+};
 
 static bool gather(View *view, Concern concern, Deadline deadline)
 {
