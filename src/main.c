@@ -170,6 +170,8 @@ static int run(Setup *setup, Arena *arena, GError **error)
 int main(int argc, char **argv)
 {
     signal(SIGPIPE, SIG_IGN);
+    // Under ulimit -f a write is to fail, as on a full disk.
+    signal(SIGXFSZ, SIG_IGN);
 #ifdef M_MMAP_THRESHOLD
     // Left to itself, glibc raises this, and then lists that come and go leave holes among the records.
     mallopt(M_MMAP_THRESHOLD, 128 * KIB);

@@ -244,10 +244,22 @@ static void player_close(Backend *backend)
 static const BackendOps PLAYER_OPS = {
     .after = never_fire, .cancel = cancel_nothing, .now = player_now, .close = player_close};
 
+// Damage at the end must not lock the rest away. It spoils the frames after it, up to the next keyframe.
+static const Snapshot *last_sound_moment(Replay *replay, GError **error)
+{
+    const Snapshot *snapshot = replay_at(replay, INFINITY, NULL);
+    const GArray *stretches = replay_stretches(replay);
+    const double from = g_array_index(stretches, Stretch, 0).from,
+                 to = g_array_index(stretches, Stretch, stretches->len - 1).to;
+    for (gint64 back = MINUTE; !snapshot && to - (double)back > from; back *= 2)
+        snapshot = replay_at(replay, to - (double)back, NULL);
+    return snapshot ? snapshot : replay_at(replay, from, error);
+}
+
 Backend *player_open(struct ev_loop *loop, const char *path, GError **error)
 {
     Replay *replay = replay_open(path, error);
-    const Snapshot *last = replay ? replay_at(replay, INFINITY, error) : NULL;
+    const Snapshot *last = replay ? last_sound_moment(replay, error) : NULL;
     if (!last) {
         replay_close(replay);
         return NULL;
@@ -257,10 +269,13 @@ Backend *player_open(struct ev_loop *loop, const char *path, GError **error)
                        .loop = loop,
                        .replay = replay,
                        .snapshot = last,
+                       .snapshot_for = NAN,
                        .landmarks = g_array_new(FALSE, FALSE, sizeof(Landmark)),
                        .landmarks_from = -INFINITY,
                        .landmarks_to = -INFINITY};
-    player->snapshot_for = player->at = player_state(player).to;
+    player->at = player_state(player).to;
+    // Before it moves, since the end has the most.
+    player_landmarks(player);
     ev_timer_init(&player->frame, on_frame, FRAME_SECONDS, FRAME_SECONDS);
     player->frame.data = player;
     ev_timer_start(loop, &player->frame);

@@ -78,13 +78,11 @@ static bool choose_theme(Ui *ui, GError **error)
     return false;
 }
 
-// The landmarks come from the end, at which a replay opens.
 static bool go_to_start(Ui *ui, GError **error)
 {
     Player *player = installation_player(ui->session.installation);
     if (!player || !ui->options->at)
         return true;
-    player_landmarks(player);
     if (!player_go_to_text(player, ui->options->at, error))
         return false;
     ui_take_report(ui, installation_report(ui->session.installation));

@@ -1,6 +1,8 @@
 """The recorder and the replay, as a user runs them. The storage has its own unit tests."""
 import gzip
 import re
+import resource
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -11,6 +13,7 @@ from support.answers import answer, by
 from support.dashboard import PANES, show
 from support.manifests import SAMPLES
 from support.recorder import Recorder, Recording
+from support.waiting import PATIENCE_SECONDS
 
 SCALE_DOWN = ["--demo=scale-down", "--demo-apps=60"]
 
@@ -25,6 +28,10 @@ def night(argotop, tmp_path_factory):
 
 def frozen(recording, *options):
     return len(recording.replay("apps", "--filter", "state:frozen", *options)["apps"])
+
+
+def seconds_after(time, count):
+    return subprocess.check_output(["date", "-ud", f"{time} + {count} seconds", "+%FT%TZ"], text=True).strip()
 
 
 def test_each_way_to_name_a_moment(night):
@@ -109,10 +116,44 @@ def test_after_a_kill_recording_goes_on_and_the_gap_shows(argotop, terminal, arg
         second.wait_for("app-0001 became degraded")
         assert "app-0002" not in by("name", second.replay("apps")["apps"])
         assert "app-0002" in by("name", second.replay("apps", "--at", killed_at)["apps"])
-    within = subprocess.check_output(["date", "-u", "-d", f"{killed_at} + 2 seconds", "+%FT%TZ"], text=True)
-    result = second.run("doctor", "--at", within.strip())
+    within = seconds_after(killed_at, 2)
+    result = second.run("doctor", "--at", within)
     assert result.returncode == 2 and "nothing was recorded" in result.stderr
-    terminal([argotop, "--replay", path, "--at", within.strip()]).wait_for("a gap: nothing was recorded")
+    terminal([argotop, "--replay", path, "--at", within]).wait_for("a gap: nothing was recorded")
+
+
+def test_recording_goes_on_in_the_same_file_once_there_is_room(argotop, argocd, cluster, tmp_path):
+    with Recorder(argotop, tmp_path / "night.rec") as recorder:
+        recorder.wait_until_watching()
+        usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.prlimit(recorder.process.pid, resource.RLIMIT_FSIZE, (1, usual[1]))
+        assert any("not recording" in line for line in recorder.process.stderr)
+        cluster.delete("applications", "app-0002")
+        broke_at = recorder.end()
+        resource.prlimit(recorder.process.pid, resource.RLIMIT_FSIZE, usual)
+        recorder.wait_for("app-0002 went")
+        assert recorder.stop()[0] == 0
+    assert "app-0002" in by("name", recorder.replay("apps", "--at", broke_at)["apps"])
+    assert "nothing was recorded" in recorder.run("doctor", "--at", seconds_after(broke_at, 2)).stderr
+
+
+def test_a_deleted_file_ends_the_recorder_and_the_next_begins_anew(argotop, argocd, tmp_path):
+    for _ in range(2):
+        with Recorder(argotop, tmp_path / "night.rec") as recorder:
+            recorder.wait_for("watches from here on")
+            assert len(recorder.entries("--filter", "kind:watching")) == 1
+            recorder.path.unlink()
+            said = recorder.process.communicate(timeout=PATIENCE_SECONDS)[1]
+            assert recorder.process.returncode == 2 and "was deleted" in said
+
+
+def test_what_lies_before_damage_still_replays(argotop, night, tmp_path):
+    damaged = Recording(argotop, shutil.copy(night.path, tmp_path))
+    harm = "update chunks set packed = x'00' where id = (select max(id) from chunks)"
+    sqlite3.connect(damaged.path).executescript(harm).connection.close()
+    result = damaged.run("apps")
+    assert result.returncode == 2 and "is damaged" in result.stderr and not result.stdout
+    assert frozen(damaged, "--at", "09:00:40") > 0
 
 
 def test_a_second_writer_is_refused(argotop, run, argocd, tmp_path):

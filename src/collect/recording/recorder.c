@@ -3,6 +3,8 @@
 #include "collect/recording/decoder.h"
 #include "collect/recording/encoder.h"
 
+#include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -14,6 +16,8 @@ enum { RETRY_SECONDS = 10, PRIVATE_SECONDS = 4 * HOUR, PRIVATE_BYTES = 48 * MIB 
 
 struct Recorder {
     Archive *archive;
+    char *path; // NULL if it is private
+    ino_t inode;
     RecordingLimits limits;
     GArray *segments;
     Encoder *encoder;
@@ -77,6 +81,11 @@ Recorder *recorder_open(const char *path, const Snapshot *identity, RecordingLim
     Recorder *recorder = recorder_new(archive, limits, error);
     if (recorder && !archive_claim(recorder->archive, identity->context, identity->namespace, error))
         g_clear_pointer(&recorder, recorder_close);
+    struct stat file;
+    if (recorder && stat(path, &file) == 0) {
+        recorder->path = g_strdup(path);
+        recorder->inode = file.st_ino;
+    }
     return recorder;
 }
 
@@ -92,6 +101,7 @@ void recorder_close(Recorder *recorder)
     if (!recorder)
         return;
     archive_close(recorder->archive);
+    g_free(recorder->path);
     g_array_unref(recorder->segments);
     encoder_free(recorder->encoder);
     snapshot_unref(recorder->waiting);
@@ -126,9 +136,20 @@ static bool is_segment_full(const Recorder *recorder, double now)
            (limits.bytes > 0 && recorder->changes_stored >= limits.bytes / SEGMENTS_PER_LIMIT);
 }
 
+// Writes to a deleted file succeed, and nobody ever sees them.
+static bool check_file(const Recorder *recorder, GError **error)
+{
+    struct stat file;
+    const bool gone = recorder->path &&
+                      (stat(recorder->path, &file) == 0 ? file.st_ino != recorder->inode : errno == ENOENT);
+    return !gone || recording_fail(error, RECORDING_GONE, "%s was deleted or moved", recorder->path);
+}
+
 static bool begin_frame(Recorder *recorder, GError **error)
 {
     const Snapshot *snapshot = recorder->waiting;
+    if (!check_file(recorder, error))
+        return false;
     if (!recorder->claimed &&
         !archive_claim(recorder->archive, snapshot->context, snapshot->namespace, error))
         return false;

@@ -14,6 +14,7 @@ typedef enum {
     RECORDING_BUSY,     // it has a writer
     RECORDING_MISMATCH, // it is of another context or namespace
     RECORDING_NO_MOMENT,
+    RECORDING_GONE,
 } RecordingError;
 
 typedef struct Recorder Recorder;
