@@ -245,12 +245,28 @@ static int doctor_status(const Diagnosis *diagnosis, Severity fail_on)
     return EXIT_INCONCLUSIVE;
 }
 
+// A recording keeps what was last read, where a command that was run at that moment would have failed.
+// The metrics count as failed when one pod's do.
+static bool replays_stale_facts(const View *view)
+{
+    const Page *page = view->place.page;
+    const KindSet main = (page->main | (page->needs & KIND(APP))) & ~(KIND(METRICS) | KIND(REPO_METRICS));
+    for (Kind kind = 0; view->snapshot->replayed && page != &TIMELINE_PAGE && kind < KIND_COUNT; kind++) {
+        if (kinds_have(main, kind) && snapshot_has(view->snapshot, kind) &&
+            view->snapshot->sources[kind].state == SOURCE_FAILED) {
+            complain("the %s could not be read at that moment, so this is older", kind_name(kind));
+            return true;
+        }
+    }
+    return false;
+}
+
 static int print_result(const View *view, const Options *options)
 {
     const int status = print_page(view, options);
-    return view->place.page == &DOCTOR_PAGE && status != EXIT_TROUBLE
-               ? doctor_status(view->diagnosis, options->failing_severity)
-               : status;
+    if (view->place.page == &DOCTOR_PAGE && status != EXIT_TROUBLE)
+        return doctor_status(view->diagnosis, options->failing_severity);
+    return replays_stale_facts(view) ? EXIT_TROUBLE : status;
 }
 
 // What has been read whole may show that more must be, so the page is asked until it lacks nothing.
@@ -277,7 +293,9 @@ static int run_page(Run *run, const Page *page)
     if (page->lacks && (choice->table->kind != ROW_APP || choice_gains_by_outline(choice)))
         gather_from_outlines(run, page, choice);
     run_gather(run, run->cluster ? place_needs(place_of(run, page)) : choice->needs);
-    const bool readable = run->cluster || run_check_main(run, page->main);
+    // A recorded timeline tells of the time before too.
+    const bool readable =
+        run->cluster || (options->replay && page == &TIMELINE_PAGE) || run_check_main(run, page->main);
     if (readable && !run->cluster && !options->follow && !options->replay &&
         (!isnan(options->duration) ||
          (page->needs_rates && snapshot_has(installation_peek(run->installation), KIND_METRICS)))) {

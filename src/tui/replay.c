@@ -106,15 +106,33 @@ void replay_paint(Ui *ui, const View *view, int y)
     pen_put(&pen, ROLE_DIM, span);
 }
 
-// The page still shows the last moment before, and the top line must not speak for the time since.
+// The report is then of another moment, which must not speak for this one.
+static bool has_no_moment(Ui *ui)
+{
+    return on_replay(ui) &&
+           (player_state(player_of(ui)).error || !isnan(player_state(player_of(ui)).gap_from));
+}
+
 bool write_replay_trouble(Ui *ui, Doc *doc)
 {
-    const PlayerState state = on_replay(ui) ? player_state(player_of(ui)) : (PlayerState){.gap_from = NAN};
+    if (!has_no_moment(ui))
+        return false;
+    const PlayerState state = player_state(player_of(ui));
     if (state.error)
-        doc_add(doc, ROLE_BAD, "%s%s; this is another moment", role_mark(ROLE_BAD), state.error);
-    else if (!isnan(state.gap_from))
+        doc_add(doc, ROLE_BAD, "%s%s", role_mark(ROLE_BAD), state.error);
+    else
         doc_add(doc, ROLE_BAD, "%sa gap: nothing was recorded from %s to %s", role_mark(ROLE_BAD),
                 format_clock(doc->arena, state.gap_from, state.at),
                 format_clock(doc->arena, state.gap_to, state.at));
-    return state.error || !isnan(state.gap_from);
+    return true;
+}
+
+bool paint_replay_trouble(Ui *ui, const View *view, Rect room)
+{
+    if (!has_no_moment(ui) || view->place.choices == &ui->session.help)
+        return false;
+    Doc *doc = doc_new(view->arena);
+    doc_line(doc, ROLE_PLAIN, "Nothing is known of this moment.");
+    canvas_doc(frame_inside(room), doc, 0, NULL);
+    return true;
 }

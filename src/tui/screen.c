@@ -182,7 +182,7 @@ void screen_update(Ui *ui)
     room.height -= paint_news(ui, &view, room);
     if (session->asked)
         paint_question(ui, &view, ui_asked_batch(ui), room);
-    else
+    else if (!paint_replay_trouble(ui, &view, room))
         open_page_paint(ui_page(ui), room, view.now, session->marks, session->motion);
     Doc *lights = doc_new(scratch), *status = doc_new(scratch);
     // The simulator and the logs have more keys than fit beside the lights.

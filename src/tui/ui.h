@@ -110,6 +110,8 @@ void screen_update(Ui *ui);
 void replay_paint(Ui *ui, const View *view, int y);
 // Instead of the headline, where a replay has nothing to show. False, and nothing written, elsewhere.
 bool write_replay_trouble(Ui *ui, Doc *doc);
+// The same, instead of the page.
+bool paint_replay_trouble(Ui *ui, const View *view, Rect room);
 void top_bar_paint(Ui *ui, const View *view);
 void input_handle(void *ui, const Input *input);
 // Acts on the inputs that were held, as far as the page is ready for them.

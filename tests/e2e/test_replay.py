@@ -119,7 +119,25 @@ def test_after_a_kill_recording_goes_on_and_the_gap_shows(argotop, terminal, arg
     within = seconds_after(killed_at, 2)
     result = second.run("doctor", "--at", within)
     assert result.returncode == 2 and "nothing was recorded" in result.stderr
-    terminal([argotop, "--replay", path, "--at", within]).wait_for("a gap: nothing was recorded")
+    screen = terminal([argotop, "--replay", path, "--at", within])
+    screen.wait_for("a gap: nothing was recorded")
+    assert "╭" not in screen.wait_for("Nothing is known of this moment.")
+    screen.send("?")
+    screen.wait_for("╭")
+
+
+def test_a_moment_without_the_apps_is_no_all_clear(argotop, argocd, cluster, tmp_path):
+    with Recorder(argotop, tmp_path / "night.rec") as first:
+        first.wait_until_watching()
+        cluster.stop()
+        first.wait_for("the apps cannot be read")
+    for command in "apps", "errors", "overview", "app app-0001":
+        result = first.run(*command.split())
+        assert result.returncode == 2 and "could not be read at that moment" in result.stderr
+    with Recorder(argotop, first.path, "-n", "argocd") as second:
+        second.wait_for("the apps cannot be read", times=2)
+    assert second.run("doctor").returncode == 2
+    cluster.start()
 
 
 def test_recording_goes_on_in_the_same_file_once_there_is_room(argotop, argocd, cluster, tmp_path):
