@@ -250,10 +250,12 @@ static int doctor_status(const Diagnosis *diagnosis, Severity fail_on)
 static bool replays_stale_facts(const View *view)
 {
     const Page *page = view->place.page;
-    const KindSet main = (page->main | (page->needs & KIND(APP))) & ~(KIND(METRICS) | KIND(REPO_METRICS));
-    for (Kind kind = 0; view->snapshot->replayed && page != &TIMELINE_PAGE && kind < KIND_COUNT; kind++) {
-        if (kinds_have(main, kind) && snapshot_has(view->snapshot, kind) &&
-            view->snapshot->sources[kind].state == SOURCE_FAILED) {
+    const KindSet main = (page->main | KIND(APP)) & ~(KIND(METRICS) | KIND(REPO_METRICS));
+    for (Kind kind = 0; view->snapshot->replayed && page->main && page != &TIMELINE_PAGE && kind < KIND_COUNT;
+         kind++) {
+        const Source *source = &view->snapshot->sources[kind];
+        const bool revoked = source->state == SOURCE_DENIED && !source->partial && !isnan(source->read_at);
+        if (kinds_have(main, kind) && (source->state == SOURCE_STALE || revoked)) {
             complain("the %s could not be read at that moment, so this is older", kind_name(kind));
             return true;
         }
