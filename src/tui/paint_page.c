@@ -247,6 +247,19 @@ static void measure_frame(const View *view, const Frame *frame, PanelShape *shap
     }
 }
 
+// An extra table that got no room shows once it has the focus, so the border above its place names it.
+static void hint_at_extra_table(const OpenPage *page, Arena *arena, int index)
+{
+    const Frame *frame = &page->frames[index];
+    const Rect above = page->frames[MAX(index - 1, 0)].area;
+    if (!frame->panel->extra || !frame->panel->table || frame_is_hidden(page, frame) || above.height < 2)
+        return;
+    pen_put(&(Pen){.x = above.x + 1, .y = above.y + above.height - 1, .end = above.x + above.width - 2},
+            ROLE_ACCENT,
+            arena_printf(arena, " %s · %s shows it ", frame->panel->table->title,
+                         page->focus > index ? "Up" : "Down"));
+}
+
 void open_page_paint(OpenPage *page, Rect room, double now, GHashTable *marks, Motion *motion)
 {
     g_autoptr(Arena) scratch = arena_new(32 * KIB);
@@ -275,5 +288,7 @@ void open_page_paint(OpenPage *page, Rect room, double now, GHashTable *marks, M
             paint_charts(&painter, &page->frames[i], open_page_view(page)->now);
         else if (shapes[i].area.height)
             paint_frame(&painter, &page->frames[i]);
+        else
+            hint_at_extra_table(page, scratch, i);
     }
 }

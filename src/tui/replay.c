@@ -87,7 +87,7 @@ static void paint_track(Pen *pen, Arena *arena, Player *player, int width)
         else if (marked[column])
             pen_put(pen, ROLE_PLAIN, "┴");
         else
-            pen_put(pen, ROLE_BORDER, from < state.landmarks_from ? "·" : "─");
+            pen_put(pen, ROLE_BORDER, from < state.landmarks_from ? "." : "─");
     }
 }
 

@@ -31,12 +31,14 @@ def frozen(recording, *options):
 
 
 def seconds_after(time, count):
-    return subprocess.check_output(["date", "-ud", f"{time} + {count} seconds", "+%FT%TZ"], text=True).strip()
+    command = ["date", "-ud", f"{time} + {count} seconds", "+%FT%TZ"]
+    return subprocess.check_output(command, text=True).strip()
 
 
 def test_each_way_to_name_a_moment(night):
     assert frozen(night) > 0
-    for before in "09:00:10", "9:00", "-50s", "-50", "-0d50s", "2026-03-10T09:00:10Z", "2026-03-10T10:00:10+01:00":
+    for before in ("09:00:10", "9:00", "-50s", "-50", "-0d50s", "2026-03-10T09:00:10Z",
+                   "2026-03-10T10:00:10+01:00"):
         assert frozen(night, "--at", before) == 0
     assert night.run("doctor", "--at", "09:00:40").returncode == 1
     assert "a replay of context demo as of 2026-03-10T09:00:" in night.run("shards", "--at", "-20s").stderr
@@ -131,7 +133,7 @@ def test_a_moment_without_the_apps_is_no_all_clear(argotop, argocd, cluster, tmp
         first.wait_until_watching()
         cluster.stop()
         first.wait_for("the apps cannot be read")
-    for command in "apps", "errors", "overview", "app app-0001":
+    for command in "apps", "errors", "overview", "queues", "app app-0001":
         result = first.run(*command.split())
         assert result.returncode == 2 and "could not be read at that moment" in result.stderr
     with Recorder(argotop, first.path, "-n", "argocd") as second:
@@ -219,12 +221,50 @@ def test_the_dashboard_records_beside_its_work(argotop, terminal, argocd, tmp_pa
     assert screen.wait() == 0 and len(recording.replay("apps")["apps"]) == 12
 
 
-def test_a_recording_of_version_1_opens_whole(argotop, tmp_path):
-    recording = Recording(argotop, tmp_path / "night.rec")
-    recording.path.write_bytes(gzip.decompress((SAMPLES / "recording-1.rec.gz").read_bytes()))
+@pytest.fixture
+def recording(argotop, tmp_path):
+    path = tmp_path / "night.rec"
+    path.write_bytes(gzip.decompress((SAMPLES / "recording-1.rec.gz").read_bytes()))
+    return Recording(argotop, path)
+
+
+def test_a_recording_of_version_1_opens_whole(recording):
     assert (frozen(recording, "--at", "09:00:10"), frozen(recording)) == (0, 18)
     assert len(recording.replay("apps")["apps"]) == 60
     assert [entry["text"] for entry in recording.entries("--filter", "kind:scale controller")] == \
         ["argocd-application-controller 3 → 2"]
     for command in "shards", "queues", "cache", "scalers", "appsets", "overview":
         assert recording.run(command).returncode == 0
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+def test_the_timeline_pane_of_a_replay(argotop, terminal, recording, size):
+    screen = terminal([argotop, "--replay", recording.path], size=size)
+    screen.send("9")
+    screen.wait_for("Timeline · watched since 09:00:00")
+    screen.wait_for(re.compile(r"2026-03-10 09:01:00Z [┴─]+✖[┴─]+● 09:00:00 to 09:01:00"))
+    screen.wait_for(re.compile(r"09:00:16 +✖ finding +shard 2 has no pod +goes on"))
+    screen.send("/", "kind:owner", "Enter")
+    screen.wait_gone("shard 2 has no pod")
+    screen.send("Enter")
+    screen.wait_for("Its clusters, as they are now")
+    screen.wait_for(re.compile(r"owner +9 clusters went from shard 2 to no controller"))
+    screen.wait_for(re.compile(r"prod-eu-2 .*✖ unowned"))
+
+
+def test_a_small_screen_says_where_the_cause_of_a_finding_is(argotop, terminal, recording):
+    screen = terminal([argotop, "--replay", recording.path], size=(80, 24))
+    screen.send("7")
+    screen.wait_for("replicas-env-mismatch")
+    screen.send("Enter")
+    screen.wait_for("Just before it began · Up shows it")
+    screen.send("Up")
+    screen.wait_for(re.compile(r"09:00:16 +scale +argocd-application-controller 3 → 2"))
+
+
+def test_a_replay_says_that_it_has_no_costs(argotop, terminal, recording):
+    result = recording.run("costs")
+    assert result.returncode == 2 and "the recording does not hold" in result.stderr
+    screen = terminal([argotop, "--replay", recording.path])
+    screen.send("8")
+    screen.wait_for("the recording does not hold the reconcile logs")

@@ -121,3 +121,38 @@ def test_your_own_requests_are_on_the_timeline(argotop, terminal, controller):
     screen.wait_until_idle()
     screen.send("r", "W")
     screen.wait_for(re.compile(r"request +.*refresh.*app-0002"))
+
+
+def test_a_finding_that_cannot_be_checked_is_not_called_over(argotop, terminal, argocd, cluster):
+    screen = terminal([argotop], size=(160, 40))
+    screen.send("7", "/", "vpa", "Enter")
+    screen.wait_for("shop/web")
+    screen.send("Enter")
+    screen.wait_for("c copies the fix")
+    cluster.stop()
+    screen.wait_for("It cannot be told whether this is over")
+    cluster.start()
+
+
+def test_syncs_do_not_crowd_a_setting_out_of_what_came_before(argotop, terminal, recorder, argocd, cluster):
+    cluster.patch("configmaps", "argocd-cm", {"data": {"exec.enabled": "true"}})
+    recorder.wait_for("exec.enabled")
+    recorder.wait_for_a_later_moment()
+    for digit in "0123456":
+        cluster.patch("applications", f"app-000{digit}", {"status": {"sync": {"revision": 40 * digit}}})
+    recorder.wait_for("became the target", times=7)
+    argocd.servers[argocd.controllers[0]] = set()
+    recorder.wait_for("have no controller")
+    recorder.stop()
+    screen = terminal([argotop, "--replay", recorder.path], size=(160, 50))
+    screen.send("9", "/", "kind:finding controller", "Enter")
+    screen.wait_gone("became the target")
+    screen.wait_for("goes on")
+    screen.send("Enter")
+    screen.wait_for("Just before it began")
+    screen.wait_for("exec.enabled")
+
+
+def test_an_entry_that_cannot_name_all_its_apps_is_only_perhaps_about_one(run):
+    told = run("--demo=scale-down", "--demo-apps=7000", "timeline", "--for", "25s", "--app", "none").stdout
+    assert re.search(r"finding +perhaps: \d{4} apps on .* have no controller", told)

@@ -50,23 +50,13 @@ static Cell finding_app_names(const View *view, const void *row)
 }
 
 static const Column FINDING_COLUMNS[] = {
-    {.key = "severity",
-     .title = "severity",
-
-     .get = finding_severity,
-     .searched = true,
-     .marked = true},
+    {.key = "severity", .title = "severity", .get = finding_severity, .searched = true, .marked = true},
     {.key = "suspected", .format = AS_BOOL, FIELD(Finding, suspected)},
     {.key = "rule", .title = "rule", .get = finding_rule, .least = 21, .searched = true},
     {.key = "cause", .get = finding_cause},
     {.key = "subject", FIELD(Finding, subject), .searched = true},
     {.key = "apps", .title = "apps", .format = AS_NUMBER, .get = finding_apps, .spare = 1},
-    {.key = "evidence",
-     .title = "evidence",
-
-     FIELD(Finding, evidence),
-     .least = 48,
-     .searched = true},
+    {.key = "evidence", .title = "evidence", FIELD(Finding, evidence), .least = 48, .searched = true},
     {.key = "appNames", .format = AS_LIST, .get = finding_app_names},
     {.key = "since", .format = AS_AGE, FIELD(Finding, since)},
     {.key = "fix", FIELD(Finding, fix)},
@@ -180,10 +170,23 @@ void rows_keep_concerned(const View *view, GPtrArray *rows, const char *(*id)(co
     }
 }
 
+// Why it may be there all the same; else NULL. A finding's id begins with its rule.
+static const char *doubt_about(const View *view, const char *id)
+{
+    EACH (const Unchecked, unchecked, view->diagnosis->unchecked)
+        if (g_str_has_prefix(id, arena_printf(view->arena, "%s ", unchecked->rule->name)))
+            return unchecked->reason;
+    return view->diagnosis->blind_spot;
+}
+
 static void write_finding(const View *view, Doc *doc)
 {
+    const char *doubt = doubt_about(view, text_or(view->place.subject, ""));
     if (shown_finding(view))
         doc_finding(doc, view, shown_finding(view));
+    else if (doubt)
+        doc_line(doc, ROLE_WARNING, "%sIt cannot be told whether this is over: %s", role_mark(ROLE_WARNING),
+                 doubt);
     else
         doc_line(doc, ROLE_GOOD, "%sThis is no longer found.", role_mark(ROLE_GOOD));
 }
@@ -231,12 +234,7 @@ static Place open_finding(const View *view, const void *row)
 
 static const Column UNCHECKED_COLUMNS[] = {
     {.key = "rule", .title = "rule", VIA(Unchecked, rule, Rule, name), .searched = true},
-    {.key = "reason",
-     .title = "reason",
-
-     FIELD(Unchecked, reason),
-     .least = 20,
-     .searched = true},
+    {.key = "reason", .title = "reason", FIELD(Unchecked, reason), .least = 20, .searched = true},
     {0},
 };
 

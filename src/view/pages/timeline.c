@@ -4,7 +4,7 @@
 #include "analysis/timeline/timeline.h"
 #include "view/pages/pages.h"
 
-enum { BEFORE_SECONDS = 10 * MINUTE, AFTER_SECONDS = 1, MOST_BEFORE = 6 };
+enum { BEFORE_SECONDS = 10 * MINUTE, AFTER_SECONDS = 1, MOST_BEFORE = 6, MOST_NOTABLE_BEFORE = 4 };
 
 const char *format_clock(Arena *arena, double time, double now)
 {
@@ -51,8 +51,12 @@ static Cell get_subject(const View *view, const void *row)
 static Cell get_text_of(const View *view, const void *row)
 {
     const Happening *entry = row;
-    return text_cell(happening_text(view->arena, view->fleet, entry),
-                     entry->lasts ? role_of(entry) : ROLE_PLAIN);
+    Cell cell = text_cell(happening_text(view->arena, view->fleet, entry),
+                          entry->lasts ? role_of(entry) : ROLE_PLAIN);
+    // An entry that has lost its names is on every narrowed timeline.
+    const bool narrowed = view->place.page == &TIMELINE_PAGE && view->place.subject;
+    cell.prefix = narrowed && entry->count > (int)entry->members->len ? "perhaps: " : NULL;
+    return cell;
 }
 
 static Cell get_end(const View *view, const void *row)
@@ -213,14 +217,26 @@ const Page TIMELINE_PAGE = {.name = "timeline",
                             .needs_rates = true};
 
 // What the same apps went through is its effect, and not its cause.
+static bool may_be_cause(const Happening *entry, const char *id)
+{
+    return entry->kind != HAPPENED_STATE && !entry->lasts && !text_is(entry->id, id);
+}
+
+// Places are kept for the notable ones, which a busy minute's syncs would crowd out.
 static void add_before(const View *view, double time, const char *id, GPtrArray *rows)
 {
     const GPtrArray *entries = timeline_work(
         timeline_begin(view->arena, view->fleet, time - BEFORE_SECONDS, time + AFTER_SECONDS, EVERYTHING),
         NO_DEADLINE);
+    guint kept = 0;
+    EACH (const Happening, entry, entries)
+        kept += kept < MOST_NOTABLE_BEFORE && may_be_cause(entry, id) && happening_is_notable(entry);
     for (guint i = entries->len; i-- > 0 && rows->len < MOST_BEFORE;) {
         Happening *entry = entries->pdata[i];
-        if (entry->kind != HAPPENED_STATE && !entry->lasts && !text_is(entry->id, id))
+        if (!may_be_cause(entry, id))
+            continue;
+        kept -= kept && happening_is_notable(entry);
+        if (rows->len + kept < MOST_BEFORE)
             g_ptr_array_add(rows, entry);
     }
 }
