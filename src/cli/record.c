@@ -65,7 +65,9 @@ int run_record(Run *run)
     installation_subscribe(installation, KINDS_RECORDED, NULL);
     for (double due = 0; sound && !stopped && !(installation_now(installation) >= end);
          installation_turn(installation)) {
-        if (installation_now(installation) < due ||
+        // A wait far beyond the pace means that the clock went back.
+        const double wait = due - installation_now(installation);
+        if ((wait > 0 && wait < 2 * LONGEST_PACE) ||
             !snapshot_settled(installation_peek(installation), KIND(APP)))
             continue;
         due = installation_now(installation) + record_moment(installation);

@@ -6,6 +6,9 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import time
+from email.utils import formatdate
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
@@ -13,7 +16,7 @@ from support.answers import answer, by
 from support.dashboard import PANES, show
 from support.manifests import SAMPLES
 from support.recorder import Recorder, Recording
-from support.waiting import PATIENCE_SECONDS
+from support.waiting import PATIENCE_SECONDS, wait_until
 
 SCALE_DOWN = ["--demo=scale-down", "--demo-apps=60"]
 
@@ -30,8 +33,8 @@ def frozen(recording, *options):
     return len(recording.replay("apps", "--filter", "state:frozen", *options)["apps"])
 
 
-def seconds_after(time, count):
-    command = ["date", "-ud", f"{time} + {count} seconds", "+%FT%TZ"]
+def seconds_after(moment, count):
+    command = ["date", "-ud", f"{moment} + {count} seconds", "+%FT%TZ"]
     return subprocess.check_output(command, text=True).strip()
 
 
@@ -155,6 +158,16 @@ def test_recording_goes_on_in_the_same_file_once_there_is_room(argotop, argocd, 
         assert recorder.stop()[0] == 0
     assert "app-0002" in by("name", recorder.replay("apps", "--at", broke_at)["apps"])
     assert "nothing was recorded" in recorder.run("doctor", "--at", seconds_after(broke_at, 2)).stderr
+
+
+def test_recording_goes_on_when_the_clock_goes_back(argotop, argocd, cluster, tmp_path, monkeypatch):
+    with Recorder(argotop, tmp_path / "night.rec") as recorder:
+        recorder.wait_until_watching()
+        before = recorder.end()
+        monkeypatch.setattr(BaseHTTPRequestHandler, "date_time_string",
+                            lambda _: formatdate(time.time() - 3600, usegmt=True))
+        cluster.end_watches()
+        wait_until(lambda: recorder.end() < before, interval=0.3)
 
 
 def test_a_deleted_file_ends_the_recorder_and_the_next_begins_anew(argotop, argocd, tmp_path):

@@ -300,6 +300,17 @@ static void limits_stop_the_file_from_growing(void **state UNUSED)
     }
 }
 
+static void a_gap_does_not_count_against_what_is_kept(void **state UNUSED)
+{
+    record_and_close(3);
+    const double ended = now;
+    now += 30 * DAY;
+    Recorder *recorder = open_with((RecordingLimits){.keep = DAY});
+    record(recorder, 3);
+    recorder_close(recorder);
+    assert_near(stretch_of(replay_of(path), 0, 2).to, ended);
+}
+
 static void other_writers_and_installations_are_refused(void **state UNUSED)
 {
     Recorder *recorder = open_with((RecordingLimits){0});
@@ -418,6 +429,7 @@ int main(void)
         FILE_TEST(a_copy_alone_replays_from_a_read_only_folder),
         FILE_TEST(a_reader_sees_a_writer_that_comes_later),
         FILE_TEST(limits_stop_the_file_from_growing),
+        FILE_TEST(a_gap_does_not_count_against_what_is_kept),
         FILE_TEST(other_writers_and_installations_are_refused),
         FILE_TEST(a_namespace_that_is_found_late_is_refused_too),
         FILE_TEST(other_files_are_left_alone),

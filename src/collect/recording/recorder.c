@@ -216,6 +216,16 @@ static bool write_chunk(Recorder *recorder, GError **error)
     return true;
 }
 
+// Gaps do not count, so that neither a restart after weeks nor a clock that leaps ahead costs what is there.
+static double seconds_after_oldest(const Recorder *recorder)
+{
+    const Segment *segments = (const void *)recorder->segments->data;
+    double seconds = 0;
+    for (guint i = 1; i < recorder->segments->len; i++)
+        seconds += segments[i].ended - (segments[i].joined ? segments[i - 1].ended : segments[i].began);
+    return seconds;
+}
+
 // The newest segment always stays.
 static bool drop_oldest_if_due(Recorder *recorder, GError **error)
 {
@@ -223,7 +233,7 @@ static bool drop_oldest_if_due(Recorder *recorder, GError **error)
     const Segment *oldest =
         recorder->segments->len > 1 ? &g_array_index(recorder->segments, Segment, 0) : NULL;
     recorder->check_limits =
-        oldest && ((limits.keep > 0 && oldest->ended < newest(recorder)->ended - limits.keep) ||
+        oldest && ((limits.keep > 0 && seconds_after_oldest(recorder) > limits.keep) ||
                    (limits.bytes > 0 && archive_bytes(recorder->archive) + 2 * CHUNK_SIZE > limits.bytes));
     if (!recorder->check_limits)
         return true;
