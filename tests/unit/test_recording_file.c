@@ -202,14 +202,11 @@ static void a_gap_shows_as_a_gap(void **state UNUSED)
     Recorder *recorder = open_with((RecordingLimits){0});
     record(recorder, 3);
     Replay *replay = replay_of(path);
-    recorder_beat(recorder, now += 30);
-    recorder_work(recorder, NO_DEADLINE);
-    recorder_beat(recorder, now += HOUR);
-    recorder_work(recorder, NO_DEADLINE);
+    now += 40;
     record(recorder, 2);
     assert_true(replay_refresh(replay, NULL));
-    assert_near(stretch_of(replay, 0, 2).to, start + 33);
-    assert_true(replay_covers(replay, start + 20) && !replay_covers(replay, start + 40));
+    assert_near(stretch_of(replay, 0, 2).to, start + 3);
+    assert_near(stretch_of(replay, 1, 2).from, start + 44);
     assert_near(at(replay, start + 40)->taken_at, start + 3);
     assert_near(at(replay, INFINITY)->taken_at, now);
     assert_null(replay_at(replay, start, NULL));
@@ -301,6 +298,17 @@ static void limits_stop_the_file_from_growing(void **state UNUSED)
         assert_true(kept.to - kept.from >= 160);
         assert_near(at(replay, kept.from)->taken_at, kept.from);
     }
+}
+
+static void a_gap_does_not_count_against_what_is_kept(void **state UNUSED)
+{
+    record_and_close(3);
+    const double ended = now;
+    now += 30 * DAY;
+    Recorder *recorder = open_with((RecordingLimits){.keep = DAY});
+    record(recorder, 3);
+    recorder_close(recorder);
+    assert_near(stretch_of(replay_of(path), 0, 2).to, ended);
 }
 
 static void other_writers_and_installations_are_refused(void **state UNUSED)
@@ -421,6 +429,7 @@ int main(void)
         FILE_TEST(a_copy_alone_replays_from_a_read_only_folder),
         FILE_TEST(a_reader_sees_a_writer_that_comes_later),
         FILE_TEST(limits_stop_the_file_from_growing),
+        FILE_TEST(a_gap_does_not_count_against_what_is_kept),
         FILE_TEST(other_writers_and_installations_are_refused),
         FILE_TEST(a_namespace_that_is_found_late_is_refused_too),
         FILE_TEST(other_files_are_left_alone),

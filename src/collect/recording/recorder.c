@@ -3,6 +3,8 @@
 #include "collect/recording/decoder.h"
 #include "collect/recording/encoder.h"
 
+#include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -14,15 +16,17 @@ enum { RETRY_SECONDS = 10, PRIVATE_SECONDS = 4 * HOUR, PRIVATE_BYTES = 48 * MIB 
 
 struct Recorder {
     Archive *archive;
+    char *path; // NULL if it is private
+    ino_t inode;
     RecordingLimits limits;
     GArray *segments;
     Encoder *encoder;
     const Snapshot *waiting;
-    double alive_at, heard_at; // the last beat that counts, and the last sign of any sort
-    bool continuous;           // the last segment is ours, and nothing has been missed since
-    bool silenced;             // a gap lies before the next snapshot
-    bool inherited;            // the file had segments when it was opened
-    bool claimed;              // with a namespace
+    double heard_at; // the time of the last snapshot that was offered
+    bool continuous; // the last segment is ours, and nothing has been missed since
+    bool silenced;   // a gap lies before the next snapshot
+    bool inherited;  // the file had segments when it was opened
+    bool claimed;    // with a namespace
     // The frame that is being written.
     enum { IDLE, ENCODING, ENCODED } stage;
     GString *bytes;
@@ -77,6 +81,11 @@ Recorder *recorder_open(const char *path, const Snapshot *identity, RecordingLim
     Recorder *recorder = recorder_new(archive, limits, error);
     if (recorder && !archive_claim(recorder->archive, identity->context, identity->namespace, error))
         g_clear_pointer(&recorder, recorder_close);
+    struct stat file;
+    if (recorder && stat(path, &file) == 0) {
+        recorder->path = g_strdup(path);
+        recorder->inode = file.st_ino;
+    }
     return recorder;
 }
 
@@ -92,6 +101,7 @@ void recorder_close(Recorder *recorder)
     if (!recorder)
         return;
     archive_close(recorder->archive);
+    g_free(recorder->path);
     g_array_unref(recorder->segments);
     encoder_free(recorder->encoder);
     snapshot_unref(recorder->waiting);
@@ -100,33 +110,16 @@ void recorder_close(Recorder *recorder)
     g_free(recorder);
 }
 
-// The demo's clock leaps, and nothing is missed by that.
-static void hear(Recorder *recorder, double now, bool may_leap)
-{
-    if (!may_leap && now - recorder->heard_at > RECORDING_SILENCE) {
-        recorder->silenced = true;
-        g_clear_pointer(&recorder->waiting, snapshot_unref);
-    }
-    recorder->heard_at = now;
-}
-
 void recorder_offer(Recorder *recorder, const Snapshot *snapshot)
 {
-    hear(recorder, snapshot->taken_at, snapshot->simulated);
+    recorder->silenced |= follows_silence(snapshot, recorder->heard_at);
+    recorder->heard_at = snapshot->taken_at;
     const bool resting = recorder->trouble && fabs(snapshot->taken_at - recorder->retry_at) < RETRY_SECONDS;
     // Until its namespace is found, it may turn out not to belong with what the file has.
     const bool doubtful = !snapshot->namespace && recorder->inherited;
     const Snapshot *earlier = recorder->waiting;
     recorder->waiting = resting || doubtful ? NULL : snapshot_ref(snapshot);
     snapshot_unref(earlier);
-}
-
-void recorder_beat(Recorder *recorder, double now)
-{
-    const Snapshot *last = encoder_latest(recorder->encoder);
-    hear(recorder, now, last && last->simulated);
-    if (!recorder->silenced)
-        recorder->alive_at = MIN(now, LATEST_TIME);
 }
 
 const GError *recorder_trouble(const Recorder *recorder)
@@ -143,9 +136,20 @@ static bool is_segment_full(const Recorder *recorder, double now)
            (limits.bytes > 0 && recorder->changes_stored >= limits.bytes / SEGMENTS_PER_LIMIT);
 }
 
+// Writes to a deleted file succeed, and nobody ever sees them.
+static bool check_file(const Recorder *recorder, GError **error)
+{
+    struct stat file;
+    const bool gone = recorder->path &&
+                      (stat(recorder->path, &file) == 0 ? file.st_ino != recorder->inode : errno == ENOENT);
+    return !gone || recording_fail(error, RECORDING_GONE, "%s was deleted or moved", recorder->path);
+}
+
 static bool begin_frame(Recorder *recorder, GError **error)
 {
     const Snapshot *snapshot = recorder->waiting;
+    if (!check_file(recorder, error))
+        return false;
     if (!recorder->claimed &&
         !archive_claim(recorder->archive, snapshot->context, snapshot->namespace, error))
         return false;
@@ -212,6 +216,16 @@ static bool write_chunk(Recorder *recorder, GError **error)
     return true;
 }
 
+// Gaps do not count, so that neither a restart after weeks nor a clock that leaps ahead costs what is there.
+static double seconds_after_oldest(const Recorder *recorder)
+{
+    const Segment *segments = (const void *)recorder->segments->data;
+    double seconds = 0;
+    for (guint i = 1; i < recorder->segments->len; i++)
+        seconds += segments[i].ended - (segments[i].joined ? segments[i - 1].ended : segments[i].began);
+    return seconds;
+}
+
 // The newest segment always stays.
 static bool drop_oldest_if_due(Recorder *recorder, GError **error)
 {
@@ -219,7 +233,7 @@ static bool drop_oldest_if_due(Recorder *recorder, GError **error)
     const Segment *oldest =
         recorder->segments->len > 1 ? &g_array_index(recorder->segments, Segment, 0) : NULL;
     recorder->check_limits =
-        oldest && ((limits.keep > 0 && oldest->ended < newest(recorder)->ended - limits.keep) ||
+        oldest && ((limits.keep > 0 && seconds_after_oldest(recorder) > limits.keep) ||
                    (limits.bytes > 0 && archive_bytes(recorder->archive) + 2 * CHUNK_SIZE > limits.bytes));
     if (!recorder->check_limits)
         return true;
@@ -237,16 +251,6 @@ static bool drop_leftovers(Recorder *recorder, GError **error)
     const bool dropped = archive_drop_chunks(recorder->archive, first, &done, error);
     recorder->has_leftovers = !done;
     return dropped;
-}
-
-static bool write_beat(Recorder *recorder, GError **error)
-{
-    Segment segment = *newest(recorder);
-    segment.ended = recorder->alive_at;
-    if (!archive_put(recorder->archive, 0, NULL, &segment, error))
-        return false;
-    *newest(recorder) = segment;
-    return true;
 }
 
 // Holds no snapshot while it cannot write, and so goes on with a keyframe.
@@ -276,8 +280,6 @@ static bool step(Recorder *recorder, GError **error)
         recorder->stage = encoder_step(recorder->encoder, recorder->bytes) ? ENCODED : ENCODING;
     else if (recorder->waiting)
         begin_frame(recorder, error);
-    else if (recorder->continuous && recorder->alive_at > newest(recorder)->ended)
-        write_beat(recorder, error);
     else
         return false;
     return true;
