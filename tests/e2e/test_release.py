@@ -170,10 +170,9 @@ def test_a_part_of_a_name_selects_nothing_to_write_to_or_wait_for(namesakes, run
 
 @pytest.mark.parametrize("terms, words", [
     ("web", "write app:=web for the whole value, or /web/ for"),
-    ("!name:Web !project:def", "write !project:=def for the whole value, or !project:/def/ for"),
+    ("!name:Web !appSet:shop", "write !name:=Web for the whole value, or !name:/Web/ for"),
     ("!name:Web", "write !name:=Web for"),
     ("images:web:1", '"web:10", the images of'),
-    ("repo:git.lab", r"repo:/git\.lab/"),
     # As from a variable that is not set.
     ("appSet:", "has no value"), ("name:=web appSet:=", "has no value"), ("appSet://", "has no value"),
     ("!", "has no value")])
@@ -186,6 +185,13 @@ def test_a_filter_that_may_mean_something_else_is_refused(namesakes, run, cluste
                                    f"deployed:{BLUE[:7]} target:{BLUE[:7]} !note:unknown"])
 def test_a_filter_that_leaves_no_doubt_is_taken(namesakes, run, terms):
     assert [app["name"] for app in report(run, "wait", "--filter", terms)["apps"]] == ["web"]
+
+
+@pytest.mark.parametrize("terms", ["appSet:sho", "name:we repo:git.lab", "eb"])
+def test_a_part_that_is_nobodys_name_selects_what_apps_shows(namesakes, run, cluster, terms):
+    run("refresh", "--filter", terms, "--yes")
+    assert {asked.path.rpartition("/")[2].partition("?")[0] for asked in cluster.requests("^PATCH")} == \
+        {"web", "web-api"}
 
 
 def test_the_question_of_a_rollback(add, run, controller):

@@ -50,11 +50,7 @@ static void parse_comparison(Term *term, const char *value)
 {
     const char *operand = value + (*value && strchr("<>=", *value));
     const Format format = term->column->format;
-    // Ages are shown in days too, which Go's durations lack.
-    const size_t digits = strspn(operand, G_CSET_DIGITS);
-    const double duration = format != AS_SECONDS && format != AS_AGE   ? NAN
-                            : digits && text_is(operand + digits, "d") ? g_ascii_strtod(operand, NULL) * DAY
-                                                                       : parse_duration(operand);
+    const double duration = format == AS_SECONDS || format == AS_AGE ? parse_seconds(operand) : NAN;
     term->number =
         isnan(duration) ? parse_quantity_milli(operand) / (format == AS_PERCENT ? 100000 : 1000) : duration;
     if (!isnan(term->number))
@@ -241,48 +237,62 @@ static bool term_looks_at(const Term *term, const Column *column)
     return term->column ? column == term->column : column->searched;
 }
 
-// A value of which a term matches a mere part.
+// The value of a row that a word matches best.
 typedef struct {
     const Term *term; // NULL if there is none
     const Column *column;
     const char *value;
-} Slip;
+    bool whole;
+} Hit;
 
-static Slip term_slip(const View *view, const Table *table, const Term *term, const void *row)
+static Hit best_hit(const View *view, const Table *table, const Term *term, const void *row)
 {
-    Slip slip = {0};
+    Hit hit = {0};
     if (term->regex || term->relation || term->whole || (term->column && term->column->match == MATCH_PART))
-        return slip;
-    for (const Column *column = table->columns; column->get; column++) {
+        return hit;
+    for (const Column *column = table->columns; column->get && !hit.whole; column++) {
         if (!term_looks_at(term, column))
             continue;
         Cell cell = column_cell(view, column, row);
         cell.text = term->column ? cell.text : text_or(searched_text(cell), "");
-        if (matching_text(view, &(Term){.column = column, .text = term->text, .whole = true}, cell))
-            return (Slip){0};
         const char *value = matching_text(view, term, cell);
-        if (value && !slip.term)
-            slip = (Slip){.term = term, .column = column, .value = value};
+        if (value && !hit.term)
+            hit = (Hit){.term = term, .column = column, .value = value};
+        hit.whole = matching_text(view, &(Term){.column = column, .text = term->text, .whole = true}, cell);
     }
-    return slip;
+    return hit;
 }
 
-// None if another term leaves the row out anyway.
-static Slip row_slip(const View *view, const Filter *filter, const void *row)
+// For each term: is it the whole name of something? One that is not can only be meant as a part.
+static const bool *find_names(Arena *arena, const View *row_view, const Filter *filter, const GPtrArray *rows)
 {
-    Slip first = {0};
+    bool *names = ARENA_NEW(arena, bool, filter->terms->len);
+    EACH (const void, row, rows) {
+        for (guint i = 0; i < filter->terms->len; i++)
+            names[i] = names[i] ||
+                       best_hit(row_view, filter->table, &g_array_index(filter->terms, Term, i), row).whole;
+        arena_reset(row_view->arena);
+    }
+    return names;
+}
+
+// A name that matches a mere part of this row's value. None if another term leaves the row out anyway.
+static Hit find_slip(const View *view, const Filter *filter, const bool *names, const void *row)
+{
+    Hit first = {0};
     g_string_truncate(filter->searched, 0);
     for (guint i = 0; i < filter->terms->len; i++) {
         const Term *term = &g_array_index(filter->terms, Term, i);
-        const Slip slip = term_slip(view, filter->table, term, row);
-        if (!slip.term && !term_holds(view, filter, term, row))
-            return slip;
-        first = first.term ? first : slip;
+        const Hit hit = names[i] ? best_hit(view, filter->table, term, row) : (Hit){0};
+        const bool slips = hit.term && !hit.whole;
+        if (!slips && !term_holds(view, filter, term, row))
+            return (Hit){0};
+        first = slips && !first.term ? hit : first;
     }
     return first;
 }
 
-static const char *describe_slip(Arena *arena, Slip slip, const char *id)
+static const char *describe_slip(Arena *arena, Hit slip, const char *id)
 {
     const Term *term = slip.term;
     const char *value = term->typed + strlen(term->typed) - strlen(term->text);
@@ -304,8 +314,9 @@ const char *filter_ambiguity(const View *view, const Filter *filter, const GPtrA
     g_autoptr(Arena) scratch = arena_new(KIB);
     View row_view = *view;
     row_view.arena = scratch;
+    const bool *names = find_names(view->arena, &row_view, filter, rows);
     EACH (const void, row, rows) {
-        const Slip slip = row_slip(&row_view, filter, row);
+        const Hit slip = find_slip(&row_view, filter, names, row);
         if (slip.term)
             return describe_slip(view->arena, slip, filter->table->id(&row_view, row));
         arena_reset(scratch);

@@ -12,7 +12,7 @@ typedef struct Filter Filter;
 Filter *filter_parse(Arena *arena, const Table *table, const char *text, GError **error);
 bool filter_matches(const View *view, const Filter *filter, const void *row);
 // For a filter that decides what is written to or waited for. Says how to spell out a term that has no value,
-// or that takes or leaves one of the rows by a mere part of a name; else NULL.
+// or that is the whole value of one row and a part of another's; else NULL.
 const char *filter_ambiguity(const View *view, const Filter *filter, const GPtrArray *rows);
 // Adds the columns that it looks at.
 void filter_columns(const Filter *filter, GPtrArray *columns);
