@@ -277,7 +277,7 @@ static void gather_from_outlines(Run *run, const Page *page, const Choice *choic
     installation_outline_only(run->installation);
     run_gather(run, choice->needs & ~KINDS_CLUES);
     for (bool lacks = true; lacks && snapshot_knows(installation_peek(run->installation), KIND_APP);) {
-        const View view = run_view(run, (Place){.page = page});
+        const View view = run_view(run, place_of(run, page));
         GPtrArray *keys = arena_list(run->arena);
         const bool suffice = page->lacks(&view, choice, keys);
         installation_complete(run->installation, suffice ? keys : NULL);
@@ -292,7 +292,7 @@ static int run_page(Run *run, const Page *page)
     const Choice *choice = options_choice(run->arena, page, options);
     if (!choice)
         return EXIT_TROUBLE;
-    if (page->lacks && (choice->table->kind != ROW_APP || choice_gains_by_outline(choice)))
+    if (page->lacks && (!choice->table || choice->table->kind != ROW_APP || choice_gains_by_outline(choice)))
         gather_from_outlines(run, page, choice);
     run_gather(run, run->cluster ? place_needs(place_of(run, page)) : choice->needs);
     // A recorded timeline tells of the time before too.

@@ -143,7 +143,7 @@ static const char *read_initiator(Arena *arena, const cJSON *holder)
 
 static const char *read_history(Arena *arena, const cJSON *status, double now)
 {
-    const char *past = NULL;
+    GString *past = arena_string(arena);
     JSON_EACH (entry, status, "history") {
         const double at = json_time(entry, "deployedAt");
         if (!(at > now - PAST_DEPLOYMENT_SECONDS))
@@ -152,9 +152,10 @@ static const char *read_history(Arena *arena, const cJSON *status, double now)
         char *told = arena_printf(arena, "%08x%s%s%s", (unsigned)fmin(at, UINT32_MAX),
                                   short_revisions(arena, text_or(decode_revisions(arena, entry), "?")),
                                   text_is(user, AUTO_SYNC) ? "" : " ", text_is(user, AUTO_SYNC) ? "" : user);
-        past = arena_printf(arena, "%s|%.*s", g_strdelimit(told, "|", ' '), MESSAGE_LIMIT, text_or(past, ""));
+        g_string_truncate(past, MESSAGE_LIMIT);
+        g_string_prepend(g_string_prepend_c(past, '|'), g_strdelimit(told, "|", ' '));
     }
-    return past;
+    return text_or(past->str, NULL);
 }
 
 // "parent:argoproj.io/Application:namespace/name". One that names another object was merely copied.

@@ -286,7 +286,8 @@ def command_targets(setup):
     stats = ("argocd admin cluster stats", argocd.get("seconds"), 1 / 10)
     for words, peer in {"apps --columns app,sync,health": ("kubectl get", listing, 1 / 8),
                         "apps --filter health:Degraded": ("kubectl get", listing, 1 / 2),
-                        "shards": stats, "simulate --replicas 11": stats}.items():
+                        "shards": stats, "simulate --replicas 11": stats,
+                        "simulate --replicas 11 --plan": stats}.items():
         yield command_row(words, median_cost(setup, words), peer)
 
 

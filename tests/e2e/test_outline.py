@@ -76,7 +76,17 @@ def test_shards_are_those_of_the_list(run, cluster, redis, algorithm, seed):
     assert {**lean, "sources": None} == {**whole, "sources": None}
 
 
+@pytest.mark.parametrize("algorithm", ["legacy", "consistent-hashing"])
+@pytest.mark.parametrize("seed", range(2))
+def test_a_plan_is_that_of_the_list(run, cluster, redis, algorithm, seed):
+    scatter(Installation(cluster, algorithm=algorithm, redis=redis).add_fleet(), seed)
+    for change in ["--replicas=4"], ["--balance"], ["--replicas=2", "--algorithm=consistent-hashing"]:
+        command = "simulate", "--plan", *change
+        assert report(run, *command)["plan"] == read_in_full(run, cluster, *command)["plan"], change
+
+
 @pytest.mark.parametrize("command", [["apps", "--columns", "app,sync,health"], ["shards"],
+                                     ["simulate", "--replicas=4", "--plan"],
                                      ["apps", "--filter", "name:app-0003"]])
 def test_the_list_is_not_read_without_need(run, cluster, argocd, command):
     assert run(*command).returncode == 0

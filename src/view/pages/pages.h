@@ -94,6 +94,8 @@ void write_outcome(const View *view, Doc *doc);
 // The gravest finding in one line, and beside it how many more there are.
 void write_headline(const View *view, Doc *doc, Doc *aside);
 Cell owners_cell(const View *view, const Owner *owners, bool known);
+// A page's `lacks`, for all that rests on who owns what.
+bool shards_lack(const View *view, const Choice *choice, GPtrArray *keys);
 Role ownership_role(Ownership state);
 Role app_state_role(const Fleet *fleet, AppState state);
 Role sync_role(const char *status);

@@ -300,7 +300,7 @@ static void prepare(View *view)
     view->facts = view->fleet;
 }
 
-static bool shards_lack(const View *view, const Choice *choice UNUSED, GPtrArray *keys)
+bool shards_lack(const View *view, const Choice *choice UNUSED, GPtrArray *keys)
 {
     EACH (const FleetApp, row, view->fleet->apps)
         if (row->app->outline && !app_is_plainly_owned(row))

@@ -422,6 +422,13 @@ const Page SIMULATION_PAGE = {
     .prepare_some = prepare_some,
 };
 
+// Unlike the simulation, the plan does not compare the algorithms.
+static bool plan_lacks(const View *view, const Choice *choice, GPtrArray *keys)
+{
+    const Algorithm *algorithm = ((const SimulationChoices *)view->place.choices)->what_if.algorithm;
+    return shards_lack(view, choice, keys) && !(algorithm && algorithm->weighs_apps);
+}
+
 const Page PLAN_PAGE = {
     .name = "plan",
     .title = "Plan",
@@ -430,6 +437,7 @@ const Page PLAN_PAGE = {
                 .key = "plan",
                 .grows = true}},
     .needs = KINDS_FLEET,
+    .lacks = plan_lacks,
     .main = KIND(CLUSTER),
     .prepare_some = prepare_some,
 };
