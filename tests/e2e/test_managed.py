@@ -195,6 +195,15 @@ def test_without_redis_the_pods_are_owned_up_to(app, cluster, run, logs):
     assert result.returncode == 2 and "those of its pods are missing" in result.stderr
 
 
+def test_an_app_that_cannot_be_compared_is_not_said_to_have_no_pods(argocd, cluster, redis, edge, logs):
+    ManagedApp(argocd, redis.cli, edge)
+    result = logs()
+    assert result.returncode == 2 and "knows of no pod" in result.stdout + result.stderr
+    cluster.patch("applications", APP, {"status": {"sync": {"status": "Unknown"}}})
+    result = logs()
+    assert result.returncode == 2 and "are not known" in result.stdout + result.stderr
+
+
 def test_logs_are_masked_and_cleaned(app, edge, logs):
     edge.set_log(POD, "\n".join([
         KEY_LINE, "hunter2A==", "-----END PRIVATE KEY-----", "dial https://me:hunter2@db/x",

@@ -237,7 +237,12 @@ static bool need_pods(Doc *doc, const View *view)
         return false;
     if (((const Logs *)view->facts)->found)
         return true;
-    doc_line(doc, ROLE_PLAIN, "%s has no pods.", describe_scope(view));
+    const char *failure = view_app_detail(view)->comparison_failure;
+    if (failure)
+        doc_line(doc, ROLE_WARNING, "%sThe pods of %s are not known, as it cannot be compared: %s",
+                 role_mark(ROLE_WARNING), describe_scope(view), error_essence(failure));
+    else
+        doc_line(doc, ROLE_PLAIN, "Argo CD knows of no pod of %s.", describe_scope(view));
     doc->status = STATUS_UNAVAILABLE;
     return false;
 }
