@@ -78,7 +78,11 @@ Extent extent_of_login(const char *authority, bool lone_user_counts)
 
 Extent extent_of_argument(const char *start)
 {
-    static const char *const NEXT[] = {" --", " <api versions removed>", "` failed"};
+    // Only what Argo CD puts after a parameter ends it: the value may be a command line itself.
+    static const char *const NEXT[] = {" --set ",         " --set=",          " --set-",
+                                       " --values ",      " --api-versions ", " --include-crds",
+                                       " --skip-schema-", " --skip-tests",    " <api versions removed>",
+                                       "` failed"};
     for (const char *end = start;; end++) {
         for (size_t i = 0; i < G_N_ELEMENTS(NEXT); i++)
             if (!*end || (*end == *NEXT[i] && g_str_has_prefix(end, NEXT[i])))

@@ -1,4 +1,4 @@
-// One pass over the words of a text. Each kind of secret is known by the word before it.
+// One pass over the words of a text. Each kind of secret is known by the word before it, or by its shape.
 #include "util/redact.h"
 
 #include "util/credential_names.h"
@@ -6,11 +6,19 @@
 
 #include <string.h>
 
+enum { SHORTEST_TOKEN = 20, LONGEST_PASSWORD = 128 };
+
+// Their issuers mark these so that scanners can find them. "eyJ" begins every JSON Web Token.
+static const char *const TOKEN_STARTS[] = {"ghp_",        "gho_",      "ghu_",  "ghs_",  "ghr_",
+                                           "github_pat_", "glpat-",    "gldt-", "xoxb-", "xoxp-",
+                                           "sk_live_",    "dckr_pat_", "hvs.",  "eyJ"};
+
 typedef struct {
     Redaction *redaction;
     const char *text, *end;
-    const char *copied; // up to here, `out` has it
-    GString *out;       // NULL until something is masked
+    const char *copied;    // up to here, `out` has it
+    GString *out;          // NULL until something is masked
+    const char *unescaped; // up to here, percent escapes have been looked at
     bool quotes_secret;
     Extent variable; // the last `name`, if that is a credential's, whose `value` comes next
 } Redactor;
@@ -65,6 +73,82 @@ static const char *find_login(Redactor *redactor, Extent scheme)
     const bool ssh = extent_size(scheme) >= 3 && g_str_has_prefix(scheme.end - 3, "ssh");
     const Extent login = extent_of_login(scheme.end + 3, !ssh);
     return mask_secret(redactor, scheme, login);
+}
+
+// Logins that database drivers and curl take without a URL around them.
+static const char *find_bare_login(Redactor *redactor, Extent word)
+{
+    if (*word.end == ' ' && (extent_is(word, "-u") || extent_is(word, "--user"))) {
+        const Extent user = extent_next_word(word.end);
+        // A container's -u takes a user and a group, and those are numbers.
+        return user.start <= word.end + 2 && *user.end == ':' && !g_ascii_isdigit(*user.start) &&
+                       user.end[1] != '/'
+                   ? mask(redactor, user, extent_until(user.end + 1, " \t\n\"'`"))
+                   : NULL;
+    }
+    if (*word.end != ':')
+        return NULL;
+    const char *start = word.end + 1;
+    for (const char *at = start; at < start + LONGEST_PASSWORD && *at && !strchr(" \t\n\"", *at); at++)
+        if (*at == '@' && at > start &&
+            (extent_is(word, "thin") || g_str_has_prefix(at, "@tcp(") || g_str_has_prefix(at, "@unix(")))
+            return mask(redactor, word, (Extent){.start = start, .end = at});
+    return NULL;
+}
+
+// Whoever knows the path of such a URL can post to it.
+static const char *find_webhook(Redactor *redactor, Extent host)
+{
+    if (*host.end != '/')
+        return NULL;
+    const bool is_hook = extent_is(host, "hooks.slack.com") ||
+                         extent_ends_with(host, ".webhook.office.com") ||
+                         (extent_is(host, "discord.com") && g_str_has_prefix(host.end, "/api/webhooks/"));
+    return is_hook ? mask(redactor, host, extent_until(host.end + 1, " \t\n\"'`\\")) : NULL;
+}
+
+static const char *find_token(Redactor *redactor, Extent word)
+{
+    if (extent_is(word, "Bearer") && *word.end == ' ') {
+        const Extent token = extent_until(word.end + 1, " \t\n\"'`\\,");
+        return extent_size(token) >= SHORTEST_TOKEN ? mask(redactor, word, token) : NULL;
+    }
+    for (size_t i = 0; extent_size(word) >= SHORTEST_TOKEN && i < G_N_ELEMENTS(TOKEN_STARTS); i++) {
+        const Extent mark = {.start = word.start, .end = word.start + strlen(TOKEN_STARTS[i])};
+        // Without its dots, that is any JSON in base64.
+        if (g_str_has_prefix(word.start, TOKEN_STARTS[i]) &&
+            (*word.start != 'e' || memchr(word.start, '.', extent_size(word))))
+            return mask(redactor, mark, (Extent){.start = mark.end, .end = word.end});
+    }
+    return NULL;
+}
+
+// A URL or a form inside another URL. It is judged as what it decodes to, and masked from its first escape
+// on.
+static const char *find_escaped(Redactor *redactor, Extent word)
+{
+    if (*word.end != '%' || word.end < redactor->unescaped)
+        return NULL;
+    const Extent run = extent_until(word.start, " \t\n\"'`&");
+    redactor->unescaped = run.end;
+    g_autofree char *plain = g_uri_unescape_segment(run.start, run.end, NULL);
+    if (!plain)
+        return NULL;
+    // One level only, so that a long text stays one pass.
+    g_strdelimit(plain, "%", '_');
+    Redaction inner = {.arena = redactor->redaction->arena};
+    redact(&inner, plain);
+    redactor->redaction->held_secret |= inner.held_secret;
+    return inner.held_anything ? mask(redactor, word, (Extent){.start = word.end, .end = run.end}) : NULL;
+}
+
+// Kustomize quotes all the literals of a generator, and does not say whether that makes a Secret.
+static const char *find_literals(Redactor *redactor, Extent word)
+{
+    if (!extent_is(word, "literal") || !g_str_has_prefix(word.end, " sources ["))
+        return NULL;
+    const char *start = word.end + strlen(" sources ["), *end = strstr(start, ", expected key=value");
+    return mask_secret(redactor, word, (Extent){.start = start - 1, .end = end ? end : redactor->end});
 }
 
 static const char *find_query_value(Redactor *redactor, Extent name)
@@ -140,7 +224,8 @@ static const char *find_named_value(Redactor *redactor, Extent name)
 
 static const char *(*const FINDERS[])(Redactor *redactor, Extent word) = {
     find_login,          find_query_value, find_helm_parameter, find_private_key,
-    find_parser_context, find_secret_data, find_named_value,
+    find_parser_context, find_secret_data, find_named_value,    find_bare_login,
+    find_webhook,        find_token,       find_escaped,        find_literals,
 };
 
 // As a manifest, in JSON, YAML or Go's notation; or as what an error of the API server is about.
@@ -159,14 +244,28 @@ static bool quotes_secret(const char *text)
     return strstr(text, "Resource=secrets");
 }
 
+// Most texts are names and hashes, and are not worth the pass.
+static bool may_hold_secret(const char *text)
+{
+    if (strpbrk(text, ":=>%") || strstr(text, "--"))
+        return true;
+    if (strlen(text) < SHORTEST_TOKEN)
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(TOKEN_STARTS); i++)
+        if (strstr(text, TOKEN_STARTS[i]))
+            return true;
+    return strchr(text, ' ');
+}
+
 const char *redact(Redaction *redaction, const char *text)
 {
-    if (!text || (!strpbrk(text, ":=>") && !strstr(text, "--")))
+    if (!text || !may_hold_secret(text))
         return text;
     Redactor redactor = {.redaction = redaction,
                          .text = text,
                          .end = text + strlen(text),
                          .copied = text,
+                         .unescaped = text,
                          .quotes_secret = quotes_secret(text)};
     for (Extent word = extent_next_word(text); word.start < redactor.end;) {
         const char *next = NULL;

@@ -73,6 +73,7 @@ def plant(argocd, cluster, redis):
 @pytest.mark.parametrize("words, shown", [
     (["apps"], "image.tag is required"), (["errors"], "error when patching"), (["doctor"], "sources|rules"),
     (["app", "app-0001"], "db.password=\\*\\*\\*"), (["app", "app-0002"], "error when patching"),
+    (["apps", "--group-by", "label:token"], "\\*\\*\\*"),
     (["diff", "app-0003"], "tls-2"), (["cache", "diff", OLD, NEW], "tls-2"),
     (["cache", "show", NEW], "tls-2"),
     (["cache", "show", FAILED], "image.tag is required"), (["cache", "show", RESOURCES], "tls-2"),

@@ -60,6 +60,17 @@ TEST(a_secret_in_a_text_is_masked_and_what_follows_stays)
         "mysql --password PLANTED --host KEPT",
         "curl -H \"Authorization: Bearer PLANTED\" KEPT",
         "<password>PLANTED</password> KEPT",
+        "`helm template . --set x=a --b PLANTED --values KEPT <api versions removed>` failed",
+        "KEPT: literal sources [a=PLANTED PLANTED]: invalid literal source PLANTED, expected key=value",
+        "root:PLANTED@tcp(KEPT:3306)/shop",
+        "jdbc:oracle:thin:scott/PLANTED@KEPT:1521",
+        "curl -u bob:PLANTED KEPT",
+        "https://hooks.slack.com/services/T0/B0/PLANTED KEPT",
+        "KEPT/ghp_PLANTEDaaaaaaaaaaaaaaaaaaaaaaaaaaaaa",
+        "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhIn0.PLANTED KEPT",
+        "sent Bearer PLANTEDaaaaaaaaaaaaaaaa to KEPT",
+        "password%3DPLANTED KEPT",
+        "https://host/a?next=https%3A%2F%2Fme%3APLANTED%40db&KEPT",
         "-----BEGIN RSA PRIVATE KEY-----\nPLANTED\n-----END RSA PRIVATE KEY-----\nKEPT",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(TEXTS); i++) {
@@ -84,6 +95,10 @@ TEST(references_switches_and_prose_stay)
         "Secret default/db-password: the server refused it",
         "secrets \"db\" is forbidden: User \"a\" cannot get resource \"secrets\"",
         "ConfigMap is invalid: {\"data\":{\"a\":\"b\"},\"kind\":\"ConfigMap\"}",
+        "docker run -u 1000:1000 web && git push -u https://host/a",
+        "the bearer token has expired, at 95% of its life",
+        "https://host/group%2Fproject?path=a%20b",
+        "eyJhIjoiYW55IEpTT04gaW4gYmFzZTY0In0=",
         "proxy_pass: http://web:80\nmax_tokens: 100",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(TEXTS); i++)

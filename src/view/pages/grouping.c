@@ -1,6 +1,7 @@
 // Sorts apps into groups, a slice at a time.
 #include "view/pages/groups.h"
 
+#include "util/credential_names.h"
 #include "view/core/filter.h"
 #include "view/pages/pages.h"
 
@@ -197,6 +198,9 @@ static void add_app(const View *view, Arena *arena, Gathering *gathering, const 
     size_t size = 0;
     const char *value =
         gathering->label ? labels_find(app->labels, gathering->label, strlen(gathering->label), &size) : NULL;
+    if (value && name_meaning(gathering->label, strlen(gathering->label)) == NAME_CREDENTIAL &&
+        !value_is_harmless(value, size))
+        size = strlen(value = "***");
     GroupRow *group = find_group(arena, gathering,
                                  !gathering->label ? GROUPINGS[gathering->by].get(view, row).text
                                  : value           ? text_keep_sized(view->arena, value, size)
