@@ -201,6 +201,7 @@ static void read_spec(App *app, const cJSON *spec)
     const cJSON *automated = json_at(spec, "syncPolicy.automated");
     const cJSON *hydrator = json_at(spec, "sourceHydrator");
     app->source_hash = source_hash(hydrator ? json_at(hydrator, "syncSource") : first_source(spec));
+    app->hydrates = hydrator;
     app->automated = cJSON_IsObject(automated) && !cJSON_IsFalse(json_at(automated, "enabled"));
     app->self_heal = app->automated && json_is_true(automated, "selfHeal");
     app->prunes = app->automated && json_is_true(automated, "prune");
@@ -239,6 +240,8 @@ static void read_conditions(App *app, const cJSON *status)
             notes_of(app)->shared = json_keep(arena, condition, "message");
         if (!app->notes->excluded && text_is(type, "ExcludedResourceWarning"))
             notes_of(app)->excluded = json_keep(arena, condition, "message");
+        if (!app->notes->repeated && text_is(type, "RepeatedResourceWarning"))
+            notes_of(app)->repeated = json_keep(arena, condition, "message");
     }
     app->error = error_keep(arena, text_or(json_text(gravest, "message"), json_text(gravest, "type")));
     app->error_since = json_time(gravest, "lastTransitionTime");
@@ -298,6 +301,16 @@ static void read_hydration(App *app, const cJSON *operation)
         app->error = text_or(error_keep(app->record.arena, json_text(operation, "message")), "no message");
         app->error_since = json_time(operation, "finishedAt");
     }
+    if (app->hydrates && (!operation || text_is(json_text(operation, "phase"), "Hydrating")))
+        notes_of(app)->unhydrated_since = fmax(app->created_at, json_time(operation, "startedAt"));
+}
+
+// A source has a type only once it has been rendered.
+static bool renders_nothing(const cJSON *object)
+{
+    return !json_first(object, "status.resources") &&
+           (json_has(object, "status.sourceType") || json_has(object, "status.sourceTypes")) &&
+           !json_is_true(object, "spec.syncPolicy.automated.allowEmpty");
 }
 
 static void read_status(App *app, const cJSON *status)
@@ -377,6 +390,7 @@ void *decode_app(const Decoding *decoding)
     app->operation_requested = json_has(object, "operation");
     read_spec(app, json_at(object, "spec"));
     read_status(app, json_at(object, "status"));
+    app->empty = text_is(app->sync, "Synced") && renders_nothing(object);
     const char *note = app->automated ? NULL : decode_pause_note(object);
     const char *settings = note ? g_strrstr(note, PAUSE_SETTINGS_LEAD) : NULL;
     if (settings)

@@ -71,6 +71,8 @@ void *decode_appset(const Decoding *decoding)
         set->error = text_or(error_keep(arena, json_text(condition, "message")), "no message");
         set->error_since = json_time(condition, "lastTransitionTime");
     }
+    set->unseen_since =
+        json_first(object, "status.conditions") ? NAN : json_time(object, "metadata.creationTimestamp");
     GPtrArray *ignored = arena_list(arena);
     JSON_EACH (rule, object, "spec.ignoreApplicationDifferences")
         decode_ignored_fields(arena, rule, ignored);

@@ -9,6 +9,7 @@ static const struct {
     Component component;
 } COMPONENTS[] = {
     {.suffix = "application-controller", .component = COMPONENT_CONTROLLER},
+    {.suffix = "applicationset-controller", .component = COMPONENT_SET_CONTROLLER},
     {.suffix = "repo-server", .component = COMPONENT_REPO_SERVER},
     {.suffix = "redis", .component = COMPONENT_REDIS},
     {.suffix = "redis-ha", .component = COMPONENT_REDIS},

@@ -27,10 +27,12 @@ typedef struct ResourceRef {
 typedef struct {
     const char *shared;    // its SharedResourceWarning
     const char *excluded;  // its first ExcludedResourceWarning
+    const char *repeated;  // its first RepeatedResourceWarning
     const char *unhealthy; // a resource and its message, where the status has them
     const char *failure;   // why the last attempt of a sync that is retrying failed
     const char *paused;    // "by USER at TIME", while auto-sync is off at argotop's request
     const ResourceRef *replica_ignores;
+    double unhydrated_since; // while it waits for its first hydration, or for one that runs; else 0 or NAN
 } AppNotes;
 
 typedef struct {
@@ -70,6 +72,8 @@ typedef struct {
     bool outline;       // only its name, sync, health, revision and project are known
     bool early;         // it was read before the list, which may turn out not to have it
     bool watches_paths; // it has manifest-generate-paths
+    bool hydrates;      // it has a sourceHydrator
+    bool empty;         // its source renders no resource, and it lacks allowEmpty
     bool automated, self_heal, prunes, respects_ignores, has_autoscaler;
     bool skipped, deleting, refresh_requested, operation_requested;
     bool dry_run, healing; // of the running or last operation
@@ -94,6 +98,7 @@ typedef struct {
     Record record;
     const char *error;
     double error_since;
+    double unseen_since;       // its creation, until a controller gives it a status; else NAN
     const char *policy;        // applicationsSync, or NULL
     const GPtrArray *ignored;  // IgnoredFields
     const GPtrArray *steps;    // of a progressive sync: what each selects, as a text

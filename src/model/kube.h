@@ -11,6 +11,7 @@ typedef enum {
     COMPONENT_REPO_SERVER,
     COMPONENT_SERVER,
     COMPONENT_REDIS, // anyone's: is_argo_redis tells
+    COMPONENT_SET_CONTROLLER,
 } Component;
 
 typedef enum { FROM_SPEC, FROM_CONFIGMAP, FROM_SECRET, FROM_METADATA } Origin;

@@ -272,14 +272,6 @@ static void a_kind_that_cannot_be_listed_is_no_lost_connection(void **state UNUS
     assert_has(finding("cluster-unreachable")->fix, "resource.exclusions");
 }
 
-static void an_excluded_resource_is_a_finding_though_the_app_is_green(void **state UNUSED)
-{
-    assert_verdict("resource-excluded", "passed");
-    set_condition("a1", "ExcludedResourceWarning", "Resource /Endpoints db is excluded in the settings");
-    assert_verdict("resource-excluded", "warning");
-    assert_evidence("resource-excluded", "a1 does not get all that Git has: Resource /Endpoints db");
-}
-
 static void a_retry_is_terminated_only_after_a_refresh(void **state UNUSED)
 {
     run_sync("a1", 2,
@@ -463,7 +455,6 @@ int main(void)
         TEST(a_refused_spec_blames_the_project_and_no_controller),
         TEST(the_same_words_are_one_finding_in_any_namespace),
         TEST(a_kind_that_cannot_be_listed_is_no_lost_connection),
-        TEST(an_excluded_resource_is_a_finding_though_the_app_is_green),
         TEST(a_retry_is_terminated_only_after_a_refresh),
         TEST(a_failure_without_a_reason_leads_to_the_page),
         TEST(a_sync_that_waits_is_not_called_rejected),

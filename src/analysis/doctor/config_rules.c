@@ -1,12 +1,11 @@
 // Rules about what Argo CD has been told, read as Argo CD reads it.
 #include "analysis/doctor/exam.h"
-#include "analysis/fleet/owners.h"
 #include "analysis/fleet/unloaded.h"
 #include "analysis/simulation/plan_commands.h"
 #include "model/clues.h"
 
 // The restart that follows an edit, and the first status of a new app, come within these times.
-enum { RESTART_SECONDS = 5, FIRST_STATUS_SECONDS = 30, MOST_LISTED = 5 };
+enum { RESTART_SECONDS = 5, FIRST_STATUS_SECONDS = 30 };
 
 static const char *kubectl(const Exam *exam, const char *words, const char *name)
 {
@@ -49,29 +48,6 @@ void check_config(Exam *exam)
     }
     finding->apps = apps->len ? apps : NULL;
     finding->explains_all = true;
-}
-
-static bool lacks_a_resource(const Exam *exam UNUSED, const FleetApp *app)
-{
-    return app->app->notes->excluded && app->state != OWNERSHIP_SKIPPED;
-}
-
-// Argo CD neither applies nor compares such a resource, so the app is Synced and Healthy without it.
-void check_excluded(Exam *exam)
-{
-    GPtrArray *apps = exam_apps(exam, lacks_a_resource);
-    if (!apps->len)
-        return;
-    const FleetApp *first = apps->pdata[0];
-    Finding *finding =
-        exam_report(exam, SEVERITY_WARNING, "argocd-cm", "%s %s not get all that Git has%s%s: %s",
-                    exam_who(exam, apps), apps->len == 1 ? "does" : "do", apps->len == 1 ? "" : "; in ",
-                    apps->len == 1 ? "" : exam_app_title(exam, first), first->app->notes->excluded);
-    finding->apps = apps;
-    finding->fix =
-        "Take the kind out of resource.exclusions, or add it to resource.inclusions, and refresh the apps. "
-        "If nothing needs the resource, remove it from Git.";
-    finding->command = kubectl(exam, "edit configmap", "argocd-cm");
 }
 
 void check_cluster_secrets(Exam *exam)
@@ -122,46 +98,6 @@ void check_settings_loaded(Exam *exam)
 {
     check_loaded(exam, COMPONENT_CONTROLLER);
     check_loaded(exam, COMPONENT_REPO_SERVER);
-}
-
-static void report_appsets(Exam *exam, const GPtrArray *sets)
-{
-    const AppSet *first = sets->pdata[0];
-    GPtrArray *names = arena_list(exam->arena);
-    bool alike = true;
-    EACH (const AppSet, set, sets) {
-        g_ptr_array_add(names, (char *)app_title(&set->record, exam->snapshot->namespace));
-        alike &= text_is(error_essence(set->error), error_essence(first->error));
-    }
-    Finding *finding = exam_report(
-        exam, SEVERITY_WARNING, names->pdata[0], "the ApplicationSet%s %s cannot keep %s apps current: %s",
-        sets->len > 1 ? "s" : "", text_join(exam->arena, names, 3), sets->len > 1 ? "their" : "its",
-        alike ? error_essence(first->error) : "each has an error of its own");
-    finding->since = fmin(exam->now, first->error_since);
-    finding->fix = "Correct the set's generator or its template. The set is tried again within minutes.";
-    finding->command =
-        arena_printf(exam->arena, "kubectl%s -n %s describe applicationset %s",
-                     exam->snapshot->context_options, text_shell_word(exam->arena, first->record.namespace),
-                     text_shell_word(exam->arena, first->record.name));
-}
-
-void check_appsets(Exam *exam)
-{
-    GHashTable *by_error = arena_map(exam->arena);
-    GPtrArray *groups = arena_list(exam->arena);
-    const GPtrArray *namespaces = watched_namespaces(exam->arena, exam->snapshot);
-    EACH (AppSet, set, snapshot_list(exam->snapshot, KIND_APPSET)) {
-        if (!set->error || !set_is_ours(exam->snapshot, namespaces, set))
-            continue;
-        const char *error = error_essence(set->error);
-        const bool has_room = groups->len < MOST_LISTED || g_hash_table_contains(by_error, error);
-        GPtrArray *sets = arena_list_at(exam->arena, by_error, has_room ? error : "");
-        if (!sets->len)
-            g_ptr_array_add(groups, sets);
-        g_ptr_array_add(sets, set);
-    }
-    EACH (const GPtrArray, sets, groups)
-        report_appsets(exam, sets);
 }
 
 void check_stray_apps(Exam *exam)

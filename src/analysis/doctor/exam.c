@@ -1,6 +1,7 @@
 // Reporting findings and doubts, and picking the apps that a rule is about.
 #include "analysis/doctor/exam.h"
 
+#include "analysis/simulation/plan_commands.h"
 #include "model/clues.h"
 
 enum { MOST_GROUPS = 12 };
@@ -67,6 +68,15 @@ const char *exam_command(const Exam *exam, const char *verb, const GPtrArray *ap
         g_string_append(g_string_append_c(command, ' '),
                         text_shell_word(exam->arena, exam_app_title(exam, app)));
     return g_string_append(command, options)->str;
+}
+
+const char *exam_restore(const Exam *exam, const Workload *workload)
+{
+    const char *kubectl = plan_kubectl(exam->arena, exam->snapshot),
+               *target = plan_workload(exam->arena, workload);
+    return workload->replicas ? arena_printf(exam->arena, "%s describe %s", kubectl, target)
+                              : arena_printf(exam->arena, "%s scale %s --replicas %d", kubectl, target,
+                                             MAX(workload->previous_replicas, 1));
 }
 
 const char *exam_pod_name(const Controller *controller)

@@ -33,6 +33,8 @@ const char *exam_age(const Exam *exam, double time);
 const char *exam_argotop(const Exam *exam);
 // An argotop command about those apps.
 const char *exam_command(const Exam *exam, const char *verb, const GPtrArray *apps, const char *options);
+// The command that brings back a workload without a ready pod, or that says why it has none.
+const char *exam_restore(const Exam *exam, const Workload *workload);
 const char *exam_pod_name(const Controller *controller);
 // "; its log ends: …" for a pod that crashes, else nothing.
 const char *exam_last_words(const Exam *exam, const Pod *pod);
@@ -59,8 +61,9 @@ RuleCheck check_worker_wedged, check_queue_saturated, check_reconcile_storm, che
     check_repo_backlog, check_oom, check_component_down;
 RuleCheck check_reconcile_stale, check_not_picked_up;
 RuleCheck check_outcome, check_selfheal_loop, check_release, check_held;
-RuleCheck check_config, check_excluded, check_cluster_secrets, check_settings_loaded, check_appsets,
-    check_stray_apps;
+RuleCheck check_config, check_cluster_secrets, check_settings_loaded, check_stray_apps;
+RuleCheck check_excluded, check_repeated, check_empty, check_hydration, check_commits_seen;
+RuleCheck check_appsets, check_appsets_stalled;
 RuleCheck check_redis_password, check_redis_failing, check_redis_master, check_cache_lost, check_redis_memory,
     check_compression;
 RuleCheck check_replicas_fight, check_scaler_on_controller, check_hpa_vpa_conflict, check_node_groups,

@@ -207,7 +207,8 @@ void check_compression(Exam *exam)
 {
     const Pod *users[2] = {NULL, NULL}, *before_edit = NULL, *after_edit = NULL;
     EACH (const Pod, pod, snapshot_list(exam->snapshot, KIND_POD)) {
-        if (pod->component == COMPONENT_OTHER || pod->component == COMPONENT_REDIS || pod->terminating)
+        if (pod->component == COMPONENT_OTHER || pod->component == COMPONENT_REDIS ||
+            pod->component == COMPONENT_SET_CONTROLLER || pod->terminating)
             continue;
         const Lookup lookup = {
             .arena = exam->arena, .snapshot = exam->snapshot, .container = &pod->container};

@@ -331,11 +331,7 @@ static void check_component(Exam *exam, const Workload *workload, const char *na
     finding->explains_all = true;
     finding->component = workload->component;
     finding->fix = "Restore the workload, then refresh the apps in error: they stay Unknown until then.";
-    const char *kubectl = plan_kubectl(exam->arena, exam->snapshot),
-               *target = plan_workload(exam->arena, workload);
-    finding->command = workload->replicas ? arena_printf(exam->arena, "%s describe %s", kubectl, target)
-                                          : arena_printf(exam->arena, "%s scale %s --replicas %d", kubectl,
-                                                         target, MAX(workload->previous_replicas, 1));
+    finding->command = exam_restore(exam, workload);
 }
 
 void check_component_down(Exam *exam)

@@ -18,7 +18,9 @@ SHAPE(NOTES_SHAPE, AppNotes,
     VALUE(3, AppNotes, unhealthy),
     VALUE(4, AppNotes, failure),
     VALUE(5, AppNotes, paused),
-    CHAIN(6, AppNotes, replica_ignores));
+    CHAIN(6, AppNotes, replica_ignores),
+    VALUE(7, AppNotes, repeated),
+    VALUE(8, AppNotes, unhydrated_since));
 
 SHAPE(APP_SHAPE, App,
     RECORD_TO_THE_SECOND,
@@ -81,7 +83,9 @@ SHAPE(APP_SHAPE, App,
     VALUE(58, App, sync_error),
     VALUE(59, App, hydration_error),
     VALUE(60, App, initiator),
-    VALUE(61, App, past));
+    VALUE(61, App, past),
+    VALUE(62, App, hydrates),
+    VALUE(63, App, empty));
 
 SHAPE(PROGRESS_SHAPE, SetProgress,
     NAME(1, SetProgress, app),
@@ -102,7 +106,8 @@ SHAPE(APPSET_SHAPE, AppSet,
     LIST(5, AppSet, ignored, IGNORED_FIELD_SHAPE),
     TEXTS(6, AppSet, steps),
     LIST(7, AppSet, progress, PROGRESS_SHAPE),
-    VALUE(8, AppSet, current_step));
+    VALUE(8, AppSet, current_step),
+    VALUE(9, AppSet, unseen_since));
 
 SHAPE(CLUSTER_SHAPE, ClusterSecret,
     RECORD,
