@@ -149,11 +149,20 @@ static bool follows_a_ref(const App *app)
     return !app->target || !revision_is_commit(app->target, strlen(app->target));
 }
 
-// "git-refs|REPOSITORY|1.8.3.gz".
-static const char *repo_of_refs(Arena *arena, const CacheEntry *entry)
+// By repository. Their keys, "git-refs|REPOSITORY|1.8.3.gz", lie together among perhaps a million.
+static GHashTable *find_lasting_refs(const Exam *exam, double seconds)
 {
-    const char *repo = entry->title + strlen(FAMILY_GIT_REFS->start);
-    return arena_strndup(arena, repo, strcspn(repo, "|"));
+    GHashTable *lasting = arena_map(exam->arena);
+    const GPtrArray *entries = snapshot_list(exam->snapshot, KIND_CACHE_ENTRY);
+    for (guint i = records_place(entries, 0, FAMILY_GIT_REFS->start); i < entries->len; i++) {
+        CacheEntry *entry = entries->pdata[i];
+        if (entry->family != FAMILY_GIT_REFS)
+            break;
+        const char *repo = entry->title + strlen(FAMILY_GIT_REFS->start);
+        if (entry->expires_at - exam->now > seconds)
+            g_hash_table_insert(lasting, arena_strndup(exam->arena, repo, strcspn(repo, "|")), entry);
+    }
+    return lasting;
 }
 
 // A periodic comparison takes the branches from the cache. Only a refresh that is asked for goes to Git.
@@ -171,11 +180,7 @@ void check_commits_seen(Exam *exam)
             ->fix = "Set a long period instead, such as 1h, and restart the controllers and the repo-server.";
         return;
     }
-    GHashTable *lasting = arena_map(exam->arena);
-    EACH (CacheEntry, entry, snapshot_list(exam->snapshot, KIND_CACHE_ENTRY))
-        if (entry->family == FAMILY_GIT_REFS &&
-            entry->expires_at - exam->now > fmax(3 * period, LONGEST_REFS))
-            g_hash_table_insert(lasting, (char *)repo_of_refs(exam->arena, entry), entry);
+    GHashTable *lasting = find_lasting_refs(exam, fmax(3 * period, LONGEST_REFS));
     if (!g_hash_table_size(lasting))
         return;
     GPtrArray *apps = arena_list(exam->arena);
