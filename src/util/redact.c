@@ -107,13 +107,23 @@ static const char *find_webhook(Redactor *redactor, Extent host)
     return is_hook ? mask(redactor, host, extent_until(host.end + 1, " \t\n\"'`\\")) : NULL;
 }
 
+static bool has_capital(Extent word)
+{
+    const char *at = word.start;
+    while (at < word.end && !g_ascii_isupper(*at))
+        at++;
+    return at < word.end;
+}
+
 static const char *find_token(Redactor *redactor, Extent word)
 {
     if (extent_is(word, "Bearer") && *word.end == ' ') {
         const Extent token = extent_until(word.end + 1, " \t\n\"'`\\,");
         return extent_size(token) >= SHORTEST_TOKEN ? mask(redactor, word, token) : NULL;
     }
-    for (size_t i = 0; extent_size(word) >= SHORTEST_TOKEN && i < G_N_ELEMENTS(TOKEN_STARTS); i++) {
+    // A name such as glpat-rotator-production has no capital.
+    const bool is_random = extent_size(word) >= SHORTEST_TOKEN && has_capital(word);
+    for (size_t i = 0; is_random && i < G_N_ELEMENTS(TOKEN_STARTS); i++) {
         const Extent mark = {.start = word.start, .end = word.start + strlen(TOKEN_STARTS[i])};
         // Without its dots, that is any JSON in base64.
         if (g_str_has_prefix(word.start, TOKEN_STARTS[i]) &&

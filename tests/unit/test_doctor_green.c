@@ -34,7 +34,10 @@ static void an_app_without_resources_warns_unless_that_may_be_meant(void **state
 {
     patch(KIND_APP, "a1", "{'status':{'sourceType':'Directory','resources':[{'status':'Synced'}]}}");
     assert_verdict("app-empty", "passed");
-    patch(KIND_APP, "a1", "{'status':{'resources':null}}");
+    patch(KIND_APP, "a1", "{'metadata':{'creationTimestamp':'%s'},'status':{'resources':null}}",
+          ago(4 * DAY));
+    assert_verdict("app-empty", "info");
+    patch(KIND_APP, "a1", "{'metadata':{'creationTimestamp':'%s'}}", ago(HOUR));
     assert_verdict("app-empty", "warning");
     patch(KIND_APP, "a1", "{'status':{'operationState':{'phase':'Succeeded'}}}");
     assert_verdict("app-empty", "info");

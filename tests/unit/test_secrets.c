@@ -66,7 +66,7 @@ TEST(a_secret_in_a_text_is_masked_and_what_follows_stays)
         "jdbc:oracle:thin:scott/PLANTED@KEPT:1521",
         "curl -u bob:PLANTED KEPT",
         "https://hooks.slack.com/services/T0/B0/PLANTED KEPT",
-        "KEPT/ghp_PLANTEDaaaaaaaaaaaaaaaaaaaaaaaaaaaaa",
+        "KEPT/ghp_PLANTEDaaaaaaaaaaaa",
         "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhIn0.PLANTED KEPT",
         "sent Bearer PLANTEDaaaaaaaaaaaaaaaa to KEPT",
         "password%3DPLANTED KEPT",
@@ -99,6 +99,7 @@ TEST(references_switches_and_prose_stay)
         "the bearer token has expired, at 95% of its life",
         "https://host/group%2Fproject?path=a%20b",
         "eyJhIjoiYW55IEpTT04gaW4gYmFzZTY0In0=",
+        "glpat-rotator-production",
         "proxy_pass: http://web:80\nmax_tokens: 100",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(TEXTS); i++)

@@ -2,7 +2,7 @@
 #include "analysis/doctor/exam.h"
 #include "analysis/simulation/plan_commands.h"
 
-enum { HYDRATION_SECONDS = 10 * MINUTE, LONGEST_REFS = 15 * MINUTE };
+enum { HYDRATION_SECONDS = 10 * MINUTE, LONGEST_REFS = 15 * MINUTE, PLACEHOLDER_SECONDS = 3 * DAY };
 
 static GPtrArray *reconciled_apps(const Exam *exam, AppTest *test)
 {
@@ -79,15 +79,16 @@ static bool is_empty(const Exam *exam UNUSED, const FleetApp *app)
     return app->app->empty && !app->app->notes->excluded && !app->verdict.trouble;
 }
 
-static bool was_always_empty(const Exam *exam, const FleetApp *app)
+// One that has been left so for days is a placeholder.
+static bool is_new_and_empty(const Exam *exam, const FleetApp *app)
 {
-    return is_empty(exam, app) && !app->app->phase;
+    return is_empty(exam, app) && !app->app->phase && exam->now - app->app->created_at < PLACEHOLDER_SECONDS;
 }
 
 // One that has been synced may have been emptied on purpose, or be made of hooks that are run by hand.
 void check_empty(Exam *exam)
 {
-    GPtrArray *unsynced = reconciled_apps(exam, was_always_empty);
+    GPtrArray *unsynced = reconciled_apps(exam, is_new_and_empty);
     GPtrArray *apps = unsynced->len ? unsynced : reconciled_apps(exam, is_empty);
     if (!apps->len)
         return;
