@@ -19,7 +19,6 @@ from .stand_ins import SLOW_SECONDS, lab_redis
 
 PANES = dict(zip("123456789", "Overview Shards Queues Apps Cache Scalers Doctor Costs Timeline".split()))
 ESCAPE, BACKSPACE = "\x1b", "\x7f"
-RARE_LETTERS = [chr(code) for code in range(0x100, 0x1f0)]
 KEY_LIMIT, HUGE_FACTOR, RUNS = 0.016, 12, 3
 LIST_RUNS = 5  # the server's time for the whole list varies by a third
 OWNED_ROW = r"svc-\d+ .* cluster-\d+ +\d+ .*(Synced|OutOfSync) .*(Healthy|Degraded)"
@@ -138,12 +137,12 @@ def start(setup):
     yield row("Written to an idle screen", "rate", ours["written"], 1000)
 
 
-def press_all(screen, keys, press=Screen.press):
+def press_all(screen, keys):
     """With uneven pauses, so that the keys do not fall into step with the program's own work."""
     times = []
     for key in keys:
         screen.record(random.uniform(0, 0.008))
-        times.append(press(screen, key))
+        times.append(screen.press(key))
     return times
 
 
@@ -437,9 +436,7 @@ def installations(setup):
     is_full = setup.stage.size.apps * 5 >= stages.FULL_SIZE
     count, all_read = 300 if is_full else 30, rf"(?:prod-\d .* {setup.stage.size.apps} (?s:.*?)){{10}}"
     with setup.open(None, "--contexts=*") as screen:
-        screen.press(":")
-        times = press_all(screen, RARE_LETTERS[:count], Screen.type_letter)
-        screen.press(ESCAPE)
+        times = press_all(screen, repeated("jk", count))
         yield row("All rows", "time", screen.seconds_until(all_read))
         yield p99_row("on the list during the first load", times)
         screen.settle()

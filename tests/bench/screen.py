@@ -16,6 +16,7 @@ COLUMNS, LINES = 160, 48
 POLL_SECONDS, FRAME_GAP_SECONDS = 0.0001, 0.002
 QUIET_SECONDS, QUIET_SHARE, LONGEST_WAIT = 1, 0.15, 10
 PATIENCE_SECONDS = 120
+NO_KEY = "\x1b[99~"
 
 
 @contextlib.contextmanager
@@ -50,9 +51,6 @@ class Screen:
         self.process.wait()
         os.close(self._master)
         os.close(self._slave)
-
-    def _is_asleep(self):
-        return Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(") ")[2][0] != "R"
 
     def cpu(self):
         """Seconds used by all its threads, from the clock that clock_getcpuclockid(3) names."""
@@ -118,32 +116,26 @@ class Screen:
     def _key_waits(self):
         return bool(select.select([self._slave], [], [], 0)[0])
 
+    def _hand_over(self, text):
+        """Writes it, and gives the times of the output until the program has read it."""
+        deadline, times = time.monotonic() + PATIENCE_SECONDS, []
+        os.write(self._master, text.encode())
+        while self._key_waits():
+            times.append(self._receive(POLL_SECONDS))
+            assert time.monotonic() < deadline, f"{text!r} is not read:\n{self.text()}"
+        return list(filter(None, times))
+
     def press(self, key):
         """Seconds until the last byte of the first frame that was painted after the key was read.
 
-        A frame that raced with the reading counts only if the program then sleeps without painting another.
+        The program paints before it reads again. So it has answered by the time that it takes a key without a
+        meaning, also if the screen stayed as it was, or if frames followed one another with no gap.
         """
         with promptly():
-            pressed, raced = time.monotonic(), None
-            os.write(self._master, key.encode())
-            while self._key_waits():
-                raced = self._receive(POLL_SECONDS)
-                assert time.monotonic() < pressed + PATIENCE_SECONDS, f"{key!r} is not read:\n{self.text()}"
-            while not (painted := self._receive(POLL_SECONDS)):
-                if self._is_asleep():
-                    asleep = time.monotonic()
-                    painted = self._receive(FRAME_GAP_SECONDS) or raced or asleep
-                    break
-            while more := self._receive(FRAME_GAP_SECONDS):
-                painted = more
-        return painted - pressed
-
-    def type_letter(self, letter):
-        """Seconds until a letter that is nowhere else is painted. No other frame can be taken for that."""
-        with promptly():
             pressed = time.monotonic()
-            os.write(self._master, letter.encode())
-            while painted := self._receive(PATIENCE_SECONDS):
-                if letter.encode() in self._unread[-1][1]:
-                    return painted - pressed
-        raise AssertionError(f"no {letter!r} on this screen:\n{self.text()}")
+            self._hand_over(key)
+            times = self._hand_over(NO_KEY)
+            answered = time.monotonic()
+            self.record(FRAME_GAP_SECONDS)
+        ends = (at for at, later in zip(times, [*times[1:], answered]) if later - at > FRAME_GAP_SECONDS)
+        return next(ends, answered) - pressed
