@@ -195,6 +195,7 @@ Diagnosis *diagnosis_begin(Arena *arena, const Fleet *fleet)
                              .unchecked = arena_list(arena),
                              .ignored = arena_list(arena),
                              .seen = arena_map(arena),
+                             .grouping = trouble_grouping_begin(arena, fleet),
                              .exams = ARENA_NEW(arena, Exam, RULE_COUNT)};
     for (size_t i = 0; i < RULE_COUNT; i++)
         diagnosis->exams[i] = (Exam){.arena = arena,
@@ -231,8 +232,8 @@ bool diagnosis_work(Diagnosis *diagnosis, const Diagnosis *previous, Deadline de
 {
     Exam *first = diagnosis->exams;
     if (!first->groups && !diagnosis->managed) {
-        first->groups = group_troubles(first->arena, first->fleet);
-        if (deadline_passed(deadline))
+        first->groups = trouble_grouping_work(diagnosis->grouping, deadline);
+        if (!first->groups || deadline_passed(deadline))
             return false;
     }
     while (diagnosis->examined < RULE_COUNT) {

@@ -68,6 +68,7 @@ typedef struct {
     const char *managed; // the cluster whose autoscalers alone are examined, if set before the work begins
     int causes, passed;
     GHashTable *seen; // every Finding by id, the silent ones too
+    struct TroubleGrouping *grouping;
     Exam *exams;
     size_t examined;
 } Diagnosis;

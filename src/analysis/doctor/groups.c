@@ -49,19 +49,21 @@ typedef struct {
     int apps, untroubled;
 } Census;
 
-typedef struct {
+struct TroubleGrouping {
     Arena *arena;
     const Fleet *fleet;
     GPtrArray *groups;
-    GHashTable *censuses[G_N_ELEMENTS(SCOPES)]; // by name; each is taken when it is first asked for
-} Grouping;
+    GHashTable *censuses[G_N_ELEMENTS(SCOPES)]; // by name
+    GPtrArray *troubled;                        // FleetApps
+    guint counted;                              // of all apps
+};
 
-static const Census *census_of(Grouping *grouping, size_t scope, const char *name)
+static void count_app(TroubleGrouping *grouping, const FleetApp *app)
 {
-    if (grouping->censuses[scope])
-        return g_hash_table_lookup(grouping->censuses[scope], name);
-    GHashTable *by_name = grouping->censuses[scope] = arena_map(grouping->arena);
-    EACH (const FleetApp, app, grouping->fleet->apps) {
+    if (app->verdict.trouble)
+        g_ptr_array_add(grouping->troubled, (FleetApp *)app);
+    for (size_t scope = 0; scope < G_N_ELEMENTS(SCOPES); scope++) {
+        GHashTable *by_name = grouping->censuses[scope];
         const char *own = SCOPES[scope].name_of(app);
         if (!own || app->state == OWNERSHIP_SKIPPED)
             continue;
@@ -71,7 +73,11 @@ static const Census *census_of(Grouping *grouping, size_t scope, const char *nam
         census->apps++;
         census->untroubled += !app->verdict.trouble;
     }
-    return g_hash_table_lookup(by_name, name);
+}
+
+static const Census *census_of(const TroubleGrouping *grouping, size_t scope, const char *name)
+{
+    return g_hash_table_lookup(grouping->censuses[scope], name);
 }
 
 // Apps with a trouble of their own do not save a scope from being stopped.
@@ -80,7 +86,7 @@ static bool are_all_of(const Census *census, guint apps)
     return apps >= 2 && !census->untroubled && 2 * (int)apps > census->apps;
 }
 
-static void find_scope(Grouping *grouping, TroubleGroup *group)
+static void find_scope(TroubleGrouping *grouping, TroubleGroup *group)
 {
     const guint size = group->apps->len;
     for (size_t scope = 0; size >= 2 && !group->scope && scope < G_N_ELEMENTS(SCOPES); scope++) {
@@ -118,11 +124,11 @@ static TroubleGroup *new_group(Arena *arena, Trouble trouble, const char *id)
     return group;
 }
 
-static void group_by_cause(Grouping *grouping)
+static void group_by_cause(TroubleGrouping *grouping)
 {
     g_autoptr(GHashTable) by_cause = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) by_words = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH (FleetApp, app, grouping->fleet->apps) {
+    EACH (FleetApp, app, grouping->troubled) {
         const Trouble trouble = app->verdict.trouble;
         if (trouble <= TROUBLE_CONTROLLER || trouble == TROUBLE_HEALTH)
             continue;
@@ -146,7 +152,7 @@ static void group_by_cause(Grouping *grouping)
 
 // The commit on which it turned unhealthy, or NULL. Where the status does not say when that was, only a sync
 // of the last hours is blamed.
-static const char *release_of(const Grouping *grouping, const FleetApp *row)
+static const char *release_of(const TroubleGrouping *grouping, const FleetApp *row)
 {
     const App *app = row->app;
     const bool soon_after = isnan(app->health_changed_at)
@@ -160,7 +166,7 @@ static const char *release_of(const Grouping *grouping, const FleetApp *row)
 
 // Groups the apps by `name_of`, or by release if that is NULL. Returns those that make no group worth a
 // finding.
-static GPtrArray *group_degraded_by(Grouping *grouping, const GPtrArray *apps, NameOf *name_of)
+static GPtrArray *group_degraded_by(TroubleGrouping *grouping, const GPtrArray *apps, NameOf *name_of)
 {
     GHashTable *by_name = arena_map(grouping->arena);
     GPtrArray *groups = arena_list(grouping->arena), *rest = arena_list(grouping->arena);
@@ -189,10 +195,10 @@ static GPtrArray *group_degraded_by(Grouping *grouping, const GPtrArray *apps, N
 }
 
 // Unhealthy apps seldom say the same, but may share a release or a cluster, or be many.
-static void group_degraded(Grouping *grouping)
+static void group_degraded(TroubleGrouping *grouping)
 {
     GPtrArray *apps = arena_list(grouping->arena);
-    EACH (FleetApp, app, grouping->fleet->apps)
+    EACH (FleetApp, app, grouping->troubled)
         if (app->verdict.trouble == TROUBLE_HEALTH)
             g_ptr_array_add(apps, app);
     group_degraded_by(grouping,
@@ -201,7 +207,7 @@ static void group_degraded(Grouping *grouping)
 }
 
 // Makes one group of those in `parts`, which are left without apps.
-static void merge(Grouping *grouping, const GPtrArray *parts, const char *name)
+static void merge(TroubleGrouping *grouping, const GPtrArray *parts, const char *name)
 {
     const TroubleGroup *first = parts->pdata[0];
     TroubleGroup *merged = new_group(grouping->arena, first->trouble,
@@ -228,7 +234,7 @@ static const char *shared_name(const TroubleGroup *group, NameOf *name_of)
 }
 
 // One cause may speak to each app in other words. It shows when nothing in a scope is spared.
-static void merge_by_scope(Grouping *grouping, Trouble trouble, size_t scope)
+static void merge_by_scope(TroubleGrouping *grouping, Trouble trouble, size_t scope)
 {
     GHashTable *by_name = arena_map(grouping->arena);
     GPtrArray *names = arena_list(grouping->arena);
@@ -258,7 +264,7 @@ static int compare_largest_first(const void *left, const void *right)
     return compare_numbers(b->apps->len, a->apps->len);
 }
 
-static void tidy(Grouping *grouping)
+static void tidy(TroubleGrouping *grouping)
 {
     guint kept = 0;
     EACH (TroubleGroup, group, grouping->groups)
@@ -270,7 +276,7 @@ static void tidy(Grouping *grouping)
 
 // Until the groups fit a screen, those of the trouble that has most become one. Outages and the few large
 // groups stay.
-static void fold(Grouping *grouping)
+static void fold(TroubleGrouping *grouping)
 {
     GPtrArray *rest[TROUBLE_COUNT];
     for (Trouble trouble = 0; trouble < TROUBLE_COUNT; trouble++)
@@ -292,19 +298,35 @@ static void fold(Grouping *grouping)
     }
 }
 
-GPtrArray *group_troubles(Arena *arena, const Fleet *fleet)
+TroubleGrouping *trouble_grouping_begin(Arena *arena, const Fleet *fleet)
 {
-    Grouping grouping = {.arena = arena, .fleet = fleet, .groups = arena_list(arena)};
-    group_by_cause(&grouping);
-    EACH (TroubleGroup, group, grouping.groups)
-        find_scope(&grouping, group);
-    group_degraded(&grouping);
-    tidy(&grouping);
-    for (Trouble trouble = 0; grouping.groups->len > MOST_KEPT_APART && trouble < TROUBLE_HEALTH; trouble++)
+    TroubleGrouping *grouping = ARENA_NEW(arena, TroubleGrouping, 1);
+    *grouping = (TroubleGrouping){
+        .arena = arena, .fleet = fleet, .groups = arena_list(arena), .troubled = arena_list(arena)};
+    for (size_t scope = 0; scope < G_N_ELEMENTS(SCOPES); scope++)
+        grouping->censuses[scope] = arena_map(arena);
+    return grouping;
+}
+
+const GPtrArray *trouble_grouping_work(TroubleGrouping *grouping, Deadline deadline)
+{
+    enum { APPS_BETWEEN_CLOCKS = 1024 };
+    const GPtrArray *apps = grouping->fleet->apps;
+    while (grouping->counted < apps->len) {
+        count_app(grouping, apps->pdata[grouping->counted]);
+        if (++grouping->counted % APPS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+            return NULL;
+    }
+    group_by_cause(grouping);
+    EACH (TroubleGroup, group, grouping->groups)
+        find_scope(grouping, group);
+    group_degraded(grouping);
+    tidy(grouping);
+    for (Trouble trouble = 0; grouping->groups->len > MOST_KEPT_APART && trouble < TROUBLE_HEALTH; trouble++)
         for (size_t scope = 0; scope < G_N_ELEMENTS(SCOPES); scope++)
-            merge_by_scope(&grouping, trouble, scope);
-    tidy(&grouping);
-    fold(&grouping);
-    tidy(&grouping);
-    return grouping.groups;
+            merge_by_scope(grouping, trouble, scope);
+    tidy(grouping);
+    fold(grouping);
+    tidy(grouping);
+    return grouping->groups;
 }

@@ -15,5 +15,8 @@ typedef struct {
     bool is_outage;  // it stops all of its scope, or a large part of all apps
 } TroubleGroup;
 
-// The largest first.
-GPtrArray *group_troubles(Arena *arena, const Fleet *fleet);
+typedef struct TroubleGrouping TroubleGrouping;
+
+TroubleGrouping *trouble_grouping_begin(Arena *arena, const Fleet *fleet);
+// The TroubleGroups, the largest first; NULL until they are there.
+const GPtrArray *trouble_grouping_work(TroubleGrouping *grouping, Deadline deadline);

@@ -127,18 +127,21 @@ static bool should_be_cached(const Exam *exam, const FleetApp *app)
 
 void check_cache_lost(Exam *exam)
 {
-    const GPtrArray *expected = exam_apps(exam, should_be_cached);
     const CacheUsage *usage = snapshot_only(exam->snapshot, KIND_CACHE_USAGE);
-    if (!expected->len && exam->fleet->apps->len)
-        exam_doubt(exam, "no app has been reconciled lately");
     GPtrArray *missing = arena_list(exam->arena);
-    EACH (FleetApp, app, expected) {
+    guint expected = 0;
+    EACH (FleetApp, app, exam->fleet->apps) {
+        if (!should_be_cached(exam, app))
+            continue;
+        expected++;
         const Usage *cached = g_hash_table_lookup(
             usage->by_app, app_cache_name(exam->arena, &app->app->record, exam->snapshot->namespace));
         if (!cached || !cached->has_tree)
             g_ptr_array_add(missing, app);
     }
-    if (missing->len * 5 <= expected->len)
+    if (!expected && exam->fleet->apps->len)
+        exam_doubt(exam, "no app has been reconciled lately");
+    if (missing->len * 5 <= expected)
         return;
     const RedisInfo *info = snapshot_only(exam->snapshot, KIND_REDIS);
     const char *why = info && info->uptime < RECENT_RESTART
@@ -147,7 +150,7 @@ void check_cache_lost(Exam *exam)
                           : "";
     Finding *finding =
         exam_report(exam, SEVERITY_WARNING, "redis", "%u of %u apps have no resource tree in the cache%s",
-                    missing->len, expected->len, why);
+                    missing->len, expected, why);
     finding->apps = missing;
     finding->fix = "Wait, or restart the controllers one at a time. Flushing Redis does not help.";
     finding->command = plan_restart(exam->arena, exam->snapshot, exam->fleet->workload);

@@ -30,6 +30,8 @@ Fleet *fleet_begin(Arena *arena, const Snapshot *snapshot)
 bool fleet_work(Arena *arena, Fleet *fleet, Deadline deadline)
 {
     const guint pods = fleet->controllers->len;
+    if (!fleet_find_apps(arena, fleet, deadline))
+        return false;
     while (fleet->steps_done <= pods) {
         // Backwards, so that each list of owners comes out in the pods' order.
         if (fleet->steps_done < pods) {

@@ -45,6 +45,7 @@ typedef struct Owner {
 } Owner;
 
 typedef struct FleetApp FleetApp;
+typedef struct Destinations Destinations;
 
 typedef struct {
     const char *name, *server;
@@ -110,6 +111,8 @@ typedef struct {
     int app_states[APP_STATE_COUNT];
     int abandoned_apps; // frozen, and not by design
     int cluster_states[OWNERSHIP_COUNT];
+    // While it is being made.
+    Destinations *destinations;
     guint steps_done;
 } Fleet;
 

@@ -6,6 +6,12 @@
 
 enum { STARTUP_SECONDS = 2 * MINUTE, STUCK_ROLLOUT_SECONDS = 10 * MINUTE };
 
+struct Destinations {
+    GHashTable *by_name;
+    // Argo CD weighs a cluster by distinct app names. NULL with one namespace, where none can repeat.
+    GHashTable *weighed;
+};
+
 static void read_slots(Arena *arena, Fleet *fleet)
 {
     const char *text = key_value(snapshot_get_named(fleet->snapshot, KIND_CONFIGMAP, SHARD_CONFIGMAP),
@@ -194,7 +200,7 @@ static const char *trim_server(Arena *arena, const char *server)
     return server[size] ? arena_strndup(arena, server, size) : server;
 }
 
-static void find_destination(Arena *arena, Fleet *fleet, GHashTable *by_name, FleetApp *row)
+static void find_destination(Arena *arena, Fleet *fleet, FleetApp *row)
 {
     const App *app = row->app;
     if (app->outline)
@@ -206,7 +212,7 @@ static void find_destination(Arena *arena, Fleet *fleet, GHashTable *by_name, Fl
         row->cluster = described ? (Cluster *)fleet_cluster(fleet, server)
                                  : fleet_ensure_cluster(arena, fleet, server, NULL);
     } else if (named && !by_url) {
-        row->cluster = g_hash_table_lookup(by_name, app->cluster_name);
+        row->cluster = g_hash_table_lookup(fleet->destinations->by_name, app->cluster_name);
     }
     row->bad_destination = !row->cluster && (described || by_url == named);
 }
@@ -216,24 +222,36 @@ void fleet_find_clusters(Arena *arena, Fleet *fleet)
     add_described_clusters(arena, fleet);
     if (!snapshot_has(fleet->snapshot, KIND_CLUSTER))
         add_observed_clusters(arena, fleet);
-
     const GPtrArray *apps = snapshot_list(fleet->snapshot, KIND_APP);
-    FleetApp *rows = ARENA_NEW(arena, FleetApp, apps->len);
-    GHashTable *by_name = index_names(arena, fleet);
-    // Argo CD weighs a cluster by distinct app names, and names repeat only across namespaces.
     const bool one_namespace = !apps->len || text_is(((Record *)apps->pdata[0])->namespace,
                                                      ((Record *)apps->pdata[apps->len - 1])->namespace);
-    GHashTable *weighed = arena_map(arena);
-    g_ptr_array_set_size(fleet->apps, (int)apps->len);
-    for (guint i = 0; i < apps->len; i++) {
-        const App *app = rows[i].app = apps->pdata[i];
-        fleet->apps->pdata[i] = &rows[i];
-        find_destination(arena, fleet, by_name, &rows[i]);
-        Cluster *cluster =
-            rows[i].bad_destination ? (Cluster *)fleet_cluster(fleet, app->server) : rows[i].cluster;
-        if (cluster && text_is(app->server, cluster->server) &&
-            (one_namespace ||
-             g_hash_table_add(weighed, arena_printf(arena, "%p%s", (void *)cluster, app->record.name))))
-            cluster->input.weight++;
+    fleet->destinations = ARENA_NEW(arena, Destinations, 1);
+    *fleet->destinations = (Destinations){.by_name = index_names(arena, fleet),
+                                          .weighed = one_namespace ? NULL : arena_map(arena)};
+}
+
+static void add_app(Arena *arena, Fleet *fleet, const App *app)
+{
+    GHashTable *weighed = fleet->destinations->weighed;
+    FleetApp *row = ARENA_NEW(arena, FleetApp, 1);
+    row->app = app;
+    g_ptr_array_add(fleet->apps, row);
+    find_destination(arena, fleet, row);
+    Cluster *cluster = row->bad_destination ? (Cluster *)fleet_cluster(fleet, app->server) : row->cluster;
+    if (cluster && text_is(app->server, cluster->server) &&
+        (!weighed ||
+         g_hash_table_add(weighed, arena_printf(arena, "%p%s", (void *)cluster, app->record.name))))
+        cluster->input.weight++;
+}
+
+bool fleet_find_apps(Arena *arena, Fleet *fleet, Deadline deadline)
+{
+    enum { APPS_BETWEEN_CLOCKS = 1024 };
+    const GPtrArray *apps = snapshot_list(fleet->snapshot, KIND_APP);
+    while (fleet->apps->len < apps->len) {
+        add_app(arena, fleet, apps->pdata[fleet->apps->len]);
+        if (fleet->apps->len % APPS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+            return false;
     }
+    return true;
 }
