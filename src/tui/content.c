@@ -55,26 +55,23 @@ void content_list_next(PageContent *content, const Arrangement *arrangements)
     }
 }
 
-bool content_is_current(const PageContent *content)
+bool content_is_current(const PageContent *content, const Snapshot *snapshot)
 {
     for (guint i = 0; i < content->details->len; i++)
-        if (snapshot_get(content->view.snapshot, KIND_DETAIL, content->details->pdata[i]) !=
-            content->details_had->pdata[i])
+        if (snapshot_get(snapshot, KIND_DETAIL, content->details->pdata[i]) != content->details_had->pdata[i])
             return false;
     return true;
 }
 
-// A text goes on from a place in its detail, so not once that has been replaced.
-static bool has_work(const PageContent *content, const PanelContent *part)
+static bool has_work(const PanelContent *part)
 {
-    return part->listing ? part->listing->work != NULL
-                         : part->doc && part->doc->unfinished && content_is_current(content);
+    return part->listing ? part->listing->work != NULL : part->doc && part->doc->unfinished;
 }
 
 bool content_is_complete(const PageContent *content)
 {
     for (int i = 0; i < content->count; i++)
-        if (i >= content->listed || has_work(content, &content->parts[i]))
+        if (i >= content->listed || has_work(&content->parts[i]))
             return false;
     return true;
 }
@@ -89,7 +86,7 @@ bool content_work(PageContent *content, const Arrangement *arrangements, Deadlin
         const PanelContent *part = &content->parts[i];
         if (part->listing) {
             listing_work(part->listing, &content->view, deadline);
-        } else if (has_work(content, part)) {
+        } else if (has_work(part)) {
             part->doc->deadline = deadline;
             content->panels[i]->write(&content->view, part->doc);
         }

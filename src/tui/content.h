@@ -29,8 +29,8 @@ void content_list_next(PageContent *content, const Arrangement *arrangements);
 // Lists what is left, then filters, sorts and writes on. True when all is done.
 bool content_work(PageContent *content, const Arrangement *arrangements, Deadline deadline);
 bool content_is_complete(const PageContent *content);
-// Are its details still the snapshot's?
-bool content_is_current(const PageContent *content);
+// Does the snapshot have the very details that it was made from?
+bool content_is_current(const PageContent *content, const Snapshot *snapshot);
 
 // The panels that the screen shows of a page; returns how many.
 int screen_panels(const Page *page, const Panel **panels);

@@ -147,10 +147,10 @@ bool open_page_work(OpenPage *page, Deadline deadline)
 }
 
 // What it lacks may have come from elsewhere than a detail.
-static bool is_unchanged(const OpenPage *page)
+static bool is_unchanged(const OpenPage *page, const Snapshot *snapshot)
 {
     const Doc *first = page->shown->parts[0].doc;
-    return page->place.page->still && content_is_current(page->shown) &&
+    return page->place.page->still && content_is_current(page->shown, snapshot) &&
            !(first && first->status == STATUS_UNAVAILABLE);
 }
 
@@ -162,7 +162,7 @@ bool open_page_is_held(const OpenPage *page)
 // A long text that has not changed is kept, and only told of the new report. So is a log that is being read.
 static bool keep_still_text(OpenPage *page, View view)
 {
-    if (!page->shown || !(open_page_is_held(page) || is_unchanged(page)))
+    if (!page->shown || !(open_page_is_held(page) || is_unchanged(page, view.snapshot)))
         return false;
     view.arena = page->shown->view.arena;
     page->shown->view = view;

@@ -2,6 +2,8 @@
 #include "check.h"
 #include "engine/installation.h"
 #include "model/detail.h"
+#include "tui/open_page.h"
+#include "view/pages/pages.h"
 
 #include <ev.h>
 
@@ -61,9 +63,46 @@ TEST(reading_ends_with_its_last_subscription_and_starts_again)
     }
 }
 
+static void renew(OpenPage *page, Installation *installation)
+{
+    const Report *report = installation_report(installation);
+    const View view = view_of_report(report, NULL, page->place, installation_now(installation));
+    assert_true(open_page_renew(page, view, NO_DEADLINE));
+}
+
+// The report before is freed by then, and with it the records that the page was made from.
+TEST(a_page_lets_go_of_a_detail_with_the_first_report_that_lacks_it)
+{
+    const Page *const pages[] = {&TREE_PAGE, &DIFF_PAGE};
+    for (size_t i = 0; i < G_N_ELEMENTS(pages); i++) {
+        Installation *installation = open_demo(30);
+        installation_subscribe(installation, pages[i]->needs, NULL);
+        installation_await(installation);
+        const FleetApp *app = installation_report(installation)->fleet->apps->pdata[0];
+        OpenPage *page = open_page_new((Place){.page = pages[i], .subject = app->app->record.key});
+        renew(page, installation);
+        Subscription *details = installation_subscribe(installation, 0, page->shown->details);
+        EACH (const char, key, page->shown->details)
+            while (!snapshot_get(installation_peek(installation), KIND_DETAIL, key))
+                installation_turn(installation);
+        const Report *first = report_ref(installation_last_report(installation));
+        renew(page, installation);
+        assert_non_null(page->shown->details_had->pdata[0]);
+
+        const Report *second = report_ref(installation_last_report(installation));
+        subscription_end(details);
+        renew(page, installation);
+        assert_null(page->shown->details_had->pdata[0]);
+        open_page_free(page);
+        report_unref(second);
+        report_unref(first);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {CASE(several_installations_live_on_one_loop),
-                                       CASE(reading_ends_with_its_last_subscription_and_starts_again)};
+                                       CASE(reading_ends_with_its_last_subscription_and_starts_again),
+                                       CASE(a_page_lets_go_of_a_detail_with_the_first_report_that_lacks_it)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -189,7 +189,7 @@ struct Page {
     bool (*lacks)(const View *view, const Choice *choice, GPtrArray *keys);
     const char *(*copy)(const View *view); // instead of the selected row
     bool about_app;                        // its subject is an app's key
-    bool still;                            // it changes only with its details
+    bool still;                            // it is a text that changes only with its details
     bool needs_rates;                      // a command looks twice
 };
 

@@ -312,5 +312,4 @@ const Page TREE_PAGE = {
     .text_key = "tree",
     .details = want_resources,
     .about_app = true,
-    .still = true,
 };
