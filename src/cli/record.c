@@ -7,8 +7,8 @@
 #include <ev.h>
 #include <signal.h>
 
-// Analysing takes a hundredth of the time, as long as that leaves a moment every few seconds.
-enum { PACE_FACTOR = 100, SHORTEST_PACE = 1, LONGEST_PACE = 5 };
+// Analysing takes half a percent of the time, as long as that leaves a moment every few seconds.
+enum { PACE_FACTOR = 200, SHORTEST_PACE = 1, LONGEST_PACE = 5 };
 
 // The panes read two things more than the doctor.
 #define KINDS_RECORDED (TIMELINE_PAGE.needs | KIND(VPA_PODS) | KIND(CLUSTER_HASH))
