@@ -199,9 +199,10 @@ int run_wait(Run *run)
     for (guint i = 0; i < keys->len; i++)
         wait.apps[i] = (Awaited){.key = keys->pdata[i], .doubtful_since = NAN};
     const bool arrived = wait_for(&wait);
-    const View view = run_view(run, (Place){.page = &AWAITED_PAGE});
-    if (!options_want_json(run->options))
+    if (!options_want_json(run->options)) {
+        const View view = run_view(run, (Place){.page = &AWAITED_PAGE});
         run_warn_about_sources(&view, "");
+    }
     run_print_apps(run, (Place){.page = &AWAITED_PAGE, .choices = keys});
     return arrived ? 0 : EXIT_NOTABLE;
 }

@@ -17,19 +17,25 @@ static const char *describe_set(const Exam *exam, const AppSet *set)
                         text_shell_word(exam->arena, set->record.name));
 }
 
+static const char *name_sets(const Exam *exam, const GPtrArray *sets)
+{
+    GPtrArray *names = arena_list(exam->arena);
+    EACH (const AppSet, set, sets)
+        g_ptr_array_add(names, (char *)set_title(exam, set));
+    return arena_printf(exam->arena, "the ApplicationSet%s %s", sets->len > 1 ? "s" : "",
+                        text_join(exam->arena, names, 3));
+}
+
 static void report_appsets(Exam *exam, const GPtrArray *sets)
 {
     const AppSet *first = sets->pdata[0];
-    GPtrArray *names = arena_list(exam->arena);
     bool alike = true;
-    EACH (const AppSet, set, sets) {
-        g_ptr_array_add(names, (char *)set_title(exam, set));
+    EACH (const AppSet, set, sets)
         alike &= text_is(error_essence(set->error), error_essence(first->error));
-    }
-    Finding *finding = exam_report(
-        exam, SEVERITY_WARNING, names->pdata[0], "the ApplicationSet%s %s cannot keep %s apps current: %s",
-        sets->len > 1 ? "s" : "", text_join(exam->arena, names, 3), sets->len > 1 ? "their" : "its",
-        alike ? error_essence(first->error) : "each has an error of its own");
+    Finding *finding =
+        exam_report(exam, SEVERITY_WARNING, set_title(exam, first), "%s cannot keep %s apps current: %s",
+                    name_sets(exam, sets), sets->len > 1 ? "their" : "its",
+                    alike ? error_essence(first->error) : "each has an error of its own");
     finding->since = fmin(exam->now, first->error_since);
     finding->fix = "Correct the set's generator or its template. The set is tried again within minutes.";
     finding->command = describe_set(exam, first);
@@ -52,15 +58,6 @@ void check_appsets(Exam *exam)
     }
     EACH (const GPtrArray, sets, groups)
         report_appsets(exam, sets);
-}
-
-static const char *name_sets(const Exam *exam, const GPtrArray *sets)
-{
-    GPtrArray *names = arena_list(exam->arena);
-    EACH (const AppSet, set, sets)
-        g_ptr_array_add(names, (char *)set_title(exam, set));
-    return arena_printf(exam->arena, "the ApplicationSet%s %s", sets->len > 1 ? "s" : "",
-                        text_join(exam->arena, names, 3));
 }
 
 // The sets keep their last status, which says that all is well.
