@@ -7,8 +7,8 @@ from support.answers import answer
 from support.manifests import CONTROLLER, TESTS
 from support.recorder import Recorder
 
-# Round-robin gives each shard a cluster, whatever the IDs of their Secrets.
-LAB_OPTIONS = {"replicas": 3, "clusters": 4, "apps": 10, "algorithm": "round-robin"}
+# Each cluster has apps, so under round-robin each shard has too, whatever IDs the clusters get.
+LAB_OPTIONS = {"replicas": 3, "clusters": 3, "apps": 10, "algorithm": "round-robin"}
 # Rates and loads are of the seconds in which each process looked.
 MEASURED = {"reconcileSeconds", "reconcilesPerSecond", "memoryBytes", "resources"}
 
@@ -40,6 +40,7 @@ def test_a_careless_scale_replays_with_the_json_that_was_seen_live(argotop, run,
         recorder.wait_until_watching()
         lab.wait_until(lambda: len(lab.owners()) == 10)
         moments = [moment_with(3)]
+        assert [f"{CONTROLLER}-2"] in moments[0][2].values()
         lab.kubectl("scale", "statefulset", CONTROLLER, "--replicas=2")
         moments.append(moment_with(2))
         for words in f"{CONTROLLER} 3 → 2", "from shard 2 to no controller", "ARGOCD_CONTROLLER_REPLICAS=3":

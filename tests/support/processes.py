@@ -37,5 +37,13 @@ def is_asleep(pid):
     return _stat(pid)[0] == "S"
 
 
+def any_is_running(pid):
+    """Whether it or a descendant has the CPU, or waits for it."""
+    try:
+        return _stat(pid)[0] == "R" or any(map(any_is_running, children(pid)))
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
 def cpu_seconds(pid):
     return sum(map(int, _stat(pid)[11:13])) / os.sysconf("SC_CLK_TCK")

@@ -24,6 +24,8 @@ ESCAPE_SECONDS = 0.2
 # Output with shorter pauses is one frame, and reaches the screen at once.
 FRAME_GAP_SECONDS = 0.005
 FRAME_BYTES = 1 << 17
+# On a busy machine a program may wait this long for the CPU in the middle of a frame.
+PREEMPTED_SECONDS = 0.25
 # The dashboard puts off the analysis of a change by less than this.
 ANALYSIS_DELAY_SECONDS = 0.8
 
@@ -66,10 +68,19 @@ class Terminal:
             if select.select([self._master], [], [], 0.05)[0]:
                 self._read_frame()
 
+    def _has_output(self):
+        return bool(select.select([self._master], [], [], FRAME_GAP_SECONDS)[0])
+
+    def _frame_goes_on(self, deadline):
+        while not self._has_output():
+            if time.monotonic() > deadline or not processes.any_is_running(self.process.pid):
+                return bool(select.select([self._master], [], [], 0)[0])
+        return True
+
     def _read_frame(self):
         with self._lock:
-            frame = b""
-            while len(frame) < FRAME_BYTES and select.select([self._master], [], [], FRAME_GAP_SECONDS)[0]:
+            frame, deadline = b"", time.monotonic() + PREEMPTED_SECONDS
+            while len(frame) < FRAME_BYTES and self._frame_goes_on(deadline):
                 frame += os.read(self._master, FRAME_BYTES)
             self._output += frame
             self._stream.feed(frame)
@@ -152,7 +163,10 @@ class Terminal:
         return f"on this screen ({state}):\n{self.text()}"
 
     def wait_for(self, wanted, timeout=PATIENCE_SECONDS):
-        """Wait for a text, a compiled pattern or a predicate of the screen's text, and return that screen."""
+        """Wait for a text, a compiled pattern or a predicate of the screen's text, and return that screen.
+
+        A failed assertion inside a predicate means "not yet".
+        """
         pattern = re.escape(wanted) if isinstance(wanted, str) else wanted
         matches = wanted if callable(wanted) else re.compile(pattern).search
         deadline = time.monotonic() + timeout
@@ -160,8 +174,9 @@ class Terminal:
             ended = self.process.poll() is not None
             if ended:
                 self.wait()
-            if matches(text := self.text()):
-                return text
+            with contextlib.suppress(AssertionError), self._lock:
+                if matches(text := self.text()):
+                    return text
             assert not ended and time.monotonic() < deadline, f"no {wanted!r} {self._describe()}"
             time.sleep(0.02)
 
@@ -180,8 +195,7 @@ class Terminal:
         def rests():
             # With output that is still unread, it may only be waiting to write more.
             with self._lock:
-                asleep = processes.is_asleep(self.process.pid)
-                return asleep and not select.select([self._master], [], [], FRAME_GAP_SECONDS)[0]
+                return processes.is_asleep(self.process.pid) and not self._has_output()
 
         wait_until(rests, interval=0.02)
         time.sleep(ANALYSIS_DELAY_SECONDS)
