@@ -101,14 +101,13 @@ void task_take_value(void *context, const redisReply *reply, const Outcome *outc
 
 bool round_walk(Round *round, Deadline deadline)
 {
-    enum { ENTRIES_BETWEEN_CLOCKS = 1024 };
     if (!round->walk_key)
         return true;
     const GPtrArray *entries = model_list(round->connection->model, KIND_CACHE_ENTRY);
     const guint first = records_place(entries, 0, g_steal_pointer(&round->walk_key));
     for (guint i = first; i < entries->len && !round->walk_key; i++) {
         const CacheEntry *entry = entries->pdata[i];
-        if (i > first && i % ENTRIES_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+        if (i > first && deadline_passed_at(i, deadline))
             round->walk_key = arena_strdup(round->arena, entry->record.key);
         else
             round->type->visit(round, entry, i ? entries->pdata[i - 1] : NULL);

@@ -66,7 +66,6 @@ RowKind open_page_row_kind(OpenPage *page)
 // Outwards from where it was, since a row seldom moves far.
 static void find_cursor(const OpenPage *page, Frame *frame, Deadline deadline)
 {
-    enum { ROWS_BETWEEN_CLOCKS = 4096 };
     const int count = (int)frame->rows->len, was = frame->cursor = CLAMP(frame->cursor, 0, MAX(count - 1, 0));
     while (frame->cursor_id && frame->sought < count) {
         const int step = frame->sought++, index = (was + count + (step % 2 ? -(step + 1) : step) / 2) % count;
@@ -75,7 +74,7 @@ static void find_cursor(const OpenPage *page, Frame *frame, Deadline deadline)
             frame->cursor = index;
             break;
         }
-        if (frame->sought % ROWS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+        if (deadline_passed_at(frame->sought, deadline))
             return;
     }
     frame->sought = 0;

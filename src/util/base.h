@@ -37,6 +37,12 @@ static inline bool deadline_passed(Deadline deadline)
     return g_get_monotonic_time() > deadline;
 }
 
+// For a loop of small steps: the clock costs as much as one of them, so only some look at it.
+static inline bool deadline_passed_at(guint step, Deadline deadline)
+{
+    return step % 256 == 0 && deadline_passed(deadline);
+}
+
 // Sets the error and returns false, so that a function can `return fail(error, ...)`.
 bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -3,7 +3,7 @@
 #include "analysis/delivery/likeness.h"
 
 // Longer than a Deployment's progress deadline, after which it would have said so itself.
-enum { ROLLOUT_SECONDS = 15 * MINUTE, APPS_BETWEEN_LOOKS_AT_THE_CLOCK = 128 };
+enum { ROLLOUT_SECONDS = 15 * MINUTE };
 
 const char *app_state_name(AppState state)
 {
@@ -205,7 +205,7 @@ bool delivery_work(Delivery *delivery, Deadline deadline)
             row->verdict.likeness = likeness_of(verdict_words(&row->verdict), row);
         fleet->app_states[row->verdict.state]++;
         fleet->abandoned_apps += row->verdict.trouble == TROUBLE_CONTROLLER;
-        if (delivery->judged % APPS_BETWEEN_LOOKS_AT_THE_CLOCK == 0 && deadline_passed(deadline))
+        if (deadline_passed_at(delivery->judged, deadline))
             return false;
     }
     return true;

@@ -310,11 +310,10 @@ TroubleGrouping *trouble_grouping_begin(Arena *arena, const Fleet *fleet)
 
 const GPtrArray *trouble_grouping_work(TroubleGrouping *grouping, Deadline deadline)
 {
-    enum { APPS_BETWEEN_CLOCKS = 1024 };
     const GPtrArray *apps = grouping->fleet->apps;
     while (grouping->counted < apps->len) {
         count_app(grouping, apps->pdata[grouping->counted]);
-        if (++grouping->counted % APPS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+        if (deadline_passed_at(++grouping->counted, deadline))
             return NULL;
     }
     group_by_cause(grouping);

@@ -246,11 +246,10 @@ static void add_app(Arena *arena, Fleet *fleet, const App *app)
 
 bool fleet_find_apps(Arena *arena, Fleet *fleet, Deadline deadline)
 {
-    enum { APPS_BETWEEN_CLOCKS = 1024 };
     const GPtrArray *apps = snapshot_list(fleet->snapshot, KIND_APP);
     while (fleet->apps->len < apps->len) {
         add_app(arena, fleet, apps->pdata[fleet->apps->len]);
-        if (fleet->apps->len % APPS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+        if (deadline_passed_at(fleet->apps->len, deadline))
             return false;
     }
     return true;

@@ -4,8 +4,6 @@
 #include "analysis/delivery/verdict.h"
 #include "util/text.h"
 
-enum { APPS_BETWEEN_CLOCKS = 512 };
-
 Changes *changes_begin(Arena *arena)
 {
     Changes *changes = ARENA_NEW(arena, Changes, 1);
@@ -197,7 +195,7 @@ static bool walk_apps(Changes *changes, const Fleet *before, const Fleet *after,
             note_presence(changes->chronicle, new, " appeared", after->now);
         else if (old && new)
             note_app_changes(changes->chronicle, old, new, after->now);
-        if (steps % APPS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+        if (deadline_passed_at(steps, deadline))
             return false;
     }
     return true;

@@ -4,7 +4,7 @@
 #include "analysis/timeline/changes.h"
 #include "util/text.h"
 
-enum { MOST_KEYS_NAMED = 4, APPS_BETWEEN_CLOCKS = 256 };
+enum { MOST_KEYS_NAMED = 4 };
 
 struct Timeline {
     Chronicle *chronicle;
@@ -235,7 +235,7 @@ const GPtrArray *timeline_work(Timeline *timeline, Deadline deadline)
     const Fleet *fleet = timeline->fleet;
     while (timeline->next_app < fleet->apps->len) {
         fill_from_app(timeline, fleet->apps->pdata[timeline->next_app++]);
-        if (timeline->next_app % APPS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+        if (deadline_passed_at(timeline->next_app, deadline))
             return NULL;
     }
     fill_from_events(timeline);

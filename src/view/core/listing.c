@@ -1,8 +1,6 @@
 // Selects rows, and sorts them with a merge sort that can stop at any step.
 #include "view/core/listing.h"
 
-enum { ROWS_BETWEEN_CLOCKS = 256 };
-
 typedef struct {
     const char *text;
     double number;
@@ -122,7 +120,7 @@ static bool rank_rows(Listing *listing, const View *view, Deadline deadline)
         GPtrArray **equals = &ranking->by_rank[listing->table->rank(view, row)];
         *equals = *equals ? *equals : arena_list(ranking->arena);
         g_ptr_array_add(*equals, row);
-        if (++ranking->next_row % ROWS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+        if (deadline_passed_at(++ranking->next_row, deadline))
             return false;
     }
     g_ptr_array_set_size(listing->all, 0);
@@ -162,7 +160,7 @@ static bool select_rows(Listing *listing, const View *view, Deadline deadline)
         if (filter_matches(&filtering, work->filter, row))
             keep_row(work, &sorting, row);
         arena_reset(scratch);
-        if (++work->next_row % ROWS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+        if (deadline_passed_at(++work->next_row, deadline))
             return false;
     }
     return true;
@@ -205,7 +203,7 @@ static bool sort_keys(ListingWork *work, Deadline deadline)
             work->right = work->width *= 2;
             work->left = work->start = 0;
         }
-        if (steps % ROWS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+        if (deadline_passed_at(steps, deadline))
             return false;
     }
     return true;
@@ -215,7 +213,7 @@ static bool take_sorted(ListingWork *work, Deadline deadline)
 {
     while (work->sorted->len < work->count) {
         g_ptr_array_add(work->sorted, work->keys[work->sorted->len].row);
-        if (work->sorted->len % ROWS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+        if (deadline_passed_at(work->sorted->len, deadline))
             return false;
     }
     return true;

@@ -7,7 +7,7 @@
 
 #define LABEL_PREFIX "label:"
 
-enum { APPS_BETWEEN_CLOCKS = 256, LABEL_SAMPLE = 200 };
+enum { LABEL_SAMPLE = 200 };
 
 static Cell app_project(const View *view UNUSED, const void *row)
 {
@@ -229,7 +229,7 @@ bool gather_groups(View *view, const GroupChoices *choices, Deadline deadline)
         if (filter_matches(&row_view, gathering->filter, row))
             add_app(&row_view, view->arena, gathering, row);
         arena_reset(scratch);
-        if (gathering->next % APPS_BETWEEN_CLOCKS == 0 && deadline_passed(deadline))
+        if (deadline_passed_at(gathering->next, deadline))
             return false;
     }
     view->facts = gathering;
