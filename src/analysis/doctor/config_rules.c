@@ -7,12 +7,6 @@
 // The restart that follows an edit, and the first status of a new app, come within these times.
 enum { RESTART_SECONDS = 5, FIRST_STATUS_SECONDS = 30 };
 
-static const char *kubectl(const Exam *exam, const char *words, const char *name)
-{
-    return arena_printf(exam->arena, "%s %s %s", plan_kubectl(exam->arena, exam->snapshot), words,
-                        text_shell_word(exam->arena, name));
-}
-
 static bool is_broken(const Exam *exam UNUSED, const FleetApp *app)
 {
     return app->verdict.state == APP_BROKEN;
@@ -38,13 +32,13 @@ void check_config(Exam *exam)
             harm);
         finding->fix = "Add the label, in the source of truth too. Then refresh the apps.";
         finding->command =
-            kubectl(exam, "label --overwrite configmap argocd-cm", "app.kubernetes.io/part-of=argocd");
+            exam_kubectl(exam, "label --overwrite configmap argocd-cm", "app.kubernetes.io/part-of=argocd");
     } else {
         finding = exam_report(exam, SEVERITY_CRITICAL, "argocd-cm", "%s%s in argocd-cm does not parse: %s",
                               harm, config->bad_key, config->flaw);
         finding->fix = "Correct that key in the cluster, since Argo CD cannot sync it now, and in the source "
                        "of truth. Then refresh the apps.";
-        finding->command = kubectl(exam, "edit configmap", "argocd-cm");
+        finding->command = exam_kubectl(exam, "edit configmap", "argocd-cm");
     }
     finding->apps = apps->len ? apps : NULL;
     finding->explains_all = true;
@@ -66,7 +60,7 @@ void check_cluster_secrets(Exam *exam)
         finding->severity = finding->apps->len ? SEVERITY_CRITICAL : SEVERITY_WARNING;
         finding->fix = "Correct the Secret's config. Once it counts, round-robin may move other clusters: "
                        "restart the controllers then.";
-        finding->command = kubectl(exam, "edit secret", secret->record.name);
+        finding->command = exam_kubectl(exam, "edit secret", secret->record.name);
     }
 }
 

@@ -70,6 +70,12 @@ const char *exam_command(const Exam *exam, const char *verb, const GPtrArray *ap
     return g_string_append(command, options)->str;
 }
 
+const char *exam_kubectl(const Exam *exam, const char *words, const char *name)
+{
+    return arena_printf(exam->arena, "%s %s %s", plan_kubectl(exam->arena, exam->snapshot), words,
+                        text_shell_word(exam->arena, name));
+}
+
 const char *exam_restore(const Exam *exam, const Workload *workload)
 {
     const char *kubectl = plan_kubectl(exam->arena, exam->snapshot),

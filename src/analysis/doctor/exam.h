@@ -33,6 +33,8 @@ const char *exam_age(const Exam *exam, double time);
 const char *exam_argotop(const Exam *exam);
 // An argotop command about those apps.
 const char *exam_command(const Exam *exam, const char *verb, const GPtrArray *apps, const char *options);
+// A kubectl command in Argo CD's namespace, which ends with an object's name.
+const char *exam_kubectl(const Exam *exam, const char *words, const char *name);
 // The command that brings back a workload without a ready pod, or that says why it has none.
 const char *exam_restore(const Exam *exam, const Workload *workload);
 const char *exam_pod_name(const Controller *controller);

@@ -1,6 +1,5 @@
 // Rules about apps that Argo CD calls Synced and Healthy, though they do not get what Git has.
 #include "analysis/doctor/exam.h"
-#include "analysis/simulation/plan_commands.h"
 
 enum { HYDRATION_SECONDS = 10 * MINUTE, LONGEST_REFS = 15 * MINUTE, PLACEHOLDER_SECONDS = 3 * DAY };
 
@@ -29,11 +28,6 @@ static const AppNotes *first_notes(const GPtrArray *apps)
     return ((const FleetApp *)apps->pdata[0])->app->notes;
 }
 
-static const char *edit_configmap(const Exam *exam, const char *name)
-{
-    return arena_printf(exam->arena, "%s edit configmap %s", plan_kubectl(exam->arena, exam->snapshot), name);
-}
-
 static bool lacks_a_resource(const Exam *exam UNUSED, const FleetApp *app)
 {
     return app->app->notes->excluded;
@@ -49,7 +43,7 @@ void check_excluded(Exam *exam)
     finding->fix =
         "Take the kind out of resource.exclusions, or add it to resource.inclusions, and refresh the apps. "
         "If nothing needs the resource, remove it from Git.";
-    finding->command = edit_configmap(exam, "argocd-cm");
+    finding->command = exam_kubectl(exam, "edit configmap", "argocd-cm");
 }
 
 static bool repeats_a_resource(const Exam *exam UNUSED, const FleetApp *app)
@@ -142,7 +136,7 @@ void check_hydration(Exam *exam)
               "runs, and restart the controllers."
             : "See that the commit server runs, and that the repository has a Secret for writing. "
               "The controller's log says more.";
-    finding->command = off ? edit_configmap(exam, "argocd-cmd-params-cm") : NULL;
+    finding->command = off ? exam_kubectl(exam, "edit configmap", "argocd-cmd-params-cm") : NULL;
 }
 
 static bool follows_a_ref(const App *app)

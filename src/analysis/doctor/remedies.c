@@ -55,9 +55,8 @@ static const char *terminate_unless_automated(const Exam *exam, const GPtrArray 
 
 static const char *edit_project(const Exam *exam, const GPtrArray *apps)
 {
-    return arena_printf(
-        exam->arena, "%s edit appproject %s", plan_kubectl(exam->arena, exam->snapshot),
-        text_shell_word(exam->arena, text_or(((const FleetApp *)apps->pdata[0])->app->project, "default")));
+    return exam_kubectl(exam, "edit appproject",
+                        text_or(((const FleetApp *)apps->pdata[0])->app->project, "default"));
 }
 
 static const char *show_log(const Exam *exam, const GPtrArray *apps)

@@ -3,7 +3,6 @@
 #include "analysis/fleet/redis_address.h"
 #include "analysis/scalers/hpa.h"
 #include "analysis/scalers/vpa.h"
-#include "analysis/simulation/plan_commands.h"
 
 enum { BLOCKED_HPA_SECONDS = 10 * MINUTE, BLOCKED_POD_SECONDS = 5 * MINUTE };
 
@@ -111,9 +110,7 @@ void check_scaler_on_controller(Exam *exam)
                         hpa->record.name, hpa->min, hpa->max);
         finding->fix = "Use a fixed count, or a scaler that also changes " REPLICAS_VARIABLE
                        " and restarts the pods. Dynamic distribution does not make an HPA safe.";
-        finding->command =
-            arena_printf(exam->arena, "%s delete hpa %s", plan_kubectl(exam->arena, exam->snapshot),
-                         text_shell_word(exam->arena, hpa->record.name));
+        finding->command = exam_kubectl(exam, "delete hpa", hpa->record.name);
     }
     EACH (const Vpa, vpa, snapshot_list(exam->snapshot, KIND_VPA))
         if (vpa_mode_evicts(vpa) && targets(&vpa->target, controller))

@@ -244,11 +244,9 @@ void check_shard_down(Exam *exam)
         finding->apps = exam_apps_of_shard(exam, shard);
         finding->component = COMPONENT_CONTROLLER;
         finding->fix = "Restore the pod: no other takes its clusters over.";
-        finding->command =
-            shard->pod
-                ? arena_printf(exam->arena, "%s describe pod %s", plan_kubectl(exam->arena, exam->snapshot),
-                               text_shell_word(exam->arena, shard->pod->record.name))
-                : arena_printf(exam->arena, "%s get events", plan_kubectl(exam->arena, exam->snapshot));
+        finding->command = shard->pod ? exam_kubectl(exam, "describe pod", shard->pod->record.name)
+                                      : arena_printf(exam->arena, "%s get events",
+                                                     plan_kubectl(exam->arena, exam->snapshot));
     }
 }
 

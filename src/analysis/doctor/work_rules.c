@@ -2,7 +2,6 @@
 #include "analysis/doctor/exam.h"
 #include "analysis/fleet/flow.h"
 #include "analysis/fleet/redis_address.h"
-#include "analysis/simulation/plan_commands.h"
 
 // What a few seconds must show of a queue, in items for each worker or in seconds, to mean more than a
 // release.
@@ -53,9 +52,7 @@ static void check_wedged_queue(Exam *exam, QueueFlow flow, const char *subject)
     finding->apps = exam_apps_of_shard(exam, controller);
     finding->fix = "If one repository is involved, restart the repo-server. Else capture the pod's "
                    "goroutines and restart it.";
-    finding->command =
-        arena_printf(exam->arena, "%s delete pod %s", plan_kubectl(exam->arena, exam->snapshot),
-                     text_shell_word(exam->arena, controller->pod->record.name));
+    finding->command = exam_kubectl(exam, "delete pod", controller->pod->record.name);
 }
 
 void check_worker_wedged(Exam *exam)
@@ -165,10 +162,7 @@ static void report_refusal(Exam *exam, const Cluster *cluster)
                                    secret ? " from the Secret " : "", text_or(secret, ""));
     finding->apps = exam_apps_of_cluster(exam, cluster);
     finding->fix = "Renew the credential in the cluster's Secret, then refresh the apps.";
-    finding->command =
-        secret ? arena_printf(exam->arena, "%s edit secret %s", plan_kubectl(exam->arena, exam->snapshot),
-                              text_shell_word(exam->arena, secret))
-               : NULL;
+    finding->command = secret ? exam_kubectl(exam, "edit secret", secret) : NULL;
 }
 
 #define UNLISTABLE "failed to load initial state of resource"
