@@ -232,10 +232,36 @@ static const char *find_named_value(Redactor *redactor, Extent name)
     return value.start ? mask(redactor, meant, value) : NULL;
 }
 
+static bool mixes_letters_and_digits(Extent word)
+{
+    bool letter = false, digit = false;
+    for (const char *at = word.start; at < word.end; at++) {
+        letter |= g_ascii_isalpha(*at);
+        digit |= g_ascii_isdigit(*at);
+    }
+    return letter && digit;
+}
+
+// "The password is hunter2", but not "the password is wrong". What a secret "is" names a Secret.
+static const char *find_told_value(Redactor *redactor, Extent name)
+{
+    if (*name.end != ' ')
+        return NULL;
+    const Extent verb = extent_next_word(name.end);
+    if (verb.start != name.end + 1 || !(extent_is(verb, "is") || extent_is(verb, "was")) ||
+        extent_is(name, "secret") || !is_credential(name))
+        return NULL;
+    const char *start = verb.end + strspn(verb.end, ": ");
+    if (*start == '"' || *start == '\'')
+        return mask(redactor, name, extent_until(start + 1, (const char[]){*start, '\n', '\0'}));
+    const Extent value = extent_until(start, " \t\n");
+    return mixes_letters_and_digits(value) ? mask(redactor, name, value) : NULL;
+}
+
 static const char *(*const FINDERS[])(Redactor *redactor, Extent word) = {
-    find_login,          find_query_value, find_helm_parameter, find_private_key,
-    find_parser_context, find_secret_data, find_named_value,    find_bare_login,
-    find_webhook,        find_token,       find_escaped,        find_literals,
+    find_login,       find_query_value, find_helm_parameter, find_private_key, find_parser_context,
+    find_secret_data, find_named_value, find_bare_login,     find_webhook,     find_token,
+    find_escaped,     find_literals,    find_told_value,
 };
 
 // As a manifest, in JSON, YAML or Go's notation; or as what an error of the API server is about.
@@ -257,14 +283,14 @@ static bool quotes_secret(const char *text)
 // Most texts are names and hashes, and are not worth the pass.
 static bool may_hold_secret(const char *text)
 {
-    if (strpbrk(text, ":=>%") || strstr(text, "--"))
+    if (strpbrk(text, ":=>% ") || strstr(text, "--"))
         return true;
     if (strlen(text) < SHORTEST_TOKEN)
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(TOKEN_STARTS); i++)
         if (strstr(text, TOKEN_STARTS[i]))
             return true;
-    return strchr(text, ' ');
+    return false;
 }
 
 const char *redact(Redaction *redaction, const char *text)
