@@ -378,12 +378,17 @@ def fail_set(cluster):
         {"type": "ErrorOccurred", "status": "True", "message": "map has no entry for key env"}]}})
 
 
-@pytest.mark.parametrize("fault", ["the repo-server is down", "its ApplicationSet shop cannot update it"])
+@pytest.mark.parametrize("fault", ["the repo-server is down", "the ApplicationSet controller is down",
+                                   "its ApplicationSet shop cannot update it"])
 def test_wait_passes_an_app_that_no_change_reaches_only_on_its_commit(add, run, argocd, cluster, fault):
     add_set(argocd)
     add(metadata=OF_SET)
     if "repo-server" in fault:
         cluster.patch("deployments", "argocd-repo-server", {"status": {"readyReplicas": None}})
+    elif "controller" in fault:
+        name = "argocd-applicationset-controller"
+        argocd.put({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": name},
+                    "spec": {"replicas": 0, "template": {"spec": {"containers": [{"name": name}]}}}})
     else:
         fail_set(cluster)
     for flags in [], ["--revision", "main"]:

@@ -88,6 +88,9 @@ static const char *why_cut_off(Arena *arena, const Snapshot *snapshot, const App
     const AppSet *set = app_set(snapshot, app);
     if (repo_server && repo_server->ready <= 0)
         return "it looks ok, but the repo-server is down, so no commit reaches it";
+    const Workload *set_controller = app->set ? find_workload(snapshot, COMPONENT_SET_CONTROLLER) : NULL;
+    if (set_controller && set_controller->ready <= 0)
+        return "it looks ok, but the ApplicationSet controller is down, so no change to its set reaches it";
     return set && set->error
                ? arena_printf(arena, "it looks ok, but its ApplicationSet %s cannot update it: %s", app->set,
                               error_essence(set->error))
