@@ -166,7 +166,7 @@ void collector_need(Collector *collector, KindSet kinds)
     kinds |= kinds & (KIND(LOG_TAIL) | KIND(STRAY_APP)) ? KINDS_APPS | KIND(POD) : 0;
     kinds |= kinds & KIND(CACHE_ENTRY) ? KIND(REDIS) : 0;
     kinds |= kinds & KIND(REDIS) ? KIND(SERVICE) : 0;
-    kinds |= kinds & (KIND(REDIS) | KIND(FOREIGN_APP)) ? KINDS_SETTINGS : 0;
+    kinds |= kinds & (KIND(REDIS) | KIND(FOREIGN_APP) | KIND(LOG_TAIL)) ? KINDS_SETTINGS : 0;
     kinds |= kinds & (KIND(METRICS) | KIND(REPO_METRICS) | KIND(WORK_LOG)) ? KIND(POD) : 0;
     // Secrets are read only when a setting names one.
     kinds &= ~KIND(SECRET);

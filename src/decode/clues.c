@@ -95,6 +95,19 @@ static bool complains(const cJSON *line)
            g_str_has_prefix(message, "Error: ");
 }
 
+// Argo CD 3 has the error in a field of its own, which `words` has joined to the message again.
+static void note_refusal(LogTail *tail, const char *app, const char *words, double at)
+{
+    static const char LEAD[] = "Error updating application: ";
+    Arena *arena = tail->record.arena;
+    if (!app || !g_str_has_prefix(words, LEAD))
+        return;
+    RefusedStatus *refusal = ARENA_NEW(arena, RefusedStatus, 1);
+    *refusal = (RefusedStatus){
+        .app = arena_strdup(arena, app), .error = arena_strdup(arena, words + strlen(LEAD)), .at = at};
+    g_ptr_array_add((GPtrArray *)tail->refusals, refusal);
+}
+
 static void note_complaint(LogTail *tail, const char *text, size_t size)
 {
     g_autoptr(Arena) scratch = arena_new(KIB);
@@ -107,6 +120,7 @@ static void note_complaint(LogTail *tail, const char *text, size_t size)
                                          error ? ": " : "", text_or(error, "")));
     const char *namespace = text_or(json_member_text(line, "app-namespace"), tail->record.namespace);
     const char *key = app ? app_key(scratch, app, namespace) : NULL;
+    note_refusal(tail, key, words, json_time(line, "time"));
     if (text_is(words, key ? g_hash_table_lookup(tail->by_app, key) : tail->last_words))
         return;
     Arena *arena = tail->record.arena;
@@ -120,6 +134,7 @@ void decode_complaints(LogTail *tail, const char *log, size_t size)
 {
     static const char *const SIGNS[] = {"rror", "warning", "fatal", "panic", "cannot be loaded"};
     tail->by_app = arena_map(tail->record.arena);
+    tail->refusals = arena_list(tail->record.arena);
     for (const char *line = log, *end; line < log + size; line = end + 1) {
         end = memchr(line, '\n', (size_t)(log + size - line));
         end = end ? end : log + size;

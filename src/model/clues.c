@@ -19,6 +19,12 @@ bool app_is_mute(const App *app, double now)
             now - app->operation_started_at > SILENCE_SECONDS);
 }
 
+bool app_is_overdue(const App *app, double resync, double now)
+{
+    return resync > 0 && !app->skipped && !app->spec_error && !app->outline &&
+           now - fmax(app->reconciled_at, app->created_at) > 2 * resync;
+}
+
 bool app_fails_to_render(const App *app)
 {
     static const char *const SIGNS[] = {"Failed to unmarshal", "`helm template", "`kustomize ",

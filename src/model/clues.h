@@ -18,11 +18,19 @@ typedef struct {
     const char *head;    // the branch that HEAD names
 } GitRefs;
 
+// The API server did not take the status that a controller had for an app.
+typedef struct {
+    const char *app; // its key
+    const char *error;
+    double at;
+} RefusedStatus;
+
 // Keyed like its pod: the complaints near the end of a controller's log.
 typedef struct {
     Record record;
-    GHashTable *by_app;     // the last about each app, by the app's key
-    const char *last_words; // the last that is about no app
+    GHashTable *by_app;        // the last about each app, by the app's key
+    const char *last_words;    // the last that is about no app
+    const GPtrArray *refusals; // RefusedStatuses, the oldest first
 } LogTail;
 
 // An Application outside the namespaces that the controllers watch.
@@ -35,6 +43,8 @@ typedef struct {
 bool app_has_culprit(const App *app);
 // Has Argo CD failed at it without a word in its status?
 bool app_is_mute(const App *app, double now);
+// Has it missed two of its periodic comparisons? A sound controller lets it miss one.
+bool app_is_overdue(const App *app, double resync, double now);
 // Has it lately healed itself, and so perhaps taken a resource from another app?
 bool app_may_fight(const App *app, double now);
 // Is its error about what a commit holds, rather than about the way there?

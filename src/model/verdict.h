@@ -23,6 +23,7 @@ typedef enum {
 typedef enum {
     TROUBLE_NONE,
     TROUBLE_CONTROLLER, // none, or several, keep it current
+    TROUBLE_UNWRITTEN,  // its controller cannot write its status
     TROUBLE_DELETION,
     TROUBLE_COMPARISON,
     TROUBLE_SYNC,

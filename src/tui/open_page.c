@@ -74,7 +74,7 @@ static void find_cursor(const OpenPage *page, Frame *frame, Deadline deadline)
             frame->cursor = index;
             break;
         }
-        if (deadline_passed_at(frame->sought, deadline))
+        if (deadline_passed_at((guint)frame->sought, deadline))
             return;
     }
     frame->sought = 0;

@@ -1,6 +1,9 @@
 """The doctor and the top line on a fleet in which much is wrong at once."""
 import base64
 import itertools
+import json
+
+import pytest
 
 from support.dashboard import report, show
 from support.kubernetes import running_pod_status, timestamp
@@ -64,6 +67,39 @@ def test_a_status_that_says_nothing_is_explained_by_the_log(run, cluster, argocd
                        'level=warning msg="no such plugin: password=hunter22" application=mute\n')
     [app] = report(run, "apps", "--filter", "name:mute")["apps"]
     assert app["state"] == "broken" and "no such plugin" in app["reason"] and "hunter22" not in app["reason"]
+
+
+def refusal_of_3_4(app, error, time):
+    return json.dumps({"app-namespace": "argocd", "application": app, "error": error, "level": "warning",
+                       "msg": "Error updating application", "time": time})
+
+
+def refusal_of_2_12(app, error, time):
+    message = json.dumps(f"Error updating application: {error}")
+    return f'time="{time}" level=warning msg={message} app-namespace=argocd application={app}'
+
+
+@pytest.mark.parametrize("refusal", [refusal_of_3_4, refusal_of_2_12])
+def test_a_status_that_cannot_be_written_is_not_trusted(run, cluster, argocd, redis, refusal):
+    # The first has missed two comparisons, and is not stale yet. The last was written after its refusal.
+    for app, reconciled in {"late": 400, "recent": 120, "recovered": 30}.items():
+        argocd.add_app(app, patch={"metadata": {"creationTimestamp": timestamp(3600)},
+                                   "status": {"reconciledAt": timestamp(reconciled)}})
+        error = f'applications.argoproj.io "{app}" is forbidden: ValidatingAdmissionPolicy denied request'
+        cluster.append_log(argocd.controllers[-1], refusal(app, error, timestamp(60)) + "\n")
+    make_sound(cluster, redis)
+    frozen = report(run, "apps", "--filter", "state:frozen")["apps"]
+    assert [app["name"] for app in frozen] == ["late", "recent"]
+    finding = report(run, "doctor", status=1)["findings"][0]
+    assert finding["rule"] == "status-unwritable" and "denied request" in finding["evidence"]
+    assert "webhook or policy" in finding["fix"]
+    assert run("wait", "late", "--for", "1s").returncode == 1
+
+
+def test_no_log_is_read_while_every_app_is_on_time(run, cluster, argocd, redis):
+    make_sound(cluster, redis)
+    report(run, "doctor")
+    assert not cluster.requests("/log")
 
 
 def test_an_app_that_nobody_watches_is_named(run, cluster, argocd, redis):

@@ -121,6 +121,17 @@ static void a_set_must_get_a_status(void **state UNUSED)
     assert_evidence("appset-stalled", "no controller has given the ApplicationSet shop a status");
 }
 
+static void a_set_without_apps_is_worth_knowing(void **state UNUSED)
+{
+    patch(KIND_APPSET, "shop", "{'metadata':{'creationTimestamp':'%s'}}", ago(MINUTE));
+    assert_verdict("appset-empty", "passed");
+    patch(KIND_APPSET, "shop", "{'status':{" NO_ERROR "}}");
+    assert_verdict("appset-empty", "info");
+    assert_evidence("appset-empty", "the ApplicationSet shop has no apps");
+    patch(KIND_APP, "a1", "{'metadata':{'ownerReferences':[{'kind':'ApplicationSet','name':'shop'}]}}");
+    assert_verdict("appset-empty", "passed");
+}
+
 // a1 is its first step, and b1, which lacks the commit, its second.
 static void add_rolling_set(double age)
 {
@@ -188,6 +199,7 @@ int main(void)
         DOCTOR_TEST(the_set_controller_is_missed_only_where_there_are_sets),
         DOCTOR_TEST(the_set_controller_has_no_say_in_compression),
         DOCTOR_TEST(a_set_must_get_a_status),
+        DOCTOR_TEST(a_set_without_apps_is_worth_knowing),
         DOCTOR_TEST(a_rolling_sync_must_begin),
         DOCTOR_TEST(a_step_may_take_its_time_but_not_stand_still),
         DOCTOR_TEST(a_lone_degraded_app_counts_when_it_holds_a_release_up),

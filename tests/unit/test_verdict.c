@@ -350,7 +350,7 @@ static void a_set_in_error_and_a_stray_app_are_named(void **state UNUSED)
 {
     patch(KIND_APPSET, "tenants",
           "{'status':{'conditions':[{'type':'ErrorOccurred','status':'False','message':'fine'}]}}");
-    assert_stories("");
+    assert_verdict("appset-failing", "passed");
     patch(KIND_APPSET, "tenants",
           "{'status':{'conditions':[{'type':'ErrorOccurred','status':'True','message':'no such branch'}]}}");
     assert_evidence("appset-failing", "tenants cannot keep its apps current: no such branch");

@@ -17,7 +17,8 @@ struct Delivery {
     double now;
     Windows *windows;
     GHashTable *failed_entries; // lists of CacheEntries that hold an error, by the app's name in keys
-    GHashTable *rivals; // the app that warns of a shared resource, by the key of the one that it names
+    GHashTable *rivals;   // the app that warns of a shared resource, by the key of the one that it names
+    GHashTable *refusals; // the latest RefusedStatus, by the app's key
     guint judged;
 };
 

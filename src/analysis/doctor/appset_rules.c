@@ -26,6 +26,16 @@ static const char *name_sets(const Exam *exam, const GPtrArray *sets)
                         text_join(exam->arena, names, 3));
 }
 
+static const GPtrArray *our_sets(const Exam *exam)
+{
+    GPtrArray *sets = arena_list(exam->arena);
+    const GPtrArray *namespaces = watched_namespaces(exam->arena, exam->snapshot);
+    EACH (AppSet, set, snapshot_list(exam->snapshot, KIND_APPSET))
+        if (set_is_ours(exam->snapshot, namespaces, set))
+            g_ptr_array_add(sets, set);
+    return sets;
+}
+
 static void report_appsets(Exam *exam, const GPtrArray *sets)
 {
     const AppSet *first = sets->pdata[0];
@@ -45,9 +55,9 @@ void check_appsets(Exam *exam)
 {
     GHashTable *by_error = arena_map(exam->arena);
     GPtrArray *groups = arena_list(exam->arena);
-    const GPtrArray *namespaces = watched_namespaces(exam->arena, exam->snapshot);
-    EACH (AppSet, set, snapshot_list(exam->snapshot, KIND_APPSET)) {
-        if (!set->error || !set_is_ours(exam->snapshot, namespaces, set))
+    const GPtrArray *all = our_sets(exam);
+    EACH (AppSet, set, all) {
+        if (!set->error)
             continue;
         const char *error = error_essence(set->error);
         const bool has_room = groups->len < MOST_LISTED || g_hash_table_contains(by_error, error);
@@ -186,11 +196,7 @@ static void check_steps(Exam *exam, const GPtrArray *sets)
 
 void check_appsets_stalled(Exam *exam)
 {
-    GPtrArray *sets = arena_list(exam->arena);
-    const GPtrArray *namespaces = watched_namespaces(exam->arena, exam->snapshot);
-    EACH (AppSet, set, snapshot_list(exam->snapshot, KIND_APPSET))
-        if (set_is_ours(exam->snapshot, namespaces, set))
-            g_ptr_array_add(sets, set);
+    const GPtrArray *sets = our_sets(exam);
     if (!sets->len)
         return;
     const Workload *controller =
@@ -201,4 +207,27 @@ void check_appsets_stalled(Exam *exam)
     }
     check_unseen(exam, sets);
     check_steps(exam, sets);
+}
+
+// It is no alarm, since a set for pull requests or for an optional add-on is often meant to be empty.
+void check_appsets_empty(Exam *exam)
+{
+    const GPtrArray *sets = our_sets(exam);
+    if (!sets->len || !exam->fleet->has_all_apps)
+        return;
+    GHashTable *filled = arena_map(exam->arena);
+    EACH (const App, app, snapshot_list(exam->snapshot, KIND_APP))
+        if (app->set)
+            g_hash_table_add(filled, (char *)app->set);
+    GPtrArray *empty = arena_list(exam->arena);
+    EACH (AppSet, set, sets)
+        if (!set->error && isnan(set->unseen_since) && !g_hash_table_contains(filled, set->record.name))
+            g_ptr_array_add(empty, set);
+    if (!empty->len)
+        return;
+    Finding *finding = exam_report(exam, SEVERITY_INFO, set_title(exam, empty->pdata[0]), "%s %s no apps",
+                                   name_sets(exam, empty), empty->len > 1 ? "have" : "has");
+    finding->fix = "Unless that is meant, compare its generators' selectors and paths with the clusters' "
+                   "labels and with Git.";
+    finding->command = describe_set(exam, empty->pdata[0]);
 }

@@ -62,10 +62,10 @@ RuleCheck check_cluster_unowned, check_replicas_mismatch, check_dynamic_replicas
 RuleCheck check_worker_wedged, check_queue_saturated, check_reconcile_storm, check_cluster_unreachable,
     check_repo_backlog, check_oom, check_component_down;
 RuleCheck check_reconcile_stale, check_not_picked_up;
-RuleCheck check_outcome, check_selfheal_loop, check_release, check_held;
+RuleCheck check_outcome, check_selfheal_loop, check_release, check_held, check_unwritten;
 RuleCheck check_config, check_cluster_secrets, check_settings_loaded, check_stray_apps;
 RuleCheck check_excluded, check_repeated, check_empty, check_hydration, check_commits_seen;
-RuleCheck check_appsets, check_appsets_stalled;
+RuleCheck check_appsets, check_appsets_stalled, check_appsets_empty;
 RuleCheck check_redis_password, check_redis_failing, check_redis_master, check_cache_lost, check_redis_memory,
     check_compression;
 RuleCheck check_replicas_fight, check_scaler_on_controller, check_hpa_vpa_conflict, check_node_groups,

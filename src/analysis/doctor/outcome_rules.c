@@ -6,6 +6,7 @@
 static const struct {
     const char *one, *many;
 } VERBS[TROUBLE_COUNT] = {
+    [TROUBLE_UNWRITTEN] = {.one = "is frozen", .many = "are frozen"},
     [TROUBLE_DELETION] = {.one = "is still being deleted", .many = "are still being deleted"},
     [TROUBLE_COMPARISON] = {.one = "cannot be compared", .many = "cannot be compared"},
     [TROUBLE_SYNC] = {.one = "fails to sync", .many = "fail to sync"},
@@ -172,6 +173,12 @@ void check_release(Exam *exam)
 {
     // A pod that crashes leaves its app Progressing, and only the tree tells.
     exam_lacks(exam, KIND_CULPRIT);
+    check_outcome(exam);
+}
+
+void check_unwritten(Exam *exam)
+{
+    exam_lacks(exam, KIND_LOG_TAIL);
     check_outcome(exam);
 }
 

@@ -89,7 +89,28 @@ static const char *approve(const Exam *exam, const GPtrArray *apps)
     "terminate the sync: auto-sync begins again at once, with the newest commit that it has seen."
 #define CLUSTER_FAULTS "cluster-unowned shard-down cluster-unreachable"
 
+#define TOO_LARGE "request is too large|larger than max|entity too large"
+#define SHRINK_FIX                                                                                           \
+    "The Application is near etcd's limit for one object, so its status cannot be written. Shrink it "       \
+    "(inline values, revisionHistoryLimit) or split it."
+
 static const Remedy REMEDIES[] = {
+    {.trouble = TROUBLE_UNWRITTEN,
+     .signs = "cannot patch resource",
+     .rule = "status-unwritable",
+     .fix = "Let the controller's service account patch Applications again, then refresh the apps."},
+    {.trouble = TROUBLE_UNWRITTEN,
+     .signs = "webhook|AdmissionPolicy",
+     .rule = "status-unwritable",
+     .fix = "Repair that webhook or policy, or exempt the controller's service account from it. Then refresh "
+            "the apps."},
+    {.trouble = TROUBLE_UNWRITTEN, .signs = TOO_LARGE, .rule = "status-unwritable", .fix = SHRINK_FIX},
+    {.trouble = TROUBLE_UNWRITTEN,
+     .rule = "status-unwritable",
+     .fix = "Correct what the API server objects to. If it names a field, apply the CRDs of this Argo CD "
+            "version.",
+     .command = show_log},
+
     {.trouble = TROUBLE_COMPARISON,
      .signs = "with no condition|\"argocd-cm\" not found",
      .rule = "apps-broken",
@@ -227,10 +248,9 @@ static const Remedy REMEDIES[] = {
             "alone leaves the resource, and the next sync asks again.",
      .command = approve},
     {.trouble = TROUBLE_STUCK,
-     .signs = "request is too large|larger than max|entity too large",
+     .signs = TOO_LARGE,
      .rule = "operation-stuck",
-     .fix = "The Application is near etcd's limit for one object, so its status cannot be written. Shrink it "
-            "(inline values, revisionHistoryLimit) or split it. Terminating does not help."},
+     .fix = SHRINK_FIX " Terminating does not help."},
     {.trouble = TROUBLE_STUCK,
      .signs = "waiting for deletion of",
      .rule = "operation-stuck",

@@ -1,21 +1,28 @@
-// A round reads the logs that are wanted, one after the other, and keeps their complaints.
+// A round reads the logs that are wanted, a few at a time, and keeps their complaints.
 #include "collect/logs/tails.h"
 
+#include "analysis/fleet/settings.h"
 #include "decode/clues.h"
 #include "model/kube.h"
 #include "model/model.h"
 #include "util/text.h"
 
-enum { TAIL_LINES = 1000, TAIL_BYTES = MIB, REREAD_SECONDS = 20 };
+enum { TAIL_LINES = 1000, TAIL_BYTES = MIB, REREAD_SECONDS = 20, READS_AT_ONCE = 10 };
+
+typedef struct {
+    LogTails *tails;
+    const char *pod; // its key
+    Handle request;
+    GString *text; // NULL while this reads nothing
+} Reading;
 
 struct LogTails {
     Connection *connection;
     Arena *arena;    // of this round
     GPtrArray *pods; // the keys of those that it reads; NULL between rounds
     guint next;
-    Handle request;
-    GString *text;
-    double due_at;
+    Reading readings[READS_AT_ONCE];
+    double pause, due_at;
     SourceState state;
     const char *error;
 };
@@ -27,33 +34,52 @@ LogTails *log_tails_new(Connection *connection)
     return tails;
 }
 
+static void drop_text(Reading *reading)
+{
+    if (reading->text)
+        g_string_free(g_steal_pointer(&reading->text), TRUE);
+}
+
 void log_tails_free(LogTails *tails)
 {
+    for (int i = 0; i < READS_AT_ONCE; i++)
+        drop_text(&tails->readings[i]);
     arena_free(tails->arena);
     g_free(tails);
 }
 
 static void on_data(void *context, const char *bytes, size_t size)
 {
-    GString *text = g_string_append_len(((LogTails *)context)->text, bytes, (gssize)size);
+    GString *text = g_string_append_len(((Reading *)context)->text, bytes, (gssize)size);
     if (text->len > 2 * (size_t)TAIL_BYTES)
         g_string_erase(text, 0, (gssize)text->len - TAIL_BYTES);
 }
 
 static void on_done(void *context, const Outcome *outcome)
 {
-    LogTails *tails = context;
-    const Record names = app_names(tails->arena, tails->pods->pdata[tails->next++]);
-    tails->request = 0;
+    Reading *reading = context;
+    LogTails *tails = reading->tails;
+    reading->request = 0;
     connection_wake(tails->connection);
     if (outcome->error) {
         tails->state = state_of_failure(outcome) == SOURCE_DENIED ? SOURCE_DENIED : SOURCE_FAILED;
         tails->error = arena_strdup(tails->arena, outcome->error);
-        return;
+    } else {
+        const Record names = app_names(tails->arena, reading->pod);
+        LogTail *tail = RECORD_NEW(LogTail, KIB, names.namespace, names.name);
+        decode_complaints(tail, reading->text->str, reading->text->len);
+        connection_put(tails->connection, KIND_LOG_TAIL, tail);
     }
-    LogTail *tail = RECORD_NEW(LogTail, KIB, names.namespace, names.name);
-    decode_complaints(tail, tails->text->str, tails->text->len);
-    connection_put(tails->connection, KIND_LOG_TAIL, tail);
+    drop_text(reading);
+}
+
+static double resync_period(const LogTails *tails)
+{
+    const Snapshot *snapshot = connection_peek(tails->connection);
+    return controller_settings(&(Lookup){.arena = tails->arena,
+                                         .snapshot = snapshot,
+                                         .container = find_controller_spec(snapshot)})
+        .resync;
 }
 
 static void start_round(LogTails *tails)
@@ -64,16 +90,22 @@ static void start_round(LogTails *tails)
     *tails = (LogTails){.connection = tails->connection,
                         .arena = tails->arena,
                         .pods = arena_list(tails->arena),
-                        .text = arena_string(tails->arena),
+                        .pause = NAN,
                         .state = SOURCE_OK};
-    bool any_mute = false;
-    EACH (const App, app, model_list(model, KIND_APP))
+    const double resync = resync_period(tails);
+    bool any_mute = false, any_overdue = false;
+    EACH (const App, app, model_list(model, KIND_APP)) {
         any_mute |= app_is_mute(app, now);
+        any_overdue |= app_is_overdue(app, resync, now);
+    }
     EACH (const Pod, pod, model_list(model, KIND_POD)) {
-        const bool is_controller = pod->component == COMPONENT_CONTROLLER;
-        if (pod_is_crashing(pod) ? is_controller || pod->component == COMPONENT_REPO_SERVER
-                                 : is_controller && any_mute && !isnan(pod->started_at))
-            g_ptr_array_add(tails->pods, arena_strdup(tails->arena, pod->record.key));
+        const bool is_controller = pod->component == COMPONENT_CONTROLLER, crashing = pod_is_crashing(pod);
+        if (crashing ? !is_controller && pod->component != COMPONENT_REPO_SERVER
+                     : !is_controller || !(any_mute || any_overdue) || isnan(pod->started_at))
+            continue;
+        g_ptr_array_add(tails->pods, arena_strdup(tails->arena, pod->record.key));
+        // A busy installation has overdue apps for days.
+        tails->pause = fmin(tails->pause, crashing || any_mute ? REREAD_SECONDS : MINUTE);
     }
 }
 
@@ -90,13 +122,13 @@ static void finish_round(LogTails *tails)
     if (!tails->error)
         model_confirm(connection->model, KIND_LOG_TAIL, now);
     model_report(connection->model, KIND_LOG_TAIL, tails->state, tails->error);
-    tails->due_at = now + fmax(2 * connection->interval, tails->pods->len ? REREAD_SECONDS : 0);
+    tails->due_at = now + fmax(2 * connection->interval, tails->pause);
     tails->pods = NULL;
     arena_reset(tails->arena);
     connection_due(connection, tails->due_at);
 }
 
-static void read_tail(LogTails *tails, const Pod *pod)
+static void read_tail(LogTails *tails, Reading *reading, const Pod *pod)
 {
     Arena *arena = tails->arena;
     // Between two starts, the last words are those of the container that has ended.
@@ -105,27 +137,32 @@ static void read_tail(LogTails *tails, const Pod *pod)
                      api_path(arena, CORE_API, pod->record.namespace, "pods", pod->record.name),
                      text_url_escape(arena, pod->container.name), TAIL_LINES,
                      pod_is_crashing(pod) ? "&previous=true" : "");
-    g_string_truncate(tails->text, 0);
-    tails->request = connection_stream(tails->connection, path, false,
-                                       (Sink){.data = on_data, .done = on_done, .context = tails});
+    *reading =
+        (Reading){.tails = tails, .pod = arena_strdup(arena, pod->record.key), .text = g_string_new(NULL)};
+    reading->request = connection_stream(tails->connection, path, false,
+                                         (Sink){.data = on_data, .done = on_done, .context = reading});
 }
 
 void log_tails_update(LogTails *tails)
 {
     Connection *connection = tails->connection;
-    if (!connection_needs(connection, KIND_LOG_TAIL) || tails->request ||
-        !model_settled(connection->model, KINDS_APPS | KIND(POD)))
+    if (!connection_needs(connection, KIND_LOG_TAIL) ||
+        !model_settled(connection->model, KINDS_APPS | KINDS_SETTINGS))
         return;
     if (!tails->pods && connection_due(connection, tails->due_at))
         start_round(tails);
-    for (; tails->pods && tails->next < tails->pods->len && tails->state != SOURCE_DENIED; tails->next++) {
-        const Pod *pod = model_get(connection->model, KIND_POD, tails->pods->pdata[tails->next]);
-        if (pod) {
-            read_tail(tails, pod);
-            return;
+    if (!tails->pods)
+        return;
+    bool busy = false;
+    for (Reading *reading = tails->readings; reading < tails->readings + READS_AT_ONCE; reading++) {
+        while (!reading->text && tails->next < tails->pods->len && tails->state != SOURCE_DENIED) {
+            const Pod *pod = model_get(connection->model, KIND_POD, tails->pods->pdata[tails->next++]);
+            if (pod)
+                read_tail(tails, reading, pod);
         }
+        busy |= reading->text != NULL;
     }
-    if (tails->pods)
+    if (!busy)
         finish_round(tails);
 }
 
@@ -133,7 +170,10 @@ void log_tails_stop(LogTails *tails, KindSet kinds)
 {
     if (!kinds_have(kinds, KIND_LOG_TAIL))
         return;
-    connection_cancel(tails->connection, &tails->request);
+    for (int i = 0; i < READS_AT_ONCE; i++) {
+        connection_cancel(tails->connection, &tails->readings[i].request);
+        drop_text(&tails->readings[i]);
+    }
     tails->pods = NULL;
     tails->due_at = 0;
 }

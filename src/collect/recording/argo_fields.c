@@ -218,8 +218,14 @@ SHAPE(GIT_REFS_SHAPE, GitRefs,
     CODED(3, GitRefs, commits, &MAP_CODEC),
     VALUE(4, GitRefs, head));
 
+SHAPE(REFUSED_STATUS_SHAPE, RefusedStatus,
+    REQUIRED(1, RefusedStatus, app),
+    REQUIRED(2, RefusedStatus, error),
+    VALUE(3, RefusedStatus, at));
+
 SHAPE(LOG_TAIL_SHAPE, LogTail,
     RECORD,
     CODED(2, LogTail, by_app, &MAP_CODEC),
-    VALUE(3, LogTail, last_words));
+    VALUE(3, LogTail, last_words),
+    LIST(4, LogTail, refusals, REFUSED_STATUS_SHAPE));
 // clang-format on
