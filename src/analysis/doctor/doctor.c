@@ -18,6 +18,20 @@ static bool has_enough(const Snapshot *snapshot, Kind kind)
             (kind == KIND_METRICS || snapshot->sources[kind].state == SOURCE_DENIED));
 }
 
+static bool pick_apps(Exam *exam, Deadline deadline)
+{
+    const GPtrArray *apps = exam->fleet->apps;
+    exam->picked = exam->picked ? exam->picked : arena_list(exam->arena);
+    while (exam->tried < apps->len) {
+        FleetApp *app = apps->pdata[exam->tried++];
+        if (exam->rule->picks(exam, app))
+            g_ptr_array_add(exam->picked, app);
+        if (deadline_passed_at(exam->tried, deadline))
+            return false;
+    }
+    return true;
+}
+
 static void examine(Exam *exam, const Diagnosis *previous, GHashTable *seen)
 {
     bool can_run = true;
@@ -240,8 +254,11 @@ bool diagnosis_work(Diagnosis *diagnosis, const Diagnosis *previous, Deadline de
         Exam *exam = &diagnosis->exams[diagnosis->examined];
         exam->groups = first->groups;
         exam->managed = diagnosis->managed;
-        if (!exam->managed || exam->rule->in_any_cluster)
+        if (!exam->managed || exam->rule->in_any_cluster) {
+            if (exam->rule->picks && !pick_apps(exam, deadline))
+                return false;
             examine(exam, previous, diagnosis->seen);
+        }
         if (++diagnosis->examined == RULE_COUNT)
             tell_stories(diagnosis);
         if (deadline_passed(deadline))

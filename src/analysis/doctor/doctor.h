@@ -17,10 +17,13 @@ typedef enum {
 } Topic;
 
 typedef struct Exam Exam;
+typedef bool AppTest(const Exam *exam, const FleetApp *app);
 
 typedef struct {
     const char *name;
     void (*check)(Exam *exam);
+    AppTest
+        *picks; // a test that is too slow to try on all apps at once; it is tried in slices, before `check`
     KindSet needs;
     const char *meaning;
     const char *causes; // the rules that would explain it, best first

@@ -17,6 +17,8 @@ struct Exam {
     const char *unchecked;
     bool managed; // the autoscalers are those of a managed cluster, and the audits those of its apps
     const GPtrArray *groups; // the TroubleGroups of the whole fleet
+    GPtrArray *picked;       // the FleetApps that the rule picks
+    guint tried;
 };
 
 // The rule fills in the rest.
@@ -42,7 +44,6 @@ const char *exam_pod_name(const Controller *controller);
 const char *exam_last_words(const Exam *exam, const Pod *pod);
 const char *exam_app_title(const Exam *exam, const FleetApp *app);
 
-typedef bool AppTest(const Exam *exam, const FleetApp *app);
 typedef struct {
     const char *name;
     GPtrArray *apps;
@@ -66,6 +67,7 @@ RuleCheck check_outcome, check_selfheal_loop, check_release, check_held, check_u
 RuleCheck check_config, check_cluster_secrets, check_settings_loaded, check_stray_apps;
 RuleCheck check_excluded, check_repeated, check_empty, check_hydration, check_commits_seen;
 RuleCheck check_appsets, check_appsets_stalled, check_appsets_empty;
+AppTest lacks_cached_tree;
 RuleCheck check_redis_password, check_redis_failing, check_redis_master, check_cache_lost, check_redis_memory,
     check_compression;
 RuleCheck check_replicas_fight, check_scaler_on_controller, check_hpa_vpa_conflict, check_node_groups,

@@ -125,20 +125,22 @@ static bool should_be_cached(const Exam *exam, const FleetApp *app)
            exam->now - app->app->reconciled_at < RECENT_RECONCILE;
 }
 
-void check_cache_lost(Exam *exam)
+bool lacks_cached_tree(const Exam *exam, const FleetApp *app)
 {
     const CacheUsage *usage = snapshot_only(exam->snapshot, KIND_CACHE_USAGE);
-    GPtrArray *missing = arena_list(exam->arena);
+    if (!usage || !should_be_cached(exam, app))
+        return false;
+    const Usage *cached = g_hash_table_lookup(
+        usage->by_app, app_cache_name(exam->arena, &app->app->record, exam->snapshot->namespace));
+    return !cached || !cached->has_tree;
+}
+
+void check_cache_lost(Exam *exam)
+{
+    GPtrArray *missing = exam->picked;
     guint expected = 0;
-    EACH (FleetApp, app, exam->fleet->apps) {
-        if (!should_be_cached(exam, app))
-            continue;
-        expected++;
-        const Usage *cached = g_hash_table_lookup(
-            usage->by_app, app_cache_name(exam->arena, &app->app->record, exam->snapshot->namespace));
-        if (!cached || !cached->has_tree)
-            g_ptr_array_add(missing, app);
-    }
+    EACH (const FleetApp, app, exam->fleet->apps)
+        expected += should_be_cached(exam, app);
     if (!expected && exam->fleet->apps->len)
         exam_doubt(exam, "no app has been reconciled lately");
     if (missing->len * 5 <= expected)

@@ -127,6 +127,7 @@ const Rule RULES[] = {
      .meaning = "A restart rebuilds the caches, and may run out of memory again."},
     {.name = "redis-cache-lost",
      .check = check_cache_lost,
+     .picks = lacks_cached_tree,
      .needs = KIND(APP) | KIND(CACHE_ENTRY),
      .meaning = "Trees and diffs fail until the controller writes them again, which can take ten minutes.",
      .causes = "redis-no-writable-master redis-memory-pressure redis-failing"},

@@ -148,7 +148,7 @@ void check_reconcile_storm(Exam *exam)
 // What an app of the cluster has been told about it, for when Redis has not.
 static const char *told_to_apps(const Cluster *cluster)
 {
-    for (const FleetApp *app = cluster->first_app; app; app = app->next_in_cluster)
+    EACH (const FleetApp, app, cluster->rows)
         if (text_has(app->app->error, "failed to get cluster info"))
             return app->app->error;
     return NULL;

@@ -40,7 +40,8 @@ bool fleet_work(Arena *arena, Fleet *fleet, Deadline deadline)
             if (fleet->settings.algorithm->weighs_apps &&
                 !ring_prepare(CLAMP(fleet->settings.replicas, 0, MOST_REPLICAS), deadline))
                 return false;
-            fleet_judge_apps(fleet);
+            if (!fleet_judge_apps(fleet, deadline))
+                return false;
             fleet_predict(arena, fleet);
             fleet_judge_clusters(fleet);
             fleet->rolling = fleet_is_rolling(fleet);
@@ -113,8 +114,8 @@ bool controller_has_cluster(const Controller *controller, const Cluster *cluster
 
 void add_cluster_apps(const Cluster *cluster, GPtrArray *apps)
 {
-    for (const FleetApp *app = cluster ? cluster->first_app : NULL; app; app = app->next_in_cluster)
-        g_ptr_array_add(apps, (FleetApp *)app);
+    if (cluster)
+        g_ptr_array_extend(apps, cluster->rows, NULL, NULL);
 }
 
 void add_controller_apps(const Fleet *fleet, const Controller *controller, GPtrArray *apps)

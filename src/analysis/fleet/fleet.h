@@ -54,7 +54,7 @@ typedef struct {
     Placement placement; // its shard is NONE when there is no prediction
     bool skipped;
     int apps;
-    const FleetApp *first_app;
+    GPtrArray *rows; // its FleetApps, by key
     int judged_apps[OWNERSHIP_COUNT];
     int apps_in_doubt;
     int uncompared; // apps whose sync status is Unknown
@@ -66,7 +66,6 @@ typedef struct {
 
 struct FleetApp {
     const App *app;
-    const FleetApp *next_in_cluster;
     Cluster *cluster; // NULL when its destination is invalid or unknown
     const Owner *owners;
     Ownership state;
@@ -113,7 +112,7 @@ typedef struct {
     int cluster_states[OWNERSHIP_COUNT];
     // While it is being made.
     Destinations *destinations;
-    guint steps_done;
+    guint steps_done, judged;
 } Fleet;
 
 // The fleet points into the arena, and into the snapshot, which must outlive it.

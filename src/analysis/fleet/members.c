@@ -136,6 +136,7 @@ Cluster *fleet_ensure_cluster(Arena *arena, Fleet *fleet, const char *server, co
     if (!cluster) {
         cluster = ARENA_NEW(arena, Cluster, 1);
         *cluster = (Cluster){.server = server,
+                             .rows = arena_list(arena),
                              .input = {.id = "", .pin = NONE},
                              .placement.shard = NONE,
                              .resources = NAN,

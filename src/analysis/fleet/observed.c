@@ -140,26 +140,28 @@ void fleet_observe(Arena *arena, Fleet *fleet, Controller *controller)
     take_load(fleet, controller);
 }
 
-void fleet_judge_apps(Fleet *fleet)
+bool fleet_judge_apps(Fleet *fleet, Deadline deadline)
 {
     fleet->observed_at = oldest_scrape(fleet, NULL);
     const bool newcomer = has_newcomer(fleet);
-    for (guint i = fleet->apps->len; i-- > 0;) {
-        FleetApp *row = fleet->apps->pdata[i];
+    while (fleet->judged < fleet->apps->len) {
+        FleetApp *row = fleet->apps->pdata[fleet->judged++];
         const Ownership seeming = judge_app(fleet, row);
         const bool in_doubt =
             (seeming == OWNERSHIP_UNOWNED || seeming == OWNERSHIP_SHARED) && (row->just_moved || newcomer);
         row->state = in_doubt ? OWNERSHIP_UNKNOWN : seeming;
         fleet->apps_in_doubt += in_doubt;
         if (row->cluster) {
-            row->next_in_cluster = row->cluster->first_app;
-            row->cluster->first_app = row;
+            g_ptr_array_add(row->cluster->rows, row);
             row->cluster->apps++;
             row->cluster->uncompared += text_is(row->app->sync, "Unknown");
             row->cluster->apps_in_doubt += in_doubt;
             row->cluster->judged_apps[row->state]++;
         }
+        if (deadline_passed_at(fleet->judged, deadline))
+            return false;
     }
+    return true;
 }
 
 // At a pod's first scrape every Secret has just been read, changed or not.

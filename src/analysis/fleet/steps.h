@@ -7,7 +7,7 @@ void fleet_find_controllers(Arena *arena, Fleet *fleet);
 void fleet_find_clusters(Arena *arena, Fleet *fleet);
 bool fleet_find_apps(Arena *arena, Fleet *fleet, Deadline deadline);
 void fleet_observe(Arena *arena, Fleet *fleet, Controller *controller);
-void fleet_judge_apps(Fleet *fleet);
+bool fleet_judge_apps(Fleet *fleet, Deadline deadline);
 void fleet_predict(Arena *arena, Fleet *fleet);
 void fleet_judge_clusters(Fleet *fleet);
 bool fleet_is_rolling(const Fleet *fleet);

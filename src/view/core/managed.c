@@ -59,7 +59,7 @@ const char *scalers_subject(const View *view, const char *server)
 {
     const Cluster *cluster = fleet_cluster(view->fleet, server);
     const FleetApp *app = view->place.page->about_app ? fleet_app(view->fleet, view->place.subject)
-                          : cluster                   ? cluster->first_app
+                          : cluster && cluster->apps  ? cluster->rows->pdata[0]
                                                       : NULL;
     const char *namespace =
         text_or(view->place.cluster ? view->place.part : NULL, app ? app->app->target_namespace : NULL);
@@ -84,11 +84,10 @@ static const GPtrArray *apps_to_audit(const View *view)
         return keys;
     EACH (const Record, hpa, snapshot_list(detail->scalers, KIND_HPA))
         g_hash_table_add(namespaces, (char *)text_or(hpa->namespace, ""));
-    for (const FleetApp *row = cluster->first_app; row; row = row->next_in_cluster)
+    EACH (const FleetApp, row, cluster->rows)
         if (row->app->has_autoscaler ||
             g_hash_table_contains(namespaces, text_or(row->app->target_namespace, "")))
             g_ptr_array_add(keys, (char *)row->app->record.key);
-    g_ptr_array_sort(keys, text_compare_items);
     return keys;
 }
 
