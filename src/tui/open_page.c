@@ -101,7 +101,8 @@ static void take_content(OpenPage *page, Deadline deadline)
         if (frame->rows && !frame->listing->work)
             find_cursor(page, frame, deadline);
     }
-    if (frame_is_hidden(page, open_page_frame(page)) && !open_page_shift_focus(page, 1))
+    // A panel that only lacks its facts so far keeps the focus.
+    if (!page->awaits_next && frame_is_hidden(page, open_page_frame(page)) && !open_page_shift_focus(page, 1))
         open_page_shift_focus(page, -1);
 }
 

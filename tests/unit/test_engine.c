@@ -99,10 +99,42 @@ TEST(a_page_lets_go_of_a_detail_with_the_first_report_that_lacks_it)
     }
 }
 
+static bool facts_are_ready;
+
+static bool prepare_slowly(View *view, Deadline deadline UNUSED)
+{
+    view->facts = facts_are_ready ? view->fleet : NULL;
+    return facts_are_ready;
+}
+
+static void list_apps_once_ready(const View *view, GPtrArray *rows)
+{
+    if (view->facts)
+        g_ptr_array_extend(rows, view->fleet->apps, NULL, NULL);
+}
+
+TEST(the_focus_does_not_depend_on_how_long_the_facts_take)
+{
+    const Table table = {.list = list_apps_once_ready, APP_ROWS};
+    const Page slow = {.panels = {{.table = &table, .optional = true, .focused = true}, {.table = &table}},
+                       .prepare_some = prepare_slowly};
+    Installation *installation = open_demo(30);
+    installation_subscribe(installation, KINDS_FLEET, NULL);
+    installation_await(installation);
+    OpenPage *page = open_page_new((Place){.page = &slow});
+    open_page_build(page, view_of_report(installation_report(installation), NULL, page->place,
+                                         installation_now(installation)));
+    facts_are_ready = true;
+    assert_true(open_page_work(page, NO_DEADLINE));
+    assert_int_equal(page->focus, 0);
+    open_page_free(page);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {CASE(several_installations_live_on_one_loop),
                                        CASE(reading_ends_with_its_last_subscription_and_starts_again),
-                                       CASE(a_page_lets_go_of_a_detail_with_the_first_report_that_lacks_it)};
+                                       CASE(a_page_lets_go_of_a_detail_with_the_first_report_that_lacks_it),
+                                       CASE(the_focus_does_not_depend_on_how_long_the_facts_take)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
