@@ -73,7 +73,8 @@ def test_every_page_survives_a_tiny_size(argotop, terminal, size):
     screen.resize(120, 40)
     screen.wait_for("386 apps")
     # A question comes when the refresh before it has ended, so it is waited for while it can be read.
-    screen.send("4", "s")
+    # The demo never syncs this app by itself.
+    screen.send("4", "/", "checkout-prod-eu-1", "Enter", "s")
     screen.wait_for("╭ Confirm")
     screen.resize(*size)
     screen.settle(quiet=0.03)
