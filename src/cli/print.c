@@ -217,8 +217,8 @@ static void print_json(const View *view, const Content *contents)
 static const GPtrArray *list_rows(const View *view, const Choice *choice, const Panel *panel)
 {
     Table table = *panel->table;
-    if (panel == choice->panel && choice->table != panel->table && table.list_by_id)
-        table.list = table.list_by_id;
+    if (panel == choice->panel && choice->table != panel->table && table.unranked_with_columns)
+        table.rank = NULL;
     View listed = *view;
     listed.place.table = table.inner ? &table : view->place.table;
     Listing *listing = listing_new(&listed, &table);

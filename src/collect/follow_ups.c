@@ -311,8 +311,13 @@ static void update(Round *round, Deadline deadline)
     const Source *redis = model_source(connection->model, KIND_REDIS);
     if (!connection_needs(connection, type->kind) || !model_settled(connection->model, type->prerequisites))
         return;
-    if (!round->tasks && connection_due(connection, round->due_at))
-        start_round(round);
+    // Each start walks all apps, and many rounds fall due together.
+    if (!round->tasks && connection_due(connection, round->due_at)) {
+        if (deadline_passed(deadline))
+            connection_wake(connection);
+        else
+            start_round(round);
+    }
     if (!round->tasks || !round_walk(round, deadline) || awaits_redis(round))
         return;
     const bool lacks_redis = !type->on_object && redis->state != SOURCE_OK;

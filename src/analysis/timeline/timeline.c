@@ -2,6 +2,7 @@
 #include "analysis/timeline/timeline.h"
 
 #include "analysis/timeline/changes.h"
+#include "util/sorter.h"
 #include "util/text.h"
 
 enum { MOST_KEYS_NAMED = 4 };
@@ -12,7 +13,8 @@ struct Timeline {
     double from, to;
     GPtrArray *watches; // the Happenings that say when we watched
     Concern concern;
-    guint next_app;
+    guint next_app, next_entry;
+    Sorter *sorter; // NULL until all is pieced together
 };
 
 static bool is_watch(const Happening *entry)
@@ -198,15 +200,13 @@ static bool is_concerned(const Fleet *fleet, const Happening *entry, Concern con
 }
 
 // Within one second, causes stand before what they lead to.
-static int by_time(const void *a, const void *b)
+static double place_in_time(const Happening *entry)
 {
     static const int ORDER[HAPPENED_COUNT] = {
         [HAPPENED_REQUEST] = 1, [HAPPENED_SETTING] = 2, [HAPPENED_SCALE] = 3, [HAPPENED_POD] = 4,
         [HAPPENED_APP] = 5,     [HAPPENED_COMMIT] = 6,  [HAPPENED_SYNC] = 7,  [HAPPENED_OWNER] = 8,
         [HAPPENED_STATE] = 9,   [HAPPENED_FINDING] = 10};
-    const Happening *one = *(const Happening *const *)a, *other = *(const Happening *const *)b;
-    const int order = compare_numbers(floor(one->at), floor(other->at));
-    return order ? order : ORDER[one->kind] - ORDER[other->kind];
+    return floor(entry->at) * HAPPENED_COUNT + ORDER[entry->kind];
 }
 
 Timeline *timeline_begin(Arena *arena, const Fleet *fleet, double from, double to, Concern concern)
@@ -238,14 +238,21 @@ const GPtrArray *timeline_work(Timeline *timeline, Deadline deadline)
         if (deadline_passed_at(timeline->next_app, deadline))
             return NULL;
     }
-    fill_from_events(timeline);
-    fill_from_plane(timeline);
-    const GPtrArray *lists[] = {timeline->chronicle->entries, snapshot_list(fleet->snapshot, KIND_HAPPENING)};
-    GPtrArray *entries = arena_list(timeline->chronicle->arena);
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        EACH (Happening, entry, lists[i])
-            if (is_within(timeline, entry) && is_concerned(fleet, entry, timeline->concern))
-                g_ptr_array_add(entries, entry);
-    g_ptr_array_sort(entries, by_time);
-    return entries;
+    const GPtrArray *inferred = timeline->chronicle->entries,
+                    *seen = snapshot_list(fleet->snapshot, KIND_HAPPENING);
+    if (!timeline->sorter) {
+        fill_from_events(timeline);
+        fill_from_plane(timeline);
+        timeline->sorter = sorter_new(timeline->chronicle->arena, inferred->len + seen->len, false);
+    }
+    while (timeline->next_entry < inferred->len + seen->len) {
+        const guint index = timeline->next_entry++;
+        Happening *entry =
+            index < inferred->len ? inferred->pdata[index] : seen->pdata[index - inferred->len];
+        if (is_within(timeline, entry) && is_concerned(fleet, entry, timeline->concern))
+            sorter_add(timeline->sorter, (SortKey){.number = place_in_time(entry), .item = entry});
+        if (deadline_passed_at(timeline->next_entry, deadline))
+            return NULL;
+    }
+    return sorter_work(timeline->sorter, deadline);
 }

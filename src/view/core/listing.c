@@ -1,11 +1,7 @@
-// Selects rows, and sorts them with a merge sort that can stop at any step.
+// Ranks, selects and sorts the rows of a table, a slice at a time.
 #include "view/core/listing.h"
 
-typedef struct {
-    const char *text;
-    double number;
-    void *row;
-} SortKey;
+#include "util/sorter.h"
 
 struct Ranking {
     Arena *arena;
@@ -19,11 +15,7 @@ struct ListingWork {
     Arrangement arrangement;
     guint next_row;
     GPtrArray *unsorted; // the rows that are kept and have no value to sort by
-    GPtrArray *sorted;   // the others, as far as they have been taken from `keys`
-    SortKey *keys, *spare;
-    size_t count;
-    // Where the merge sort stands: runs of `width` are sorted, and two are being merged into `spare`.
-    size_t width, start, left, right;
+    Sorter *sorter;      // the others
 };
 
 static void drop_work(Listing *listing)
@@ -101,11 +93,7 @@ void listing_arrange(Listing *listing, const View *view, Arrangement arrangement
                       .filter = filter_parse(arena, listing->table, text_or(arrangement.filter, ""), &error),
                       .arrangement = arrangement,
                       .unsorted = arena_list(arena),
-                      .sorted = arena_list(arena),
-                      .keys = arena_own(arena, g_new(SortKey, room), g_free),
-                      .spare = arena_own(arena, g_new(SortKey, room), g_free),
-                      .width = 1,
-                      .right = 1};
+                      .sorter = sorter_new(arena, room, arrangement.reversed)};
     if (error) {
         listing->error = arena_strdup(view->arena, error->message);
         publish(listing, g_ptr_array_new());
@@ -134,13 +122,13 @@ static void keep_row(ListingWork *work, const View *view, void *row)
 {
     const Column *column = work->arrangement.sort;
     const Cell cell = column ? column_cell(view, column, row) : text_cell(NULL, ROLE_PLAIN);
-    SortKey key = {.number = NAN, .row = row};
+    SortKey key = {.number = NAN, .item = row};
     if (column && (column->format == AS_TEXT || column->format == AS_LIST))
         key.text = cell.list && cell.list->len ? cell.list->pdata[0] : text_or(cell.text, NULL);
     else if (column)
         key.number = column->format == AS_AGE ? cell.number : -cell.number;
     if (key.text || !isnan(key.number))
-        work->keys[work->count++] = key;
+        sorter_add(work->sorter, key);
     else
         g_ptr_array_add(work->unsorted, row);
 }
@@ -166,59 +154,6 @@ static bool select_rows(Listing *listing, const View *view, Deadline deadline)
     return true;
 }
 
-static bool in_order(const ListingWork *work, const SortKey *a, const SortKey *b)
-{
-    const int order = a->text && b->text ? strcmp(a->text, b->text) : compare_numbers(a->number, b->number);
-    return work->arrangement.reversed ? order >= 0 : order <= 0;
-}
-
-// Moves one key, or two whole runs that are in order already, as most are in most columns.
-static void merge_step(ListingWork *work)
-{
-    const size_t middle = MIN(work->start + work->width, work->count),
-                 end = MIN(middle + work->width, work->count);
-    const SortKey *keys = work->keys;
-    work->right = MIN(work->right, end);
-    SortKey *out = &work->spare[work->left + work->right - middle];
-    if (work->left == middle || work->right == end ||
-        (work->right == middle && work->left == work->start &&
-         in_order(work, &keys[middle - 1], &keys[middle]))) {
-        memcpy(out, &keys[work->left], (middle - work->left) * sizeof *keys);
-        memcpy(out + (middle - work->left), &keys[work->right], (end - work->right) * sizeof *keys);
-        work->left = work->start = end;
-        work->right = end + work->width;
-    } else {
-        *out = keys[in_order(work, &keys[work->left], &keys[work->right]) ? work->left++ : work->right++];
-    }
-}
-
-static bool sort_keys(ListingWork *work, Deadline deadline)
-{
-    for (guint steps = 1; work->width < work->count; steps++) {
-        merge_step(work);
-        if (work->start == work->count) {
-            SortKey *merged = work->spare;
-            work->spare = work->keys;
-            work->keys = merged;
-            work->right = work->width *= 2;
-            work->left = work->start = 0;
-        }
-        if (deadline_passed_at(steps, deadline))
-            return false;
-    }
-    return true;
-}
-
-static bool take_sorted(ListingWork *work, Deadline deadline)
-{
-    while (work->sorted->len < work->count) {
-        g_ptr_array_add(work->sorted, work->keys[work->sorted->len].row);
-        if (deadline_passed_at(work->sorted->len, deadline))
-            return false;
-    }
-    return true;
-}
-
 bool listing_work(Listing *listing, const View *view, Deadline deadline)
 {
     ListingWork *work = listing->work;
@@ -228,9 +163,10 @@ bool listing_work(Listing *listing, const View *view, Deadline deadline)
         return false;
     if (publish_as_they_are(listing, view, work->arrangement))
         return true;
-    if (!select_rows(listing, view, deadline) || !sort_keys(work, deadline) || !take_sorted(work, deadline))
+    GPtrArray *rows = select_rows(listing, view, deadline) ? sorter_work(work->sorter, deadline) : NULL;
+    if (!rows)
         return false;
-    rows_add(work->sorted, work->unsorted);
-    publish(listing, g_ptr_array_ref(work->sorted));
+    rows_add(rows, work->unsorted);
+    publish(listing, g_ptr_array_ref(rows));
     return true;
 }

@@ -130,9 +130,8 @@ struct Table {
     void (*list)(const View *view, GPtrArray *rows); // in their natural order
     int (*rank)(const View *view, const void *row);  // as for rows_rank, but done in slices by the listing
     const char *(*id)(const View *view, const void *row);
-    void (*list_by_id)(const View *view,
-                       GPtrArray *rows); // for --columns, where the natural order takes every column
-    const Page *opens;                   // about the row's id; NULL shows the row's columns
+    bool unranked_with_columns; // the rank takes every column, so --columns does without it
+    const Page *opens;          // about the row's id; NULL shows the row's columns
     Place (*open)(const View *view, const void *row); // instead, where that depends on the row
     void (*apps)(const View *view, const void *row, GPtrArray *apps); // the FleetApps that actions go to
     const char *(*part)(const View *view, const void *row);           // of the page's subject, for a Place

@@ -24,7 +24,7 @@ void app_itself(const View *view UNUSED, const void *row, GPtrArray *apps)
     g_ptr_array_add(apps, (void *)row);
 }
 
-static void list_apps_by_name(const View *view, GPtrArray *rows)
+static void list_apps(const View *view, GPtrArray *rows)
 {
     rows_add(rows, view->fleet->apps);
 }
@@ -47,12 +47,6 @@ static bool apps_lack(const View *view, const Choice *choice, GPtrArray *keys)
             return false;
     }
     return true;
-}
-
-static void list_apps(const View *view, GPtrArray *rows)
-{
-    rows_add(rows, view->fleet->apps);
-    rows_rank(view, rows, app_urgency);
 }
 
 // It waits for a person or for a window, or is on its way.
@@ -100,7 +94,8 @@ static const char *attention_caption(const View *view, const GPtrArray *rows)
 const Table APPS_TABLE = {.key = "apps",
                           .title = "Apps",
                           .list = list_apps,
-                          .list_by_id = list_apps_by_name,
+                          .rank = app_urgency,
+                          .unranked_with_columns = true,
                           APP_ROWS,
                           .caption = apps_caption,
                           .empty = "There are no apps."};
