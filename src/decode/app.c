@@ -270,9 +270,12 @@ static void read_resources(App *app, const cJSON *status)
     const bool local = text_is(app->server, IN_CLUSTER_SERVER) || text_is(app->cluster_name, IN_CLUSTER_NAME);
     JSON_EACH (resource, status, "resources") {
         const char *kind = json_text(resource, "kind");
-        app->differing += text_is(json_text(resource, "status"), "OutOfSync");
-        app->prunable +=
-            json_is_true(resource, "requiresPruning") && text_is(json_text(resource, "status"), "OutOfSync");
+        const bool differs = text_is(json_text(resource, "status"), "OutOfSync"),
+                   gone = json_is_true(resource, "requiresPruning");
+        app->differing += differs;
+        app->prunable += differs && gone;
+        if (differs && !gone && app->automated && !app->self_heal && !app->notes->drifted)
+            notes_of(app)->drifted = decode_blame(app->record.arena, resource, NULL);
         if (!app->notes->unhealthy && text_is(json_text(resource, "health.status"), app->health) &&
             app_has_culprit(app))
             notes_of(app)->unhealthy =

@@ -1,4 +1,4 @@
-// A whole Application, for its page. Helm values and parameters are left out: they often hold secrets.
+// A whole Application, for its page. The values of Helm parameters are left out: they often hold secrets.
 #include "decode/common.h"
 #include "decode/details.h"
 #include "decode/source_hash.h"
@@ -14,6 +14,18 @@ static const char *whole_message(Arena *arena, const cJSON *holder)
     return text_or(text_keep_up_to(arena, json_text(holder, "message"), MESSAGE_LIMIT), "-");
 }
 
+static const GPtrArray *read_overrides(Arena *arena, const cJSON *source)
+{
+    GPtrArray *overrides = arena_list(arena);
+    JSON_EACH (parameter, source, "helm.parameters")
+        g_ptr_array_add(overrides, arena_printf(arena, "parameter %s", field(arena, parameter, "name")));
+    if (json_has(source, "helm.values") || json_has(source, "helm.valuesObject"))
+        g_ptr_array_add(overrides, (char *)"inline values");
+    JSON_EACH (image, source, "kustomize.images")
+        g_ptr_array_add(overrides, arena_printf(arena, "image %s", field(arena, image, "")));
+    return overrides;
+}
+
 static AppSource *read_source(Arena *arena, const cJSON *source, const char *revision)
 {
     const char *what = json_text(source, "chart") ? "chart" : json_text(source, "path") ? "path" : "ref";
@@ -21,7 +33,8 @@ static AppSource *read_source(Arena *arena, const cJSON *source, const char *rev
     *result = (AppSource){.repo = field(arena, source, "repoURL"),
                           .content = arena_printf(arena, "%s %s", what, field(arena, source, what)),
                           .target = text_or(json_keep(arena, source, "targetRevision"), "HEAD"),
-                          .revision = revision};
+                          .revision = revision,
+                          .overrides = read_overrides(arena, source)};
     return result;
 }
 

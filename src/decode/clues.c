@@ -5,6 +5,13 @@
 #include "decode/common.h"
 #include "decode/log_line.h"
 
+// A ReplicaSet is Degraded only by its ReplicaFailure.
+static bool is_refused(const cJSON *node)
+{
+    return text_is(json_text(node, "kind"), "ReplicaSet") &&
+           text_is(json_text(node, "health.status"), "Degraded");
+}
+
 // A pod is closer to the cause than the Deployment that reports on it.
 static int blame(const cJSON *node)
 {
@@ -12,7 +19,7 @@ static int blame(const cJSON *node)
     const bool is_pod = text_is(json_text(node, "kind"), "Pod"), is_top = !json_first(node, "parentRefs");
     const bool explains = !text_is_empty(json_text(node, "health.message"));
     if (text_is(health, "Degraded"))
-        return is_pod ? 6 : is_top ? 5 : 4;
+        return is_refused(node) ? 7 : is_pod ? 6 : is_top ? 5 : 4;
     return text_is(health, "Progressing") ? (is_pod && explains ? 3 : is_top ? 2 : 1) : 0;
 }
 
@@ -41,6 +48,7 @@ void decode_culprit(void *record, const cJSON *tree)
     g_autofree char *both = g_strconcat(text_or(reason, ""), reason && message ? ": " : "", message, NULL);
     culprit->text = decode_blame(culprit->follow_up.record.arena, worst, both);
     culprit->degraded = text_is(json_text(worst, "health.status"), "Degraded");
+    culprit->refused = is_refused(worst);
 }
 
 void decode_finalizer(void *record, const cJSON *resources)

@@ -29,6 +29,7 @@ typedef struct {
     const char *excluded;  // its first ExcludedResourceWarning
     const char *repeated;  // its first RepeatedResourceWarning
     const char *unhealthy; // a resource and its message, where the status has them
+    const char *drifted;   // the first resource that is out of sync, if auto-sync is on and self-heal is off
     const char *failure;   // why the last attempt of a sync that is retrying failed
     const char *paused;    // "by USER at TIME", while auto-sync is off at argotop's request
     const ResourceRef *replica_ignores;

@@ -9,6 +9,7 @@ typedef struct {
     const char *text; // "Pod shop/web-5997: CrashLoopBackOff"; NULL if none stands out
     int blame;        // how well that explains it; a later piece of the value must do better
     bool degraded;
+    bool refused; // it is a ReplicaSet that may not create its pods
 } Culprit;
 
 // Keyed by repository.

@@ -12,6 +12,7 @@ typedef struct {
     const char *repo;
     const char *content; // "path apps/web", "chart redis"
     const char *target, *revision;
+    const GPtrArray *overrides; // what the Application sets over the files in Git: "parameter image.tag"
 } AppSource;
 
 typedef struct {

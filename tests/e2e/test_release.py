@@ -7,6 +7,7 @@ import pytest
 from support.answers import answer, by
 from support.dashboard import report, show
 from support.fake_cluster import Installation
+from support.fake_cluster.metrics import controller_metrics
 from support.kubernetes import timestamp
 from support.waiting import wait_until
 
@@ -395,6 +396,25 @@ def test_wait_passes_an_app_that_no_change_reaches_only_on_its_commit(add, run, 
         result = run("wait", "web", "--for", "1s", *flags)
         assert result.returncode == 1 and f"web: it looks ok, but {fault}" in result.stderr
     assert run("wait", "web", "--revision", BLUE).returncode == 0
+
+
+def test_wait_does_not_pass_an_app_whose_cluster_is_not_connected(add, run, argocd, cluster):
+    add()
+    app = cluster.get("applications", "web")
+    status = f'argocd_cluster_connection_status{{server="{app["spec"]["destination"]["server"]}"}} 0\n'
+    cluster.serve_metrics(argocd.owners()["web"][0], controller_metrics([app]) + status)
+    result = run("wait", "web", "--for", "1s")
+    assert result.returncode == 1 and "its controller is not connected to its cluster" in result.stderr
+
+
+def test_an_app_names_what_it_overrides_and_keeps_the_values(add, run, cluster):
+    add()
+    helm = {"parameters": [{"name": "image.tag", "value": "hotfix-7"}], "values": "a: hotfix-8"}
+    cluster.patch("applications", "web", {"spec": {"source": {"helm": helm}}})
+    page, fields = run("app", "web").stdout, run("app", "web", "-o", "json").stdout
+    assert "the Application overrides: parameter image.tag, inline values" in page
+    assert json.loads(fields)["appSources"][0]["overrides"] == ["parameter image.tag", "inline values"]
+    assert "hotfix" not in page + fields
 
 
 def test_wait_says_what_it_could_not_read(add, run, cluster):

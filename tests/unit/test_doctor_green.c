@@ -1,5 +1,6 @@
 // Faults that no status calls an error. The statuses are those of Argo CD 3.4.3.
 #include "decode/cache.h"
+#include "decode/clues.h"
 #include "installation.h"
 
 #define SET_CONTROLLER "argocd-applicationset-controller"
@@ -49,6 +50,34 @@ static void restart_with(const char *variable, const char *value)
 {
     start_pod(POD(1), CONTROLLER, 20 * MINUTE,
               arena_printf(scratch, "{'name':'%s','value':'%s'}", variable, value));
+}
+
+static void drift_without_self_heal_names_its_resource(void **state UNUSED)
+{
+    patch(KIND_APP, "a1",
+          "{'spec':{'syncPolicy':{'automated':{}}},'status':{'sync':{'status':'OutOfSync','revision':'1'},"
+          "'operationState':{'phase':'Succeeded','finishedAt':'%s','syncResult':{'revision':'1'}},"
+          "'resources':[{'kind':'Service','namespace':'shop','name':'web','status':'OutOfSync'}]}}",
+          ago(HOUR));
+    assert_verdict("app-drifted", "info");
+    assert_evidence("app-drifted", "a1 has drifted from Git, and self-heal is off: Service shop/web");
+    patch(KIND_APP, "a1", "{'spec':{'syncPolicy':{'automated':{'selfHeal':true}}}}");
+    assert_verdict("app-drifted", "passed");
+}
+
+// After its deadline the Deployment is Degraded too, and says only that.
+static void a_lone_app_counts_when_its_pods_are_refused(void **state UNUSED)
+{
+    patch(KIND_APP, "a1", "{'status':{'health':{'status':'Degraded'}}}");
+    assert_verdict("pods-refused", "passed");
+    put_follow_up(
+        KIND_CULPRIT, "argocd/a1", sizeof(Culprit), decode_culprit,
+        json(
+            "{'nodes':[{'kind':'Deployment','name':'web','health':{'status':'Degraded'}},"
+            "{'kind':'ReplicaSet','name':'web-db9','parentRefs':[{'kind':'Deployment'}],"
+            "'health':{'status':'Degraded','message':'pods web-db9-m88s7 is forbidden: exceeded quota'}}]}"));
+    assert_verdict("pods-refused", "warning");
+    assert_evidence("pods-refused", "a1 cannot create its pods: ReplicaSet web-db9: pods web-db9-m88s7 is");
 }
 
 static void a_hydrator_must_be_on_and_must_get_done(void **state UNUSED)
@@ -178,6 +207,25 @@ static void a_step_may_take_its_time_but_not_stand_still(void **state UNUSED)
     assert_verdict("appset-stalled", "passed");
 }
 
+static void leave_b1_out(int steps)
+{
+    patch(KIND_APPSET, "shop",
+          "{'spec':{'strategy':{'rollingSync':{'steps':[{}%s]}}},'status':{'applicationStatus':["
+          "{'application':'a1','step':'1','status':'Healthy'},{'application':'b1','step':'-1','status':'"
+          "Waiting'}]}}",
+          steps > 1 ? ",{}" : "");
+}
+
+static void an_app_that_no_step_selects_warns_beside_an_empty_step(void **state UNUSED)
+{
+    add_rolling_set(HOUR);
+    leave_b1_out(2);
+    assert_verdict("appset-stalled", "warning");
+    assert_evidence("appset-stalled", "nothing syncs b1: no step of the ApplicationSet shop selects it");
+    leave_b1_out(1);
+    assert_verdict("appset-stalled", "info");
+}
+
 static void a_lone_degraded_app_counts_when_it_holds_a_release_up(void **state UNUSED)
 {
     add_rolling_set(HOUR);
@@ -194,6 +242,8 @@ int main(void)
         DOCTOR_TEST(an_excluded_resource_is_a_finding_though_the_app_is_green),
         DOCTOR_TEST(a_repeated_resource_warns_unless_another_source_may_override_it),
         DOCTOR_TEST(an_app_without_resources_warns_unless_that_may_be_meant),
+        DOCTOR_TEST(drift_without_self_heal_names_its_resource),
+        DOCTOR_TEST(a_lone_app_counts_when_its_pods_are_refused),
         DOCTOR_TEST(a_hydrator_must_be_on_and_must_get_done),
         DOCTOR_TEST(branches_must_not_be_cached_for_much_longer_than_the_period),
         DOCTOR_TEST(the_set_controller_is_missed_only_where_there_are_sets),
@@ -201,6 +251,7 @@ int main(void)
         DOCTOR_TEST(a_set_must_get_a_status),
         DOCTOR_TEST(a_set_without_apps_is_worth_knowing),
         DOCTOR_TEST(a_rolling_sync_must_begin),
+        DOCTOR_TEST(an_app_that_no_step_selects_warns_beside_an_empty_step),
         DOCTOR_TEST(a_step_may_take_its_time_but_not_stand_still),
         DOCTOR_TEST(a_lone_degraded_app_counts_when_it_holds_a_release_up),
     };

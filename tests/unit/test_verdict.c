@@ -272,13 +272,24 @@ static void a_kind_that_cannot_be_listed_is_no_lost_connection(void **state UNUS
     assert_has(finding("cluster-unreachable")->fix, "resource.exclusions");
 }
 
-static void a_retry_is_terminated_only_after_a_refresh(void **state UNUSED)
+static void a_retry_is_terminated_only_for_a_newer_commit(void **state UNUSED)
 {
     run_sync("a1", 2,
              "one or more objects failed to apply, reason: spec.replicas: Invalid value: -1. Retrying "
              "attempt #2 at 2:57PM.");
-    assert_has(finding("sync-failing")->command, "refresh a1 --yes && ");
+    patch(KIND_APP, "a1",
+          "{'status':{'sync':{'revision':'1111'},'operationState':{'syncResult':{'revision':'1111'}}}}");
+    assert_string_equal(finding("sync-failing")->command,
+                        "argotop --context prod -n argocd refresh a1 --yes");
+    fall_behind("a1");
     assert_has(finding("sync-failing")->command, "terminate a1 --yes");
+}
+
+static void an_immutable_field_is_not_synced_again(void **state UNUSED)
+{
+    run_sync("a1", 2, "Deployment.apps web is invalid: spec.selector: Invalid value: {}: field is immutable");
+    assert_has(finding("sync-failing")->fix, "delete the resource");
+    assert_has(finding("sync-failing")->command, "diff a1");
 }
 
 static void a_failure_without_a_reason_leads_to_the_page(void **state UNUSED)
@@ -455,7 +466,8 @@ int main(void)
         TEST(a_refused_spec_blames_the_project_and_no_controller),
         TEST(the_same_words_are_one_finding_in_any_namespace),
         TEST(a_kind_that_cannot_be_listed_is_no_lost_connection),
-        TEST(a_retry_is_terminated_only_after_a_refresh),
+        TEST(a_retry_is_terminated_only_for_a_newer_commit),
+        TEST(an_immutable_field_is_not_synced_again),
         TEST(a_failure_without_a_reason_leads_to_the_page),
         TEST(a_sync_that_waits_is_not_called_rejected),
         TEST(a_key_that_does_not_parse_takes_the_mute_apps_over),

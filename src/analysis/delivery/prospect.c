@@ -118,6 +118,11 @@ Prospect app_prospect(Arena *arena, const Fleet *fleet, const FleetApp *row, con
     const char *doubt = state == APP_OK && !proven ? why_cut_off(arena, fleet->snapshot, app) : NULL;
     if (doubt)
         return (Prospect){.outlook = PROSPECT_DOUBTFUL, .reason = doubt};
+    // A controller that has just started says the same for half a minute.
+    if (state == APP_OK && !proven && row->cluster && row->cluster->metrics &&
+        row->cluster->metrics->connected == 0)
+        return (Prospect){.outlook = PROSPECT_UNDER_WAY,
+                          .reason = "it looks ok, but its controller is not connected to its cluster"};
     return (Prospect){.outlook = outlook_at_target(fleet, row, deadline),
                       .reason = row->verdict.reason ? arena_printf(arena, "%s: %s", app_state_name(state),
                                                                    row->verdict.reason)

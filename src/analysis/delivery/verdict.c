@@ -132,6 +132,10 @@ static Verdict judge_degraded(const Delivery *delivery, const FleetApp *row)
     const Culprit *culprit = snapshot_get(delivery->snapshot, KIND_CULPRIT, app->record.key);
     const double since = app->health_changed_at;
     const char *lead = "", *otherwise = NULL;
+    // Unlike other degraded apps, it does not run its target.
+    if (culprit && culprit->refused && app_has_culprit(app))
+        return troubled(delivery, APP_DEGRADED, TROUBLE_PODS_REFUSED, since, "",
+                        text_or(culprit->text, "no message"));
     if (text_is(app->health, "Degraded") ||
         (text_is(app->health, "Progressing") && culprit && culprit->degraded)) {
         otherwise = "a resource is Degraded";
@@ -184,7 +188,7 @@ static Verdict judge_manual(const Delivery *delivery, const FleetApp *row)
 static Verdict add_ill_health(const Delivery *delivery, const FleetApp *row, Verdict held)
 {
     const Verdict ill = judge_degraded(delivery, row);
-    return ill.reason ? troubled(delivery, APP_HELD, TROUBLE_HEALTH, held.since,
+    return ill.reason ? troubled(delivery, APP_HELD, ill.trouble, held.since,
                                  arena_printf(delivery->arena, "%s; degraded: ", held.reason), ill.reason)
                       : held;
 }

@@ -1,4 +1,4 @@
-// Rules about apps that no controller gets round to.
+// Rules about apps that no controller gets round to, or that it leaves as they are.
 #include "analysis/doctor/exam.h"
 
 enum { REQUEST_PATIENCE = 2 * MINUTE };
@@ -81,4 +81,26 @@ void check_not_picked_up(Exam *exam)
         finding->fix =
             "Asking again will not help: check that the cluster has an owner, and that its queue moves.";
     }
+}
+
+static bool stays_drifted(const Exam *exam UNUSED, const FleetApp *app)
+{
+    return app_stays_drifted(app);
+}
+
+// Turning self-heal off is a choice, so this is no alarm.
+void check_drifted(Exam *exam)
+{
+    GPtrArray *apps = exam_apps(exam, stays_drifted);
+    if (!apps->len)
+        return;
+    const FleetApp *first = apps->pdata[0];
+    const bool one = apps->len == 1;
+    Finding *finding =
+        exam_report(exam, SEVERITY_INFO, "self-heal", "%s %s drifted from Git, and self-heal is off%s%s: %s",
+                    exam_who(exam, apps), one ? "has" : "have", one ? "" : "; in ",
+                    one ? "" : exam_app_title(exam, first), first->app->notes->drifted);
+    finding->apps = apps;
+    finding->fix = "See the diff. Sync the app if Git is right, and else commit the change.";
+    finding->command = exam_command(exam, "diff", arena_list_of(exam->arena, first), "");
 }

@@ -194,6 +194,45 @@ static void check_steps(Exam *exam, const GPtrArray *sets)
         "and restart the ApplicationSet controller. If it is set, that controller's log says why.";
 }
 
+static bool has_empty_step(const AppSet *set)
+{
+    g_autoptr(GHashTable) filled = g_hash_table_new(NULL, NULL);
+    EACH (const SetProgress, progress, set->progress)
+        if (progress->step != NONE)
+            g_hash_table_add(filled, GINT_TO_POINTER(progress->step));
+    return g_hash_table_size(filled) < set->steps->len;
+}
+
+// Leaving an app out may be meant. Beside a step that selects nothing, it is a label that does not match.
+static void check_left_out(Exam *exam, const GPtrArray *sets)
+{
+    GPtrArray *apps = arena_list(exam->arena), *owners = arena_list(exam->arena);
+    bool mistaken = false;
+    EACH (AppSet, set, sets) {
+        const guint before = apps->len;
+        EACH (const SetProgress, progress, set->progress) {
+            const FleetApp *row =
+                progress->step == NONE
+                    ? fleet_app(exam->fleet, app_key(exam->arena, progress->app, set->record.namespace))
+                    : NULL;
+            if (row && row->verdict.state == APP_MANUAL && text_is(row->app->sync, "OutOfSync"))
+                g_ptr_array_add(apps, (FleetApp *)row);
+        }
+        if (apps->len == before)
+            continue;
+        g_ptr_array_add(owners, set);
+        mistaken |= has_empty_step(set);
+    }
+    if (!apps->len)
+        return;
+    Finding *finding = exam_report(exam, mistaken ? SEVERITY_WARNING : SEVERITY_INFO, "steps",
+                                   "nothing syncs %s: no step of %s selects %s", exam_who(exam, apps),
+                                   name_sets(exam, owners), apps->len == 1 ? "it" : "them");
+    finding->apps = apps;
+    finding->fix = "Make the apps' labels match a step's matchExpressions, or sync them by hand.";
+    finding->command = describe_set(exam, owners->pdata[0]);
+}
+
 void check_appsets_stalled(Exam *exam)
 {
     const GPtrArray *sets = our_sets(exam);
@@ -207,6 +246,7 @@ void check_appsets_stalled(Exam *exam)
     }
     check_unseen(exam, sets);
     check_steps(exam, sets);
+    check_left_out(exam, sets);
 }
 
 // It is no alarm, since a set for pull requests or for an optional add-on is often meant to be empty.

@@ -62,7 +62,7 @@ RuleCheck check_cluster_unowned, check_replicas_mismatch, check_dynamic_replicas
     check_multi_owner, check_duplicate_server, check_invalid_pin, check_imbalance;
 RuleCheck check_worker_wedged, check_queue_saturated, check_reconcile_storm, check_cluster_unreachable,
     check_repo_backlog, check_oom, check_component_down;
-RuleCheck check_reconcile_stale, check_not_picked_up;
+RuleCheck check_reconcile_stale, check_not_picked_up, check_drifted;
 RuleCheck check_outcome, check_selfheal_loop, check_release, check_held, check_unwritten;
 RuleCheck check_config, check_cluster_secrets, check_settings_loaded, check_stray_apps;
 RuleCheck check_excluded, check_repeated, check_empty, check_hydration, check_commits_seen;

@@ -17,6 +17,7 @@ static const struct {
     [TROUBLE_APPROVAL] = {.one = "waits for approval", .many = "wait for approval"},
     [TROUBLE_STUCK] = {.one = "is stuck in a sync", .many = "are stuck in a sync"},
     [TROUBLE_HELD] = {.one = "is held back", .many = "are held back"},
+    [TROUBLE_PODS_REFUSED] = {.one = "cannot create its pods", .many = "cannot create their pods"},
     [TROUBLE_HEALTH] = {.one = "is degraded", .many = "are degraded"},
 };
 

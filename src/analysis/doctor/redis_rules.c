@@ -113,7 +113,8 @@ void check_redis_master(Exam *exam)
                                    replica ? "only a Redis replica answers, and no master"
                                            : "the Redis master has no good replica, and so refuses writes");
     finding->patience = MINUTE;
-    finding->fix = "Restore the Sentinels' quorum and DNS, then check HAProxy.";
+    finding->fix = "With Redis HA, restore the Sentinels' quorum and DNS, then check HAProxy. Restart a lone "
+                   "Redis, and see what has made it a replica.";
 }
 
 static bool should_be_cached(const Exam *exam, const FleetApp *app)

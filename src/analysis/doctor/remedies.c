@@ -23,10 +23,13 @@ static const char *terminate(const Exam *exam, const GPtrArray *apps)
     return exam_command(exam, "terminate", apps, " --yes");
 }
 
-// Auto-sync begins again at once, with the commit that the app was last compared with.
-static const char *refresh_and_terminate(const Exam *exam, const GPtrArray *apps)
+// Auto-sync begins again at once with a newer commit, but gives up for good on one that was terminated.
+static const char *terminate_if_overtaken(const Exam *exam, const GPtrArray *apps)
 {
-    return arena_printf(exam->arena, "%s && %s", refresh(exam, apps), terminate(exam, apps));
+    EACH (const FleetApp, app, apps)
+        if (!app->app->tried_revision || text_is(app->app->tried_revision, app->app->revision))
+            return refresh(exam, apps);
+    return terminate(exam, apps);
 }
 
 static const char *show_app(const Exam *exam, const GPtrArray *apps)
@@ -87,6 +90,10 @@ static const char *approve(const Exam *exam, const GPtrArray *apps)
 #define AWAITED_FIX                                                                                          \
     "Repair what it waits for. If that takes a commit, push it, refresh the app, and only then "             \
     "terminate the sync: auto-sync begins again at once, with the newest commit that it has seen."
+#define IMMUTABLE "is immutable|updates to statefulset spec"
+#define IMMUTABLE_FIX                                                                                        \
+    "No sync can change that field. Revert it in Git; or delete the resource, which stops what it runs, "    \
+    "and let a sync create it anew."
 #define CLUSTER_FAULTS "cluster-unowned shard-down cluster-unreachable"
 
 #define TOO_LARGE "request is too large|larger than max|entity too large"
@@ -165,8 +172,8 @@ static const Remedy REMEDIES[] = {
      .signs = "authentication required|authorization failed|ssh: handshake failed|knownhosts|401 "
               "Unauthorized|403 Forbidden",
      .rule = "apps-broken",
-     .fix = "The repository refuses Argo CD. Renew the credential in its Secret, or its known host key, then "
-            "hard refresh.",
+     .fix = "The repository refuses Argo CD. See that a Secret with the label argocd.argoproj.io/secret-type "
+            "has its URL and a valid credential, and that its host key is known. Then hard refresh.",
      .command = hard_refresh},
     {.trouble = TROUBLE_COMPARISON,
      .signs = "unable to resolve '",
@@ -208,11 +215,16 @@ static const Remedy REMEDIES[] = {
          "app and terminate a sync that still retries.",
      .command = show_app},
     {.trouble = TROUBLE_SYNC,
+     .signs = IMMUTABLE,
+     .rule = "sync-failing",
+     .fix = IMMUTABLE_FIX,
+     .command = show_diff},
+    {.trouble = TROUBLE_SYNC,
      .signs = "Retrying|attempt ",
      .rule = "sync-failing",
-     .fix = "Correct what is rejected. A sync that retries keeps its commit, so after a push refresh "
-            "the app and terminate the sync, and the new commit is tried.",
-     .command = refresh_and_terminate},
+     .fix = "Correct what is rejected. If that is not in Git, leave the sync to retry. It keeps its commit, "
+            "though, so after a push refresh the app, and then terminate the sync.",
+     .command = terminate_if_overtaken},
     {.trouble = TROUBLE_SYNC,
      .rule = "sync-failing",
      .fix = "Correct the error, then sync again.",
@@ -224,6 +236,11 @@ static const Remedy REMEDIES[] = {
          "The app's page names each resource that failed, and why. Push a correction, or correct the cluster "
          "and sync by hand.",
      .command = show_app},
+    {.trouble = TROUBLE_GIVEN_UP,
+     .signs = IMMUTABLE,
+     .rule = "autosync-given-up",
+     .fix = IMMUTABLE_FIX,
+     .command = show_diff},
     {.trouble = TROUBLE_GIVEN_UP,
      .rule = "autosync-given-up",
      .fix = "Push a correction, and auto-sync tries that. If the cause was not in Git, correct it and sync "
@@ -299,6 +316,11 @@ static const Remedy REMEDIES[] = {
      .fix = "Correct what the message names. Where there is none, the controller's log says why it skips the "
             "sync.",
      .command = show_log},
+    {.trouble = TROUBLE_PODS_REFUSED,
+     .rule = "pods-refused",
+     .fix = "Satisfy what the message names, such as a quota, a policy or a service account. Kubernetes then "
+            "tries again, within 17 minutes at worst.",
+     .command = show_tree},
     {.trouble = TROUBLE_HEALTH,
      .rule = "release-degraded",
      .fix = "See what the resources report. If the commit is to blame, revert it in Git.",

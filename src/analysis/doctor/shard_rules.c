@@ -263,7 +263,8 @@ void check_duplicate_server(Exam *exam)
                                        secret->record.name, cluster->secret->record.name, secret->server,
                                        pins_differ ? ", with different pins" : "");
         finding->apps = exam_apps_of_cluster(exam, cluster);
-        finding->fix = "Keep one Secret for each URL. Until then, give both the same pin.";
+        finding->fix = "Keep one Secret for each URL. Then restart the controllers, which drop the URL with "
+                       "either Secret.";
     }
 }
 

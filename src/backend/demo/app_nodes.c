@@ -144,6 +144,14 @@ static void write_identity(Emitter *out, const SimNode *node)
          node->app->service->namespace, node->name, app_nodes_uid(out->arena, node));
 }
 
+// Pods that crash leave their ReplicaSet Progressing.
+static const char *workload_health(const SimNode *node)
+{
+    if (node->commit != node->app->live || node->app->health == HEALTH_HEALTHY)
+        return "Healthy";
+    return text_is(node->kind, "ReplicaSet") ? "Progressing" : inventory_health_status(node->app);
+}
+
 static void write_pod(Emitter *out, const SimNode *pod)
 {
     static const char *const REASONS[] = {"Running", "ContainerCreating", "CrashLoopBackOff"};
@@ -175,7 +183,7 @@ static void write_node(Emitter *out, const SimNode *node)
         write_pod(out, node);
     else if (text_is(node->group, "apps"))
         emit(out, ",'info':[{'name':'Revision','value':'Rev:%d'}],'health':{'status':'%s'}", node->commit,
-             node->commit == node->app->live ? inventory_health_status(node->app) : "Healthy");
+             workload_health(node));
     else if (text_is(node->kind, "Service") || text_is(node->group, "autoscaling"))
         emit(out, ",'health':{'status':'Healthy'}");
     emit(out, "}");

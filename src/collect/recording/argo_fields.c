@@ -20,7 +20,8 @@ SHAPE(NOTES_SHAPE, AppNotes,
     VALUE(5, AppNotes, paused),
     CHAIN(6, AppNotes, replica_ignores),
     VALUE(7, AppNotes, repeated),
-    VALUE(8, AppNotes, unhydrated_since));
+    VALUE(8, AppNotes, unhydrated_since),
+    VALUE(9, AppNotes, drifted));
 
 SHAPE(APP_SHAPE, App,
     RECORD_TO_THE_SECOND,
@@ -211,7 +212,8 @@ SHAPE(CULPRIT_SHAPE, Culprit,
     FOLLOW_UP,
     VALUE(3, Culprit, text),
     VALUE(4, Culprit, blame),
-    VALUE(5, Culprit, degraded));
+    VALUE(5, Culprit, degraded),
+    VALUE(6, Culprit, refused));
 
 SHAPE(GIT_REFS_SHAPE, GitRefs,
     FOLLOW_UP,

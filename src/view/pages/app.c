@@ -44,6 +44,7 @@ static void write_status(const View *view, Doc *doc, const FleetApp *row)
 
 static void write_source(Doc *doc, const AppSource *source)
 {
+    enum { MOST_OVERRIDES_NAMED = 12 };
     doc_line(doc, ROLE_PLAIN, "%s · %s", source->repo, source->content);
     // Where Argo CD has not resolved the target, it reports the target itself.
     doc_put(doc, ROLE_DIM,
@@ -51,6 +52,9 @@ static void write_source(Doc *doc, const AppSource *source)
                                                       : arena_printf(doc->arena, "  %s → ", source->target));
     doc_line(doc, source->revision ? ROLE_PLAIN : ROLE_WARNING, "%s",
              text_or(source->revision, "not compared yet"));
+    if (source->overrides->len)
+        doc_line(doc, ROLE_PLAIN, "  the Application overrides: %s",
+                 text_join(doc->arena, source->overrides, MOST_OVERRIDES_NAMED));
 }
 
 static void write_sources(Doc *doc, const AppDetail *app)
@@ -236,11 +240,17 @@ static const Column LINK_COLUMNS[] = {
 static const Table LINKS_TABLE = {
     .title = "Belongs to", .columns = LINK_COLUMNS, .list = list_links, .id = link_id, .open = open_link};
 
+static Cell get_overrides(const View *view UNUSED, const void *row)
+{
+    return list_cell(((const AppSource *)row)->overrides, ROLE_PLAIN);
+}
+
 static const Column SOURCE_COLUMNS[] = {
     {.key = "repo", FIELD(AppSource, repo)},
     {.key = "content", FIELD(AppSource, content)},
     {.key = "targetRevision", FIELD(AppSource, target)},
     {.key = "revision", FIELD(AppSource, revision)},
+    {.key = "overrides", .format = AS_LIST, .get = get_overrides},
     {0},
 };
 
