@@ -107,13 +107,8 @@ static bool complains(const cJSON *line)
 static void note_refusal(LogTail *tail, const char *app, const char *words, double at)
 {
     static const char LEAD[] = "Error updating application: ";
-    Arena *arena = tail->record.arena;
-    if (!app || !g_str_has_prefix(words, LEAD))
-        return;
-    RefusedStatus *refusal = ARENA_NEW(arena, RefusedStatus, 1);
-    *refusal = (RefusedStatus){
-        .app = arena_strdup(arena, app), .error = arena_strdup(arena, words + strlen(LEAD)), .at = at};
-    g_ptr_array_add((GPtrArray *)tail->refusals, refusal);
+    if (app && g_str_has_prefix(words, LEAD))
+        log_tail_add_refusal(tail, (RefusedStatus){.app = app, .error = words + strlen(LEAD), .at = at});
 }
 
 static void note_complaint(LogTail *tail, const char *text, size_t size)

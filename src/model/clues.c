@@ -25,6 +25,21 @@ bool app_is_overdue(const App *app, double resync, double now)
            now - fmax(app->reconciled_at, app->created_at) > 2 * resync;
 }
 
+bool refusal_stands(const RefusedStatus *refusal, const App *app)
+{
+    return refusal->at > fmax(app->reconciled_at, app->created_at);
+}
+
+void log_tail_add_refusal(LogTail *tail, RefusedStatus refusal)
+{
+    Arena *arena = tail->record.arena;
+    RefusedStatus *copy = ARENA_NEW(arena, RefusedStatus, 1);
+    *copy = (RefusedStatus){.app = arena_strdup(arena, refusal.app),
+                            .error = arena_strdup(arena, refusal.error),
+                            .at = refusal.at};
+    g_ptr_array_add((GPtrArray *)tail->refusals, copy);
+}
+
 bool app_fails_to_render(const App *app)
 {
     static const char *const SIGNS[] = {"Failed to unmarshal", "`helm template", "`kustomize ",

@@ -31,7 +31,7 @@ typedef struct {
     Record record;
     GHashTable *by_app;        // the last about each app, by the app's key
     const char *last_words;    // the last that is about no app
-    const GPtrArray *refusals; // RefusedStatuses, the oldest first
+    const GPtrArray *refusals; // RefusedStatuses, also those of earlier readings that still stand
 } LogTail;
 
 // An Application outside the namespaces that the controllers watch.
@@ -46,6 +46,9 @@ bool app_has_culprit(const App *app);
 bool app_is_mute(const App *app, double now);
 // Has it missed two of its periodic comparisons? A sound controller lets it miss one.
 bool app_is_overdue(const App *app, double resync, double now);
+void log_tail_add_refusal(LogTail *tail, RefusedStatus refusal);
+// Has no comparison of the app been written since?
+bool refusal_stands(const RefusedStatus *refusal, const App *app);
 // Has it lately healed itself, and so perhaps taken a resource from another app?
 bool app_may_fight(const App *app, double now);
 // Is its error about what a commit holds, rather than about the way there?

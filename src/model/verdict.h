@@ -46,6 +46,7 @@ typedef struct {
     double since;       // NAN if nothing says
     // Of an app in trouble: where in `reason` the words start that others may share, and their likeness.
     uint32_t words_at, likeness;
+    bool drifted; // nothing holds it back but the lack of self-heal
 } Verdict;
 
 static inline const char *verdict_words(const Verdict *verdict)

@@ -102,7 +102,9 @@ def test_text_from_a_log_stays_text(run, cluster, argocd):
 def test_a_storms_finding_leads_to_its_costs(argotop, terminal):
     screen = terminal([argotop, "--demo=refresh-storm", "--demo-steps=2", "--seed=1"], size=(120, 40))
     screen.wait_until_idle()
-    screen.send("7", "/", "rule:reconcile-storm", "Enter", "Enter")
+    screen.send("7")
+    screen.wait_for(" reconcile-storm ")
+    screen.send("/", "rule:reconcile-storm", "Enter", "Enter")
     screen.wait_for("Costliest apps")
     screen.wait_for("its objects")
 

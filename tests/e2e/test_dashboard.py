@@ -82,7 +82,7 @@ def test_a_shards_apps_are_refreshed_as_one_and_that_can_be_stopped(argotop, ter
     screen.send("r")
     screen.wait_for(f"Refresh {owned} apps")
     screen.send("y")
-    screen.wait_for("sent")
+    screen.wait_for(lambda text: "sent" in text and patched(cluster))
     screen.send("S")
     screen.wait_for("stopped")
     assert 0 < len(patched(cluster)) <= 20

@@ -17,7 +17,7 @@ def test_a_finding_opens_on_its_own_row(argotop, terminal):
     screen = terminal([argotop, "--demo=refresh-storm", "--demo-steps", "3"], size=(120, 40))
     screen.wait_for("reconciles a second")
     screen.send("7")
-    screen.wait_for("└ queue-saturated")
+    screen.wait_for(re.compile("└ queue-saturated.* refresh queue of controller-1"))
     screen.send("/", "refresh queue of controller-1", "Enter", "Enter")
     text = screen.wait_for("caused by")
     assert set(re.findall(r"controller-\d", text)) == {"controller-1"}

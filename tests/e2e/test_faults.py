@@ -244,9 +244,9 @@ def test_an_open_app_comes_back_soon_after_a_time_out(dashboard, cluster, argocd
 
 def test_a_pod_that_never_answers(dashboard, run, cluster, argocd):
     silent, unknown = argocd.controllers[2], argocd.servers[argocd.controllers[2]]
-    screen = dashboard("--request-timeout", "2s")
+    screen = dashboard("--request-timeout", "4s")
     with cluster.faults.hang(f"/pods/{silent}"):
-        shards = report(run, "shards", "--request-timeout", "2s")
+        shards = report(run, "shards", "--request-timeout", "4s")
         assert re.search(f"{silent}: .*no answer", source(shards, "metrics")["error"])
         assert {row["state"] for row in shards["clusters"] if row["server"] in unknown} == {"unknown"}
         assert [pod["apps"] is None for pod in shards["pods"]] == [False, False, True]

@@ -87,6 +87,9 @@ def test_a_status_that_cannot_be_written_is_not_trusted(run, cluster, argocd, re
                                    "status": {"reconciledAt": timestamp(reconciled)}})
         error = f'applications.argoproj.io "{app}" is forbidden: ValidatingAdmissionPolicy denied request'
         cluster.append_log(argocd.controllers[-1], refusal(app, error, timestamp(60)) + "\n")
+    argocd.add_app("unlucky", patch={"metadata": {"creationTimestamp": timestamp(3600)},
+                                     "status": {"reconciledAt": timestamp(120)}})
+    cluster.append_log(argocd.controllers[0], refusal("unlucky", "i/o timeout", timestamp(60)) + "\n")
     make_sound(cluster, redis)
     frozen = report(run, "apps", "--filter", "state:frozen")["apps"]
     assert [app["name"] for app in frozen] == ["late", "recent"]
@@ -94,6 +97,21 @@ def test_a_status_that_cannot_be_written_is_not_trusted(run, cluster, argocd, re
     assert finding["rule"] == "status-unwritable" and "denied request" in finding["evidence"]
     assert "webhook or policy" in finding["fix"]
     assert run("wait", "late", "--for", "1s").returncode == 1
+
+
+def test_a_refusal_stands_after_the_log_has_moved_on(argotop, terminal, cluster, argocd):
+    pod = argocd.controllers[0]
+    argocd.add_app("late", patch={"metadata": {"creationTimestamp": timestamp(3600)},
+                                  "status": {"reconciledAt": timestamp(400)}})
+    argocd.add_app("mute", sync="Unknown")
+    cluster.set_log(pod, refusal_of_3_4("late", "late is forbidden", timestamp(60)) + "\n")
+    screen = terminal([argotop], size=(200, 40))
+    screen.send("4")
+    screen.wait_for("the status cannot be written")
+    cluster.set_log(pod, 'level=warning msg="a later word" application=mute\n')
+    assert "the status cannot be written" in screen.wait_for("a later word")
+    cluster.patch("applications", "late", {"status": {"reconciledAt": timestamp()}})
+    screen.wait_gone("the status cannot be written")
 
 
 def test_no_log_is_read_while_every_app_is_on_time(run, cluster, argocd, redis):

@@ -2,6 +2,7 @@
 import pytest
 
 from support.answers import answer, by
+from support.kubernetes import timestamp
 
 
 @pytest.fixture(params=["laptop", "pod"])
@@ -74,6 +75,7 @@ def test_every_pane_is_live(argotop, lab, terminal, place):
 
 def test_r_refreshes_the_selected_app(argotop, lab, terminal):
     before = lab.get("application", "app-0006")["status"]["reconciledAt"]
+    lab.wait_until(lambda: timestamp() > before)
     screen = terminal([*lab.laptop, argotop])
     screen.send("4", "/", "app-0006", "Enter")
     screen.wait_for("1 of 40")

@@ -90,5 +90,6 @@ def test_a_bare_scale_up_idles_one_pod_and_doubles_shard_0(lab, run):
 def test_a_bare_scale_down_orphans_apps(lab, run):
     orphans = simulate(lab, run, "--replicas", 2)["scaleOnlyUnownedApps"]
     lab.kubectl("scale", "statefulset", CONTROLLER, "--replicas=2")
-    shards = shards_once(lab, run, lambda shards: len(shards["pods"]) == 2)
+    shards = shards_once(lab, run, lambda shards: len(shards["pods"]) == 2
+                         and not apps_in_state(shards, "unknown"))
     assert apps_in_state(shards, "unowned") == 40 - len(lab.owners()) == orphans > 0

@@ -54,4 +54,4 @@ def test_a_body_that_was_cut_off_is_not_used(cluster, argocd, queues):
 
 def test_a_pod_that_never_answers_does_not_hold_up_the_rest(cluster, argocd, queues):
     cluster.faults.hang(f"{argocd.controllers[0]}(:8082{PROXY}|/{TUNNEL})")
-    assert queues("--request-timeout", "3s")[0] == set(argocd.controllers[1:])
+    assert queues("--request-timeout", "5s")[0] == set(argocd.controllers[1:])

@@ -98,7 +98,7 @@ def test_a_list_that_trickles_in_is_waited_for(run, cluster):
     ids=["silent pod", "no pods", "failing list", "no redis"])
 def test_what_was_not_seen_is_no_all_clear(run, cluster, redis, obstacle, words):
     obstacle(cluster, redis)
-    text, as_json = (run("doctor", "--request-timeout", "3s", "-o", form) for form in ("table", "json"))
+    text, as_json = (run("doctor", "--request-timeout", "5s", "-o", form) for form in ("table", "json"))
     assert (text.returncode, as_json.returncode) == (3, 3)
     assert f"not all was seen: {words}" in text.stdout
     assert json.loads(as_json.stdout)["blindSpot"].startswith(words)

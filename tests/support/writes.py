@@ -82,9 +82,13 @@ def operation_written_by(lab, name, command):
     result = command()
     assert result.returncode == 0, result.stderr + result.stdout
     wait_idle(lab, name)
-    events = lab.kubectl("get", "--raw", f"{APPS}?watch=true&timeoutSeconds=1&resourceVersion={version}"
-                                         f"&fieldSelector=metadata.name={name}")
-    app = next(app for line in events.splitlines() if "operation" in (app := json.loads(line)["object"]))
+    watch = f"{APPS}?watch=true&timeoutSeconds=1&resourceVersion={version}&fieldSelector=metadata.name={name}"
+
+    def first_with_an_operation():
+        apps = [json.loads(line)["object"] for line in lab.kubectl("get", "--raw", watch).splitlines()]
+        return next((app for app in apps if "operation" in app), None)
+
+    app = lab.wait_until(first_with_an_operation)
     assert "operationState" not in app["status"]
     return {key: value for key, value in app["operation"].items() if key not in ("initiatedBy", "info")}
 

@@ -61,6 +61,13 @@ static void drift_without_self_heal_names_its_resource(void **state UNUSED)
           ago(HOUR));
     assert_verdict("app-drifted", "info");
     assert_evidence("app-drifted", "a1 has drifted from Git, and self-heal is off: Service shop/web");
+    patch(KIND_PROJECT, "default",
+          "{'spec':{'syncWindows':[{'kind':'deny','schedule':'* * * * "
+          "*','duration':'1h','applications':['*']}]}}");
+    patch(KIND_APP, "a1", "{'spec':{'project':'default'}}");
+    assert_verdict("app-drifted", "passed");
+    patch(KIND_PROJECT, "default", "{'spec':{'syncWindows':null}}");
+    assert_verdict("app-drifted", "info");
     patch(KIND_APP, "a1", "{'spec':{'syncPolicy':{'automated':{'selfHeal':true}}}}");
     assert_verdict("app-drifted", "passed");
 }
@@ -224,6 +231,9 @@ static void an_app_that_no_step_selects_warns_beside_an_empty_step(void **state 
     assert_evidence("appset-stalled", "nothing syncs b1: no step of the ApplicationSet shop selects it");
     leave_b1_out(1);
     assert_verdict("appset-stalled", "info");
+    // It is then degraded, which says more.
+    patch(KIND_APP, "b1", "{'status':{'health':{'status':'Degraded'}}}");
+    assert_verdict("appset-stalled", "passed");
 }
 
 static void a_lone_degraded_app_counts_when_it_holds_a_release_up(void **state UNUSED)

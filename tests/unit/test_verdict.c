@@ -288,7 +288,7 @@ static void a_retry_is_terminated_only_for_a_newer_commit(void **state UNUSED)
 static void an_immutable_field_is_not_synced_again(void **state UNUSED)
 {
     run_sync("a1", 2, "Deployment.apps web is invalid: spec.selector: Invalid value: {}: field is immutable");
-    assert_has(finding("sync-failing")->fix, "delete the resource");
+    assert_has(finding("sync-failing")->fix, "Delete the resource");
     assert_has(finding("sync-failing")->command, "diff a1");
 }
 

@@ -122,10 +122,8 @@ static Verdict judge_step(const Delivery *delivery, const App *app)
 {
     const AppSet *set = app_set(delivery->snapshot, app);
     const SetProgress *progress = set_progress(set, app->record.name);
-    if (progress && progress->step == NONE)
-        return calm(APP_MANUAL, app->sync_changed_at,
-                    arena_printf(delivery->arena, "no step of the ApplicationSet %s selects it", app->set));
-    if (!progress || !(text_is(progress->status, "Waiting") || text_is(progress->status, "Pending")))
+    if (!progress || progress->step == NONE ||
+        !(text_is(progress->status, "Waiting") || text_is(progress->status, "Pending")))
         return NO_VERDICT;
     return calm(APP_HELD, progress->since,
                 progress->step > set->current_step
@@ -135,24 +133,16 @@ static Verdict judge_step(const Delivery *delivery, const App *app)
                                    progress->step, app->set));
 }
 
-// With manifest-generate-paths, a commit that touches none of them is no new revision.
-static bool has_tried_its_target(const App *app)
-{
-    return text_is(app->tried_revision, app->revision) ||
-           (app->watches_paths && text_is(app->phase, "Succeeded"));
-}
-
-bool app_stays_drifted(const FleetApp *row)
-{
-    return row->verdict.state == APP_HELD && row->app->notes->drifted && has_tried_its_target(row->app);
-}
-
-static const char *describe_drift(Arena *arena, const App *app)
+static Verdict judge_drift(const Delivery *delivery, const App *app)
 {
     const int others = app->differing - app->prunable - 1;
-    return arena_printf(arena, "drift, and self-heal is off: %s%s",
-                        text_or(app->notes->drifted, "see the diff"),
-                        others > 0 ? arena_printf(arena, " and %d more", others) : "");
+    Verdict verdict =
+        calm(APP_HELD, app->sync_changed_at,
+             arena_printf(delivery->arena, "drift, and self-heal is off: %s%s",
+                          text_or(app->notes->drifted, "see the diff"),
+                          others > 0 ? arena_printf(delivery->arena, " and %d more", others) : ""));
+    verdict.drifted = app->notes->drifted;
+    return verdict;
 }
 
 Verdict judge_held(const Delivery *delivery, const FleetApp *row)
@@ -172,11 +162,12 @@ Verdict judge_held(const Delivery *delivery, const FleetApp *row)
         return calm(APP_HELD, since,
                     arena_printf(delivery->arena, "%s left Git, and auto-sync does not prune",
                                  text_count(delivery->arena, app->prunable, "resource")));
-    const bool tried = has_tried_its_target(app);
+    // With manifest-generate-paths, a commit that touches none of them is no new revision.
+    const bool tried = text_is(app->tried_revision, app->revision) ||
+                       (app->watches_paths && text_is(app->phase, "Succeeded"));
     if (tried && !app->self_heal)
-        return delivery->now - app->operation_finished_at < SETTLING_SECONDS
-                   ? NO_VERDICT
-                   : calm(APP_HELD, since, describe_drift(delivery->arena, app));
+        return delivery->now - app->operation_finished_at < SETTLING_SECONDS ? NO_VERDICT
+                                                                             : judge_drift(delivery, app);
     // A comparison starts an auto-sync at once. One that did not is telling only if nothing stood in its way.
     const double free_at =
         fmax(hold.since, app->operation_finished_at + (tried ? (int)HEAL_WINDOW : SETTLING_SECONDS));

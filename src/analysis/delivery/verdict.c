@@ -1,6 +1,7 @@
 // The steps of a verdict in their order, and those that are not about a sync or a comparison.
 #include "analysis/delivery/judge.h"
 #include "analysis/delivery/likeness.h"
+#include "analysis/fleet/owners.h"
 
 // Longer than a Deployment's progress deadline, after which it would have said so itself.
 enum { ROLLOUT_SECONDS = 15 * MINUTE };
@@ -86,10 +87,14 @@ static const char *why_unwritten(const Delivery *delivery, const App *app)
     const RefusedStatus *refusal = g_hash_table_size(delivery->refusals)
                                        ? g_hash_table_lookup(delivery->refusals, app->record.key)
                                        : NULL;
-    return refusal && refusal->at > fmax(app->reconciled_at, app->created_at) &&
-                   !app_is_mute(app, delivery->now)
-               ? refusal->error
-               : NULL;
+    if (!refusal || !refusal_stands(refusal, app) || app_is_mute(app, delivery->now))
+        return NULL;
+    // One timeout says nothing of the next write.
+    const bool definite = text_has(refusal->error, "is forbidden") ||
+                          text_has(refusal->error, "denied the request") ||
+                          text_has(refusal->error, "is invalid");
+    return definite || app_is_overdue(app, delivery->fleet->settings.resync, delivery->now) ? refusal->error
+                                                                                            : NULL;
 }
 
 static Verdict judge_frozen(const Delivery *delivery, const FleetApp *row)
@@ -173,6 +178,12 @@ static Verdict judge_deploying(const Delivery *delivery, const FleetApp *row)
 static Verdict judge_manual(const Delivery *delivery, const FleetApp *row)
 {
     const App *app = row->app;
+    const SetProgress *progress = text_is(app->sync, "OutOfSync")
+                                      ? set_progress(app_set(delivery->snapshot, app), app->record.name)
+                                      : NULL;
+    if (progress && progress->step == NONE)
+        return calm(APP_MANUAL, app->sync_changed_at,
+                    arena_printf(delivery->arena, "no step of the ApplicationSet %s selects it", app->set));
     if (text_is(app->sync, "OutOfSync"))
         return calm(APP_MANUAL,
                     app->phase ? app->sync_changed_at : fmax(app->sync_changed_at, app->created_at),

@@ -12,7 +12,5 @@ bool delivery_work(Delivery *delivery, Deadline deadline);
 const char *app_state_name(AppState state);
 // The last complaint about the app in a controller's log, or NULL.
 const char *app_logged(const Snapshot *snapshot, const App *app);
-// Has the cluster left what auto-sync applied, with no self-heal to bring it back?
-bool app_stays_drifted(const FleetApp *row);
 // Can most apps of the cluster not be compared?
 bool cluster_is_failing(const Cluster *cluster);

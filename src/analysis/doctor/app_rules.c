@@ -85,7 +85,7 @@ void check_not_picked_up(Exam *exam)
 
 static bool stays_drifted(const Exam *exam UNUSED, const FleetApp *app)
 {
-    return app_stays_drifted(app);
+    return app->verdict.drifted;
 }
 
 // Turning self-heal off is a choice, so this is no alarm.

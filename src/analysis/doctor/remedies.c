@@ -92,8 +92,8 @@ static const char *approve(const Exam *exam, const GPtrArray *apps)
     "terminate the sync: auto-sync begins again at once, with the newest commit that it has seen."
 #define IMMUTABLE "is immutable|updates to statefulset spec"
 #define IMMUTABLE_FIX                                                                                        \
-    "No sync can change that field. Revert it in Git; or delete the resource, which stops what it runs, "    \
-    "and let a sync create it anew."
+    "No sync can change that field. Delete the resource, which stops what it runs, and let a sync create "   \
+    "it anew. Or revert the field in Git, refresh the app, and terminate a sync that still retries."
 #define CLUSTER_FAULTS "cluster-unowned shard-down cluster-unreachable"
 
 #define TOO_LARGE "request is too large|larger than max|entity too large"

@@ -55,6 +55,22 @@ static void on_data(void *context, const char *bytes, size_t size)
         g_string_erase(text, 0, (gssize)text->len - TAIL_BYTES);
 }
 
+// A busy controller's tail covers seconds, and it tries each app only every few minutes.
+static void inherit_refusals(Model *model, LogTail *tail)
+{
+    const LogTail *earlier = model_get(model, KIND_LOG_TAIL, tail->record.key);
+    if (!earlier)
+        return;
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH (const RefusedStatus, refusal, tail->refusals)
+        g_hash_table_add(known, (char *)refusal->app);
+    EACH (const RefusedStatus, refusal, earlier->refusals) {
+        const App *app = model_get(model, KIND_APP, refusal->app);
+        if (app && refusal_stands(refusal, app) && g_hash_table_add(known, (char *)refusal->app))
+            log_tail_add_refusal(tail, *refusal);
+    }
+}
+
 static void on_done(void *context, const Outcome *outcome)
 {
     Reading *reading = context;
@@ -68,6 +84,7 @@ static void on_done(void *context, const Outcome *outcome)
         const Record names = app_names(tails->arena, reading->pod);
         LogTail *tail = RECORD_NEW(LogTail, KIB, names.namespace, names.name);
         decode_complaints(tail, reading->text->str, reading->text->len);
+        inherit_refusals(tails->connection->model, tail);
         connection_put(tails->connection, KIND_LOG_TAIL, tail);
     }
     drop_text(reading);
