@@ -40,7 +40,7 @@ def test_the_map_on_2_12_with_pins_and_apps_in_other_namespaces(start_lab, run):
     lab.apply(*({"apiVersion": app["apiVersion"], "kind": app["kind"], "spec": app["spec"],
                  "metadata": {"name": app["metadata"]["name"], "namespace": "team-a"}}
                 for app in lab.get("applications") if "syncPolicy" not in app["spec"]))
-    lab.kubectl("delete", "pods", "-l", f"app.kubernetes.io/name={CONTROLLER}")
+    lab.replace_pods(f"app.kubernetes.io/name={CONTROLLER}")
     shards_once(lab, run, lambda shards: len(shards["pods"]) == 3 and apps_in_state(shards, "ok") == 50)
     expected = predicted(lab, run)
     assert [pod["map"] for pod in lab.truth().values()] == [expected] * 3

@@ -12,6 +12,7 @@ from .waiting import wait_until
 
 # Real controllers take their time on a busy machine.
 PATIENCE_SECONDS = 180
+COMMAND_SECONDS = 600
 # Taken before the tests replace the home and the proxies, which installing the lab's tools may need.
 DEVELOPER_ENV = dict(os.environ)
 # The modules that say LAB_OPTIONS = SHARED_LAB take turns in one lab.
@@ -60,6 +61,15 @@ class Lab:
         listing = {"apiVersion": "v1", "kind": "List", "items": objects}
         self.kubectl("apply", "-f", "-", stdin=json.dumps(listing))
 
+    def replace_pods(self, selector):
+        """kubectl's own wait can hang when a pod comes back under its name."""
+        def uids():
+            return {pod["metadata"]["uid"] for pod in self.get("pods", "-l", selector)}
+
+        old = uids()
+        self.kubectl("delete", "pods", "-l", selector, "--wait=false")
+        self.wait_until(lambda: not old & uids())
+
     def truth(self):
         """{pod: {"map", "clusters", "apps"}}, in the controllers' own words. "clusters" lags by 30 s."""
         return json.loads(output_of([*self.command, "truth"]))
@@ -85,6 +95,7 @@ class Lab:
 
 
 def output_of(argv, stdin=None):
-    result = subprocess.run(list(map(str, argv)), input=stdin, capture_output=True, text=True)
+    result = subprocess.run(list(map(str, argv)), input=stdin, capture_output=True, text=True,
+                            timeout=COMMAND_SECONDS)
     assert result.returncode == 0, f"{argv} exited with {result.returncode}: {result.stderr}"
     return result.stdout
