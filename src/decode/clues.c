@@ -104,11 +104,13 @@ static bool complains(const cJSON *line)
 }
 
 // Argo CD 3 has the error in a field of its own, which `words` has joined to the message again.
-static void note_refusal(LogTail *tail, const char *app, const char *words, double at)
+static void note_miss(LogTail *tail, const char *app, const char *words, double at)
 {
     static const char LEAD[] = "Error updating application: ";
     if (app && g_str_has_prefix(words, LEAD))
-        log_tail_add_refusal(tail, (RefusedStatus){.app = app, .error = words + strlen(LEAD), .at = at});
+        log_tail_add_miss(tail, (MissedStatus){.app = app, .error = words + strlen(LEAD), .at = at});
+    else if (app && g_str_has_prefix(words, "Ignoring temporary failed attempt to compare"))
+        log_tail_add_miss(tail, (MissedStatus){.app = app, .at = at});
 }
 
 static void note_complaint(LogTail *tail, const char *text, size_t size)
@@ -123,7 +125,7 @@ static void note_complaint(LogTail *tail, const char *text, size_t size)
                                          error ? ": " : "", text_or(error, "")));
     const char *namespace = text_or(json_member_text(line, "app-namespace"), tail->record.namespace);
     const char *key = app ? app_key(scratch, app, namespace) : NULL;
-    note_refusal(tail, key, words, json_time(line, "time"));
+    note_miss(tail, key, words, json_time(line, "time"));
     if (text_is(words, key ? g_hash_table_lookup(tail->by_app, key) : tail->last_words))
         return;
     Arena *arena = tail->record.arena;
@@ -137,7 +139,7 @@ void decode_complaints(LogTail *tail, const char *log, size_t size)
 {
     static const char *const SIGNS[] = {"rror", "warning", "fatal", "panic", "cannot be loaded"};
     tail->by_app = arena_map(tail->record.arena);
-    tail->refusals = arena_list(tail->record.arena);
+    tail->misses = arena_list(tail->record.arena);
     for (const char *line = log, *end; line < log + size; line = end + 1) {
         end = memchr(line, '\n', (size_t)(log + size - line));
         end = end ? end : log + size;

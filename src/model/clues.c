@@ -25,29 +25,41 @@ bool app_is_overdue(const App *app, double resync, double now)
            now - fmax(app->reconciled_at, app->created_at) > 2 * resync;
 }
 
-bool refusal_stands(const RefusedStatus *refusal, const App *app)
+bool miss_stands(const MissedStatus *miss, const App *app)
 {
-    return refusal->at > fmax(app->reconciled_at, app->created_at);
+    return miss->at > fmax(app->reconciled_at, app->created_at);
 }
 
-void log_tail_add_refusal(LogTail *tail, RefusedStatus refusal)
+void log_tail_add_miss(LogTail *tail, MissedStatus miss)
 {
     Arena *arena = tail->record.arena;
-    RefusedStatus *copy = ARENA_NEW(arena, RefusedStatus, 1);
-    *copy = (RefusedStatus){.app = arena_strdup(arena, refusal.app),
-                            .error = arena_strdup(arena, refusal.error),
-                            .at = refusal.at};
-    g_ptr_array_add((GPtrArray *)tail->refusals, copy);
+    MissedStatus *copy = ARENA_NEW(arena, MissedStatus, 1);
+    *copy = (MissedStatus){
+        .app = arena_strdup(arena, miss.app), .error = arena_strdup(arena, miss.error), .at = miss.at};
+    g_ptr_array_add((GPtrArray *)tail->misses, copy);
+}
+
+static bool shows_any(const App *app, const char *const *signs, size_t count)
+{
+    for (size_t i = 0; app->comparison_error && i < count; i++)
+        if (text_has(app->error, signs[i]))
+            return true;
+    return false;
 }
 
 bool app_fails_to_render(const App *app)
 {
     static const char *const SIGNS[] = {"Failed to unmarshal", "`helm template", "`kustomize ",
                                         "failed to evaluate jsonnet", "app path does not exist"};
-    for (size_t i = 0; app->comparison_error && i < G_N_ELEMENTS(SIGNS); i++)
-        if (text_has(app->error, SIGNS[i]))
-            return true;
-    return false;
+    return shows_any(app, SIGNS, G_N_ELEMENTS(SIGNS));
+}
+
+bool app_lacks_its_source(const App *app)
+{
+    static const char *const SIGNS[] = {"code = Unavailable", "code = DeadlineExceeded",
+                                        "failed to list refs", "failed to initialize repository",
+                                        "`git fetch"};
+    return text_has(app->error, "Failed to load target state") && shows_any(app, SIGNS, G_N_ELEMENTS(SIGNS));
 }
 
 bool app_may_fight(const App *app, double now)

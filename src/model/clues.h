@@ -19,19 +19,19 @@ typedef struct {
     const char *head;    // the branch that HEAD names
 } GitRefs;
 
-// The API server did not take the status that a controller had for an app.
+// A controller has looked at an app, and its status says nothing of that.
 typedef struct {
-    const char *app; // its key
-    const char *error;
+    const char *app;   // its key
+    const char *error; // the API server's; NULL if the controller has kept a repository's error to itself
     double at;
-} RefusedStatus;
+} MissedStatus;
 
 // Keyed like its pod: the complaints near the end of a controller's log.
 typedef struct {
     Record record;
-    GHashTable *by_app;        // the last about each app, by the app's key
-    const char *last_words;    // the last that is about no app
-    const GPtrArray *refusals; // RefusedStatuses, also those of earlier readings that still stand
+    GHashTable *by_app;      // the last about each app, by the app's key
+    const char *last_words;  // the last that is about no app
+    const GPtrArray *misses; // MissedStatuses, also those of earlier readings that still stand
 } LogTail;
 
 // An Application outside the namespaces that the controllers watch.
@@ -46,10 +46,12 @@ bool app_has_culprit(const App *app);
 bool app_is_mute(const App *app, double now);
 // Has it missed two of its periodic comparisons? A sound controller lets it miss one.
 bool app_is_overdue(const App *app, double resync, double now);
-void log_tail_add_refusal(LogTail *tail, RefusedStatus refusal);
+void log_tail_add_miss(LogTail *tail, MissedStatus miss);
 // Has no comparison of the app been written since?
-bool refusal_stands(const RefusedStatus *refusal, const App *app);
+bool miss_stands(const MissedStatus *miss, const App *app);
 // Has it lately healed itself, and so perhaps taken a resource from another app?
 bool app_may_fight(const App *app, double now);
+// Is its error about the way to its source, which other apps may share?
+bool app_lacks_its_source(const App *app);
 // Is its error about what a commit holds, rather than about the way there?
 bool app_fails_to_render(const App *app);

@@ -337,6 +337,8 @@ def test_wait_passes_apps_that_are_ok_on_the_revision(add, run):
 
 @pytest.mark.parametrize("status, flags, reason", [
     ({}, ["--revision", LATER], "its target is still 3333333"),
+    ({"conditions": [{"type": "ComparisonError", "message": "no route"}], "reconciledAt": timestamp(60)},
+     ["--revision", LATER], "its target is still 3333333, and it is broken: no route"),
     ({"metadata": {"annotations": {"argocd.argoproj.io/refresh": "normal"}}}, [], "it is being refreshed"),
     ({"health": {"status": "Progressing", "lastTransitionTime": None}}, [], "deploying"),
     ({"health": {"status": "Degraded"}}, [], "degraded"),

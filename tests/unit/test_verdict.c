@@ -272,17 +272,58 @@ static void a_kind_that_cannot_be_listed_is_no_lost_connection(void **state UNUS
     assert_has(finding("cluster-unreachable")->fix, "resource.exclusions");
 }
 
-static void a_retry_is_terminated_only_for_a_newer_commit(void **state UNUSED)
+static void no_command_ends_a_sync_that_still_retries(void **state UNUSED)
 {
     run_sync("a1", 2,
              "one or more objects failed to apply, reason: spec.replicas: Invalid value: -1. Retrying "
              "attempt #2 at 2:57PM.");
-    patch(KIND_APP, "a1",
-          "{'status':{'sync':{'revision':'1111'},'operationState':{'syncResult':{'revision':'1111'}}}}");
+    fall_behind("a1");
     assert_string_equal(finding("sync-failing")->command,
                         "argotop --context prod -n argocd refresh a1 --yes");
-    fall_behind("a1");
-    assert_has(finding("sync-failing")->command, "terminate a1 --yes");
+    run_sync("a1", 2,
+             "ConfigMap big is invalid: metadata.annotations: Too long: may not be more than 262144 bytes. "
+             "Retrying attempt #2 at 2:57PM.");
+    assert_has(finding("sync-failing")->fix, "ServerSideApply=true");
+}
+
+static void a_fault_of_the_repo_server_is_mended_there(void **state UNUSED)
+{
+    set_condition("a1", "ComparisonError",
+                  "failed to initialize repository resources: `git checkout` failed: fatal: Unable to create "
+                  "\\u0027.git/index.lock\\u0027: File exists.");
+    assert_has(finding("apps-broken")->command, "rollout restart deployment/argocd-repo-server");
+    set_condition("a1", "ComparisonError",
+                  "failed to generate manifest: could not find cmp-server plugin with name avp");
+    assert_has(finding("apps-broken")->fix, "sidecar");
+}
+
+static void drop_comparison(const char *app)
+{
+    const char *log = arena_printf(scratch,
+                                   "{\"application\":\"%s\",\"error\":\"failed to get repo "
+                                   "objects\",\"level\":\"warning\",\"msg\":\"Ignoring temporary failed "
+                                   "attempt to compare app state against repo\",\"time\":\"%s\"}",
+                                   app, ago(0));
+    LogTail *tail = RECORD_NEW(LogTail, 0, "argocd", POD(0));
+    decode_complaints(tail, log, strlen(log));
+    model_put(model, KIND_LOG_TAIL, tail, now);
+}
+
+static void a_dropped_comparison_counts_once_another_app_says_why(void **state UNUSED)
+{
+    patch(KIND_APP, "a2", "{'status':{'reconciledAt':'%s'}}", ago(2 * MINUTE));
+    drop_comparison("a2");
+    assert_said("a2", "ok");
+    set_condition("a1", "ComparisonError", BAD_YAML);
+    assert_said("a2", "ok");
+    set_condition("a1", "ComparisonError",
+                  "Failed to load target state: failed to generate manifest for source 1 of 1: rpc error: "
+                  "code = Unavailable desc = dial tcp 10.0.0.1:8081: i/o timeout");
+    assert_said("a2", "!broken: dial tcp 10.0.0.1:8081: i/o timeout");
+    assert_evidence("apps-broken", "all 2 apps of cluster a cannot be compared");
+    assert_has(finding("apps-broken")->fix, "does not reach the repo-server");
+    patch(KIND_APP, "a2", "{'status':{'reconciledAt':'%s'}}", ago(0));
+    assert_said("a2", "ok");
 }
 
 static void an_immutable_field_is_not_synced_again(void **state UNUSED)
@@ -466,7 +507,9 @@ int main(void)
         TEST(a_refused_spec_blames_the_project_and_no_controller),
         TEST(the_same_words_are_one_finding_in_any_namespace),
         TEST(a_kind_that_cannot_be_listed_is_no_lost_connection),
-        TEST(a_retry_is_terminated_only_for_a_newer_commit),
+        TEST(no_command_ends_a_sync_that_still_retries),
+        TEST(a_fault_of_the_repo_server_is_mended_there),
+        TEST(a_dropped_comparison_counts_once_another_app_says_why),
         TEST(an_immutable_field_is_not_synced_again),
         TEST(a_failure_without_a_reason_leads_to_the_page),
         TEST(a_sync_that_waits_is_not_called_rejected),

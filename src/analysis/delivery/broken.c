@@ -54,6 +54,9 @@ Verdict judge_broken(const Delivery *delivery, const FleetApp *row)
     if (app->hydration_error)
         return troubled(delivery, APP_BROKEN, TROUBLE_COMPARISON, app->error_since,
                         "hydration failed: ", error_essence(app->error));
+    const char *hidden = why_uncompared(delivery, app);
+    if (hidden)
+        return troubled(delivery, APP_BROKEN, TROUBLE_COMPARISON, app->reconciled_at, "", hidden);
     if (!text_is(app->sync, "Unknown"))
         return NO_VERDICT;
     const char *logged = app_logged(delivery->snapshot, app);

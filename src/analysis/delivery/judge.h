@@ -17,8 +17,9 @@ struct Delivery {
     double now;
     Windows *windows;
     GHashTable *failed_entries; // lists of CacheEntries that hold an error, by the app's name in keys
-    GHashTable *rivals;   // the app that warns of a shared resource, by the key of the one that it names
-    GHashTable *refusals; // the latest RefusedStatus, by the app's key
+    GHashTable *rivals;        // the app that warns of a shared resource, by the key of the one that it names
+    GHashTable *misses;        // the latest MissedStatus, by the app's key
+    GHashTable *source_errors; // an app's error, by the repository that it is about
     guint judged;
 };
 
@@ -29,6 +30,10 @@ typedef Verdict Step(const Delivery *delivery, const FleetApp *row);
 Step judge_broken, judge_failing, judge_operation, judge_held;
 void index_failed_entries(Delivery *delivery);
 void index_rivals(Delivery *delivery);
+void index_misses(Delivery *delivery);
+// These are NULL unless a controller has logged that, and no status has been written since.
+const char *why_unwritten(const Delivery *delivery, const App *app);
+const char *why_uncompared(const Delivery *delivery, const App *app);
 
 Verdict calm(AppState state, double since, const char *reason);
 // The reason is `lead` and then `words`, which are what the app may share with others.

@@ -110,8 +110,10 @@ Prospect app_prospect(Arena *arena, const Fleet *fleet, const FleetApp *row, con
     const bool tried = state == APP_BROKEN && app->reconciled_at >= fleet->snapshot->watching_since;
     if (!stuck && !tried && !app_targets(app, revision))
         return (Prospect){.outlook = PROSPECT_UNDER_WAY,
-                          .reason = arena_printf(arena, "its target is still %s",
-                                                 text_or(short_revisions(arena, app->revision), "unknown"))};
+                          .reason = arena_printf(arena, "its target is still %s%s%s",
+                                                 text_or(short_revisions(arena, app->revision), "unknown"),
+                                                 state == APP_BROKEN ? ", and it is broken: " : "",
+                                                 state == APP_BROKEN ? row->verdict.reason : "")};
     if (!stuck && app->refresh_requested)
         return (Prospect){.outlook = PROSPECT_UNDER_WAY, .reason = "it is being refreshed"};
     const bool proven = revision && revisions_have(app->revision, NULL, revision);

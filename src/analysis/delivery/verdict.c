@@ -69,34 +69,6 @@ static const char *shard_fault(const Delivery *delivery, const FleetApp *row)
     return fault ? arena_printf(delivery->arena, "no controller: shard %d %s", shard, fault) : NULL;
 }
 
-static void index_refusals(Delivery *delivery)
-{
-    delivery->refusals = arena_map(delivery->arena);
-    EACH (const LogTail, tail, snapshot_list(delivery->snapshot, KIND_LOG_TAIL)) {
-        EACH (RefusedStatus, refusal, tail->refusals) {
-            const RefusedStatus *known = g_hash_table_lookup(delivery->refusals, refusal->app);
-            if (!known || refusal->at >= known->at)
-                g_hash_table_insert(delivery->refusals, (char *)refusal->app, refusal);
-        }
-    }
-}
-
-// NULL if a status has been written since. Of a sync that is mute, the step for syncs says more.
-static const char *why_unwritten(const Delivery *delivery, const App *app)
-{
-    const RefusedStatus *refusal = g_hash_table_size(delivery->refusals)
-                                       ? g_hash_table_lookup(delivery->refusals, app->record.key)
-                                       : NULL;
-    if (!refusal || !refusal_stands(refusal, app) || app_is_mute(app, delivery->now))
-        return NULL;
-    // One timeout says nothing of the next write.
-    const bool definite = text_has(refusal->error, "is forbidden") ||
-                          text_has(refusal->error, "denied the request") ||
-                          text_has(refusal->error, "is invalid");
-    return definite || app_is_overdue(app, delivery->fleet->settings.resync, delivery->now) ? refusal->error
-                                                                                            : NULL;
-}
-
 static Verdict judge_frozen(const Delivery *delivery, const FleetApp *row)
 {
     const double since = row->app->reconciled_at;
@@ -107,10 +79,10 @@ static Verdict judge_frozen(const Delivery *delivery, const FleetApp *row)
         reason = row->owners ? "several controllers" : "no controller";
     if (reason && delivery->fleet->rolling)
         return calm(APP_FROZEN, since, "moving: the controllers are rolling out");
-    const char *refusal = reason ? NULL : why_unwritten(delivery, row->app);
-    if (refusal)
+    const char *refused = reason ? NULL : why_unwritten(delivery, row->app);
+    if (refused)
         return troubled(delivery, APP_FROZEN, TROUBLE_UNWRITTEN, since,
-                        "the status cannot be written: ", refusal);
+                        "the status cannot be written: ", refused);
     if (!reason && app_is_stale(delivery->fleet, row))
         reason = isnan(since) ? "never reconciled" : "not reconciled lately";
     return reason ? troubled(delivery, APP_FROZEN, TROUBLE_CONTROLLER, since, "", reason) : NO_VERDICT;
@@ -235,7 +207,7 @@ Delivery *delivery_begin(Arena *arena, Fleet *fleet)
                            .windows = windows_new(arena, fleet->snapshot, fleet->now)};
     index_failed_entries(delivery);
     index_rivals(delivery);
-    index_refusals(delivery);
+    index_misses(delivery);
     return delivery;
 }
 

@@ -23,13 +23,10 @@ static const char *terminate(const Exam *exam, const GPtrArray *apps)
     return exam_command(exam, "terminate", apps, " --yes");
 }
 
-// Auto-sync begins again at once with a newer commit, but gives up for good on one that was terminated.
-static const char *terminate_if_overtaken(const Exam *exam, const GPtrArray *apps)
+static const char *restart_repo_server(const Exam *exam, const GPtrArray *apps UNUSED)
 {
-    EACH (const FleetApp, app, apps)
-        if (!app->app->tried_revision || text_is(app->app->tried_revision, app->app->revision))
-            return refresh(exam, apps);
-    return terminate(exam, apps);
+    const Workload *workload = find_workload(exam->snapshot, COMPONENT_REPO_SERVER);
+    return workload ? plan_restart(exam->arena, exam->snapshot, workload) : NULL;
 }
 
 static const char *show_app(const Exam *exam, const GPtrArray *apps)
@@ -94,6 +91,10 @@ static const char *approve(const Exam *exam, const GPtrArray *apps)
 #define IMMUTABLE_FIX                                                                                        \
     "No sync can change that field. Delete the resource, which stops what it runs, and let a sync create "   \
     "it anew. Or revert the field in Git, refresh the app, and terminate a sync that still retries."
+#define TOO_LONG "metadata.annotations: Too long"
+#define TOO_LONG_FIX                                                                                         \
+    "The resource is too large for a client-side apply. Give it or the app the sync option "                 \
+    "ServerSideApply=true, terminate a sync that still retries, and sync again."
 #define CLUSTER_FAULTS "cluster-unowned shard-down cluster-unreachable"
 
 #define TOO_LARGE "request is too large|larger than max|entity too large"
@@ -180,11 +181,28 @@ static const Remedy REMEDIES[] = {
      .rule = "apps-broken",
      .fix = "The repository has no such branch or tag. Push it, or correct targetRevision."},
     {.trouble = TROUBLE_COMPARISON,
+     .signs = ".lock': File exists",
+     .rule = "apps-broken",
+     .fix = "A Git process has left a lock in the repo-server's clone. Restart the repo-server, then hard "
+            "refresh.",
+     .command = restart_repo_server},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "could not find cmp-server plugin|couldn't find cmp-server plugin",
+     .rule = "apps-broken",
+     .fix = "See that the repo-server has that plugin's sidecar, and that the plugin's name and version are "
+            "the ones in the app's source. Then hard refresh."},
+    {.trouble = TROUBLE_COMPARISON,
      .signs = "failed to list refs|`git |failed to initialize repository",
      .rule = "apps-broken",
      .fix = "The repo-server cannot read the repository. Check its URL, its certificate and the way there, "
             "then hard refresh.",
      .command = hard_refresh},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = ":8081",
+     .rule = "apps-broken",
+     .causes = "component-down component-oom",
+     .fix = "The controller does not reach the repo-server. Check its pods, its Service and the network "
+            "policy, then refresh the apps."},
     {.trouble = TROUBLE_COMPARISON,
      .signs = "code = Unavailable|:6379|redis",
      .rule = "apps-broken",
@@ -219,12 +237,14 @@ static const Remedy REMEDIES[] = {
      .rule = "sync-failing",
      .fix = IMMUTABLE_FIX,
      .command = show_diff},
+    {.trouble = TROUBLE_SYNC, .signs = TOO_LONG, .rule = "sync-failing", .fix = TOO_LONG_FIX},
+    // Auto-sync gives up for good on a commit whose sync was terminated, so no command does that.
     {.trouble = TROUBLE_SYNC,
      .signs = "Retrying|attempt ",
      .rule = "sync-failing",
      .fix = "Correct what is rejected. If that is not in Git, leave the sync to retry. It keeps its commit, "
             "though, so after a push refresh the app, and then terminate the sync.",
-     .command = terminate_if_overtaken},
+     .command = refresh},
     {.trouble = TROUBLE_SYNC,
      .rule = "sync-failing",
      .fix = "Correct the error, then sync again.",
@@ -241,6 +261,7 @@ static const Remedy REMEDIES[] = {
      .rule = "autosync-given-up",
      .fix = IMMUTABLE_FIX,
      .command = show_diff},
+    {.trouble = TROUBLE_GIVEN_UP, .signs = TOO_LONG, .rule = "autosync-given-up", .fix = TOO_LONG_FIX},
     {.trouble = TROUBLE_GIVEN_UP,
      .rule = "autosync-given-up",
      .fix = "Push a correction, and auto-sync tries that. If the cause was not in Git, correct it and sync "

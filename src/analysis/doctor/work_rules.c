@@ -175,7 +175,8 @@ static void report_unlistable(Exam *exam, const Cluster *cluster, const char *co
     finding->apps = exam_apps_of_cluster(exam, cluster);
     finding->fix = text_has(complaint, "is forbidden")
                        ? "Let that user list and watch the kind; if no app has such resources, "
-                         "resource.respectRBAC in argocd-cm does too. Then refresh the apps."
+                         "resource.respectRBAC in argocd-cm and a restart of the controllers do too. Then "
+                         "refresh the apps."
                        : "Repair that webhook; if no app has such resources, resource.exclusions in "
                          "argocd-cm does too. Then refresh the apps.";
 }

@@ -56,18 +56,18 @@ static void on_data(void *context, const char *bytes, size_t size)
 }
 
 // A busy controller's tail covers seconds, and it tries each app only every few minutes.
-static void inherit_refusals(Model *model, LogTail *tail)
+static void inherit_misses(Model *model, LogTail *tail)
 {
     const LogTail *earlier = model_get(model, KIND_LOG_TAIL, tail->record.key);
     if (!earlier)
         return;
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH (const RefusedStatus, refusal, tail->refusals)
-        g_hash_table_add(known, (char *)refusal->app);
-    EACH (const RefusedStatus, refusal, earlier->refusals) {
-        const App *app = model_get(model, KIND_APP, refusal->app);
-        if (app && refusal_stands(refusal, app) && g_hash_table_add(known, (char *)refusal->app))
-            log_tail_add_refusal(tail, *refusal);
+    EACH (const MissedStatus, miss, tail->misses)
+        g_hash_table_add(known, (char *)miss->app);
+    EACH (const MissedStatus, miss, earlier->misses) {
+        const App *app = model_get(model, KIND_APP, miss->app);
+        if (app && miss_stands(miss, app) && g_hash_table_add(known, (char *)miss->app))
+            log_tail_add_miss(tail, *miss);
     }
 }
 
@@ -84,7 +84,7 @@ static void on_done(void *context, const Outcome *outcome)
         const Record names = app_names(tails->arena, reading->pod);
         LogTail *tail = RECORD_NEW(LogTail, KIB, names.namespace, names.name);
         decode_complaints(tail, reading->text->str, reading->text->len);
-        inherit_refusals(tails->connection->model, tail);
+        inherit_misses(tails->connection->model, tail);
         connection_put(tails->connection, KIND_LOG_TAIL, tail);
     }
     drop_text(reading);
@@ -110,18 +110,18 @@ static void start_round(LogTails *tails)
                         .pause = NAN,
                         .state = SOURCE_OK};
     const double resync = resync_period(tails);
-    bool any_mute = false, any_overdue = false;
+    bool any_mute = false, any_doubt = false;
     EACH (const App, app, model_list(model, KIND_APP)) {
         any_mute |= app_is_mute(app, now);
-        any_overdue |= app_is_overdue(app, resync, now);
+        any_doubt |= app_is_overdue(app, resync, now) || app_lacks_its_source(app);
     }
     EACH (const Pod, pod, model_list(model, KIND_POD)) {
         const bool is_controller = pod->component == COMPONENT_CONTROLLER, crashing = pod_is_crashing(pod);
         if (crashing ? !is_controller && pod->component != COMPONENT_REPO_SERVER
-                     : !is_controller || !(any_mute || any_overdue) || isnan(pod->started_at))
+                     : !is_controller || !(any_mute || any_doubt) || isnan(pod->started_at))
             continue;
         g_ptr_array_add(tails->pods, arena_strdup(tails->arena, pod->record.key));
-        // A busy installation has overdue apps for days.
+        // A large installation has such doubts for days.
         tails->pause = fmin(tails->pause, crashing || any_mute ? REREAD_SECONDS : MINUTE);
     }
 }

@@ -220,14 +220,14 @@ SHAPE(GIT_REFS_SHAPE, GitRefs,
     CODED(3, GitRefs, commits, &MAP_CODEC),
     VALUE(4, GitRefs, head));
 
-SHAPE(REFUSED_STATUS_SHAPE, RefusedStatus,
-    REQUIRED(1, RefusedStatus, app),
-    REQUIRED(2, RefusedStatus, error),
-    VALUE(3, RefusedStatus, at));
+SHAPE(MISSED_STATUS_SHAPE, MissedStatus,
+    REQUIRED(1, MissedStatus, app),
+    VALUE(2, MissedStatus, error),
+    VALUE(3, MissedStatus, at));
 
 SHAPE(LOG_TAIL_SHAPE, LogTail,
     RECORD,
     CODED(2, LogTail, by_app, &MAP_CODEC),
     VALUE(3, LogTail, last_words),
-    LIST(4, LogTail, refusals, REFUSED_STATUS_SHAPE));
+    LIST(4, LogTail, misses, MISSED_STATUS_SHAPE));
 // clang-format on
