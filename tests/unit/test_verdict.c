@@ -316,10 +316,11 @@ static void a_dropped_comparison_counts_once_another_app_says_why(void **state U
     assert_said("a2", "ok");
     set_condition("a1", "ComparisonError", BAD_YAML);
     assert_said("a2", "ok");
-    set_condition("a1", "ComparisonError",
-                  "Failed to load target state: failed to generate manifest for source 1 of 1: rpc error: "
-                  "code = Unavailable desc = dial tcp 10.0.0.1:8081: i/o timeout");
-    assert_said("a2", "!broken: dial tcp 10.0.0.1:8081: i/o timeout");
+    set_condition(
+        "a1", "ComparisonError",
+        "Failed to load target state: failed to generate manifest for source 1 of 1: rpc error: code = "
+        "Unavailable desc = transport: Error while dialing: dial tcp 10.0.0.1:8081: i/o timeout");
+    assert_said("a2", "!broken: transport: Error while dialing: dial tcp 10.0.0.1:8081: i/o timeout");
     assert_evidence("apps-broken", "all 2 apps of cluster a cannot be compared");
     assert_has(finding("apps-broken")->fix, "does not reach the repo-server");
     patch(KIND_APP, "a2", "{'status':{'reconciledAt':'%s'}}", ago(0));

@@ -19,7 +19,9 @@ void index_misses(Delivery *delivery)
     EACH (const App, app, snapshot_list(delivery->snapshot, KIND_APP)) {
         if (!app_lacks_its_source(app))
             continue;
-        const char *scope = text_has(app->error, "code = Unavailable") ? ANY_REPOSITORY : app->repo;
+        // The outermost code is that of the call to the repo-server.
+        const char *code = text_or(strstr(app->error, "code = "), "");
+        const char *scope = g_str_has_prefix(code, "code = Unavailable") ? ANY_REPOSITORY : app->repo;
         if (scope)
             g_hash_table_insert(delivery->source_errors, (char *)scope, (char *)app->error);
     }

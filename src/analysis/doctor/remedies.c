@@ -198,7 +198,7 @@ static const Remedy REMEDIES[] = {
             "then hard refresh.",
      .command = hard_refresh},
     {.trouble = TROUBLE_COMPARISON,
-     .signs = ":8081",
+     .signs = "Error while dialing: dial tcp",
      .rule = "apps-broken",
      .causes = "component-down component-oom",
      .fix = "The controller does not reach the repo-server. Check its pods, its Service and the network "

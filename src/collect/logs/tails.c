@@ -77,10 +77,12 @@ static void on_done(void *context, const Outcome *outcome)
     LogTails *tails = reading->tails;
     reading->request = 0;
     connection_wake(tails->connection);
-    if (outcome->error) {
+    // A pod may have gone meanwhile.
+    if (outcome->error && state_of_failure(outcome) != SOURCE_ABSENT) {
+        tails->pause = REREAD_SECONDS;
         tails->state = state_of_failure(outcome) == SOURCE_DENIED ? SOURCE_DENIED : SOURCE_FAILED;
         tails->error = arena_strdup(tails->arena, outcome->error);
-    } else {
+    } else if (!outcome->error) {
         const Record names = app_names(tails->arena, reading->pod);
         LogTail *tail = RECORD_NEW(LogTail, KIB, names.namespace, names.name);
         decode_complaints(tail, reading->text->str, reading->text->len);
