@@ -71,6 +71,8 @@ def test_themes_switch_live(argotop, terminal, folder):
     (folder / "config.yaml").write_text("theme: mine\n")
     screen = terminal([argotop, "--demo"])
     screen.wait_for("Pod search/")
+    # The cursor must leave the first row for good, and rows come and go while the demo warms up.
+    screen.wait_until_idle()
     screen.send("Down")
     screen.wait_for(lambda _: (screen.cell_at("Degraded").fg, screen.cell_at("Degraded").bg) == (4, None))
     looks = set()
