@@ -40,18 +40,17 @@ CacheEntry *decode_cache_key(const char *key)
     const char *fields;
     const Family *family = find_family(key, &fields);
     g_autoptr(Arena) scratch = arena_new(512);
-    const char *title = text_keep(scratch, key);
-    enum { KEY, TITLE, APP, REVISION, TEXT_COUNT };
+    const char *name = text_keep(scratch, key);
+    enum { KEY, NAME, APP, REVISION, TEXT_COUNT };
     const char *texts[TEXT_COUNT] = {[KEY] = key,
-                                     [TITLE] = text_is(title, key) ? NULL : title,
+                                     [NAME] = text_is(name, key) ? NULL : name,
                                      [APP] = field(scratch, fields, family->app),
                                      [REVISION] = field(scratch, fields, family->revision)};
     CacheEntry *entry = record_new_packed(sizeof *entry, texts, TEXT_COUNT);
-    entry->title = texts[TITLE] ? texts[TITLE] : texts[KEY];
+    entry->record.name = texts[NAME] ? texts[NAME] : texts[KEY];
     entry->family = family;
     entry->app = texts[APP];
     entry->revision = texts[REVISION];
-    entry->gzipped = g_str_has_suffix(key, ".gz");
     entry->bytes = entry->expires_at = NAN;
     return entry;
 }
@@ -81,8 +80,8 @@ const char *cache_entry_server(Arena *arena, const CacheEntry *entry)
 
 bool cache_entries_are_rivals(const CacheEntry *a, const CacheEntry *b)
 {
-    return a->family == FAMILY_MANIFESTS && b->family == FAMILY_MANIFESTS && a->gzipped == b->gzipped &&
-           text_is(a->revision, b->revision) && text_is(a->app, b->app);
+    return a->family == FAMILY_MANIFESTS && b->family == FAMILY_MANIFESTS && text_is(a->app, b->app) &&
+           text_is(a->revision, b->revision) && entry_is_gzipped(a) == entry_is_gzipped(b);
 }
 
 const char *cache_key(Arena *arena, const char *prefix, const Family *family, const char *name, bool gzipped)

@@ -21,16 +21,19 @@ extern const size_t FAMILY_COUNT;
 #define FAMILY_GIT_REFS (&FAMILIES[4])
 #define FAMILY_OTHER (&FAMILIES[FAMILY_COUNT - 1])
 
-// Its record's key is the Redis key, exactly; that may hold a password, so only `title` is shown.
+// Its record's key is the Redis key, exactly; that may hold a password, so only its name is shown.
 typedef struct {
     Record record;
     const Family *family;
-    const char *title;
     const char *app; // as Argo CD names it in keys
     const char *revision;
     double bytes, expires_at;
-    bool gzipped;
 } CacheEntry;
+
+static inline bool entry_is_gzipped(const CacheEntry *entry)
+{
+    return g_str_has_suffix(entry->record.key, ".gz");
+}
 
 // Keyed like an entry whose value did not match its hash when it was opened.
 typedef struct {

@@ -40,7 +40,7 @@ void cache_usage_add(CacheUsage *usage, const CacheEntry *entry)
         g_hash_table_insert(usage->by_app, (char *)sum->name, sum);
     }
     count(sum, entry);
-    *(entry->gzipped ? &usage->gzipped_keys : &usage->plain_keys) = true;
+    *(entry_is_gzipped(entry) ? &usage->gzipped_keys : &usage->plain_keys) = true;
 }
 
 static int compare_largest_first(const void *left, const void *right)

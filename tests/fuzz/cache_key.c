@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *text = fuzz_text(arena, data, size);
     const CacheEntry *entry = arena_own(arena, decode_cache_key(text), record_free);
     g_assert_cmpstr(entry->record.key, ==, text);
-    assert_harmless(entry->title);
+    assert_harmless(entry->record.name);
     assert_harmless(entry->app);
     assert_harmless(entry->revision);
     assert_harmless(cache_entry_namespace(arena, entry));

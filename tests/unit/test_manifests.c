@@ -16,7 +16,7 @@ TEST(every_key_of_real_installations_is_understood)
         for (char *rest = g_strchomp(read_sample(SAMPLES[i])); rest;) {
             const CacheEntry *entry = split(strsep(&rest, "\n"));
             assert_ptr_not_equal(entry->family, FAMILY_OTHER);
-            assert_int_equal(entry->gzipped, i == 1);
+            assert_int_equal(entry_is_gzipped(entry), i == 1);
             assert_true(!entry->family->app || g_str_has_prefix(entry->app, "app-00"));
             assert_true(entry->family != FAMILY_MANIFESTS || strlen(entry->revision) == 40);
         }

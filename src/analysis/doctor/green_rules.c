@@ -153,7 +153,7 @@ static GHashTable *find_lasting_refs(const Exam *exam, double seconds)
         CacheEntry *entry = entries->pdata[i];
         if (entry->family != FAMILY_GIT_REFS)
             break;
-        const char *repo = entry->title + strlen(FAMILY_GIT_REFS->start);
+        const char *repo = entry->record.name + strlen(FAMILY_GIT_REFS->start);
         if (entry->expires_at - exam->now > seconds)
             g_hash_table_insert(lasting, arena_strndup(exam->arena, repo, strcspn(repo, "|")), entry);
     }

@@ -180,6 +180,8 @@ CURL *net_easy(const char *url, double connect_timeout)
     // Over HTTP/2 a big list would delay every watch, and a dead connection would be used again.
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)whole(connect_timeout * 1000));
+    // Every watch keeps one, and no request is large.
+    curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, 16L * KIB);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPIDLE, (long)KEEPALIVE_IDLE);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPINTVL, (long)KEEPALIVE_INTERVAL);

@@ -147,10 +147,8 @@ SHAPE(CACHE_ENTRY_SHAPE, CacheEntry,
     VALUE(2, CacheEntry, bytes),
     VALUE(3, CacheEntry, expires_at),
     UNSTORED(CacheEntry, family),
-    UNSTORED(CacheEntry, title),
     UNSTORED(CacheEntry, app),
-    UNSTORED(CacheEntry, revision),
-    UNSTORED(CacheEntry, gzipped));
+    UNSTORED(CacheEntry, revision));
 
 SHAPE(CORRUPT_ENTRY_SHAPE, CorruptEntry,
     RECORD,

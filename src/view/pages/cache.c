@@ -49,12 +49,7 @@ static const Column ENTRY_COLUMNS[] = {
     {.key = "state", .title = "state", .get = entry_state, .least = 12, .searched = true},
     {.key = "bytes", .title = "size", .format = AS_BYTES, FIELD(CacheEntry, bytes)},
     {.key = "ttlSeconds", .title = "ttl", .format = AS_SECONDS, .get = entry_time_to_live},
-    {.key = "key",
-     .title = "key",
-
-     FIELD(CacheEntry, title),
-     .least = 10,
-     .searched = true},
+    {.key = "key", .title = "key", FIELD(CacheEntry, record.name), .least = 10, .searched = true},
     {0},
 };
 
@@ -73,7 +68,7 @@ static void list_entries(const View *view, GPtrArray *rows)
 
 static const char *entry_title(const View *view UNUSED, const void *row)
 {
-    return ((const CacheEntry *)row)->title;
+    return ((const CacheEntry *)row)->record.name;
 }
 
 static const char *entries_caption(const View *view, const GPtrArray *rows)

@@ -29,7 +29,7 @@ static void write_heading(const View *view, Doc *doc, const CacheValue *value)
     const CacheEntry *entry = parse_key(view, view->place.subject);
     const CacheEntry *listed = snapshot_get(view->snapshot, KIND_CACHE_ENTRY, view->place.subject);
     const Cell state = entry_state(view, listed ? listed : entry);
-    doc_field(doc, "key", ROLE_PLAIN, entry->title);
+    doc_field(doc, "key", ROLE_PLAIN, entry->record.name);
     doc_field(doc, "state", state.role, state.text);
     doc_field(doc, "corrupt", ROLE_BAD,
               value->corrupt
@@ -76,7 +76,7 @@ const Page ENTRY_PAGE = {
 // What follows the revision names the source, of which an app may have several.
 static const char *source_of(const CacheEntry *entry)
 {
-    const char *revision = entry->revision ? strstr(entry->title, entry->revision) : NULL;
+    const char *revision = entry->revision ? strstr(entry->record.name, entry->revision) : NULL;
     return revision ? revision + strlen(entry->revision) : "";
 }
 
@@ -158,7 +158,7 @@ static void write_comparison(const View *view, Doc *doc)
                                                           : ", which holds no manifests";
         doc->status = *flaw ? STATUS_UNAVAILABLE : doc->status;
         doc_line(doc, which ? ROLE_ADDED : ROLE_REMOVED, "%s %s at %s%s", which ? "+++" : "---",
-                 text_or(entry->app, entry->title), text_or(entry->revision, "-"), flaw);
+                 text_or(entry->app, entry->record.name), text_or(entry->revision, "-"), flaw);
     }
     if (doc->status)
         return;
