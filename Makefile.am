@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(DEPS_CFLAGS:-I%=-isystem %)
 # The HPA arithmetic must round as the controller's does, so no fused multiply-add.
-AM_CFLAGS = -std=c11 -ffp-contract=off
+AM_CFLAGS = -std=c23 -ffp-contract=off
 AUTOMAKE_OPTIONS = -Wno-portability
 ARFLAGS = cr
 

@@ -185,10 +185,8 @@ CURL *net_easy(const char *url, double connect_timeout)
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPIDLE, (long)KEEPALIVE_IDLE);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPINTVL, (long)KEEPALIVE_INTERVAL);
-#if CURL_AT_LEAST_VERSION(7, 87, 0)
     // Otherwise, ending a transfer waits for its DNS lookup.
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
-#endif
     return easy;
 }
 

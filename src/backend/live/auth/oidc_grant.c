@@ -108,11 +108,7 @@ static bool ask(const Grant *grant, const char *url, const char *form, const cha
         curl_easy_setopt(easy, CURLOPT_POSTFIELDS, form);
     curl_easy_setopt(easy, CURLOPT_FOLLOWLOCATION, (long)!form);
     curl_easy_setopt(easy, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
-#if CURL_AT_LEAST_VERSION(7, 85, 0)
     curl_easy_setopt(easy, CURLOPT_REDIR_PROTOCOLS_STR, "https");
-#else
-    curl_easy_setopt(easy, CURLOPT_REDIR_PROTOCOLS, (long)CURLPROTO_HTTPS);
-#endif
     const CURLcode result = curl_easy_perform(easy);
     curl_slist_free_all(headers);
     curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &answer->status);
