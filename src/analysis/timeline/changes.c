@@ -191,7 +191,7 @@ static bool walk_apps(Changes *changes, const Fleet *before, const Fleet *after,
         changes->next_new += order >= 0;
         if (old && order < 0)
             note_presence(changes->chronicle, old, " went", after->now);
-        else if (new &&order > 0)
+        else if (new && order > 0)
             note_presence(changes->chronicle, new, " appeared", after->now);
         else if (old && new)
             note_app_changes(changes->chronicle, old, new, after->now);

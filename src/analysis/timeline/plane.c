@@ -176,7 +176,7 @@ static void compare_clusters(const Comparison *comparison, const void *before, c
     const char *tail = !old                       ? " joined Argo CD"
                        : !cluster                 ? " left Argo CD"
                        : old->pin == cluster->pin ? NULL
-                       : cluster->pin == NONE     ? " lost its pin"
+                       : cluster->pin == NONE ? " lost its pin"
                                               : arena_printf(arena, " got a pin to shard %d", cluster->pin);
     if (tail)
         chronicle_add(comparison->chronicle,

@@ -178,8 +178,8 @@ WorkLog *ledger_publish(Ledger *ledger, const char *key, double now)
     *log = (WorkLog){
         .record = log->record,
         .apps = apps,
-        .since =
-            {[PERIOD_RECENT] = ledger->since[SUM_EARLIER], [PERIOD_WATCHED] = ledger->since[SUM_WATCHED]},
+        .since = {[PERIOD_RECENT] = ledger->since[SUM_EARLIER],
+                  [PERIOD_WATCHED] = ledger->since[SUM_WATCHED]},
         .heard = {[PERIOD_RECENT] = ledger->heard[SUM_EARLIER] + ledger->heard[SUM_CURRENT],
                   [PERIOD_WATCHED] = ledger->heard[SUM_WATCHED]},
         .heard_until = ledger->heard_until,

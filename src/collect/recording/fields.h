@@ -7,7 +7,12 @@
 #define MEMBER(Type, member) (((Type *)0)->member)
 #define PLACE(Type, member) .offset = offsetof(Type, member), .size = sizeof MEMBER(Type, member)
 #define CODEC_OF(value)                                                                                      \
-    _Generic(value, const char *: &TEXT_CODEC, double: &DOUBLE_CODEC, int: &INT_CODEC, bool: &BOOL_CODEC, History: &HISTORY_CODEC)
+    _Generic(value,                                                                                          \
+        const char *: &TEXT_CODEC,                                                                           \
+        double: &DOUBLE_CODEC,                                                                               \
+        int: &INT_CODEC,                                                                                     \
+        bool: &BOOL_CODEC,                                                                                   \
+        History: &HISTORY_CODEC)
 
 // clang-format off
 #define CODED(number, Type, member, ...) {.id = number, PLACE(Type, member), .codec = __VA_ARGS__}

@@ -105,7 +105,11 @@ CellGetter get_text, get_int, get_double, get_bool;
 // NOLINTBEGIN(bugprone-macro-parentheses): types and member names cannot stand in parentheses
 // The column is a member of the row.
 #define FIELD(Type, member)                                                                                  \
-    .get = _Generic(((Type *)0)->member, const char *: get_text, int: get_int, double: get_double, bool: get_bool), \
+    .get = _Generic(((Type *)0)->member,                                                                     \
+        const char *: get_text,                                                                              \
+        int: get_int,                                                                                        \
+        double: get_double,                                                                                  \
+        bool: get_bool),                                                                                     \
     .offset = offsetof(Type, member)
 // The column is a member of what a member of the row points to.
 #define VIA(Row, pointer, Type, member) .hop = offsetof(Row, pointer) + 1, FIELD(Type, member)

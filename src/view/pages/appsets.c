@@ -69,7 +69,7 @@ static Cell set_note(const View *view, const void *row)
            : group    ? group_summary(view, group)
                       : text_cell(snapshot_has(view->snapshot, KIND_APP) ? "it has no apps"
                                                                          : "the apps have not been read",
-                               ROLE_DIM);
+                                  ROLE_DIM);
 }
 
 static const Column SET_COLUMNS[] = {

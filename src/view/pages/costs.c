@@ -105,10 +105,7 @@ static Cell repo_name(const View *view UNUSED, const void *row)
     }
 
 #define PART_COLUMN(name, part)                                                                              \
-    {                                                                                                        \
-        .key = name "Seconds", .title = (name), .format = AS_SECONDS, FIELD(Cost, work.parts[part]),         \
-        .spare = 6                                                                                           \
-    }
+    {.key = name "Seconds", .title = (name), .format = AS_SECONDS, FIELD(Cost, work.parts[part]), .spare = 6}
 
 static const Column APP_COST_COLUMNS[] = {
     {.key = "name", .title = "app", FIELD(Cost, name), .least = 20, .searched = true},
@@ -316,14 +313,16 @@ static const Column COSTS_FACTS[] = {
 };
 
 #define COMMAND_PAGE(rows, sources, preparation)                                                             \
-    {                                                                                                        \
-        .name = "costs", .title = "Costs",                                                                   \
-        .panels = {{.write = write_caveats, .key = "caveats"},                                               \
-                   {.table = &(rows), .grows = true},                                                        \
-                   {.table = &POD_USAGE_TABLE}},                                                             \
-        .needs = KINDS_COSTS, .main = (sources), .facts = COSTS_FACTS, .prepare = (preparation),             \
-        .needs_rates = true                                                                                  \
-    }
+    {.name = "costs",                                                                                        \
+     .title = "Costs",                                                                                       \
+     .panels = {{.write = write_caveats, .key = "caveats"},                                                  \
+                {.table = &(rows), .grows = true},                                                           \
+                {.table = &POD_USAGE_TABLE}},                                                                \
+     .needs = KINDS_COSTS,                                                                                   \
+     .main = (sources),                                                                                      \
+     .facts = COSTS_FACTS,                                                                                   \
+     .prepare = (preparation),                                                                               \
+     .needs_rates = true}
 
 const Page COSTS_BY_PAGES[COSTS_BY_COUNT] = {
     [COSTS_BY_APP] = COMMAND_PAGE(APP_COSTS_TABLE, KIND(WORK_LOG), prepare_from_logs),

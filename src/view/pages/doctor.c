@@ -205,14 +205,14 @@ static const char *copy_shown_fix(const View *view)
 static const Table FINDING_APPS_TABLE = {.title = "Apps concerned", .list = list_finding_apps, APP_ROWS};
 
 #define FINDING_PAGE(rows, ...)                                                                              \
-    {                                                                                                        \
-        .name = "finding", .title = "Finding",                                                               \
-        .panels =                                                                                            \
-            {{.write = write_finding, .title = "Finding · c copies the fix", .grows = true, .whole = true},  \
-             {.table = &BEFORE_FINDING_TABLE, .optional = true, .extra = true},                              \
-             {.table = &(rows), .grows = true, .focused = true}},                                            \
-        .copy = copy_shown_fix, __VA_ARGS__                                                                  \
-    }
+    {.name = "finding",                                                                                      \
+     .title = "Finding",                                                                                     \
+     .panels =                                                                                               \
+         {{.write = write_finding, .title = "Finding · c copies the fix", .grows = true, .whole = true},     \
+          {.table = &BEFORE_FINDING_TABLE, .optional = true, .extra = true},                                 \
+          {.table = &(rows), .grows = true, .focused = true}},                                               \
+     .copy = copy_shown_fix,                                                                                 \
+     __VA_ARGS__}
 
 static Place open_finding(const View *view, const void *row)
 {
