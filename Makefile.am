@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(DEPS_CFLAGS:-I%=-isystem %)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src --embed-dir=$(srcdir) $(DEPS_CFLAGS:-I%=-isystem %)
 # The HPA arithmetic must round as the controller's does, so no fused multiply-add.
 AM_CFLAGS = -std=c23 -ffp-contract=off
 AUTOMAKE_OPTIONS = -Wno-portability
@@ -23,7 +23,7 @@ nodist_libargotop_a_SOURCES = embedded_files.c
 
 # Themes and scenarios are compiled in, so that the binary needs no installed files.
 embedded_files.c: $(srcdir)/scripts/embed $(EMBEDDED)
-	$(AM_V_GEN)(cd $(srcdir) && scripts/embed $(EMBEDDED)) >$@.tmp && mv $@.tmp $@
+	$(AM_V_GEN)$(srcdir)/scripts/embed $(EMBEDDED) >$@.tmp && mv $@.tmp $@
 
 CLEANFILES = embedded_files.c
 EXTRA_DIST = $(EMBEDDED) CHANGELOG.md Dockerfile LICENSE pytest.ini \

@@ -7,7 +7,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-enum { EXIT_TROUBLE = 2 };
+constexpr int EXIT_TROUBLE = 2;
 
 static char *join(const char *start, const char *end)
 {

@@ -15,7 +15,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { DEFAULT_INTERVAL = 5, DEFAULT_TIMEOUT = 15, DEFAULT_PATIENCE = 45, DEFAULT_KEEP = 7 * DAY };
+constexpr int DEFAULT_INTERVAL = 5;
+constexpr int DEFAULT_TIMEOUT = 15;
+constexpr int DEFAULT_PATIENCE = 45;
+constexpr int DEFAULT_KEEP = 7 * DAY;
 
 typedef struct {
     Options options;
@@ -124,7 +127,7 @@ static void leave_dashboard(struct ev_loop *loop, const char *reason)
     ev_break(loop, EVBREAK_ALL);
 }
 
-static void leave_command(struct ev_loop *loop UNUSED, const char *reason)
+static void leave_command(struct ev_loop *, const char *reason)
 {
     complain("%s", reason);
     exit(EXIT_TROUBLE);
@@ -178,7 +181,7 @@ int main(int argc, char **argv)
 #endif
     g_autoptr(Arena) arena = arena_new(0);
     g_autoptr(GError) error = NULL;
-    Setup setup = {0};
+    Setup setup = {};
     int status = 0;
     if (!options_parse(&setup.options, arena, argc, argv, &error)) {
         complain("%s\nargotop --help lists the commands and options.", error->message);

@@ -5,7 +5,7 @@
 #include "util/units.h"
 
 // The controller may have seen an approval that is gone again.
-enum { GRACE_SECONDS = 3 };
+constexpr int GRACE_SECONDS = 3;
 
 // An approval lets the whole prune go ahead, and not only that of the resources which ask for it.
 static const GPtrArray *doomed(const Reading *reading)

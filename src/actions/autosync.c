@@ -5,7 +5,7 @@
 #include "util/text.h"
 
 // Long enough for an owner that we know nothing of to have put it back.
-enum { SETTLING_SECONDS = 2 };
+constexpr int SETTLING_SECONDS = 2;
 
 static bool turns_on(const JobRun *run)
 {

@@ -4,7 +4,9 @@
 #include "actions/job.h"
 #include "util/text.h"
 
-enum { STARTS_PER_SECOND = 5, MOST_AT_ONCE = 20, USER_ATTEMPTS = 3 };
+constexpr int STARTS_PER_SECOND = 5;
+constexpr int MOST_AT_ONCE = 20;
+constexpr int USER_ATTEMPTS = 3;
 
 struct Batches {
     JobContext context;

@@ -7,7 +7,8 @@
 #include "util/text.h"
 #include "util/units.h"
 
-enum { MOST_CONFLICTS = 5, UNCONFIRMED_SECONDS = 10 };
+constexpr int MOST_CONFLICTS = 5;
+constexpr int UNCONFIRMED_SECONDS = 10;
 
 static double now(const JobRun *run)
 {
@@ -89,7 +90,7 @@ static void start_at(JobRun *run, JobStep *step)
     run->written = false;
 }
 
-static void on_written(void *context, const cJSON *object UNUSED, const Outcome *outcome)
+static void on_written(void *context, const cJSON *, const Outcome *outcome)
 {
     JobRun *run = context;
     const Action *action = run->batch->state.action;

@@ -10,7 +10,7 @@
 
 #include <hiredis.h>
 
-enum { REDIS_WAIT_SECONDS = 10 };
+constexpr int REDIS_WAIT_SECONDS = 10;
 
 static void resume_with(JobRun *run, GHashTable *options, const char *error)
 {

@@ -4,7 +4,6 @@
 // A callback may start and cancel anything, its own call included, but must not close the backend.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,16 +13,14 @@ typedef struct Backend Backend;
 // Names a call or a timer. Never reused and never 0, so cancelling an old or empty one is harmless.
 typedef uint64_t Handle;
 
-enum {
-    HTTP_SWITCHING_PROTOCOLS = 101,
-    HTTP_OK = 200,
-    HTTP_BAD_REQUEST = 400,
-    HTTP_UNAUTHORIZED = 401,
-    HTTP_FORBIDDEN = 403,
-    HTTP_NOT_FOUND = 404,
-    HTTP_CONFLICT = 409,
-    HTTP_GONE = 410,
-};
+constexpr int HTTP_SWITCHING_PROTOCOLS = 101;
+constexpr int HTTP_OK = 200;
+constexpr int HTTP_BAD_REQUEST = 400;
+constexpr int HTTP_UNAUTHORIZED = 401;
+constexpr int HTTP_FORBIDDEN = 403;
+constexpr int HTTP_NOT_FOUND = 404;
+constexpr int HTTP_CONFLICT = 409;
+constexpr int HTTP_GONE = 410;
 
 // What a caller may decide by. The text of an error is only for showing.
 typedef enum {

@@ -52,6 +52,6 @@ static ErrorKind kind_of_redis_error(const char *error)
 Outcome outcome_of_redis_reply(const redisReply *reply)
 {
     if (reply->type != REDIS_REPLY_ERROR)
-        return (Outcome){0};
+        return (Outcome){};
     return (Outcome){.error = reply->str, .kind = kind_of_redis_error(reply->str)};
 }

@@ -13,7 +13,7 @@ typedef struct {
     const char *blind_spot;
 } Facts;
 
-static const Column DOCTOR_FACTS[] = {{.key = "blindSpot", FIELD(Facts, blind_spot)}, {0}};
+static const Column DOCTOR_FACTS[] = {{.key = "blindSpot", FIELD(Facts, blind_spot)}, {}};
 
 // The doctor's JSON also has a row for each installation, so that one which gave no rows is not missed.
 static const Page *page_across(Arena *arena, const Page *page)
@@ -86,7 +86,7 @@ static int print_across(Arena *arena, Roster *roster, const Page *page, const Pa
         readable |= snapshot_has(part->snapshot, KIND_APP);
         failing |= page == &DOCTOR_PAGE && diagnosis_fails(part->diagnosis, options->failing_severity);
     }
-    Facts facts = {0};
+    Facts facts = {};
     const View view = {.arena = arena,
                        .now = ((const View *)parts->pdata[0])->now,
                        .place = {.page = across, .choices = roster_members(roster)},

@@ -65,5 +65,5 @@ const Command COMMANDS[] = {
      .run = run_wait},
     {.name = "rules", .help = "the doctor's rules", .page = &RULES_PAGE, .offline = true},
     {.name = "keys", .help = "the dashboard's keys", .offline = true},
-    {0},
+    {},
 };

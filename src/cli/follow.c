@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 // The first lines of all pods should come in one order.
-static const double GATHERING_SECONDS = 0.5;
+constexpr double GATHERING_SECONDS = 0.5;
 
 typedef struct {
     Run *run;

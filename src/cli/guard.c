@@ -10,18 +10,18 @@
 #endif
 
 // The controller grows while we are idle, too.
-enum { IDLE_SECONDS = 1 };
+constexpr int IDLE_SECONDS = 1;
 
 // A core would hold every cluster's credentials. A core_pattern that is a pipe ignores the limit.
 static void forbid_cores(void)
 {
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    setrlimit(RLIMIT_CORE, &(struct rlimit){});
 #ifdef __linux__
     prctl(PR_SET_DUMPABLE, 0);
 #endif
 }
 
-static void check_memory(struct ev_loop *loop, ev_prepare *watcher, int events UNUSED)
+static void check_memory(struct ev_loop *loop, ev_prepare *watcher, int)
 {
     const Guard *guard = watcher->data;
     const Headroom headroom = headroom_now();
@@ -37,7 +37,7 @@ static void check_memory(struct ev_loop *loop, ev_prepare *watcher, int events U
                              format_bytes(scratch, headroom.limit)));
 }
 
-static void turn_the_loop(struct ev_loop *loop UNUSED, ev_timer *timer UNUSED, int events UNUSED)
+static void turn_the_loop(struct ev_loop *, ev_timer *, int)
 {
 }
 

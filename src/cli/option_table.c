@@ -5,7 +5,9 @@
 
 #include <stdio.h>
 
-enum { MOST_LOAD = 1000, MOST_TAIL = 100000, MOST_DAYS = 3650 };
+constexpr int MOST_LOAD = 1000;
+constexpr int MOST_TAIL = 100'000;
+constexpr int MOST_DAYS = 3650;
 
 #define INTO(member) offsetof(Options, member)
 #define TABLES "overview shards queues apps appsets cache scalers costs errors events installations timeline"
@@ -354,7 +356,7 @@ const Option OPTIONS[] = {
 };
 
 const int OPTION_COUNT = G_N_ELEMENTS(OPTIONS);
-G_STATIC_ASSERT(G_N_ELEMENTS(OPTIONS) <= MOST_OPTIONS);
+static_assert(G_N_ELEMENTS(OPTIONS) <= MOST_OPTIONS);
 
 const char *const ARGUMENT_NAMES[] = {
     [ARGUMENTS_NONE] = "",   [ARGUMENTS_APP] = "APP",          [ARGUMENTS_APPS] = "APP...",

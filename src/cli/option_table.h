@@ -16,7 +16,8 @@ typedef struct {
     double least, most;
 } Option;
 
-enum { MOST_OPTIONS = 96, MOST_DEMO_APPS = 200000 };
+constexpr int MOST_OPTIONS = 96;
+constexpr int MOST_DEMO_APPS = 200'000;
 
 extern const Option OPTIONS[];
 extern const int OPTION_COUNT;

@@ -9,7 +9,7 @@
 
 #include <getopt.h>
 
-enum { FIRST_LONG_OPTION = 256 };
+constexpr int FIRST_LONG_OPTION = 256;
 
 static bool set_number(const Option *option, void *field, const char *value, GError **error)
 {
@@ -49,7 +49,7 @@ static bool set_option(Options *options, const Option *option, char *value, GErr
 
 static bool read_options(Options *options, int argc, char **argv, bool *given, GError **error)
 {
-    struct option table[MOST_OPTIONS + 1] = {0};
+    struct option table[MOST_OPTIONS + 1] = {};
     g_autoptr(GString) letters = g_string_new(":");
     for (int i = 0; i < OPTION_COUNT; i++) {
         const Option *option = &OPTIONS[i];
@@ -285,7 +285,7 @@ bool options_parse(Options *options, Arena *arena, int argc, char **argv, GError
                          .demo_steps = NONE,
                          .replicas = NONE,
                          .shard = NONE};
-    bool given[MOST_OPTIONS] = {0};
+    bool given[MOST_OPTIONS] = {};
     if (!read_options(options, argc, argv, given, error) ||
         !find_command(options, arena, argv + optind, argc - optind, error))
         return false;

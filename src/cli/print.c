@@ -13,7 +13,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { COLUMN_GAP = 2 };
+constexpr int COLUMN_GAP = 2;
 
 // What a panel holds, ready to be written in either form.
 typedef struct {
@@ -123,7 +123,7 @@ static void print_table(const Printer *printer, const View *view, const Content 
     }
     // Trouble with a source goes to standard error; an add-on that is not installed is an answer.
     const Span notice =
-        content->rows->len || !titled || view->parts ? (Span){0} : source_notice(view, table->sources);
+        content->rows->len || !titled || view->parts ? (Span){} : source_notice(view, table->sources);
     if (notice.text && notice.role == ROLE_DIM) {
         put(printer, notice.role, notice.text);
         end_line(printer);
@@ -132,7 +132,7 @@ static void print_table(const Printer *printer, const View *view, const Content 
     g_autoptr(Arena) scratch = arena_new(4 * KIB);
     View row_view = *view;
     row_view.arena = scratch;
-    int widths[MOST_COLUMNS] = {0};
+    int widths[MOST_COLUMNS] = {};
     for (int measuring = 1; measuring >= 0; measuring--) {
         print_row(measuring ? NULL : printer, &row_view, table, NULL, widths);
         EACH (const void, row, content->rows)
@@ -252,7 +252,7 @@ void print_sources_alone(const View *view)
 {
     View bare = *view;
     bare.place.page = &SOURCES_PAGE;
-    print_json(&bare, &(Content){0});
+    print_json(&bare, &(Content){});
 }
 
 const Choice *options_choice(Arena *arena, const Page *page, const Options *options)
@@ -269,7 +269,7 @@ int print_page(const View *view, const Options *options)
     const Choice *choice = options_choice(view->arena, view->place.page, options);
     if (!choice)
         return EXIT_TROUBLE;
-    Content contents[MOST_PANELS + 1] = {0}, *content = contents;
+    Content contents[MOST_PANELS + 1] = {}, *content = contents;
     int status = 0;
     for (const Panel *panel = view->place.page->panels; panel_exists(panel); panel++, content++) {
         content->panel = panel;

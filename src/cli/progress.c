@@ -9,12 +9,12 @@
 
 #define CLEAR_LINE "\r\033[K"
 
-enum { USUAL_WIDTH = 80 };
+constexpr int USUAL_WIDTH = 80;
 
 // A line that wraps could not be written over.
 static void write_over(const char *text)
 {
-    struct winsize size = {0};
+    struct winsize size = {};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
     g_autoptr(GString) line = g_string_new(CLEAR_LINE);
     for (int room = (size.ws_col ? size.ws_col : USUAL_WIDTH) - 2; *text && room > 0;) {

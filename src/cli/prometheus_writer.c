@@ -42,7 +42,7 @@ static void put_counts(const Writer *writer, const GPtrArray *findings)
     }
 }
 
-static double presence_of(const Finding *finding UNUSED)
+static double presence_of(const Finding *)
 {
     return 1;
 }

@@ -8,14 +8,16 @@
 #include <signal.h>
 
 // Analysing takes half a percent of the time, as long as that leaves a moment every few seconds.
-enum { PACE_FACTOR = 200, SHORTEST_PACE = 1, LONGEST_PACE = 5 };
+constexpr int PACE_FACTOR = 200;
+constexpr int SHORTEST_PACE = 1;
+constexpr int LONGEST_PACE = 5;
 
 // The panes read two things more than the doctor.
 #define KINDS_RECORDED (TIMELINE_PAGE.needs | KIND(VPA_PODS) | KIND(CLUSTER_HASH))
 
 static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
 
-static void on_signal(struct ev_loop *loop UNUSED, ev_signal *watcher, int events UNUSED)
+static void on_signal(struct ev_loop *, ev_signal *watcher, int)
 {
     *(bool *)watcher->data = true;
 }

@@ -13,8 +13,8 @@
 #include "view/pages/timeline.h"
 
 // How far apart two scrapes are.
-enum { SECOND_LOOK_SECONDS = 1 };
-enum { USUAL_TAIL = 1000 };
+constexpr int SECOND_LOOK_SECONDS = 1;
+constexpr int USUAL_TAIL = 1000;
 
 // The subscription ends with the installation.
 void run_gather(Run *run, KindSet needs)
@@ -144,7 +144,7 @@ void run_warn_about_sources(const View *view, const char *lead)
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         // A recording has every source, also those that this page has no use for.
         const bool matters = !view->snapshot->replayed || kinds_have(view->place.page->needs, kind);
-        const Span notice = matters ? source_notice(view, kind_alone(kind)) : (Span){0};
+        const Span notice = matters ? source_notice(view, kind_alone(kind)) : (Span){};
         if (notice.text && notice.role != ROLE_DIM &&
             g_hash_table_add(said, (char *)text_or(view->snapshot->sources[kind].error, notice.text)))
             complain("%s%s", lead, notice.text);
@@ -343,7 +343,7 @@ static bool find_cluster(Run *run, const Page *page)
     run_gather(run, KINDS_FLEET);
     if (!run_check_main(run, KIND(CLUSTER) | KIND(APP)))
         return false;
-    const char *server = cluster_address(run_view(run, (Place){0}).fleet, run->options->cluster, &error);
+    const char *server = cluster_address(run_view(run, (Place){}).fleet, run->options->cluster, &error);
     if (!server)
         complain("%s", error->message);
     run->server = arena_strdup(run->arena, server);

@@ -7,8 +7,11 @@
 #include "view/pages/pages.h"
 #include "view/pages/sources.h"
 
-enum { DEFAULT_SECONDS = 10 * MINUTE, DOUBT_SECONDS = 10, MOST_NAMED = 10, READ_AT_ONCE = 20 };
-static const double SHORTEST_PAUSE = 0.25;
+constexpr int DEFAULT_SECONDS = 10 * MINUTE;
+constexpr int DOUBT_SECONDS = 10;
+constexpr int MOST_NAMED = 10;
+constexpr int READ_AT_ONCE = 20;
+constexpr double SHORTEST_PAUSE = 0.25;
 
 typedef struct {
     const char *key;

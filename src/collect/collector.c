@@ -14,7 +14,7 @@
 #include "model/model.h"
 
 // A sync goes by the windows in these, so they must not grow old.
-#define KINDS_NEVER_PAUSED (KIND(PROJECT) | KIND(CONFIGMAP))
+constexpr KindSet KINDS_NEVER_PAUSED = KIND(PROJECT) | KIND(CONFIGMAP);
 
 struct Collector {
     Connection *connection;

@@ -4,7 +4,10 @@
 #include "model/model.h"
 #include "util/text.h"
 
-enum { JSON_BODY_LIMIT = 16 * MIB, MOST_WORDS = 8, LONGEST_BACKOFF = 20, LONGEST_REST = 15 * MINUTE };
+constexpr int JSON_BODY_LIMIT = 16 * MIB;
+constexpr int MOST_WORDS = 8;
+constexpr int LONGEST_BACKOFF = 20;
+constexpr int LONGEST_REST = 15 * MINUTE;
 
 typedef struct {
     Handle handle;

@@ -9,7 +9,7 @@
 #include "util/json.h"
 
 // We rest this many times as long as the other side worked for us, so that we take 5% of its time.
-enum { REST_FACTOR = 19 };
+constexpr int REST_FACTOR = 19;
 
 typedef struct Model Model;
 

@@ -9,7 +9,7 @@
 
 #include <hiredis.h>
 
-enum { MOST_TREE_PARTS = 1000 };
+constexpr int MOST_TREE_PARTS = 1000;
 
 typedef struct {
     Connection *connection;

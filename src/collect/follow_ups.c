@@ -12,9 +12,13 @@
 #include "util/headroom.h"
 #include "util/text.h"
 
-enum { VPA_PODS_SECONDS = MINUTE, MOST_VPA_PODS = 100 };
+constexpr int VPA_PODS_SECONDS = MINUTE;
+constexpr int MOST_VPA_PODS = 100;
+constexpr int MOST_TREES = 1000;
+constexpr int ROLLOUT_SECONDS = 10;
 // On a slow link a round takes one round trip for this many reads.
-enum { REDIS_READS_AT_ONCE = 64, API_READS_AT_ONCE = 8 };
+constexpr int REDIS_READS_AT_ONCE = 64;
+constexpr int API_READS_AT_ONCE = 8;
 
 static void list_failing_manifests(Round *round)
 {
@@ -28,7 +32,7 @@ static void list_failing_manifests(Round *round)
 }
 
 // Every write renews the time to live.
-static void visit_failing_manifests(Round *round, const CacheEntry *entry, const CacheEntry *previous UNUSED)
+static void visit_failing_manifests(Round *round, const CacheEntry *entry, const CacheEntry *)
 {
     if (entry->family == FAMILY_MANIFESTS && entry->app && g_hash_table_contains(round->failing, entry->app))
         round_want(round, entry->record.key,
@@ -84,7 +88,6 @@ static void list_autoscaled_apps(Round *round)
 // A pod may begin to crash without any change in its app's status.
 static void list_unhealthy_apps(Round *round)
 {
-    enum { MOST_TREES = 1000, ROLLOUT_SECONDS = 10 };
     Model *model = round->connection->model;
     EACH (const App, app, model_list(model, KIND_APP)) {
         if (!app_has_culprit(app) || g_hash_table_size(round->wanted) >= MOST_TREES)

@@ -5,7 +5,7 @@
 #include "util/text.h"
 
 // Past this, the oldest entries lose the names of their members.
-enum { MOST_MEMBERS = 20000 };
+constexpr int MOST_MEMBERS = 20000;
 
 #define WATCH_ID "watch"
 #define BLIND_ID "blind"

@@ -3,7 +3,8 @@
 
 #include "model/cache.h"
 
-enum { CACHE_VALUE_LIMIT = 64 * MIB, CACHE_KEY_LIMIT = 4 * KIB };
+constexpr int CACHE_VALUE_LIMIT = 64 * MIB;
+constexpr int CACHE_KEY_LIMIT = 4 * KIB;
 
 // Any key gives an entry; one that is not understood is of the family "other".
 CacheEntry *decode_cache_key(const char *key);

@@ -16,7 +16,7 @@ const GPtrArray *decode_resource_versions(Arena *arena, const cJSON *resources)
     JSON_EACH (resource, resources, "") {
         const bool in_git = state_of(resource, "targetState").text;
         const Manifest live = state_of(resource, in_git ? "normalizedLiveState" : "liveState");
-        const Manifest desired = in_git ? state_of(resource, "predictedLiveState") : (Manifest){0};
+        const Manifest desired = in_git ? state_of(resource, "predictedLiveState") : (Manifest){};
         if (json_is_true(resource, "hook") || text_is(live.text, desired.text))
             continue;
         ResourceVersions *versions = ARENA_NEW(arena, ResourceVersions, 1);

@@ -5,9 +5,9 @@
 #include "decode/source_hash.h"
 #include "util/fnv.h"
 
-enum { INFLATE_STEP = 256 * KIB };
+constexpr int INFLATE_STEP = 256 * KIB;
 // Parsed, unfolded and laid out as text, a value takes about this many times its size.
-enum { MEMORY_PER_BYTE = 8 };
+constexpr int MEMORY_PER_BYTE = 8;
 
 // The hash covers the value's own bytes, with the hash left empty and without the final newline.
 static bool hash_matches(const char *hash, const char *text, size_t size)

@@ -131,7 +131,7 @@ static const char *image_version(Arena *arena, const char *image)
 Container decode_container(Arena *arena, const cJSON *pod)
 {
     const cJSON *spec = json_at(pod, "spec");
-    Container result = {0};
+    Container result = {};
     const cJSON *container = main_container(spec, &result.index);
     GPtrArray *words = arena_list(arena);
     JSON_EACH (word, container, "command")

@@ -8,7 +8,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-enum { GZIP_WINDOW_BITS = 16 + MAX_WBITS };
+constexpr int GZIP_WINDOW_BITS = 16 + MAX_WBITS;
 
 struct Inflater {
     z_stream stream; // its counters also serve a plain value

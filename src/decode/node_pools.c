@@ -3,7 +3,7 @@
 #include "util/units.h"
 
 // In thousandths, like every quantity.
-#define ONE 1000.0
+constexpr double ONE = 1000.0;
 
 static double quantity_of(const cJSON *amounts, const char *resource)
 {

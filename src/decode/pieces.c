@@ -3,7 +3,8 @@
 
 #include "decode/inflater.h"
 
-enum { STEP_SIZE = 32 * KIB, MOST_OBJECTS = 4 };
+constexpr int STEP_SIZE = 32 * KIB;
+constexpr int MOST_OBJECTS = 4;
 
 struct Pieces {
     Inflater *inflater;
@@ -105,7 +106,7 @@ static RedisValue step(Pieces *pieces, Arena *scratch)
     if (!is_last && scan(pieces))
         return cut(pieces, scratch);
     pieces->over = pieces->drained || !value_text_fits(pieces->text, pieces->spare);
-    return pieces->over ? decode_value_text(scratch, pieces->text, pieces->spare) : (RedisValue){0};
+    return pieces->over ? decode_value_text(scratch, pieces->text, pieces->spare) : (RedisValue){};
 }
 
 RedisValue pieces_next(Pieces *pieces, Arena *scratch)

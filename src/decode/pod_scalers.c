@@ -1,7 +1,9 @@
 // HPAs and VPAs.
 #include "decode/common.h"
 
-enum { DEFAULT_DOWN_WINDOW = 5 * MINUTE, DEFAULT_CPU_TARGET = 80, QUICK_OOM_SECONDS = 10 * MINUTE };
+constexpr int DEFAULT_DOWN_WINDOW = 5 * MINUTE;
+constexpr int DEFAULT_CPU_TARGET = 80;
+constexpr int QUICK_OOM_SECONDS = 10 * MINUTE;
 
 static const GPtrArray *read_conditions(Arena *arena, const cJSON *object)
 {
@@ -148,10 +150,10 @@ void *decode_hpa(const Decoding *decoding)
     hpa->up = read_rules(arena, json_at(object, "spec.behavior.scaleUp"), 0);
     hpa->down = read_rules(arena, json_at(object, "spec.behavior.scaleDown"), DEFAULT_DOWN_WINDOW);
     const Hpa *old = decoding->previous;
-    hpa->replicas = history_extended(arena, old ? old->replicas : (History){0}, decoding->now,
+    hpa->replicas = history_extended(arena, old ? old->replicas : (History){}, decoding->now,
                                      hpa->counted ? (double)hpa->current : NAN);
     hpa->pressure =
-        history_extended(arena, old ? old->pressure : (History){0}, decoding->now, pressure_of(hpa));
+        history_extended(arena, old ? old->pressure : (History){}, decoding->now, pressure_of(hpa));
     return hpa;
 }
 

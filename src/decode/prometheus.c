@@ -3,7 +3,7 @@
 
 #include "util/text.h"
 
-enum { MOST_LABELS = 64 };
+constexpr int MOST_LABELS = 64;
 
 struct MetricsReader {
     Scrape *scrape;
@@ -125,7 +125,7 @@ static void read_cluster(Series *series)
 
 static void read_queue(Series *series)
 {
-    enum { MOST_QUEUES = 64 };
+    constexpr int MOST_QUEUES = 64;
     const char *name = label(series, "name"), *suffix = series->suffix;
     Queue *queue = (Queue *)scrape_queue(series->reader->scrape, name);
     if (!queue && series->reader->queues->len == MOST_QUEUES)

@@ -3,7 +3,8 @@
 
 #include "model/metrics.h"
 
-enum { METRIC_LINE_LIMIT = MIB, METRIC_SERIES_LIMIT = 1000000 };
+constexpr int METRIC_LINE_LIMIT = MIB;
+constexpr int METRIC_SERIES_LIMIT = 1'000'000;
 
 typedef struct MetricsReader MetricsReader;
 

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-enum { SCRATCH_SIZE = 64 * KIB, LIST_ITEM_DEPTH = 3 };
+constexpr int SCRATCH_SIZE = 64 * KIB;
+constexpr int LIST_ITEM_DEPTH = 3;
 
 struct Splitter {
     SplitMode mode;

@@ -4,7 +4,9 @@
 #include "util/json.h"
 
 // etcd refuses objects above 1.5 MiB unless it is told otherwise.
-enum { ITEM_SIZE_LIMIT = 16 * MIB, ITEM_DEPTH_LIMIT = 200, LIST_ITEM_LIMIT = 1000000 };
+constexpr int ITEM_SIZE_LIMIT = 16 * MIB;
+constexpr int ITEM_DEPTH_LIMIT = 200;
+constexpr int LIST_ITEM_LIMIT = 1'000'000;
 
 // A member whose object or array is of no use and is not even copied. An item's own members have depth 1.
 typedef struct {

@@ -10,7 +10,7 @@
 #define OBJECT_CHANGED "Requesting app refresh caused by object update"
 
 // No name in Kubernetes is longer, with its namespace and kind.
-enum { NAME_LIMIT = 384 };
+constexpr int NAME_LIMIT = 384;
 
 bool may_be_work_line(const char *line, size_t size)
 {
@@ -49,7 +49,7 @@ static Work reconcile_of(const cJSON *fields)
         [PART_GIT] = "git_ms", [PART_DIFF] = "diff_ms", [PART_LIVE] = "live_ms", [PART_PATCH] = "patch_ms"};
     const double seconds = log_line_number(fields, "time_ms") / 1000;
     if (!(seconds >= 0 && seconds <= INT_MAX))
-        return (Work){0};
+        return (Work){};
     Work work = {.reconciles = 1, .seconds = seconds, .parts[PART_OTHER] = seconds};
     for (Part part = 0; part < PART_OTHER; part++) {
         work.parts[part] = fmin(fmax(0, log_line_number(fields, NAMES[part]) / 1000), work.parts[PART_OTHER]);

@@ -1,7 +1,7 @@
 // Runs the loop for a command, until what it needs has been read.
 #include "engine/parts.h"
 
-static void do_nothing(void *context UNUSED)
+static void do_nothing(void *)
 {
 }
 

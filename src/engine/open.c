@@ -46,7 +46,7 @@ static const char *context_options(Arena *arena, const LiveOptions *options, con
 
 Installation *installation_open(struct ev_loop *loop, const InstallationOptions *options, GError **error)
 {
-    DemoOptions demo = options->demo ? *options->demo : (DemoOptions){0};
+    DemoOptions demo = options->demo ? *options->demo : (DemoOptions){};
     demo.context = options->live.context;
     Backend *backend = options->replay ? player_open(loop, options->replay, error)
                        : options->demo ? demo_open(loop, &demo, error)

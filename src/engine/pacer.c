@@ -3,8 +3,12 @@
 #include "engine/parts.h"
 
 // Analysing takes at most a tenth of the time, and a change is still shown within a second.
-enum { PACE_FACTOR = 9, IDLE_SECONDS = 10, START_SECONDS = 1 };
-static const double STARTING_PACE = 0.02, SHORTEST_PACE = 0.05, LONGEST_PACE = 0.7;
+constexpr int PACE_FACTOR = 9;
+constexpr int IDLE_SECONDS = 10;
+constexpr int START_SECONDS = 1;
+constexpr double STARTING_PACE = 0.02;
+constexpr double SHORTEST_PACE = 0.05;
+constexpr double LONGEST_PACE = 0.7;
 
 static bool has_news(const Installation *installation)
 {
@@ -25,7 +29,7 @@ bool take_turn(struct ev_loop *loop)
     return vacant;
 }
 
-static void on_work(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
+static void on_work(struct ev_loop *loop, ev_timer *timer, int)
 {
     Installation *installation = timer->data;
     Pacer *pacer = &installation->pacer;
@@ -47,7 +51,7 @@ static void on_work(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
     pacer->cost += ev_time() - started_at;
 }
 
-static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int events UNUSED)
+static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int)
 {
     Installation *installation = watcher->data;
     Pacer *pacer = &installation->pacer;
@@ -65,7 +69,7 @@ static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int events UN
 }
 
 // Ages move on, and so do the doctor's rules, even when nothing is heard from the cluster.
-static void on_idle(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_idle(struct ev_loop *, ev_timer *timer, int)
 {
     Installation *installation = timer->data;
     installation->pacer.overdue = true;

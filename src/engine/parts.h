@@ -10,7 +10,7 @@
 #include <ev.h>
 
 // Against an answer that trickles in for ever.
-enum { LONGEST_WAIT = 10 * MINUTE };
+constexpr int LONGEST_WAIT = 10 * MINUTE;
 
 // When reports are made, and for whom.
 typedef struct {

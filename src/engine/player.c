@@ -6,7 +6,7 @@
 #include "util/units.h"
 
 static const double SPEEDS[] = {1, 10, 60, 600}, FRAME_SECONDS = 0.1;
-enum { FRAMES_BETWEEN_REFRESHES = 20 };
+constexpr int FRAMES_BETWEEN_REFRESHES = 20;
 
 struct Player {
     Backend backend;
@@ -202,7 +202,7 @@ void player_change_speed(Player *player)
 }
 
 // At the end it waits for what a writer adds. A gap is passed in one step, after a look at it.
-static void on_frame(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_frame(struct ev_loop *, ev_timer *timer, int)
 {
     Player *player = timer->data;
     const bool refreshes = ++player->frames % FRAMES_BETWEEN_REFRESHES == 0;
@@ -213,13 +213,12 @@ static void on_frame(struct ev_loop *loop UNUSED, ev_timer *timer, int events UN
         player_go_to(player, isnan(state.gap_to) ? state.at + state.speed * FRAME_SECONDS : state.gap_to);
 }
 
-static Handle never_fire(Backend *backend UNUSED, double seconds UNUSED, void (*fire)(void *context) UNUSED,
-                         void *context UNUSED)
+static Handle never_fire(Backend *, double, void (*)(void *context), void *)
 {
     return 0;
 }
 
-static void cancel_nothing(Backend *backend UNUSED, Handle handle UNUSED)
+static void cancel_nothing(Backend *, Handle)
 {
 }
 

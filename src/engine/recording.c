@@ -3,7 +3,7 @@
 #include "engine/parts.h"
 
 // At the 10 MB an hour of a large installation, this lasts for four days.
-static const gint64 MOST_BYTES = (gint64)KIB * MIB;
+constexpr gint64 MOST_BYTES = (gint64)KIB * MIB;
 
 struct Recording {
     Installation *installation;
@@ -47,13 +47,13 @@ static bool work(Recording *recording, Deadline deadline)
     return true;
 }
 
-static void on_work(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
+static void on_work(struct ev_loop *loop, ev_timer *timer, int)
 {
     if (!take_turn(loop) || !work(timer->data, deadline_of_slice()))
         ev_timer_start(loop, timer);
 }
 
-static void on_tick(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
+static void on_tick(struct ev_loop *loop, ev_timer *timer, int)
 {
     Recording *recording = timer->data;
     offer_last_report(recording);

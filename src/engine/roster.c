@@ -5,7 +5,7 @@
 #include "util/text.h"
 
 // How long a command waits for the last ones, once another has answered in full.
-enum { LAGGARD_SECONDS = MINUTE };
+constexpr int LAGGARD_SECONDS = MINUTE;
 
 struct Roster {
     struct ev_loop *loop;
@@ -77,7 +77,7 @@ static void add_neighbours(Roster *roster)
     }
 }
 
-static bool take_report(void *context, const Report *report UNUSED, Deadline deadline UNUSED)
+static bool take_report(void *context, const Report *, Deadline)
 {
     Roster *roster = context;
     add_neighbours(roster);

@@ -3,7 +3,7 @@
 
 #include "engine/installation.h"
 
-enum { MOST_MEMBERS = 100 };
+constexpr int MOST_MEMBERS = 100;
 
 typedef struct {
     const char *context;

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+constexpr int SHORT_SIZE = 7;
+
 const char *labels_find(const char *labels, const char *key, size_t key_size, size_t *size)
 {
     for (const char *pair = labels, *end; pair && *pair; pair = end + (*end == ',')) {
@@ -115,7 +117,7 @@ GPtrArray *comma_items(Arena *arena, const char *list)
 
 bool revision_is_commit(const char *revision, size_t size)
 {
-    enum { COMMIT_SIZE = 40 };
+    constexpr int COMMIT_SIZE = 40;
     return size >= COMMIT_SIZE && strspn(revision, "0123456789abcdef") == size;
 }
 
@@ -135,7 +137,6 @@ const SetProgress *set_progress(const AppSet *set, const char *app)
 
 const char *short_revisions(Arena *arena, const char *revisions)
 {
-    enum { SHORT_SIZE = 7 };
     char *result = arena_strdup(arena, revisions), *out = result;
     for (const char *rest = revisions; rest && *rest;) {
         const size_t size = strcspn(rest, ",");
@@ -154,7 +155,7 @@ const char *short_revisions(Arena *arena, const char *revisions)
 
 const char *error_keep(Arena *arena, const char *message)
 {
-    enum { COMMAND_KEPT = 200 };
+    constexpr int COMMAND_KEPT = 200;
     g_autoptr(Arena) scratch = arena_new(0);
     const char *safe = text_keep_up_to(scratch, message, MESSAGE_LIMIT);
     const char *command = safe && strlen(safe) > TEXT_LIMIT ? strchr(safe, '`') : NULL;

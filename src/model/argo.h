@@ -15,7 +15,7 @@
 #define PAUSE_SETTINGS_LEAD "; it was "
 
 // Self-heal attempts this close together count as one fight.
-enum { HEAL_WINDOW = 15 * MINUTE };
+constexpr int HEAL_WINDOW = 15 * MINUTE;
 
 // Names a resource. In an ignore rule, an empty name or namespace matches any.
 typedef struct ResourceRef {
@@ -151,7 +151,8 @@ const char *resource_title(Arena *arena, const ResourceRef *resource);
 // Differs between any two resources of one cluster.
 const char *resource_id(Arena *arena, const ResourceRef *resource);
 // How much its outline alone calls for a look; the worst is 0.
-enum { OUTLINE_RANK_QUIET = 2, OUTLINE_RANK_CALM = 4 };
+constexpr int OUTLINE_RANK_QUIET = 2;
+constexpr int OUTLINE_RANK_CALM = 4;
 int app_outline_rank(const App *app);
 bool app_awaits_approval(const App *app);
 bool phase_is_running(const char *phase);

@@ -3,7 +3,7 @@
 
 #include "model/record.h"
 
-enum { BATCHES_KEPT = 20 };
+constexpr int BATCHES_KEPT = 20;
 
 typedef struct Action Action; // a row of the table in actions/
 
@@ -53,7 +53,7 @@ typedef struct {
     bool ask_first;             // an action that prepares always asks before it writes
 } Terms;
 
-#define PLAIN_TERMS ((Terms){.deployment = NONE})
+constexpr Terms PLAIN_TERMS = {.deployment = NONE};
 
 typedef struct {
     const char *app; // its key

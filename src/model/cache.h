@@ -42,7 +42,7 @@ typedef struct {
 } CorruptEntry;
 
 // Two readings of one time to live differ by the time that the answers took.
-enum { EXPIRY_WOBBLE = 2 };
+constexpr int EXPIRY_WOBBLE = 2;
 
 typedef struct {
     Record record;
@@ -88,4 +88,5 @@ typedef struct {
 } ReplicaAudit;
 
 // After this many failures in a row the repo-server replays the error, for this long.
-enum { FAILURES_BEFORE_PAUSE = 3, PAUSE_SECONDS = HOUR };
+constexpr int FAILURES_BEFORE_PAUSE = 3;
+constexpr int PAUSE_SECONDS = HOUR;

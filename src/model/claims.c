@@ -5,7 +5,7 @@
 #include <string.h>
 
 // By then every other pod has been scraped again, or counts as not observed.
-enum { RELEASES_KEPT = 10 * MINUTE };
+constexpr int RELEASES_KEPT = 10 * MINUTE;
 
 static void add_release(Arena *arena, GPtrArray *releases, const char *app, double since)
 {

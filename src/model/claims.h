@@ -4,7 +4,7 @@
 #include "model/metrics.h"
 
 // Scrapes that are asked for within this many seconds make one round.
-enum { ROUND_SECONDS = 2 };
+constexpr int ROUND_SECONDS = 2;
 
 // Dates the scrape's claims, and lists its releases. `previous` may be NULL.
 void claims_inherit(Scrape *scrape, const Scrape *previous);

@@ -4,7 +4,7 @@
 #include "util/text.h"
 
 // A sync says what it is doing within this time.
-enum { SILENCE_SECONDS = 30 };
+constexpr int SILENCE_SECONDS = 30;
 
 bool app_has_culprit(const App *app)
 {

@@ -4,7 +4,7 @@
 #include "model/record.h"
 
 // The recent window reaches back between one and two of these.
-enum { COSTS_STEP = MINUTE };
+constexpr int COSTS_STEP = MINUTE;
 
 // Where a reconcile spends its time. Git is the wait for the repo-server, rendering included.
 typedef enum { PART_GIT, PART_DIFF, PART_LIVE, PART_PATCH, PART_OTHER, PART_COUNT } Part;

@@ -6,7 +6,7 @@
 #include "model/snapshot.h"
 
 // Versions of Argo CD differ in how they hash a source that takes values from another.
-enum { SOURCE_HASH_FORMS = 2 };
+constexpr int SOURCE_HASH_FORMS = 2;
 
 typedef struct {
     const char *repo;
@@ -140,7 +140,7 @@ typedef enum { LOG_FOLLOWED, LOG_ONCE, LOG_PREVIOUS } LogMode;
 // As a log's container. An empty one chooses one that fails, or else the pod's default.
 #define ALL_CONTAINERS "*"
 
-enum { MOST_EVENTS = 5000 };
+constexpr int MOST_EVENTS = 5000;
 
 // It has either an error, or the member of its type.
 typedef struct {

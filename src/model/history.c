@@ -4,7 +4,7 @@
 #include <string.h>
 
 // Samples that are this old end up twice as far apart as the newest.
-enum { DETAIL_SECONDS = 10 * MINUTE };
+constexpr int DETAIL_SECONDS = 10 * MINUTE;
 
 static bool same_value(float a, float b)
 {

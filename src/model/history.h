@@ -3,7 +3,8 @@
 
 #include "util/arena.h"
 
-enum { HISTORY_LIMIT = 128, HISTORY_SECONDS = HOUR };
+constexpr int HISTORY_LIMIT = 128;
+constexpr int HISTORY_SECONDS = HOUR;
 
 // Half the size of two doubles, since there may be thousands of histories.
 typedef struct {

@@ -34,7 +34,7 @@ void scrape_inherit(Scrape *scrape, const Scrape *previous)
     claims_inherit(scrape, previous);
     EACH (Queue, queue, scrape->queues) {
         const Queue *old = scrape_queue(previous, queue->name);
-        queue->depths = history_extended(scrape->record.arena, old ? old->depths : (History){0},
+        queue->depths = history_extended(scrape->record.arena, old ? old->depths : (History){},
                                          scrape->asked_at, queue->depth);
     }
 }

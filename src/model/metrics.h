@@ -8,7 +8,8 @@
 #define OPERATION_QUEUE "app_operation_processing_queue"
 
 // The window reaches back between one and two of these.
-enum { WINDOW_STEP = 30, MOST_BUCKETS = 20 };
+constexpr int WINDOW_STEP = 30;
+constexpr int MOST_BUCKETS = 20;
 
 typedef struct {
     double total;

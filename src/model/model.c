@@ -215,7 +215,7 @@ void model_remove(Model *model, Kind kind, const char *key)
         note_change(model, kind);
 }
 
-static bool is_any(const Record *record UNUSED, const void *context UNUSED)
+static bool is_any(const Record *, const void *)
 {
     return true;
 }

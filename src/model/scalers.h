@@ -134,4 +134,4 @@ typedef struct {
 } NodePool;
 
 // The autoscaler writes its status every 10 seconds.
-enum { NODE_STATUS_STALE_SECONDS = 5 * MINUTE };
+constexpr int NODE_STATUS_STALE_SECONDS = 5 * MINUTE;

@@ -41,7 +41,7 @@ bool snapshot_knows(const Snapshot *snapshot, Kind kind)
 // An idle dashboard looks every 10 seconds. The demo's clock leaps, and nothing is missed by that.
 bool follows_silence(const Snapshot *snapshot, double last_look)
 {
-    enum { LONGEST_SILENCE = 30 };
+    constexpr int LONGEST_SILENCE = 30;
     return !snapshot->simulated && snapshot->taken_at - last_look > LONGEST_SILENCE;
 }
 

@@ -49,21 +49,19 @@ typedef enum {
     KIND_COUNT,
 } Kind;
 
-// An integer, so that tables can name sets. A wider one would change nothing but this line.
-// It is aligned as an arena aligns.
-typedef unsigned __int128 KindSet __attribute__((aligned(8)));
-_Static_assert(KIND_COUNT <= sizeof(KindSet) * CHAR_BIT, "each kind needs a bit");
+// A bit for each kind. It is an integer, so that tables can name sets.
+typedef unsigned _BitInt(KIND_COUNT) KindSet;
 
 #define KIND(name) ((KindSet)1 << KIND_##name)
-#define KINDS_APPS (KIND(APP) | KIND(FOREIGN_APP))
-#define KINDS_SETTINGS (KIND(POD) | KIND(STATEFULSET) | KIND(DEPLOYMENT) | KIND(CONFIGMAP))
-#define KINDS_FLEET (KINDS_APPS | KINDS_SETTINGS | KIND(CLUSTER) | KIND(METRICS))
-#define KINDS_CLUES (KIND(CULPRIT) | KIND(FINALIZER) | KIND(GIT_REFS) | KIND(LOG_TAIL))
-#define KINDS_VERDICT (KINDS_FLEET | KIND(PROJECT) | KIND(APPSET) | KINDS_CLUES)
-#define KINDS_SYNC (KINDS_SETTINGS | KIND(PROJECT) | KIND(CLUSTER))
-#define KINDS_SCALERS                                                                                        \
-    (KIND(HPA) | KIND(VPA) | KIND(VPA_PODS) | KIND(NODE_SCALER) | KIND(NODE_POOL) | KIND(PENDING_POD))
-#define KINDS_ALL (KIND(DETAIL) - 1)
+constexpr KindSet KINDS_APPS = KIND(APP) | KIND(FOREIGN_APP);
+constexpr KindSet KINDS_SETTINGS = KIND(POD) | KIND(STATEFULSET) | KIND(DEPLOYMENT) | KIND(CONFIGMAP);
+constexpr KindSet KINDS_FLEET = KINDS_APPS | KINDS_SETTINGS | KIND(CLUSTER) | KIND(METRICS);
+constexpr KindSet KINDS_CLUES = KIND(CULPRIT) | KIND(FINALIZER) | KIND(GIT_REFS) | KIND(LOG_TAIL);
+constexpr KindSet KINDS_VERDICT = KINDS_FLEET | KIND(PROJECT) | KIND(APPSET) | KINDS_CLUES;
+constexpr KindSet KINDS_SYNC = KINDS_SETTINGS | KIND(PROJECT) | KIND(CLUSTER);
+constexpr KindSet KINDS_SCALERS =
+    KIND(HPA) | KIND(VPA) | KIND(VPA_PODS) | KIND(NODE_SCALER) | KIND(NODE_POOL) | KIND(PENDING_POD);
+constexpr KindSet KINDS_ALL = KIND(DETAIL) - 1;
 
 static inline KindSet kind_alone(Kind kind)
 {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 // Sorting this many takes about a millisecond, so no merge holds a key up.
-enum { MOST_CHANGES = 1024 };
+constexpr int MOST_CHANGES = 1024;
 
 struct Store {
     GPtrArray *sorted;

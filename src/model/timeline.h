@@ -4,7 +4,8 @@
 #include "model/record.h"
 
 // Past the first, the oldest entries of a timeline go, but for so many notable ones.
-enum { MOST_HAPPENINGS = 3000, MOST_OLDER_NOTABLE = 1000 };
+constexpr int MOST_HAPPENINGS = 3000;
+constexpr int MOST_OLDER_NOTABLE = 1000;
 // Of the entry that says up to when they went.
 #define DROPPED_ID "dropped"
 
@@ -63,5 +64,6 @@ typedef struct {
 
 // Every app keeps its deployments of this long, so they are packed: the time in hexadecimal digits, the
 // revision, a space and the user unless that is AUTO_SYNC, and a bar.
-enum { PAST_DEPLOYMENT_SECONDS = 3 * DAY, PAST_TIME_DIGITS = 8 };
+constexpr int PAST_DEPLOYMENT_SECONDS = 3 * DAY;
+constexpr int PAST_TIME_DIGITS = 8;
 #define AUTO_SYNC "auto-sync"

@@ -44,14 +44,14 @@ Trend *trend_extended(const Trend *old, const Scrape *scrape)
     const bool gap = restarted || (old && scrape->asked_at - old->scraped_at > TREND_HOLD_SECONDS);
     g_autoptr(Arena) scratch = arena_new(8 * KIB);
     for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
-        History history = old ? old->figures[figure] : (History){0};
+        History history = old ? old->figures[figure] : (History){};
         if (gap)
             history = history_extended(scratch, history, fmin(old->scraped_at + 1, scrape->asked_at), NAN);
         trend->figures[figure] =
             history_extended(trend->record.arena, history, scrape->asked_at, values[figure]);
     }
 
-    const History starts = old ? old->starts : (History){0};
+    const History starts = old ? old->starts : (History){};
     const double count = starts.count ? starts.samples[starts.count - 1].value : 0;
     if (!isnan(scrape->process_started_at))
         trend->starts =

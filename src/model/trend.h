@@ -4,7 +4,7 @@
 #include "model/metrics.h"
 
 // A figure that was not read again within this time is unknown from then on.
-enum { TREND_HOLD_SECONDS = 90 };
+constexpr int TREND_HOLD_SECONDS = 90;
 
 typedef enum {
     FIGURE_REFRESH_DEPTH,

@@ -443,5 +443,5 @@ const Binding BINDINGS[] = {
      .hint = "quit",
      .group = GROUP_PROGRAM,
      .ignores_rows = true},
-    {0},
+    {},
 };

@@ -54,7 +54,7 @@ void show_appsets(Ui *ui)
     toggle_page(ui, &APPSETS_PAGE);
 }
 
-void quit(Ui *ui UNUSED)
+void quit(Ui *)
 {
     ev_break(EV_DEFAULT, EVBREAK_ALL);
 }

@@ -73,7 +73,7 @@ static bool switch_namespace(Ui *ui, Arena *arena, const char *name, GError **er
     return ui_connect(ui, options, error);
 }
 
-static bool switch_theme(Ui *ui, Arena *arena UNUSED, const char *name, GError **error)
+static bool switch_theme(Ui *ui, Arena *, const char *name, GError **error)
 {
     Theme theme;
     if (!*name) {
@@ -85,7 +85,7 @@ static bool switch_theme(Ui *ui, Arena *arena UNUSED, const char *name, GError *
            (theme_apply(&theme) || fail(error, "that theme needs 256 colours, so the default one is used"));
 }
 
-static bool group(Ui *ui, Arena *arena UNUSED, const char *by, GError **error)
+static bool group(Ui *ui, Arena *, const char *by, GError **error)
 {
     if (*by && !is_grouping(by))
         return fail(error, "apps are grouped by " GROUPING_NAMES);
@@ -93,7 +93,7 @@ static bool group(Ui *ui, Arena *arena UNUSED, const char *by, GError **error)
     return true;
 }
 
-static bool sync_revision(Ui *ui, Arena *arena UNUSED, const char *revision, GError **error)
+static bool sync_revision(Ui *ui, Arena *, const char *revision, GError **error)
 {
     if (ui_snapshot(ui)->read_only)
         return fail(error, "Refused: %s.", ui_snapshot(ui)->read_only);
@@ -103,13 +103,13 @@ static bool sync_revision(Ui *ui, Arena *arena UNUSED, const char *revision, GEr
     return true;
 }
 
-static bool leave(Ui *ui, Arena *arena UNUSED, const char *argument UNUSED, GError **error UNUSED)
+static bool leave(Ui *ui, Arena *, const char *, GError **)
 {
     quit(ui);
     return true;
 }
 
-static bool go_to_time(Ui *ui, Arena *arena UNUSED, const char *time, GError **error)
+static bool go_to_time(Ui *ui, Arena *, const char *time, GError **error)
 {
     return on_replay(ui) ? player_go_to_text(installation_player(ui->session.installation), time, error)
                          : fail(error, "at goes to a time in a replay; start one with --replay FILE");

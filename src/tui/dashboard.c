@@ -3,10 +3,10 @@
 #include "tui/keys.h"
 #include "tui/ui.h"
 
-static const double FRAME_SECONDS = 0.04;
+constexpr double FRAME_SECONDS = 0.04;
 
 // A long filter, sort or text gets one slice in each turn of the loop, so that a key waits for one at most.
-static void on_work(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_work(struct ev_loop *, ev_timer *timer, int)
 {
     Ui *ui = timer->data;
     ui->dirty |= open_page_work(ui_page(ui), deadline_of_slice());
@@ -16,11 +16,11 @@ static void on_work(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNU
 // The first simulation would otherwise take a moment, to hash a ring for every shard.
 static bool prepare_simulator(const Ui *ui)
 {
-    enum { MOST_PREPARED = 128 };
+    constexpr int MOST_PREPARED = 128;
     return ring_prepare(CLAMP(ui->session.report->fleet->replicas, 0, MOST_PREPARED), 0);
 }
 
-static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int events UNUSED)
+static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int)
 {
     Ui *ui = watcher->data;
     if (ui->roster_changed && on_roster(ui))
@@ -38,7 +38,7 @@ static void before_wait(struct ev_loop *loop, ev_prepare *watcher, int events UN
 }
 
 // Ages move on, and so do blocks on their way.
-static void on_tick(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_tick(struct ev_loop *, ev_timer *timer, int)
 {
     Ui *ui = timer->data;
     ui->dirty = true;

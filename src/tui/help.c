@@ -36,7 +36,7 @@ static const Column KEY_COLUMNS[] = {
     {.key = "keys", .title = "keys", .get = binding_keys, .searched = true},
     {.key = "help", .title = "what it does", .get = binding_help, .least = 54, .searched = true},
     {.key = "name", .title = "name", FIELD(Binding, name), .spare = 1, .searched = true},
-    {0},
+    {},
 };
 
 static bool is_for_this_page(const View *view, const Binding *binding)
@@ -55,7 +55,7 @@ static void add_group(const View *view, GPtrArray *rows, const char *title, cons
     rows_add(rows, bindings);
 }
 
-static int rank_demo_last(const View *view UNUSED, const void *row)
+static int rank_demo_last(const View *, const void *row)
 {
     return ((const Binding *)row)->group == GROUP_DEMO;
 }
@@ -73,13 +73,13 @@ static void list_bindings(const View *view, GPtrArray *rows)
         add_group(view, rows, GROUP_TITLES[group], groups[group]);
 }
 
-static const char *binding_id(const View *view UNUSED, const void *row)
+static const char *binding_id(const View *, const void *row)
 {
     const Binding *binding = row;
     return is_heading(binding) ? binding->keys : binding->name;
 }
 
-static void write_legend(const View *view UNUSED, Doc *doc)
+static void write_legend(const View *, Doc *doc)
 {
     doc_field(doc, "filters", ROLE_PLAIN, "word  /regex/  !not  sync:OutOfSync  label:team=web  depth:>5");
     doc_field(doc, "signs", ROLE_PLAIN, "● fine  ▲ warning  ✖ fault  ~ predicted  ? suspected  - unknown");

@@ -6,8 +6,8 @@
 
 #include <curses.h>
 
-enum { WHEEL_ROWS = 3 };
-static const double KEY_REPEAT_SECONDS = 0.6;
+constexpr int WHEEL_ROWS = 3;
+constexpr double KEY_REPEAT_SECONDS = 0.6;
 
 static bool is_arrow(int key)
 {

@@ -6,7 +6,9 @@
 #include <curses.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 4 * KIB, WHEEL_UP = 64, WHEEL_DOWN = 65 };
+constexpr int READ_SIZE = 4 * KIB;
+constexpr int WHEEL_UP = 64;
+constexpr int WHEEL_DOWN = 65;
 
 // What follows ESC [ or ESC O.
 static const struct {
@@ -64,7 +66,7 @@ static void take_sequence(Keyboard *keyboard, const char *ending)
 
 static void take_character(const Keyboard *keyboard, gunichar character, bool alone)
 {
-    enum { DELETE = 0x7F };
+    constexpr int DELETE = 0x7F;
     const int key = character == '\n' ? '\r' : character == DELETE ? CONTROL('H') : (int)character;
     keyboard->handle(
         keyboard->context,

@@ -5,7 +5,8 @@
 
 #include <curses.h>
 
-enum { MOST_KEYS = 4, MOST_FUNCTION_KEY = 12 };
+constexpr int MOST_KEYS = 4;
+constexpr int MOST_FUNCTION_KEY = 12;
 
 static const struct {
     const char *name;
@@ -59,7 +60,7 @@ static const char *name_of_key(Arena *arena, int key)
 }
 
 // The keys of the panes after this one can be bound, and are then the user's.
-enum { LAST_FIXED_KEY = '8' };
+constexpr int LAST_FIXED_KEY = '8';
 
 static bool is_among(const int *keys, int key)
 {
@@ -127,13 +128,13 @@ static bool read_bindings(const cJSON *bindings, bool *is_own, GError **error)
 
 bool keys_configure(const cJSON *bindings, GError **error)
 {
-    bool is_own[MOST_BINDINGS] = {0};
+    bool is_own[MOST_BINDINGS] = {};
     memset(bound, 0, sizeof bound);
     if (!read_bindings(bindings, is_own, error))
         return false;
     // A default key goes to whatever the user has given it to.
     for (size_t index = 0; BINDINGS[index].name; index++) {
-        int defaults[MOST_KEYS + 1] = {0}, *kept = bound[index];
+        int defaults[MOST_KEYS + 1] = {}, *kept = bound[index];
         g_free(add_keys(defaults, is_own[index] ? "" : BINDINGS[index].keys));
         for (const int *key = defaults; *key; key++) {
             bool taken = false;

@@ -1,18 +1,16 @@
 // Shares the room among panels, and a panel's width among its columns.
 #include "tui/layout.h"
 
-enum {
-    NARROWEST_FOR_TWO = 76,
-    ROOMY_WIDTH = 100,
-    WIDEST_NAME = 36,
-    READABLE_TEXT = 26,
-    READABLE_GRAPHIC = 12
-};
+constexpr int NARROWEST_FOR_TWO = 76;
+constexpr int ROOMY_WIDTH = 100;
+constexpr int WIDEST_NAME = 36;
+constexpr int READABLE_TEXT = 26;
+constexpr int READABLE_GRAPHIC = 12;
 // Columns up to this much to spare stay even when that squeezes the others.
-enum { KEPT_SPARE = 2 };
+constexpr int KEPT_SPARE = 2;
 
 // The lines that a panel should have before an extra gets any.
-enum { COMFORTABLE_HEIGHT = 7 };
+constexpr int COMFORTABLE_HEIGHT = 7;
 
 static bool shares_row(const PanelShape *shapes, int index, int count, Rect room)
 {
@@ -122,7 +120,7 @@ static void join_row(PanelShape *row, const PanelShape *shape)
 
 void layout_down(PanelShape *shapes, int count, Rect room)
 {
-    PanelShape rows[MOST_PANELS] = {0};
+    PanelShape rows[MOST_PANELS] = {};
     int row_of[MOST_PANELS], row_count = 0;
     for (int i = 0; i < count; i++) {
         row_count += !shares_row(shapes, i, count, room);
@@ -157,7 +155,7 @@ static int least_total(const Column *columns, const int *widths, int gap, int sp
 // From the most important on, each column that still fits.
 static void choose_columns(const Column *columns, int *widths, int gap, int room)
 {
-    int wanted[MOST_COLUMNS] = {0}, most_spare = 0;
+    int wanted[MOST_COLUMNS] = {}, most_spare = 0;
     for (int i = 0; columns[i].get; i++) {
         wanted[i] = widths[i];
         widths[i] = columns[i].spare ? 0 : widths[i];

@@ -4,7 +4,8 @@
 #include "view/core/picture.h"
 #include "view/core/view.h"
 
-enum { MOST_ROWS = 1000, MOST_SCREEN_COLUMNS = 2000 };
+constexpr int MOST_ROWS = 1000;
+constexpr int MOST_SCREEN_COLUMNS = 2000;
 
 typedef struct {
     int height; // that would show all of it; 0 hides it

@@ -121,7 +121,7 @@ static void show(OpenPage *page, PageContent *content)
     page->shown = content;
     stop_seeking(page);
     while (content->listed < page->count)
-        content_list_next(content, read_arrangements(page, (Arrangement[MOST_PANELS]){0}));
+        content_list_next(content, read_arrangements(page, (Arrangement[MOST_PANELS]){}));
 }
 
 bool open_page_is_complete(const OpenPage *page)
@@ -141,7 +141,7 @@ bool open_page_work(OpenPage *page, Deadline deadline)
     // Until then the page stays as it was; or, if it is new, is shown without its facts.
     if (!page->shown)
         show(page, content_new(page->next->view));
-    content_work(page->shown, read_arrangements(page, (Arrangement[MOST_PANELS]){0}), deadline);
+    content_work(page->shown, read_arrangements(page, (Arrangement[MOST_PANELS]){}), deadline);
     take_content(page, deadline);
     return open_page_is_complete(page);
 }
@@ -187,7 +187,7 @@ bool open_page_renew(OpenPage *page, View view, Deadline deadline)
         return true;
     }
     page->next = page->next ? page->next : content_new(view);
-    if (!content_work(page->next, read_arrangements(page, (Arrangement[MOST_PANELS]){0}), deadline))
+    if (!content_work(page->next, read_arrangements(page, (Arrangement[MOST_PANELS]){}), deadline))
         return false;
     show(page, g_steal_pointer(&page->next));
     take_content(page, deadline);

@@ -2,7 +2,10 @@
 #include "tui/paint.h"
 #include "view/core/chart.h"
 
-enum { NARROWEST = 38, LOWEST = 6, COMFORTABLE = 9, TALLEST_USUAL = 11 };
+constexpr int NARROWEST = 38;
+constexpr int LOWEST = 6;
+constexpr int COMFORTABLE = 9;
+constexpr int TALLEST_USUAL = 11;
 
 void measure_charts(const Frame *frame, PanelShape *shape, int room)
 {

@@ -4,14 +4,12 @@
 #include <ev.h>
 
 // The map takes up to this much of its own page, or of another. It gets more if the rest has no use for it.
-enum {
-    OWN_PERCENT = 45,
-    ROOMY_PERCENT = 55,
-    ROOMY_HEIGHT = 28,
-    GUEST_PERCENT = 30,
-    USUAL_PITCH = 4,
-    LEAST_ROWS = 4
-};
+constexpr int OWN_PERCENT = 45;
+constexpr int ROOMY_PERCENT = 55;
+constexpr int ROOMY_HEIGHT = 28;
+constexpr int GUEST_PERCENT = 30;
+constexpr int USUAL_PITCH = 4;
+constexpr int LEAST_ROWS = 4;
 
 void measure_map(const Frame *frame, PanelShape *shape, int reserved, int room)
 {

@@ -3,7 +3,9 @@
 #include "view/core/listing.h"
 #include "view/pages/sources.h"
 
-enum { GRAPHIC_WIDTH = 20, WIDEST_CELL = 400, MOST_NOTICE_ROWS = 3 };
+constexpr int GRAPHIC_WIDTH = 20;
+constexpr int WIDEST_CELL = 400;
+constexpr int MOST_NOTICE_ROWS = 3;
 
 static const char *cell_text(const View *view, const Column *column, Cell cell, int width)
 {

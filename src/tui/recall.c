@@ -16,7 +16,7 @@ static Place narrowed_to(Ui *ui, Place place, Arena *arena)
             return (Place){
                 .page = &TIMELINE_PAGE, .subject = format_number(arena, controller->shard), .part = OF_SHARD};
     }
-    return (Place){0};
+    return (Place){};
 }
 
 static Place selected_timeline(Ui *ui, Arena *arena)

@@ -3,7 +3,8 @@
 #include "tui/keys.h"
 #include "view/pages/timeline.h"
 
-enum { LEAP_SECONDS = 10 * MINUTE, NARROWEST_TRACK = 10 };
+constexpr int LEAP_SECONDS = 10 * MINUTE;
+constexpr int NARROWEST_TRACK = 10;
 
 static Player *player_of(const Ui *ui)
 {

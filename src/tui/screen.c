@@ -7,7 +7,10 @@
 #include "view/pages/requests.h"
 #include "view/pages/sources.h"
 
-enum { MOST_CAPTION_ROWS = 3, CAPTION_MARGIN = 18, ROOMY_WIDTH = 140, ROOMY_HEIGHT = 20 };
+constexpr int MOST_CAPTION_ROWS = 3;
+constexpr int CAPTION_MARGIN = 18;
+constexpr int ROOMY_WIDTH = 140;
+constexpr int ROOMY_HEIGHT = 20;
 
 // The left one gives way to the right one.
 static void paint_pair(const View *view, int y, const Doc *left, const Doc *right)
@@ -145,7 +148,7 @@ static int paint_news(const Ui *ui, const View *view, Rect room)
         : unrecorded && !current
             ? (Span){.role = ROLE_BAD, .text = arena_printf(view->arena, "Not recording: %s", unrecorded)}
         : current ? batch_progress(view, batch)
-                  : (Span){0};
+                  : (Span){};
     if (!news.text)
         return 0;
     Doc *doc = doc_new(view->arena);

@@ -1,7 +1,7 @@
 // The context that is shown, and the stack of pages.
 #include "tui/ui.h"
 
-enum { MOST_OPENED = 32 };
+constexpr int MOST_OPENED = 32;
 
 const Snapshot *ui_snapshot(const Ui *ui)
 {

@@ -14,7 +14,7 @@ static Place row_place(Ui *ui)
     OpenPage *page = ui_page(ui);
     return on_row(ui)
                ? table_open(open_page_view(page), open_page_frame(page)->panel->table, open_page_row(page))
-               : (Place){0};
+               : (Place){};
 }
 
 static bool on_hpa(Ui *ui)

@@ -2,7 +2,7 @@
 #include "tui/keys.h"
 
 // Whoever has used a key this lately is exploring, and is not taken elsewhere.
-enum { EXPLORING_SECONDS = 15 };
+constexpr int EXPLORING_SECONDS = 15;
 
 bool on_demo(Ui *ui)
 {
@@ -19,7 +19,7 @@ void demo_follow(Ui *ui)
 {
     Session *session = &ui->session;
     const StageState stage =
-        ui_stage(ui) ? ui_stage(ui)->state(installation_backend(session->installation)) : (StageState){0};
+        ui_stage(ui) ? ui_stage(ui)->state(installation_backend(session->installation)) : (StageState){};
     if (stage.step == session->shown_step)
         return;
     session->shown_step = stage.step;

@@ -19,7 +19,8 @@
 #define MODES_OFF "\033[?1006l\033[?1000l\033[?2004l"
 #define SCREEN_OFF "\033[m\033[?1l\033>\033[?25h\033[?1049l"
 
-enum { COPY_LIMIT = 512 * KIB, SIGNAL_STATUS = 128 };
+constexpr int COPY_LIMIT = 512 * KIB;
+constexpr int SIGNAL_STATUS = 128;
 
 static const int LOOP_SIGNALS[] = {SIGWINCH, SIGTSTP, SIGCONT, SIGINT, SIGTERM, SIGHUP};
 static const int FATAL_SIGNALS[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGABRT, SIGTRAP,   SIGQUIT, SIGALRM,
@@ -139,7 +140,7 @@ void terminal_suspend(Terminal *terminal)
         take_over(terminal);
 }
 
-static void on_signal(struct ev_loop *loop, ev_signal *watcher, int events UNUSED)
+static void on_signal(struct ev_loop *loop, ev_signal *watcher, int)
 {
     Terminal *terminal = watcher->data;
     if (watcher->signum == SIGTSTP) {
@@ -152,7 +153,7 @@ static void on_signal(struct ev_loop *loop, ev_signal *watcher, int events UNUSE
     }
 }
 
-static void on_recheck(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_recheck(struct ev_loop *, ev_timer *timer, int)
 {
     struct winsize size;
     Terminal *terminal = timer->data;
@@ -163,7 +164,7 @@ static void on_recheck(struct ev_loop *loop UNUSED, ev_timer *timer, int events 
         follow_size(terminal);
 }
 
-static void on_readable(struct ev_loop *loop, ev_io *watcher, int events UNUSED)
+static void on_readable(struct ev_loop *loop, ev_io *watcher, int)
 {
     Terminal *terminal = watcher->data;
     struct pollfd state = {.fd = STDIN_FILENO, .events = POLLIN};

@@ -8,7 +8,8 @@
 typedef enum { INPUT_KEY, INPUT_PASTE, INPUT_CLICK, INPUT_WHEEL, INPUT_RESIZE, INPUT_DRAINED } InputType;
 
 // A key is a character, or one of curses' codes plus this.
-enum { FUNCTION_KEY = 0x200000, KEY_ESCAPE = 27 };
+constexpr int FUNCTION_KEY = 0x200000;
+constexpr int KEY_ESCAPE = 27;
 #define CONTROL(letter) ((letter) & 0x1F)
 
 typedef struct {

@@ -5,13 +5,16 @@
 #include "util/text.h"
 #include "util/yaml_read.h"
 
-enum { BASIC_COLOURS = 8, CUBE_START = 16, GREY_START = 232, PALETTE_SIZE = 256 };
+constexpr int BASIC_COLOURS = 8;
+constexpr int CUBE_START = 16;
+constexpr int GREY_START = 232;
+constexpr int PALETTE_SIZE = 256;
 
 // The roles in their order, and then the rest.
 static const char *const KEYS[] = {"plain",    "dim",       "title",     "accent", "good",    "warning",
                                    "bad",      "predicted", "simulated", "added",  "removed", "border",
                                    "selected", "badge",     "version",   NULL};
-G_STATIC_ASSERT(G_N_ELEMENTS(KEYS) == ROLE_COUNT + 2);
+static_assert(G_N_ELEMENTS(KEYS) == ROLE_COUNT + 2);
 
 static int channel_of(int colour, int channel)
 {

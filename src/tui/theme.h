@@ -3,7 +3,7 @@
 
 #include "view/core/style.h"
 
-enum { COLOUR_DEFAULT = -1 };
+constexpr int COLOUR_DEFAULT = -1;
 
 typedef struct {
     int foreground, background; // in the 256-colour palette

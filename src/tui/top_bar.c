@@ -11,7 +11,7 @@ typedef struct {
                  // saying
 } Form;
 
-enum { WHOLE_NAME = 20 };
+constexpr int WHOLE_NAME = 20;
 
 // Two spans for each pane: its number and its name.
 static Doc *write_tabs(const Ui *ui, Arena *arena, Form form)
@@ -19,7 +19,7 @@ static Doc *write_tabs(const Ui *ui, Arena *arena, Form form)
     static const char *const SMALL_NUMBERS[] = {"¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
     static const char *const SHORT_NAMES[PANE_COUNT] = {
         [PANE_OVERVIEW] = "Top", [PANE_SCALERS] = "Scale", [PANE_TIMELINE] = "Time"};
-    G_STATIC_ASSERT(PANE_COUNT <= G_N_ELEMENTS(SMALL_NUMBERS));
+    static_assert(PANE_COUNT <= G_N_ELEMENTS(SMALL_NUMBERS));
     Doc *doc = doc_new(arena);
     for (int pane = 0; pane < PANE_COUNT; pane++) {
         const bool shown = pane == ui->session.pane;

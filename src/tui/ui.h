@@ -15,9 +15,9 @@
 typedef enum { PROMPT_NONE, PROMPT_FILTER, PROMPT_COMMAND } Prompt;
 
 // The top line is on every page, and a sync should find its windows read.
-#define KINDS_DASHBOARD (KINDS_DOCTOR | KINDS_SYNC)
+constexpr KindSet KINDS_DASHBOARD = KINDS_DOCTOR | KINDS_SYNC;
 
-enum { MOST_BINDINGS = 96 };
+constexpr int MOST_BINDINGS = 96;
 
 // The help's `choices`: which keys apply to the page that it was opened from.
 typedef struct {

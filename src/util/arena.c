@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { ALIGNMENT = 8, SMALLEST_BLOCK = 128, LARGEST_BLOCK = 256 * KIB };
+constexpr int ALIGNMENT = 8;
+constexpr int SMALLEST_BLOCK = 128;
+constexpr int LARGEST_BLOCK = 256 * KIB;
 
 typedef struct Owned {
     struct Owned *older;

@@ -14,7 +14,7 @@ void arena_free(Arena *arena);
 void arena_reset(Arena *arena);
 
 // Zeroed.
-void *arena_alloc(Arena *arena, size_t size) G_GNUC_MALLOC __attribute__((returns_nonnull));
+[[gnu::malloc, gnu::returns_nonnull]] void *arena_alloc(Arena *arena, size_t size);
 size_t arena_room(size_t size); // what that would take
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (size_t)(count)))
 

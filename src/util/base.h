@@ -4,16 +4,16 @@
 #include <glib.h>
 #include <limits.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 // Unknown is not zero: it is NONE for an int, NAN for a double and NULL for text.
-enum { NONE = INT_MIN };
+constexpr int NONE = INT_MIN;
 
-enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
-enum { KIB = 1024, MIB = 1024 * KIB };
-
-#define UNUSED G_GNUC_UNUSED
+constexpr int MINUTE = 60;
+constexpr int HOUR = 60 * MINUTE;
+constexpr int DAY = 24 * HOUR;
+constexpr int KIB = 1024;
+constexpr int MIB = 1024 * KIB;
 
 // Loops over a GPtrArray: EACH (const App, app, apps) { ... }
 // NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses
@@ -25,7 +25,7 @@ enum { KIB = 1024, MIB = 1024 * KIB };
 
 // When a slice of long work has to stop, so that keys are answered.
 typedef gint64 Deadline;
-#define NO_DEADLINE G_MAXINT64
+constexpr Deadline NO_DEADLINE = G_MAXINT64;
 
 static inline Deadline deadline_of_slice(void)
 {

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { LONGEST_WORD = 40 };
+constexpr int LONGEST_WORD = 40;
 
 // Each list has a space before and after every word.
 static const char CREDENTIALS[] = " pw pwd pass passwords passphrase passcode tokens secrets credential "
@@ -73,7 +73,7 @@ static bool refers(const Word *before, const Word *credential)
 NameMeaning name_meaning(const char *name, size_t size)
 {
     bool credential = false, reference = false;
-    Word last = {0}, word;
+    Word last = {}, word;
     for (size_t at = 0; (word = next_word(name, size, &at)).size; last = word) {
         if (!is_credential(&word, &last))
             continue;

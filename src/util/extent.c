@@ -4,7 +4,7 @@
 #include <string.h>
 
 // Looking further than this for a URL's "@" or a line's start would make long texts quadratic.
-enum { LONGEST_LOOK = KIB };
+constexpr int LONGEST_LOOK = KIB;
 
 bool extent_is(Extent extent, const char *word)
 {
@@ -99,7 +99,7 @@ typedef struct {
 static Quote quote_at(const char *at)
 {
     const size_t escapes = strspn(at, "\\");
-    return is_one_of(at[escapes], "\"'") ? (Quote){.mark = at[escapes], .escapes = escapes} : (Quote){0};
+    return is_one_of(at[escapes], "\"'") ? (Quote){.mark = at[escapes], .escapes = escapes} : (Quote){};
 }
 
 static const char *skip_quote(const char *at)
@@ -170,7 +170,7 @@ static Extent block_after(const char *line_end, int column)
             break;
         end = extent_until(line, "\n").end;
     }
-    return end > start ? (Extent){.start = start, .end = end} : (Extent){0};
+    return end > start ? (Extent){.start = start, .end = end} : (Extent){};
 }
 
 static bool is_letters(Extent word)
@@ -223,7 +223,7 @@ Extent extent_of_value(const char *text, Extent name)
     if (quote_at(start).mark)
         return quoted_at(start);
     if (is_map || (!separator && *start == '-'))
-        return (Extent){0};
+        return (Extent){};
     const bool is_json = quote_at(name.end).mark, spaced = separator && first > separator + 1;
     const int column = spaced ? key_column(text, name) : NONE;
     if (column != NONE && !is_json)
@@ -232,7 +232,7 @@ Extent extent_of_value(const char *text, Extent name)
         return extent_until(start, "\n");
     const Extent value = extent_until(start, is_json ? " \t\n,}]" : " \t\n`\"");
     return spaced && *separator == ':' && !is_json && start == first && is_prose(text, name, value)
-               ? (Extent){0}
+               ? (Extent){}
                : value;
 }
 
@@ -240,7 +240,7 @@ Extent extent_of_name(Extent name)
 {
     const char *separator = separator_after(name);
     const char *start = separator ? skip_quote(skip_blanks(separator + 1)) : NULL;
-    return start && is_in_word(*start) ? extent_next_word(start) : (Extent){0};
+    return start && is_in_word(*start) ? extent_next_word(start) : (Extent){};
 }
 
 static Extent bracketed_at(const char *start)
@@ -264,7 +264,7 @@ Extent extent_of_body(const char *text, Extent name)
 {
     const char *separator = separator_after(name);
     if (!separator)
-        return (Extent){0};
+        return (Extent){};
     const char *start = skip_blanks(separator + 1);
     if (*start == '{')
         return bracketed_at(start);
@@ -278,5 +278,5 @@ Extent extent_of_body(const char *text, Extent name)
         return (Extent){.start = start, .end = start + strlen(start)};
     const int column = key_column(text, name);
     return column != NONE && is_one_of(*start, "\r\n#") ? block_after(extent_until(start, "\n").end, column)
-                                                        : (Extent){0};
+                                                        : (Extent){};
 }

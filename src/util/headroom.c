@@ -5,9 +5,10 @@
 #include <unistd.h>
 
 // What is kept free for the others is an eighth of the limit, up to this. It is tight at twice as much.
-enum { LARGEST_RESERVE = 128 * MIB, FRESH_MILLISECONDS = 10 };
+constexpr int LARGEST_RESERVE = 128 * MIB;
+constexpr int FRESH_MILLISECONDS = 10;
 // Version 1 writes a huge number for no limit.
-static const double NO_LIMIT = 1e18;
+constexpr double NO_LIMIT = 1e18;
 
 typedef struct {
     const char *line; // how its line in /proc/self/cgroup goes on after the number

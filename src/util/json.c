@@ -14,7 +14,7 @@ static void *allocate(size_t size)
     return arena_alloc(parsing_arena, size);
 }
 
-static void leave_to_arena(void *memory UNUSED)
+static void leave_to_arena(void *)
 {
 }
 
@@ -29,7 +29,7 @@ cJSON *json_parse(Arena *arena, const char *text, size_t size)
 
 bool json_has_too_many_values(const char *text, size_t size)
 {
-    enum { MOST_VALUES = 1000000 };
+    constexpr int MOST_VALUES = 1'000'000;
     size_t count = 1;
     bool quoted = false;
     for (size_t i = 0; size >= MOST_VALUES && i < size; i++) {

@@ -3,7 +3,9 @@
 
 #include <string.h>
 
-enum { POOL_SIZE = 128 * KIB, MOST_TEXTS = 3000, LONGEST_TEXT = 200 };
+constexpr int POOL_SIZE = 128 * KIB;
+constexpr int MOST_TEXTS = 3000;
+constexpr int LONGEST_TEXT = 200;
 
 static struct {
     char bytes[POOL_SIZE];

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-enum { SHORTEST_TOKEN = 20, LONGEST_PASSWORD = 128 };
+constexpr int SHORTEST_TOKEN = 20;
+constexpr int LONGEST_PASSWORD = 128;
 
 // Their issuers mark these so that scanners can find them. "eyJ" begins every JSON Web Token.
 static const char *const TOKEN_STARTS[] = {"ghp_",        "gho_",      "ghu_",  "ghs_",  "ghr_",
@@ -212,7 +213,7 @@ static const char *find_secret_data(Redactor *redactor, Extent name)
     const bool holds_data =
         extent_is(name, "stringData") ||
         (redactor->quotes_secret && (extent_is(name, "data") || extent_is(name, "annotations")));
-    const Extent body = holds_data ? extent_of_body(redactor->text, name) : (Extent){0};
+    const Extent body = holds_data ? extent_of_body(redactor->text, name) : (Extent){};
     if (!body.start)
         return NULL;
     return extent_is(name, "annotations") ? mask(redactor, name, body) : mask_secret(redactor, name, body);
@@ -224,11 +225,11 @@ static const char *find_named_value(Redactor *redactor, Extent name)
         return NULL;
     if (extent_is(name, "name")) {
         const Extent variable = extent_of_name(name);
-        redactor->variable = variable.start && is_credential(variable) ? variable : (Extent){0};
+        redactor->variable = variable.start && is_credential(variable) ? variable : (Extent){};
         return NULL;
     }
     const Extent meant = extent_is(name, "value") && redactor->variable.start ? redactor->variable : name;
-    const Extent value = is_credential(meant) ? extent_of_value(redactor->text, name) : (Extent){0};
+    const Extent value = is_credential(meant) ? extent_of_value(redactor->text, name) : (Extent){};
     return value.start ? mask(redactor, meant, value) : NULL;
 }
 

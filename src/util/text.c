@@ -5,7 +5,7 @@
 
 #include <fnmatch.h>
 
-enum { REPLACEMENT = 0xFFFD };
+constexpr int REPLACEMENT = 0xFFFD;
 
 static bool is_plain(char byte)
 {

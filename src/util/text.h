@@ -6,7 +6,8 @@
 #include <string.h>
 
 // Longer fields are cut when they are decoded, and longer messages on a page of their own.
-enum { TEXT_LIMIT = 2 * KIB, MESSAGE_LIMIT = 64 * KIB };
+constexpr int TEXT_LIMIT = 2 * KIB;
+constexpr int MESSAGE_LIMIT = 64 * KIB;
 
 // A copy that may be shown: redacted, and cleaned to TEXT_LIMIT bytes. NULL stays NULL.
 const char *text_keep(Arena *arena, const char *text);

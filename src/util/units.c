@@ -7,7 +7,8 @@
 
 typedef unsigned __int128 Wide;
 
-enum { MOST_DIGITS = 19, MOST_EXPONENT = 37 };
+constexpr int MOST_DIGITS = 19;
+constexpr int MOST_EXPONENT = 37;
 
 static bool parse_suffix(const char *suffix, int *exponent, int *shift)
 {
@@ -106,7 +107,7 @@ double parse_seconds(const char *text)
 
 double parse_time(const char *text)
 {
-    struct tm fields = {0};
+    struct tm fields = {};
     const char *rest = text ? strptime(text, "%Y-%m-%d", &fields) : NULL;
     if (!rest || (*rest != 'T' && *rest != ' '))
         return NAN;

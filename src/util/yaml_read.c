@@ -188,7 +188,7 @@ static YamlNode *read_node(YamlReader *reader, const YamlEvent *event, int depth
 static bool read_map(YamlReader *reader, YamlNode *map, int depth)
 {
     g_autoptr(GHashTable) members = g_hash_table_new(g_str_hash, g_str_equal);
-    for (YamlEvent key = {0}, event = {0}; next_event(reader, &key);) {
+    for (YamlEvent key = {}, event = {}; next_event(reader, &key);) {
         if (key.type == YAML_MAPPING_END_EVENT)
             return true;
         if (!key.text)
@@ -212,7 +212,7 @@ static bool read_map(YamlReader *reader, YamlNode *map, int depth)
 
 static bool read_list(YamlReader *reader, YamlNode *list, int depth)
 {
-    for (YamlEvent event = {0}; next_event(reader, &event);) {
+    for (YamlEvent event = {}; next_event(reader, &event);) {
         if (event.type == YAML_SEQUENCE_END_EVENT)
             return true;
         YamlNode *element = read_node(reader, &event, depth + 1);

@@ -3,7 +3,9 @@
 
 #include "util/json.h"
 
-enum { YAML_SIZE_LIMIT = 16 * MIB, YAML_DEPTH_LIMIT = 64, YAML_NODE_LIMIT = 1000000 };
+constexpr int YAML_SIZE_LIMIT = 16 * MIB;
+constexpr int YAML_DEPTH_LIMIT = 64;
+constexpr int YAML_NODE_LIMIT = 1'000'000;
 
 // The first document; an empty one gives a null node. Plain null, ~ and nothing become null, plain
 // true/yes/on and false/no/off become booleans, and all else is text, numbers included. Aliases and merge

@@ -15,7 +15,12 @@
 #include <sys/stat.h>
 #include <time.h>
 
-enum { START = 1800000000, RECONCILE = 180, SCAN = 120, SCRAPE = 5, CLUSTERS = 40, KEYS_PER_APP = 3 };
+constexpr int START = 1'800'000'000;
+constexpr int RECONCILE = 180;
+constexpr int SCAN = 120;
+constexpr int SCRAPE = 5;
+constexpr int CLUSTERS = 40;
+constexpr int KEYS_PER_APP = 3;
 
 static Model *model;
 static GRand *dice;
@@ -220,7 +225,7 @@ int main(int count, char **arguments)
     dice = g_rand_new_with_seed(1);
     model = model_new(&(Snapshot){.context = "bench", .namespace = "argocd", .watching_since = START});
     g_autoptr(GError) error = NULL;
-    Recorder *recorder = recorder_open(arguments[1], model_peek(model), (RecordingLimits){0}, &error);
+    Recorder *recorder = recorder_open(arguments[1], model_peek(model), (RecordingLimits){}, &error);
     if (recorder)
         record(recorder, seconds);
     Replay *replay = recorder ? replay_open(arguments[1], &error) : NULL;

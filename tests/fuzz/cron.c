@@ -2,7 +2,7 @@
 #include "analysis/delivery/cron.h"
 #include "fuzz.h"
 
-enum { START = 1700000000 };
+constexpr int START = 1'700'000'000;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

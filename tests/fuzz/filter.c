@@ -7,7 +7,7 @@ typedef struct {
     double number;
 } Row;
 
-static Cell labels(const View *view, const void *row UNUSED)
+static Cell labels(const View *view, const void *)
 {
     return list_cell(arena_list_of(view->arena, "team=web"), ROLE_PLAIN);
 }
@@ -19,10 +19,10 @@ static const Column COLUMNS[] = {
     {"busy", "busy", AS_PERCENT, FIELD(Row, number)},
     {"reconciledAt", "reconciled at", AS_AGE, FIELD(Row, number)},
     {"labels", NULL, AS_LIST, labels},
-    {0},
+    {},
 };
 
-static const char *row_id(const View *view UNUSED, const void *row UNUSED)
+static const char *row_id(const View *, const void *)
 {
     return "row";
 }

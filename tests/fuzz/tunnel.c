@@ -11,17 +11,17 @@ static struct {
     bool open;
 } carrier;
 
-static void note_written(Stream *stream UNUSED, const char *bytes, size_t size)
+static void note_written(Stream *, const char *bytes, size_t size)
 {
     g_string_append_len(carrier.written, bytes, (gssize)size);
 }
 
-static void note_closed(Stream *stream UNUSED)
+static void note_closed(Stream *)
 {
     carrier.open = false;
 }
 
-Stream *stream_open(Net *net UNUSED, CURL *easy, const char *peer UNUSED, Sink sink)
+Stream *stream_open(Net *, CURL *easy, const char *, Sink sink)
 {
     curl_easy_cleanup(easy);
     carrier.stream = (Stream){note_written, note_closed};
@@ -30,7 +30,7 @@ Stream *stream_open(Net *net UNUSED, CURL *easy, const char *peer UNUSED, Sink s
     return &carrier.stream;
 }
 
-static bool feed(void *context UNUSED, const char *bytes, size_t size)
+static bool feed(void *, const char *bytes, size_t size)
 {
     if (carrier.open)
         carrier.sink.data(carrier.sink.context, bytes, size);
@@ -72,7 +72,7 @@ static void run_tunnel(Net *net, const uint8_t *data, size_t size, bool after_ha
     g_autoptr(Arena) arena = arena_new(0);
     const Config config = {.server = {"http://127.0.0.1", "127.0.0.1", "", "127.0.0.1", 80},
                            .impersonation = arena_list(arena)};
-    Reader reader = {0};
+    Reader reader = {};
     carrier.written = arena_string(arena);
     Stream *tunnel = tunnel_open(api_new(arena, net, &config, &(LiveOptions){.request_timeout = 1}),
                                  &(PodPort){"argocd", "pod", NULL, 8082}, (Sink){on_data, on_done, &reader});
@@ -82,7 +82,7 @@ static void run_tunnel(Net *net, const uint8_t *data, size_t size, bool after_ha
         agree(arena);
     fuzz_in_pieces(data, size, fuzz_piece_size(size), feed, NULL);
     if (carrier.open)
-        carrier.sink.done(carrier.sink.context, &(Outcome){0});
+        carrier.sink.done(carrier.sink.context, &(Outcome){});
     carrier.open = false;
     if (!reader.done)
         tunnel->close(tunnel);

@@ -12,19 +12,19 @@
 
 static Arena *arena;
 
-static inline int open_arena(void **state UNUSED)
+static inline int open_arena(void **)
 {
     arena = arena_new(0);
     return 0;
 }
 
-static inline int close_arena(void **state UNUSED)
+static inline int close_arena(void **)
 {
     arena_free(arena);
     return 0;
 }
 
-#define TEST(name) static void name(void **state UNUSED)
+#define TEST(name) static void name(void **)
 #define CASE(name) cmocka_unit_test_setup_teardown(name, open_arena, close_arena)
 
 static inline char *read_sample(const char *name)

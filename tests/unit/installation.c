@@ -7,7 +7,7 @@
 #define ROUND_ROBIN "{'name':'" ALGORITHM_VARIABLE "','value':'round-robin'}"
 #define DYNAMIC ROUND_ROBIN ",{'name':'ARGOCD_ENABLE_DYNAMIC_CLUSTER_DISTRIBUTION','value':'true'}"
 
-enum { STEP = 10 };
+constexpr int STEP = 10;
 
 typedef struct {
     double adds, done, wait, work, reconciles, redis_requests, redis_failures;

@@ -28,7 +28,7 @@ static Decoder *const DECODERS[KIND_COUNT] = {
     [KIND_SCALE_UP_EVENT] = decode_pod_event,
 };
 
-int model_setup(void **state UNUSED)
+int model_setup(void **)
 {
     now = parse_time("2026-03-10T09:16:00Z"); // just after the samples were written
     scratch = arena_new(0);
@@ -44,7 +44,7 @@ int model_setup(void **state UNUSED)
     return 0;
 }
 
-int model_teardown(void **state UNUSED)
+int model_teardown(void **)
 {
     g_hash_table_unref(objects);
     model_free(model);

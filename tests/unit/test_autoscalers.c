@@ -95,7 +95,7 @@ static const Hpa *put_hpa(const Example *example)
     return patch(KIND_HPA, "web", "{'spec':{%s}}", text_or(example->spec, ""));
 }
 
-static void one_sync_of_the_hpa_controller(void **state UNUSED)
+static void one_sync_of_the_hpa_controller(void **)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(EXAMPLES); i++) {
         const Example *example = &EXAMPLES[i];
@@ -105,7 +105,7 @@ static void one_sync_of_the_hpa_controller(void **state UNUSED)
     }
 }
 
-static void another_load_settles_after_the_steps_and_the_window(void **state UNUSED)
+static void another_load_settles_after_the_steps_and_the_window(void **)
 {
     const Forecast up = hpa_forecast(put_hpa(&(Example){2, {CPU(50, 50)}}), 3);
     assert_true(up.proposal == 6 && up.next == 4 && up.settled == 6 && up.hold_seconds == 0);
@@ -115,7 +115,7 @@ static void another_load_settles_after_the_steps_and_the_window(void **state UNU
     assert_int_equal(hpa_forecast(model_only(model, KIND_HPA), 1e30).settled, 100);
 }
 
-static void an_outside_value_does_not_fall_with_more_pods(void **state UNUSED)
+static void an_outside_value_does_not_fall_with_more_pods(void **)
 {
     const Example whole = {2, {NAMED("External", "external", "Value", "value", "10", "10")}},
                   shared = {2, {NAMED("External", "external", "AverageValue", "averageValue", "10", "10")}};
@@ -123,7 +123,7 @@ static void an_outside_value_does_not_fall_with_more_pods(void **state UNUSED)
     assert_int_equal(hpa_forecast(put_hpa(&shared), 2).settled, 4);
 }
 
-static void a_status_that_lags_the_spec_is_not_paired_with_it(void **state UNUSED)
+static void a_status_that_lags_the_spec_is_not_paired_with_it(void **)
 {
     put_hpa(&(Example){2, {CPU(150, 50)}});
     const Hpa *hpa = patch(KIND_HPA, "web",
@@ -132,7 +132,7 @@ static void a_status_that_lags_the_spec_is_not_paired_with_it(void **state UNUSE
     assert_int_equal(hpa_forecast(hpa, 1).limit, STEP_NO_METRICS);
 }
 
-static void a_simulation_that_does_not_end_has_no_settled_count(void **state UNUSED)
+static void a_simulation_that_does_not_end_has_no_settled_count(void **)
 {
     put_hpa(&(Example){.current = 2, .metrics = {CPU(50, 50)}});
     const Hpa *hpa = patch(
@@ -149,7 +149,7 @@ static const Hpa *with_no_desire(const char *type, const char *status, const cha
                  type, status, reason);
 }
 
-static void zero_is_a_count_only_once_the_controller_has_got_that_far(void **state UNUSED)
+static void zero_is_a_count_only_once_the_controller_has_got_that_far(void **)
 {
     assert_int_equal(with_no_desire("ScalingActive", "False", "FailedGetResourceMetric")->desired, NONE);
     assert_int_equal(with_no_desire("AbleToScale", "False", "FailedGetScale")->desired, NONE);
@@ -159,7 +159,7 @@ static void zero_is_a_count_only_once_the_controller_has_got_that_far(void **sta
     assert_int_equal(with_no_desire("ScalingActive", "True", "ValidMetricFound")->desired, 0);
 }
 
-static void keda_is_known_by_owner_or_label(void **state UNUSED)
+static void keda_is_known_by_owner_or_label(void **)
 {
     const Hpa *owned = patch(KIND_HPA, "a",
                              "{'metadata':{'ownerReferences':[{'kind':'ScaledObject','name':'x'}]}}"),
@@ -170,7 +170,7 @@ static void keda_is_known_by_owner_or_label(void **state UNUSED)
     assert_null(plain->scaled_object);
 }
 
-static void quantities_round_up_to_thousandths(void **state UNUSED)
+static void quantities_round_up_to_thousandths(void **)
 {
     static const struct {
         const char *text;
@@ -247,7 +247,7 @@ static Eviction eviction(Workers workers)
 
 #define REQUESTS(cpu, memory) "'cpu':'" cpu "','memory':'" memory "'"
 
-static void a_vpa_evicts_outside_its_bounds(void **state UNUSED)
+static void a_vpa_evicts_outside_its_bounds(void **)
 {
     assert_int_equal(eviction((Workers){"", REQUESTS("500m", "2000M"), 2}), EVICTION_NO);
     assert_int_equal(eviction((Workers){"", REQUESTS("499m", "1000M"), 2}), EVICTION_ELIGIBLE);
@@ -255,7 +255,7 @@ static void a_vpa_evicts_outside_its_bounds(void **state UNUSED)
     assert_int_equal(eviction((Workers){"", "'cpu':'1'", 2}), EVICTION_ELIGIBLE);
 }
 
-static void a_vpa_evicts_old_pods_and_quick_ooms_inside_its_bounds(void **state UNUSED)
+static void a_vpa_evicts_old_pods_and_quick_ooms_inside_its_bounds(void **)
 {
     assert_int_equal(eviction((Workers){"", REQUESTS("943m", "952M"), 2, 12 * HOUR}), EVICTION_ELIGIBLE);
     assert_int_equal(eviction((Workers){"", REQUESTS("943m", "952M"), 2, 11 * HOUR}), EVICTION_NO);
@@ -265,7 +265,7 @@ static void a_vpa_evicts_old_pods_and_quick_ooms_inside_its_bounds(void **state 
     assert_int_equal(eviction((Workers){"", REQUESTS("1", "1000M"), 2, HOUR, 9 * MINUTE}), EVICTION_NO);
 }
 
-static void a_vpa_may_set_how_quick_an_oom_must_be(void **state UNUSED)
+static void a_vpa_may_set_how_quick_an_oom_must_be(void **)
 {
     Workers workers = {.policy = "'evictAfterOOMSeconds':1800",
                        .requests = REQUESTS("1", "999M"),
@@ -278,7 +278,7 @@ static void a_vpa_may_set_how_quick_an_oom_must_be(void **state UNUSED)
     assert_int_equal(eviction(workers), EVICTION_NO);
 }
 
-static void pods_that_were_not_read_may_be_evicted(void **state UNUSED)
+static void pods_that_were_not_read_may_be_evicted(void **)
 {
     assert_int_equal(eviction((Workers){.policy = "", .requests = REQUESTS("1", "1000M"), .pods = 2}),
                      EVICTION_NO);
@@ -289,7 +289,7 @@ static void pods_that_were_not_read_may_be_evicted(void **state UNUSED)
     assert_has(check.reason, "only 2 of its pods were read");
 }
 
-static void the_mode_and_the_pod_count_hold_an_eviction_back(void **state UNUSED)
+static void the_mode_and_the_pod_count_hold_an_eviction_back(void **)
 {
     assert_int_equal(eviction((Workers){"", "", 1}), EVICTION_HELD_BACK);
     assert_int_equal(eviction((Workers){"'minReplicas':1", "", 1}), EVICTION_ELIGIBLE);

@@ -2,11 +2,11 @@
 #include "model/trend.h"
 #include "view/core/chart.h"
 
-enum { START = 1000000 };
+constexpr int START = 1'000'000;
 
 static History steady(double from, double value)
 {
-    return history_extended(arena, (History){0}, from, value);
+    return history_extended(arena, (History){}, from, value);
 }
 
 static const char *row_of(const Chart *chart, double now, int width, int height, int y)
@@ -22,7 +22,7 @@ static const char *row_of(const Chart *chart, double now, int width, int height,
 TEST(a_history_covers_an_hour_in_its_few_samples_and_keeps_peaks_and_gaps)
 {
     const int end = START + 2 * HOUR, spike = end - 50 * MINUTE, gap = end - 30 * MINUTE;
-    History history = {0};
+    History history = {};
     for (int time = START; time <= end; time += 2) {
         const bool unknown = time >= gap && time < gap + 20;
         history = history_extended(arena, history, time,

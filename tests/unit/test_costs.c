@@ -3,7 +3,7 @@
 #include "check.h"
 #include "collect/logs/ledger.h"
 
-#define NOON 1800000000.0
+constexpr double NOON = 1800000000.0;
 
 static WorkLine decode(const char *line)
 {
@@ -12,7 +12,7 @@ static WorkLine decode(const char *line)
 
 static Work sum_of_sample(const char *name)
 {
-    Work sum = {0};
+    Work sum = {};
     g_auto(GStrv) lines = g_strsplit(read_sample(name), "\n", -1);
     for (char **text = lines; *text; text++) {
         const WorkLine line = decode(*text);

@@ -322,12 +322,12 @@ static void command(Walk *walk, const char *name, const char *argument, RedisDon
         done, walk);
 }
 
-static void on_length(void *context, const redisReply *reply, const Outcome *outcome UNUSED)
+static void on_length(void *context, const redisReply *reply, const Outcome *)
 {
     ((Walk *)context)->length = reply->integer;
 }
 
-static void on_value(void *context, const redisReply *reply, const Outcome *outcome UNUSED)
+static void on_value(void *context, const redisReply *reply, const Outcome *)
 {
     Walk *walk = context;
     g_autoptr(Arena) scratch = arena_new(0);
@@ -342,7 +342,7 @@ static void on_value(void *context, const redisReply *reply, const Outcome *outc
     walk->values++;
 }
 
-static void on_keys(void *context, const redisReply *reply, const Outcome *outcome UNUSED)
+static void on_keys(void *context, const redisReply *reply, const Outcome *)
 {
     for (size_t i = 0; i < reply->element[1]->elements; i++) {
         command(context, "STRLEN", reply->element[1]->element[i]->str, on_length);

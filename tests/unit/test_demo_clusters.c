@@ -92,7 +92,7 @@ static void sync_checkout(Fixture *fixture)
     ev_run(fixture->loop, 0);
 }
 
-static void on_tree(void *context, const redisReply *reply, const Outcome *outcome UNUSED)
+static void on_tree(void *context, const redisReply *reply, const Outcome *)
 {
     Fixture *fixture = context;
     fixture->tree =
@@ -241,7 +241,7 @@ static void closing_a_managed_cluster_ends_only_its_own_calls(void **state)
 
 static void the_contexts_answer_side_by_side(void **state)
 {
-    enum { COUNT = 4 };
+    constexpr int COUNT = 4;
     static const int STATUSES[COUNT] = {200, 200, 200, 0};
     Fixture *fixture = *state;
     assert_null(fixture->demo->contexts[COUNT]);

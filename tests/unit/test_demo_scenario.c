@@ -22,7 +22,7 @@ static const Scenario *load(Arena *arena, const char *text, const char **message
     return scenario;
 }
 
-static void built_in_captions_fit_one_line(void **state UNUSED)
+static void built_in_captions_fit_one_line(void **)
 {
     g_autoptr(Arena) arena = arena_new(0);
     int count = 0;
@@ -38,7 +38,7 @@ static void built_in_captions_fit_one_line(void **state UNUSED)
     assert_true(count >= 7);
 }
 
-static void a_file_from_windows_reads_the_same(void **state UNUSED)
+static void a_file_from_windows_reads_the_same(void **)
 {
     g_autoptr(Arena) arena = arena_new(0);
     const char *message;
@@ -57,7 +57,7 @@ static void a_file_from_windows_reads_the_same(void **state UNUSED)
     assert_int_equal(step->hold, 90);
 }
 
-static void a_bad_file_gets_its_line_and_the_cause(void **state UNUSED)
+static void a_bad_file_gets_its_line_and_the_cause(void **)
 {
     static const char *const CASES[][2] = {
         {"", "the file is empty"},

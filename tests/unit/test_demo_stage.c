@@ -10,7 +10,7 @@
 
 #define PROD_EU_1 "https://prod-eu-1.k8s.example.com"
 
-enum { APPS = 150 };
+constexpr int APPS = 150;
 
 typedef struct {
     Arena *arena;

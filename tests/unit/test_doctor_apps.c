@@ -15,7 +15,7 @@ static void set_period(const char *period)
               arena_printf(scratch, "{'name':'ARGOCD_RECONCILIATION_TIMEOUT','value':'%s'}", period));
 }
 
-static void a_status_goes_stale_at_ten_minutes_and_critical_at_thirty(void **state UNUSED)
+static void a_status_goes_stale_at_ten_minutes_and_critical_at_thirty(void **)
 {
     set_reconciled("a1", 9 * MINUTE);
     assert_verdict("reconcile-stale", "passed");
@@ -26,7 +26,7 @@ static void a_status_goes_stale_at_ten_minutes_and_critical_at_thirty(void **sta
     assert_stories("reconcile-stale");
 }
 
-static void staleness_follows_the_resync_period(void **state UNUSED)
+static void staleness_follows_the_resync_period(void **)
 {
     set_reconciled("a1", 13 * HOUR);
     set_period("12h");
@@ -35,7 +35,7 @@ static void staleness_follows_the_resync_period(void **state UNUSED)
     assert_verdict("reconcile-stale", "unchecked");
 }
 
-static void with_an_unknown_period_only_stragglers_are_suspected(void **state UNUSED)
+static void with_an_unknown_period_only_stragglers_are_suspected(void **)
 {
     deny(KIND_CONFIGMAP);
     set_reconciled("a1", 20 * MINUTE);
@@ -46,7 +46,7 @@ static void with_an_unknown_period_only_stragglers_are_suspected(void **state UN
     assert_verdict("reconcile-stale", "unchecked");
 }
 
-static void a_request_may_wait_two_minutes(void **state UNUSED)
+static void a_request_may_wait_two_minutes(void **)
 {
     patch(KIND_APP, "a1", ASK_REFRESH);
     pass(110);
@@ -57,7 +57,7 @@ static void a_request_may_wait_two_minutes(void **state UNUSED)
     assert_verdict("request-not-picked-up", "passed");
 }
 
-static void a_webhook_that_keeps_asking_is_no_lost_request(void **state UNUSED)
+static void a_webhook_that_keeps_asking_is_no_lost_request(void **)
 {
     patch(KIND_APP, "a1", ASK_REFRESH);
     for (int minute = 0; minute < 4; minute++) {
@@ -74,7 +74,7 @@ static void put_operation(const char *phase, double age, const char *message)
           phase_is_running(phase) ? "{}" : "null", phase, ago(age), message);
 }
 
-static void a_sync_is_stuck_after_three_minutes_on_one_step(void **state UNUSED)
+static void a_sync_is_stuck_after_three_minutes_on_one_step(void **)
 {
     put_operation("Running", 9 * MINUTE, "waiting for hook migrate");
     pass(2 * MINUTE + 50);
@@ -87,7 +87,7 @@ static void a_sync_is_stuck_after_three_minutes_on_one_step(void **state UNUSED)
     assert_verdict("operation-stuck", "passed");
 }
 
-static void a_termination_may_take_three_minutes(void **state UNUSED)
+static void a_termination_may_take_three_minutes(void **)
 {
     put_operation("Terminating", MINUTE, "");
     assert_verdict("operation-stuck", "passed");
@@ -100,7 +100,7 @@ static void set_comparison_error(const char *message)
     patch(KIND_APP, "a1", "{'status':{'conditions':[{'type':'ComparisonError','message':'%s'}]}}", message);
 }
 
-static void a_condition_tells_of_a_cached_error(void **state UNUSED)
+static void a_condition_tells_of_a_cached_error(void **)
 {
     set_comparison_error("Manifest generation error: no kustomization");
     assert_verdict("manifest-error-cached", "passed");
@@ -120,7 +120,7 @@ static void put_failures(const char *revision, int failures)
              now - 20 * MINUTE, failures));
 }
 
-static void three_failures_at_the_current_revision_are_replayed(void **state UNUSED)
+static void three_failures_at_the_current_revision_are_replayed(void **)
 {
     set_comparison_error("bad chart");
     put_failures("2222222222222222222222222222222222222222", 3);
@@ -138,7 +138,7 @@ static void set_heals(int count)
         ago(0), count);
 }
 
-static void three_heals_at_one_revision_are_a_loop(void **state UNUSED)
+static void three_heals_at_one_revision_are_a_loop(void **)
 {
     set_heals(2);
     assert_verdict("selfheal-loop", "unchecked");
@@ -148,7 +148,7 @@ static void three_heals_at_one_revision_are_a_loop(void **state UNUSED)
     assert_verdict("selfheal-loop", "passed");
 }
 
-static void heals_that_carried_over_are_no_loop(void **state UNUSED)
+static void heals_that_carried_over_are_no_loop(void **)
 {
     patch(KIND_APP, "a1",
           "{'status':{'sync':{'revision':'new'},"
@@ -158,7 +158,7 @@ static void heals_that_carried_over_are_no_loop(void **state UNUSED)
     assert_verdict("selfheal-loop", "passed");
 }
 
-static void auto_sync_gives_up_after_a_failure(void **state UNUSED)
+static void auto_sync_gives_up_after_a_failure(void **)
 {
     put_operation("Failed", MINUTE, "one or more objects failed to apply");
     patch(KIND_APP, "a1", "{'status':{'sync':{'status':'OutOfSync'},'conditions':[{'type':'SyncError'}]}}");

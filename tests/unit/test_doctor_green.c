@@ -12,7 +12,7 @@ static void set_condition(const char *app, const char *type, const char *message
     patch(KIND_APP, app, "{'status':{'conditions':[{'type':'%s','message':'%s'}]}}", type, message);
 }
 
-static void an_excluded_resource_is_a_finding_though_the_app_is_green(void **state UNUSED)
+static void an_excluded_resource_is_a_finding_though_the_app_is_green(void **)
 {
     assert_verdict("resource-excluded", "passed");
     set_condition("a1", "ExcludedResourceWarning", "Resource /Endpoints db is excluded in the settings");
@@ -20,7 +20,7 @@ static void an_excluded_resource_is_a_finding_though_the_app_is_green(void **sta
     assert_evidence("resource-excluded", "a1 does not get all that Git has: Resource /Endpoints db");
 }
 
-static void a_repeated_resource_warns_unless_another_source_may_override_it(void **state UNUSED)
+static void a_repeated_resource_warns_unless_another_source_may_override_it(void **)
 {
     assert_verdict("resource-repeated", "passed");
     set_condition("a1", "RepeatedResourceWarning",
@@ -31,7 +31,7 @@ static void a_repeated_resource_warns_unless_another_source_may_override_it(void
     assert_verdict("resource-repeated", "info");
 }
 
-static void an_app_without_resources_warns_unless_that_may_be_meant(void **state UNUSED)
+static void an_app_without_resources_warns_unless_that_may_be_meant(void **)
 {
     patch(KIND_APP, "a1", "{'status':{'sourceType':'Directory','resources':[{'status':'Synced'}]}}");
     assert_verdict("app-empty", "passed");
@@ -52,7 +52,7 @@ static void restart_with(const char *variable, const char *value)
               arena_printf(scratch, "{'name':'%s','value':'%s'}", variable, value));
 }
 
-static void drift_without_self_heal_names_its_resource(void **state UNUSED)
+static void drift_without_self_heal_names_its_resource(void **)
 {
     patch(KIND_APP, "a1",
           "{'spec':{'syncPolicy':{'automated':{}}},'status':{'sync':{'status':'OutOfSync','revision':'1'},"
@@ -73,7 +73,7 @@ static void drift_without_self_heal_names_its_resource(void **state UNUSED)
 }
 
 // After its deadline the Deployment is Degraded too, and says only that.
-static void a_lone_app_counts_when_its_pods_are_refused(void **state UNUSED)
+static void a_lone_app_counts_when_its_pods_are_refused(void **)
 {
     patch(KIND_APP, "a1", "{'status':{'health':{'status':'Degraded'}}}");
     assert_verdict("pods-refused", "passed");
@@ -87,7 +87,7 @@ static void a_lone_app_counts_when_its_pods_are_refused(void **state UNUSED)
     assert_evidence("pods-refused", "a1 cannot create its pods: ReplicaSet web-db9: pods web-db9-m88s7 is");
 }
 
-static void a_hydrator_must_be_on_and_must_get_done(void **state UNUSED)
+static void a_hydrator_must_be_on_and_must_get_done(void **)
 {
     assert_verdict("hydration-stalled", "passed");
     patch(KIND_APP, "a1", "{'metadata':{'creationTimestamp':'%s'}," HYDRATED "}", ago(MINUTE));
@@ -114,7 +114,7 @@ static void cache_branches(double seconds)
     model_put(model, KIND_CACHE_ENTRY, entry, now);
 }
 
-static void branches_must_not_be_cached_for_much_longer_than_the_period(void **state UNUSED)
+static void branches_must_not_be_cached_for_much_longer_than_the_period(void **)
 {
     cache_branches(3 * MINUTE);
     assert_verdict("commits-unseen", "passed");
@@ -127,7 +127,7 @@ static void branches_must_not_be_cached_for_much_longer_than_the_period(void **s
     assert_verdict("commits-unseen", "info");
 }
 
-static void the_set_controller_is_missed_only_where_there_are_sets(void **state UNUSED)
+static void the_set_controller_is_missed_only_where_there_are_sets(void **)
 {
     patch(KIND_DEPLOYMENT, SET_CONTROLLER,
           "{'spec':{'replicas':0,'template':{'spec':{'containers':[{'name':'" SET_CONTROLLER "'}]}}}}");
@@ -139,7 +139,7 @@ static void the_set_controller_is_missed_only_where_there_are_sets(void **state 
     assert_verdict("appset-stalled", "passed");
 }
 
-static void the_set_controller_has_no_say_in_compression(void **state UNUSED)
+static void the_set_controller_has_no_say_in_compression(void **)
 {
     const char *const NAMES[][2] = {
         {POD(0), CONTROLLER}, {POD(1), CONTROLLER}, {REPO_SERVER "-x", REPO_SERVER}};
@@ -149,7 +149,7 @@ static void the_set_controller_has_no_say_in_compression(void **state UNUSED)
     assert_verdict("redis-compression-mismatch", "passed");
 }
 
-static void a_set_must_get_a_status(void **state UNUSED)
+static void a_set_must_get_a_status(void **)
 {
     patch(KIND_APPSET, "shop", "{'metadata':{'creationTimestamp':'%s'}}", ago(MINUTE));
     assert_verdict("appset-stalled", "passed");
@@ -157,7 +157,7 @@ static void a_set_must_get_a_status(void **state UNUSED)
     assert_evidence("appset-stalled", "no controller has given the ApplicationSet shop a status");
 }
 
-static void a_set_without_apps_is_worth_knowing(void **state UNUSED)
+static void a_set_without_apps_is_worth_knowing(void **)
 {
     patch(KIND_APPSET, "shop", "{'metadata':{'creationTimestamp':'%s'}}", ago(MINUTE));
     assert_verdict("appset-empty", "passed");
@@ -191,7 +191,7 @@ static void set_first_step(const char *status, double age)
           status, ago(age));
 }
 
-static void a_rolling_sync_must_begin(void **state UNUSED)
+static void a_rolling_sync_must_begin(void **)
 {
     add_rolling_set(MINUTE);
     assert_verdict("appset-stalled", "passed");
@@ -199,7 +199,7 @@ static void a_rolling_sync_must_begin(void **state UNUSED)
     assert_evidence("appset-stalled", "nothing syncs b1: the RollingSync of the ApplicationSet shop");
 }
 
-static void a_step_may_take_its_time_but_not_stand_still(void **state UNUSED)
+static void a_step_may_take_its_time_but_not_stand_still(void **)
 {
     add_rolling_set(HOUR);
     set_first_step("Pending", MINUTE);
@@ -223,7 +223,7 @@ static void leave_b1_out(int steps)
           steps > 1 ? ",{}" : "");
 }
 
-static void an_app_that_no_step_selects_warns_beside_an_empty_step(void **state UNUSED)
+static void an_app_that_no_step_selects_warns_beside_an_empty_step(void **)
 {
     add_rolling_set(HOUR);
     leave_b1_out(2);
@@ -236,7 +236,7 @@ static void an_app_that_no_step_selects_warns_beside_an_empty_step(void **state 
     assert_verdict("appset-stalled", "passed");
 }
 
-static void a_lone_degraded_app_counts_when_it_holds_a_release_up(void **state UNUSED)
+static void a_lone_degraded_app_counts_when_it_holds_a_release_up(void **)
 {
     add_rolling_set(HOUR);
     set_first_step("Progressing", MINUTE);

@@ -1,7 +1,7 @@
 // The rules about Redis and those who use it.
 #include "installation.h"
 
-static void over_five_percent_of_failures_count(void **state UNUSED)
+static void over_five_percent_of_failures_count(void **)
 {
     pods[0].redis_failures = 0.5;
     pass(MINUTE);
@@ -12,7 +12,7 @@ static void over_five_percent_of_failures_count(void **state UNUSED)
     assert_stories("redis-failing");
 }
 
-static void a_few_failures_are_not_enough(void **state UNUSED)
+static void a_few_failures_are_not_enough(void **)
 {
     pods[0].redis_requests = 0;
     pods[0].redis_failures = 0.3;
@@ -24,7 +24,7 @@ static void a_few_failures_are_not_enough(void **state UNUSED)
     assert_verdict("redis-failing", "passed");
 }
 
-static void a_pod_older_than_the_password_is_named(void **state UNUSED)
+static void a_pod_older_than_the_password_is_named(void **)
 {
     KeyValues *secret = RECORD_NEW(KeyValues, 0, "argocd", REDIS);
     decode_secret(secret, json("{'metadata':{'creationTimestamp':'%s'}}", ago(MINUTE)));
@@ -34,7 +34,7 @@ static void a_pod_older_than_the_password_is_named(void **state UNUSED)
     assert_evidence("redis-failing", "started before the password last changed");
 }
 
-static void a_replica_or_a_lonely_master_cannot_be_written_to(void **state UNUSED)
+static void a_replica_or_a_lonely_master_cannot_be_written_to(void **)
 {
     set_redis_info("min_slaves_good_slaves:1");
     assert_verdict("redis-no-writable-master", "passed");
@@ -47,7 +47,7 @@ static void a_replica_or_a_lonely_master_cannot_be_written_to(void **state UNUSE
     assert_stories("redis-no-writable-master");
 }
 
-static void being_locked_out_of_redis_says_nothing_about_argo_cd(void **state UNUSED)
+static void being_locked_out_of_redis_says_nothing_about_argo_cd(void **)
 {
     deny(KIND_REDIS);
     deny(KIND_CACHE_ENTRY);
@@ -57,7 +57,7 @@ static void being_locked_out_of_redis_says_nothing_about_argo_cd(void **state UN
     assert_verdict("redis-failing", "passed");
 }
 
-static void a_fifth_of_the_trees_may_be_missing(void **state UNUSED)
+static void a_fifth_of_the_trees_may_be_missing(void **)
 {
     set_redis_info("uptime_in_seconds:30");
     model_remove(model, KIND_CACHE_ENTRY, "app|resources-tree|a1|1.8.3.gz");
@@ -70,7 +70,7 @@ static void a_fifth_of_the_trees_may_be_missing(void **state UNUSED)
                     "2 of 8 apps have no resource tree in the cache; Redis restarted 30s ago");
 }
 
-static void memory_is_held_against_both_limits(void **state UNUSED)
+static void memory_is_held_against_both_limits(void **)
 {
     set_redis_info("used_memory_rss:3400000000\nused_memory:890\nmaxmemory:1000");
     assert_verdict("redis-memory-pressure", "passed");
@@ -82,7 +82,7 @@ static void memory_is_held_against_both_limits(void **state UNUSED)
     assert_verdict("redis-memory-pressure", "critical");
 }
 
-static void only_new_evictions_count(void **state UNUSED)
+static void only_new_evictions_count(void **)
 {
     model_remove(model, KIND_REDIS, "redis");
     set_redis_info("evicted_keys:500");
@@ -93,7 +93,7 @@ static void only_new_evictions_count(void **state UNUSED)
     assert_verdict("redis-memory-pressure", "warning");
 }
 
-static void compression_must_agree_between_pods_not_between_keys(void **state UNUSED)
+static void compression_must_agree_between_pods_not_between_keys(void **)
 {
     put_cache_key("app|resources-tree|a1|1.8.3");
     start_pod(REPO_SERVER "-x", REPO_SERVER, HOUR, "{'name':'REDIS_COMPRESSION','value':'gzip'}");
@@ -102,7 +102,7 @@ static void compression_must_agree_between_pods_not_between_keys(void **state UN
     assert_verdict("redis-compression-mismatch", "warning");
 }
 
-static void a_repo_server_is_excused_up_to_3_5_0(void **state UNUSED)
+static void a_repo_server_is_excused_up_to_3_5_0(void **)
 {
     static const char *const VERDICTS[][2] = {{"v2.12.3", "unchecked"}, {"v3.4.3", "unchecked"},
                                               {"v3.5.0", "unchecked"},  {"v3.5.1", "critical"},
@@ -119,7 +119,7 @@ static void a_repo_server_is_excused_up_to_3_5_0(void **state UNUSED)
     }
 }
 
-static void another_applications_redis_is_not_judged(void **state UNUSED)
+static void another_applications_redis_is_not_judged(void **)
 {
     deny(KIND_METRICS);
     start_pod("shop-redis-0", "shop-redis", HOUR, "");

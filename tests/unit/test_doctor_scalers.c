@@ -30,7 +30,7 @@ static void put_manifests(const char *spec)
                        spec));
 }
 
-static void git_and_an_hpa_fight_until_both_options_are_set(void **state UNUSED)
+static void git_and_an_hpa_fight_until_both_options_are_set(void **)
 {
     put_manifests("{}");
     assert_verdict("hpa-replicas-fight", "passed");
@@ -46,7 +46,7 @@ static void git_and_an_hpa_fight_until_both_options_are_set(void **state UNUSED)
     assert_verdict("hpa-replicas-fight", "passed");
 }
 
-static void the_fight_explains_the_self_heal_loop(void **state UNUSED)
+static void the_fight_explains_the_self_heal_loop(void **)
 {
     put_manifests("{\\'replicas\\':2}");
     patch(KIND_APP, "a1", "{'status':{'operationState':{'operation':{'sync':{'autoHealAttemptsCount':3}}}}}");
@@ -54,13 +54,13 @@ static void the_fight_explains_the_self_heal_loop(void **state UNUSED)
     assert_stories("hpa-replicas-fight");
 }
 
-static void manifests_that_are_not_cached_leave_the_fight_unchecked(void **state UNUSED)
+static void manifests_that_are_not_cached_leave_the_fight_unchecked(void **)
 {
     put_follow_up(KIND_REPLICA_AUDIT, "argocd/a1", sizeof(ReplicaAudit), decode_replica_audit, NULL);
     assert_verdict("hpa-replicas-fight", "unchecked");
 }
 
-static void the_controller_must_not_be_autoscaled(void **state UNUSED)
+static void the_controller_must_not_be_autoscaled(void **)
 {
     put_hpa("controller", "StatefulSet", CONTROLLER);
     assert_verdict("autoscaler-on-controller", "critical");
@@ -79,7 +79,7 @@ static void set_condition(const char *hpa, const char *type, const char *status,
           type, status, reason, ago(age));
 }
 
-static void a_second_installation_is_not_ours_to_judge(void **state UNUSED)
+static void a_second_installation_is_not_ours_to_judge(void **)
 {
     put_hpa("other/controller", "StatefulSet", CONTROLLER);
     put_hpa("other/repo", "Deployment", REPO_SERVER);
@@ -105,7 +105,7 @@ static const char *pairing(const char *metric, const char *policies)
     "'target':{'averageUtilization':50}}}"
 #define MAIN_IS_OFF "{'containerName':'main','mode':'Off'},{'containerName':'*'}"
 
-static void an_hpa_and_a_vpa_conflict_on_one_resource(void **state UNUSED)
+static void an_hpa_and_a_vpa_conflict_on_one_resource(void **)
 {
     put_vpa("shop/web", "Deployment", "web", "Initial");
     assert_string_equal(pairing("", ""), "warning");
@@ -134,7 +134,7 @@ static void set_unschedulable(Kind kind, const char *pod, double age)
           ago(age));
 }
 
-static void a_node_group_in_backoff_is_blocked_while_the_status_is_fresh(void **state UNUSED)
+static void a_node_group_in_backoff_is_blocked_while_the_status_is_fresh(void **)
 {
     put_node_scaler("ca-status-yaml.txt");
     assert_verdict("node-group-blocked", "passed");
@@ -145,7 +145,7 @@ static void a_node_group_in_backoff_is_blocked_while_the_status_is_fresh(void **
     assert_verdict("node-group-blocked", "unchecked");
 }
 
-static void a_karpenter_pool_at_its_limit_blocks_waiting_pods(void **state UNUSED)
+static void a_karpenter_pool_at_its_limit_blocks_waiting_pods(void **)
 {
     deny(KIND_NODE_SCALER);
     patch(KIND_NODE_POOL, "/default", "{'spec':{'limits':{'cpu':'64'}},'status':{'resources':{'cpu':'64'}}}");
@@ -157,13 +157,13 @@ static void a_karpenter_pool_at_its_limit_blocks_waiting_pods(void **state UNUSE
     assert_evidence("node-group-blocked", "no room for another node of its average size");
 }
 
-static void waiting_pods_with_no_autoscaler_in_sight_are_unchecked(void **state UNUSED)
+static void waiting_pods_with_no_autoscaler_in_sight_are_unchecked(void **)
 {
     set_unschedulable(KIND_PENDING_POD, "shop/web-1", MINUTE);
     assert_verdict("node-group-blocked", "unchecked");
 }
 
-static void an_hpa_of_argo_cd_may_be_blocked_for_ten_minutes(void **state UNUSED)
+static void an_hpa_of_argo_cd_may_be_blocked_for_ten_minutes(void **)
 {
     put_hpa("repo", "Deployment", REPO_SERVER);
     set_condition("repo", "ScalingLimited", "True", "TooFewReplicas", HOUR);
@@ -174,7 +174,7 @@ static void an_hpa_of_argo_cd_may_be_blocked_for_ten_minutes(void **state UNUSED
     assert_verdict("autoscaling-blocked", "info");
 }
 
-static void a_pod_of_argo_cd_may_be_unschedulable_for_five_minutes(void **state UNUSED)
+static void a_pod_of_argo_cd_may_be_unschedulable_for_five_minutes(void **)
 {
     patch(KIND_SCALE_UP_EVENT, "e",
           "{'involvedObject':{'name':'" REPO_SERVER "-x'},'message':'1 max node group size reached'}");
@@ -192,7 +192,7 @@ static const char *fight_under(const char *key, const char *rules)
     return verdict("hpa-replicas-fight");
 }
 
-static void argocd_cm_may_ignore_replicas_in_either_form(void **state UNUSED)
+static void argocd_cm_may_ignore_replicas_in_either_form(void **)
 {
     put_manifests("{\\'replicas\\':2}");
     patch(KIND_APP, "a1", "{'spec':{'syncPolicy':{'syncOptions':['RespectIgnoreDifferences=true']}}}");

@@ -3,14 +3,14 @@
 
 #define SKIP "{'metadata':{'annotations':{'argocd.argoproj.io/skip-reconcile':'true'}}}"
 
-static void a_sound_installation_passes_every_rule(void **state UNUSED)
+static void a_sound_installation_passes_every_rule(void **)
 {
     pass(MINUTE);
     assert_stories("");
     assert_int_equal(look()->passed, RULE_COUNT);
 }
 
-static void nothing_passes_when_nothing_can_be_read(void **state UNUSED)
+static void nothing_passes_when_nothing_can_be_read(void **)
 {
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         deny(kind);
@@ -29,7 +29,7 @@ static void one_missing_source_raises_no_alarm(void **state)
     }
 }
 
-static void unowned_apps_are_suspected_and_then_certain(void **state UNUSED)
+static void unowned_apps_are_suspected_and_then_certain(void **)
 {
     pods[1].clusters = "b";
     assert_verdict("cluster-unowned", "critical?");
@@ -48,14 +48,14 @@ static void unowned_apps_are_suspected_and_then_certain(void **state UNUSED)
     assert_verdict("cluster-unowned", "critical?");
 }
 
-static void a_pod_that_cannot_be_scraped_leaves_ownership_unchecked(void **state UNUSED)
+static void a_pod_that_cannot_be_scraped_leaves_ownership_unchecked(void **)
 {
     pods[1].clusters = NULL;
     assert_verdict("cluster-unowned", "unchecked");
     assert_verdict("cluster-multi-owner", "unchecked");
 }
 
-static void skip_reconcile_is_no_fault(void **state UNUSED)
+static void skip_reconcile_is_no_fault(void **)
 {
     patch(KIND_CLUSTER, "d", SKIP);
     patch(KIND_APP, "b1", SKIP);
@@ -69,7 +69,7 @@ static void skip_reconcile_is_no_fault(void **state UNUSED)
     assert_stories("");
 }
 
-static void a_new_app_is_not_unowned_before_the_next_scrape(void **state UNUSED)
+static void a_new_app_is_not_unowned_before_the_next_scrape(void **)
 {
     pass(10);
     patch(KIND_APP, "a3",
@@ -79,7 +79,7 @@ static void a_new_app_is_not_unowned_before_the_next_scrape(void **state UNUSED)
     assert_verdict("cluster-unowned", "critical?");
 }
 
-static void a_bare_scale_down_is_one_certain_story(void **state UNUSED)
+static void a_bare_scale_down_is_one_certain_story(void **)
 {
     set_replicas(1, 2);
     drop(KIND_POD, POD(1));
@@ -97,7 +97,7 @@ static void a_bare_scale_down_is_one_certain_story(void **state UNUSED)
                                  " scale statefulset/argocd-application-controller --replicas 2"));
 }
 
-static void one_idle_pod_is_only_a_warning(void **state UNUSED)
+static void one_idle_pod_is_only_a_warning(void **)
 {
     set_replicas(3, 2);
     start_controller(2, HOUR, 2);
@@ -105,14 +105,14 @@ static void one_idle_pod_is_only_a_warning(void **state UNUSED)
     assert_stories("replicas-env-mismatch");
 }
 
-static void pods_that_missed_a_new_count_are_named(void **state UNUSED)
+static void pods_that_missed_a_new_count_are_named(void **)
 {
     start_controller(0, 2 * HOUR, 3);
     assert_verdict("replicas-env-mismatch", "critical");
     assert_evidence("replicas-env-mismatch", "controller-0 still divides by 3");
 }
 
-static void a_workload_for_each_shard_is_no_mismatch(void **state UNUSED)
+static void a_workload_for_each_shard_is_no_mismatch(void **)
 {
     patch(KIND_STATEFULSET, CONTROLLER,
           "{'spec':{'replicas':1,'template':{'spec':{'containers':[{'env':[{'name':'" REPLICAS_VARIABLE
@@ -133,7 +133,7 @@ static void begin_rollout(void)
     pods[2].clusters = "c";
 }
 
-static void a_rollout_in_progress_is_no_fault(void **state UNUSED)
+static void a_rollout_in_progress_is_no_fault(void **)
 {
     begin_rollout();
     pass(3 * MINUTE);
@@ -149,7 +149,7 @@ static void a_rollout_in_progress_is_no_fault(void **state UNUSED)
     assert_verdict("cluster-unowned", "passed");
 }
 
-static void a_rollout_that_is_stuck_is_no_excuse(void **state UNUSED)
+static void a_rollout_that_is_stuck_is_no_excuse(void **)
 {
     begin_rollout();
     pass(11 * MINUTE);
@@ -167,7 +167,7 @@ static void scale_dynamic_to_three(void)
     pods[2].clusters = "c";
 }
 
-static void old_dynamic_pods_divide_by_the_old_count(void **state UNUSED)
+static void old_dynamic_pods_divide_by_the_old_count(void **)
 {
     scale_dynamic_to_three();
     pass(10);
@@ -177,7 +177,7 @@ static void old_dynamic_pods_divide_by_the_old_count(void **state UNUSED)
     assert_has(finding("dynamic-replicas-stale")->command, "rollout restart deployment/" CONTROLLER);
 }
 
-static void old_dynamic_pods_are_harmless_where_the_pins_hold(void **state UNUSED)
+static void old_dynamic_pods_are_harmless_where_the_pins_hold(void **)
 {
     set_cluster("c", "shard", "0");
     set_cluster("d", "shard", "1");
@@ -192,7 +192,7 @@ static void old_dynamic_pods_are_harmless_where_the_pins_hold(void **state UNUSE
     assert_verdict("replicas-env-mismatch", "passed");
 }
 
-static void new_dynamic_pods_may_wait_for_their_shards(void **state UNUSED)
+static void new_dynamic_pods_may_wait_for_their_shards(void **)
 {
     go_dynamic();
     drop(KIND_POD, POD(1));
@@ -210,7 +210,7 @@ static void set_unready(const char *pod, double age)
           ago(age));
 }
 
-static void a_shard_is_down_after_two_minutes(void **state UNUSED)
+static void a_shard_is_down_after_two_minutes(void **)
 {
     set_unready(POD(1), 110);
     assert_verdict("shard-down", "critical?");
@@ -219,7 +219,7 @@ static void a_shard_is_down_after_two_minutes(void **state UNUSED)
     assert_int_equal(finding("shard-down")->apps->len, 4);
 }
 
-static void a_pod_that_never_finishes_terminating_is_no_rollout(void **state UNUSED)
+static void a_pod_that_never_finishes_terminating_is_no_rollout(void **)
 {
     patch(KIND_POD, POD(1), "{'metadata':{'deletionTimestamp':'%s'}}", ago(0));
     pass(MINUTE);
@@ -229,7 +229,7 @@ static void a_pod_that_never_finishes_terminating_is_no_rollout(void **state UNU
     assert_verdict("cluster-unowned", "critical");
 }
 
-static void a_pod_that_a_scale_down_stops_is_not_called_stuck(void **state UNUSED)
+static void a_pod_that_a_scale_down_stops_is_not_called_stuck(void **)
 {
     set_replicas(1, 2);
     patch(KIND_POD, POD(1), "{'metadata':{'deletionTimestamp':'%s'}}", ago(0));
@@ -238,7 +238,7 @@ static void a_pod_that_a_scale_down_stops_is_not_called_stuck(void **state UNUSE
     assert_evidence("shard-down", "should have been gone");
 }
 
-static void a_shard_without_apps_may_be_down(void **state UNUSED)
+static void a_shard_without_apps_may_be_down(void **)
 {
     set_cluster("b", "shard", "0");
     set_cluster("d", "shard", "0");
@@ -248,7 +248,7 @@ static void a_shard_without_apps_may_be_down(void **state UNUSED)
     assert_verdict("shard-down", "passed");
 }
 
-static void an_old_heartbeat_is_a_shard_down(void **state UNUSED)
+static void an_old_heartbeat_is_a_shard_down(void **)
 {
     go_dynamic();
     set_heartbeats(2, 55);
@@ -257,7 +257,7 @@ static void an_old_heartbeat_is_a_shard_down(void **state UNUSED)
     assert_verdict("shard-down", "critical");
 }
 
-static void two_owners_are_suspected_and_then_certain(void **state UNUSED)
+static void two_owners_are_suspected_and_then_certain(void **)
 {
     pods[0].clusters = "abcd";
     assert_verdict("cluster-multi-owner", "critical?");
@@ -267,14 +267,14 @@ static void two_owners_are_suspected_and_then_certain(void **state UNUSED)
     assert_stories("cluster-multi-owner");
 }
 
-static void a_terminating_pod_is_no_second_owner(void **state UNUSED)
+static void a_terminating_pod_is_no_second_owner(void **)
 {
     pods[0].clusters = "abcd";
     patch(KIND_POD, POD(1), "{'metadata':{'deletionTimestamp':'%s'}}", ago(0));
     assert_verdict("cluster-multi-owner", "passed");
 }
 
-static void a_bad_destination_is_named_as_that(void **state UNUSED)
+static void a_bad_destination_is_named_as_that(void **)
 {
     patch(KIND_APP, "lost",
           "{'spec':{'destination':{'name':'nowhere'}},'status':{'conditions':[{'type':'InvalidSpecError',"
@@ -284,7 +284,7 @@ static void a_bad_destination_is_named_as_that(void **state UNUSED)
     assert_has(finding("apps-broken")->fix, "exactly one registered cluster");
 }
 
-static void two_secrets_for_one_server(void **state UNUSED)
+static void two_secrets_for_one_server(void **)
 {
     set_cluster("d-copy", "server", "https://d:8443");
     assert_verdict("duplicate-cluster-server", "passed");
@@ -294,7 +294,7 @@ static void two_secrets_for_one_server(void **state UNUSED)
     assert_verdict("duplicate-cluster-server", "critical");
 }
 
-static void pins_must_name_a_shard(void **state UNUSED)
+static void pins_must_name_a_shard(void **)
 {
     static const char *const CASES[][2] = {
         {"1", "passed"},    {"", "passed"},     {"2", "warning"},
@@ -306,7 +306,7 @@ static void pins_must_name_a_shard(void **state UNUSED)
     }
 }
 
-static void a_bad_pin_explains_only_its_own_cluster(void **state UNUSED)
+static void a_bad_pin_explains_only_its_own_cluster(void **)
 {
     set_cluster("d", "shard", "-1");
     pods[1].clusters = "b";
@@ -316,7 +316,7 @@ static void a_bad_pin_explains_only_its_own_cluster(void **state UNUSED)
     assert_stories("shard-pin-invalid cluster-unowned");
 }
 
-static void a_shard_with_twice_the_memory_is_noted(void **state UNUSED)
+static void a_shard_with_twice_the_memory_is_noted(void **)
 {
     pods[0].memory = 1e9;
     pods[1].memory = 1.9e9;

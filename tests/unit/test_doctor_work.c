@@ -2,7 +2,7 @@
 #include "decode/cache.h"
 #include "installation.h"
 
-static void a_worker_on_one_item_for_five_minutes_is_wedged(void **state UNUSED)
+static void a_worker_on_one_item_for_five_minutes_is_wedged(void **)
 {
     pods[0].longest_running = 290;
     pass(10);
@@ -12,7 +12,7 @@ static void a_worker_on_one_item_for_five_minutes_is_wedged(void **state UNUSED)
     assert_verdict("worker-wedged", "critical");
 }
 
-static void a_longer_repo_timeout_allows_longer_work(void **state UNUSED)
+static void a_longer_repo_timeout_allows_longer_work(void **)
 {
     start_pod(POD(0), CONTROLLER, HOUR,
               "{'name':'ARGOCD_APPLICATION_CONTROLLER_REPO_SERVER_TIMEOUT_SECONDS','value':'300'}");
@@ -21,7 +21,7 @@ static void a_longer_repo_timeout_allows_longer_work(void **state UNUSED)
     assert_verdict("worker-wedged", "passed");
 }
 
-static void an_empty_queue_that_finishes_nothing_is_wedged(void **state UNUSED)
+static void an_empty_queue_that_finishes_nothing_is_wedged(void **)
 {
     pods[0].adds = pods[0].done = 0;
     pass(5 * MINUTE);
@@ -38,7 +38,7 @@ static void saturate(Exporter *pod)
     pod->wait = 20;
 }
 
-static void a_queue_that_stays_deep_is_saturated(void **state UNUSED)
+static void a_queue_that_stays_deep_is_saturated(void **)
 {
     saturate(&pods[0]);
     assert_verdict("queue-saturated", "unchecked");
@@ -53,7 +53,7 @@ static void a_queue_that_stays_deep_is_saturated(void **state UNUSED)
     assert_verdict("queue-saturated", "critical");
 }
 
-static void a_deep_queue_with_idle_workers_and_short_waits_is_not(void **state UNUSED)
+static void a_deep_queue_with_idle_workers_and_short_waits_is_not(void **)
 {
     saturate(&pods[0]);
     pods[0].work = 1.6;
@@ -61,7 +61,7 @@ static void a_deep_queue_with_idle_workers_and_short_waits_is_not(void **state U
     assert_verdict("queue-saturated", "passed");
 }
 
-static void a_queue_that_drains_is_no_fault(void **state UNUSED)
+static void a_queue_that_drains_is_no_fault(void **)
 {
     pass(MINUTE);
     for (int burst = 0; burst < 3; burst++) {
@@ -75,7 +75,7 @@ static void a_queue_that_drains_is_no_fault(void **state UNUSED)
     }
 }
 
-static void a_storm_is_one_story_with_the_queues_that_it_fills(void **state UNUSED)
+static void a_storm_is_one_story_with_the_queues_that_it_fills(void **)
 {
     pods[0].reconciles = pods[1].reconciles = 5;
     saturate(&pods[0]);
@@ -92,7 +92,7 @@ static void a_storm_is_one_story_with_the_queues_that_it_fills(void **state UNUS
     assert_int_equal(look()->findings->len, 4 + 2);
 }
 
-static void a_storm_on_any_cluster_of_a_shard_explains_its_queue(void **state UNUSED)
+static void a_storm_on_any_cluster_of_a_shard_explains_its_queue(void **)
 {
     saturate(&pods[0]);
     for (int step = 0; step < 6; step++) {
@@ -104,14 +104,14 @@ static void a_storm_on_any_cluster_of_a_shard_explains_its_queue(void **state UN
     assert_stories("reconcile-storm");
 }
 
-static void under_one_reconcile_a_second_is_no_storm(void **state UNUSED)
+static void under_one_reconcile_a_second_is_no_storm(void **)
 {
     pods[0].reconciles = 0.9;
     pass(6 * MINUTE);
     assert_verdict("reconcile-storm", "passed");
 }
 
-static void a_cluster_is_unreachable_after_two_minutes(void **state UNUSED)
+static void a_cluster_is_unreachable_after_two_minutes(void **)
 {
     pods[1].connected = 0;
     assert_verdict("cluster-unreachable", "critical?");
@@ -119,7 +119,7 @@ static void a_cluster_is_unreachable_after_two_minutes(void **state UNUSED)
     assert_verdict("cluster-unreachable", "critical");
 }
 
-static void a_cached_connection_error_is_certain_and_shown(void **state UNUSED)
+static void a_cached_connection_error_is_certain_and_shown(void **)
 {
     pods[1].connected = 0;
     put_follow_up(KIND_CLUSTER_INFO, "https://d", sizeof(ClusterInfo), decode_cluster_info,
@@ -128,7 +128,7 @@ static void a_cached_connection_error_is_certain_and_shown(void **state UNUSED)
     assert_evidence("cluster-unreachable", "d cannot be reached: i/o timeout");
 }
 
-static void a_first_sync_may_take_ten_minutes_and_a_cache_may_be_old(void **state UNUSED)
+static void a_first_sync_may_take_ten_minutes_and_a_cache_may_be_old(void **)
 {
     pods[0].cache_age = 11 * HOUR;
     assert_verdict("cluster-unreachable", "passed");
@@ -139,7 +139,7 @@ static void a_first_sync_may_take_ten_minutes_and_a_cache_may_be_old(void **stat
     assert_verdict("cluster-unreachable", "critical");
 }
 
-static void over_ten_pending_requests_are_a_backlog(void **state UNUSED)
+static void over_ten_pending_requests_are_a_backlog(void **)
 {
     repo_server_metrics = "argocd_repo_pending_request_total{repo=\"https://git/apps\"} 10\n";
     assert_verdict("repo-server-backlog", "passed");
@@ -149,7 +149,7 @@ static void over_ten_pending_requests_are_a_backlog(void **state UNUSED)
     assert_verdict("repo-server-backlog", "warning");
 }
 
-static void without_its_metrics_five_deadlines_are_a_backlog(void **state UNUSED)
+static void without_its_metrics_five_deadlines_are_a_backlog(void **)
 {
     static const char *const APPS[] = {"a1", "a2", "b1", "b2", "c1"};
     deny(KIND_REPO_METRICS);
@@ -162,7 +162,7 @@ static void without_its_metrics_five_deadlines_are_a_backlog(void **state UNUSED
     assert_stories("repo-server-backlog");
 }
 
-static void an_oom_kill_counts_for_an_hour(void **state UNUSED)
+static void an_oom_kill_counts_for_an_hour(void **)
 {
     set_oom_killed(POD(0), CONTROLLER, 61 * MINUTE, 5);
     assert_verdict("component-oom", "passed");
@@ -172,7 +172,7 @@ static void an_oom_kill_counts_for_an_hour(void **state UNUSED)
     assert_verdict("component-oom", "critical");
 }
 
-static void memory_near_the_limit_is_a_warning(void **state UNUSED)
+static void memory_near_the_limit_is_a_warning(void **)
 {
     pods[0].memory = 0.89 * 4096 * MIB;
     assert_verdict("component-oom", "passed");
@@ -181,7 +181,7 @@ static void memory_near_the_limit_is_a_warning(void **state UNUSED)
     assert_verdict("component-oom", "warning");
 }
 
-static void a_repo_server_with_no_ready_pod_is_down(void **state UNUSED)
+static void a_repo_server_with_no_ready_pod_is_down(void **)
 {
     patch(KIND_DEPLOYMENT, REPO_SERVER, "{'spec':{'replicas':3},'status':{'replicas':4,'readyReplicas':1}}");
     assert_verdict("component-down", "passed");
@@ -196,7 +196,7 @@ static void a_repo_server_with_no_ready_pod_is_down(void **state UNUSED)
                         "kubectl --context prod -n argocd scale deployment/" REPO_SERVER " --replicas 3");
 }
 
-static void a_cause_keeps_to_its_own_component(void **state UNUSED)
+static void a_cause_keeps_to_its_own_component(void **)
 {
     patch(KIND_DEPLOYMENT, REPO_SERVER, "{'status':{'readyReplicas':0}}");
     set_oom_killed(POD(0), CONTROLLER, MINUTE, 5);
@@ -206,7 +206,7 @@ static void a_cause_keeps_to_its_own_component(void **state UNUSED)
     assert_stories("component-oom");
 }
 
-static void the_leftover_of_a_replaced_redis_is_not_down(void **state UNUSED)
+static void the_leftover_of_a_replaced_redis_is_not_down(void **)
 {
     deny(KIND_REDIS);
     patch(KIND_SERVICE, REDIS, "{}");

@@ -16,7 +16,7 @@ static Installation *open_demo(int apps)
     return arena_own(arena, installation, (GDestroyNotify)installation_close);
 }
 
-static bool count_apps(void *count, const Report *report, Deadline deadline UNUSED)
+static bool count_apps(void *count, const Report *report, Deadline)
 {
     *(guint *)count = report->fleet->apps->len;
     return true;
@@ -101,7 +101,7 @@ TEST(a_page_lets_go_of_a_detail_with_the_first_report_that_lacks_it)
 
 static bool facts_are_ready;
 
-static bool prepare_slowly(View *view, Deadline deadline UNUSED)
+static bool prepare_slowly(View *view, Deadline)
 {
     view->facts = facts_are_ready ? view->fleet : NULL;
     return facts_are_ready;

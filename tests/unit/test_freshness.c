@@ -46,7 +46,7 @@ static void assert_in_doubt(void)
     assert_has(diagnose(NULL)->blind_spot, "ownership of 2 apps has changed");
 }
 
-static void a_move_seen_first_at_the_old_owner_is_not_unowned(void **state UNUSED)
+static void a_move_seen_first_at_the_old_owner_is_not_unowned(void **)
 {
     look();
     scrape_alone(POD(1), "b");
@@ -58,7 +58,7 @@ static void a_move_seen_first_at_the_old_owner_is_not_unowned(void **state UNUSE
     assert_null(diagnose(NULL)->blind_spot);
 }
 
-static void a_move_seen_first_at_the_new_owner_is_not_shared(void **state UNUSED)
+static void a_move_seen_first_at_the_new_owner_is_not_shared(void **)
 {
     look();
     scrape_alone(POD(0), "acd");
@@ -67,7 +67,7 @@ static void a_move_seen_first_at_the_new_owner_is_not_shared(void **state UNUSED
     assert_d_is("shared");
 }
 
-static void a_loss_shows_once_the_others_have_been_asked(void **state UNUSED)
+static void a_loss_shows_once_the_others_have_been_asked(void **)
 {
     look();
     scrape_alone(POD(1), "b");
@@ -75,7 +75,7 @@ static void a_loss_shows_once_the_others_have_been_asked(void **state UNUSED)
     assert_d_is("unowned");
 }
 
-static void a_late_first_scrape_is_not_compared_with_an_earlier_one(void **state UNUSED)
+static void a_late_first_scrape_is_not_compared_with_an_earlier_one(void **)
 {
     look();
     drop(KIND_METRICS, POD(1));
@@ -85,7 +85,7 @@ static void a_late_first_scrape_is_not_compared_with_an_earlier_one(void **state
     assert_d_is("unowned");
 }
 
-static void a_new_pin_is_not_held_against_an_older_scrape(void **state UNUSED)
+static void a_new_pin_is_not_held_against_an_older_scrape(void **)
 {
     pass(10);
     now += 5;
@@ -102,7 +102,7 @@ static bool is_suspected(const Diagnosis *diagnosis)
     return unowned->suspected;
 }
 
-static void only_newer_scrapes_of_all_pods_confirm_a_suspicion(void **state UNUSED)
+static void only_newer_scrapes_of_all_pods_confirm_a_suspicion(void **)
 {
     pods[1].clusters = "b";
     const Diagnosis *first = look();
@@ -114,7 +114,7 @@ static void only_newer_scrapes_of_all_pods_confirm_a_suspicion(void **state UNUS
     assert_false(is_suspected(diagnose(first)));
 }
 
-static void old_or_missing_scrapes_are_a_blind_spot(void **state UNUSED)
+static void old_or_missing_scrapes_are_a_blind_spot(void **)
 {
     assert_null(look()->blind_spot);
     now += 3 * MINUTE;
@@ -124,7 +124,7 @@ static void old_or_missing_scrapes_are_a_blind_spot(void **state UNUSED)
     assert_has(look()->blind_spot, "ownership was not observed: " POD(1));
 }
 
-static void a_failure_is_a_blind_spot_and_a_missing_add_on_or_right_is_not(void **state UNUSED)
+static void a_failure_is_a_blind_spot_and_a_missing_add_on_or_right_is_not(void **)
 {
     deny(KIND_HPA);
     model_report(model, KIND_VPA, SOURCE_ABSENT, "not installed");
@@ -135,9 +135,9 @@ static void a_failure_is_a_blind_spot_and_a_missing_add_on_or_right_is_not(void 
     assert_string_equal(look()->blind_spot, "applications in other namespaces: forbidden");
 }
 
-static void large_metrics_are_still_read_every_15_seconds(void **state UNUSED)
+static void large_metrics_are_still_read_every_15_seconds(void **)
 {
-    Pace pace = {0};
+    Pace pace = {};
     pace_after_scrape(&pace, 1000, 0.2, 100.0 * MIB, 5);
     assert_near(pace.due_at, 1005);
     pace_after_scrape(&pace, 1005, 0.2, 100.0 * MIB, 5);
@@ -145,11 +145,13 @@ static void large_metrics_are_still_read_every_15_seconds(void **state UNUSED)
     assert_true(pace.soonest_at <= 1005);
 }
 
-static void a_pod_works_a_twentieth_of_the_time_however_often_it_is_wanted(void **state UNUSED)
+static void a_pod_works_a_twentieth_of_the_time_however_often_it_is_wanted(void **)
 {
-    enum { TOOK = 2, SCRAPES = 1000, ON_CREDIT = 3 };
+    constexpr int TOOK = 2;
+    constexpr int SCRAPES = 1000;
+    constexpr int ON_CREDIT = 3;
     for (int hurried = 0; hurried <= 1; hurried++) {
-        Pace pace = {0};
+        Pace pace = {};
         double time = 0;
         for (int i = 0; i < SCRAPES + ON_CREDIT; i++) {
             time = fmax(time, hurried ? pace.soonest_at : pace.due_at) + TOOK;

@@ -28,7 +28,7 @@ static void break_apps_of(char cluster)
               "'Failed to load live state: failed to get cluster info: dial tcp: connection refused'}]}}");
 }
 
-static void a_group_goes_with_the_ignored_cause_that_names_its_apps(void **state UNUSED)
+static void a_group_goes_with_the_ignored_cause_that_names_its_apps(void **)
 {
     patch(KIND_CONFIGMAP, "argocd-cm", "{'metadata':{'labels':{'app.kubernetes.io/part-of':'argocd'}}}");
     pods[1].clusters = "b";

@@ -8,9 +8,10 @@
 #include <ev.h>
 #include <unistd.h>
 
-enum { SYNCS_AT_ONCE = 500, MOMENTS = 20 };
+constexpr int SYNCS_AT_ONCE = 500;
+constexpr int MOMENTS = 20;
 
-static double clock_now(const Backend *backend UNUSED)
+static double clock_now(const Backend *)
 {
     return now;
 }
@@ -46,7 +47,7 @@ static GPtrArray *entries_of(HappeningKind kind)
     return entries;
 }
 
-static void routine_does_not_push_an_outage_out(void **state UNUSED)
+static void routine_does_not_push_an_outage_out(void **)
 {
     Journal *journal = open_journal();
     set_replicas(2, 3);
@@ -63,7 +64,7 @@ static void routine_does_not_push_an_outage_out(void **state UNUSED)
     assert_near(timeline_dropped_until(snapshot()), now - 6);
 }
 
-static void notable_entries_are_bounded_too(void **state UNUSED)
+static void notable_entries_are_bounded_too(void **)
 {
     Journal *journal = open_journal();
     for (int i = 0; i < MOMENTS; i++)
@@ -71,7 +72,7 @@ static void notable_entries_are_bounded_too(void **state UNUSED)
     assert_int_equal(entries_of(HAPPENED_POD)->len, MOST_HAPPENINGS + MOST_OLDER_NOTABLE);
 }
 
-static void a_suspension_ends_the_watch(void **state UNUSED)
+static void a_suspension_ends_the_watch(void **)
 {
     Journal *journal = open_journal();
     set_replicas(2, 3);
@@ -89,12 +90,12 @@ static void a_suspension_ends_the_watch(void **state UNUSED)
     assert_near(found->ended_at, last_seen);
 }
 
-static void a_replay_steps_to_entries_that_its_end_has_dropped(void **state UNUSED)
+static void a_replay_steps_to_entries_that_its_end_has_dropped(void **)
 {
     g_autofree char *path = NULL;
     close(g_file_open_tmp(NULL, &path, NULL));
     Journal *journal = open_journal();
-    Recorder *recorder = recorder_open(path, snapshot(), (RecordingLimits){0}, NULL);
+    Recorder *recorder = recorder_open(path, snapshot(), (RecordingLimits){}, NULL);
     const double start = now + 1;
     // Each moment pushes the entries of the one before out.
     for (int i = 0; i < MOMENTS; i++) {

@@ -55,7 +55,7 @@ TEST(a_chart_gives_way_on_a_small_screen_and_fills_a_large_one)
 
 TEST(the_columns_that_matter_fit_in_80)
 {
-    int widths[MOST_COLUMNS] = {0}, used = 0;
+    int widths[MOST_COLUMNS] = {}, used = 0;
     for (int i = 0; APP_COLUMNS[i].get; i++)
         widths[i] = !APP_COLUMNS[i].title ? 0 : APP_COLUMNS[i].least ? 60 : 10;
     const int gap = layout_columns(APP_COLUMNS, widths, 76);

@@ -9,7 +9,7 @@ typedef struct {
 static const Column COLUMNS[] = {
     {"name", "name", AS_TEXT, FIELD(Row, name), .searched = true},
     {"size", "size", AS_NUMBER, FIELD(Row, size)},
-    {0},
+    {},
 };
 
 static void list_rows(const View *view, GPtrArray *rows)
@@ -58,14 +58,14 @@ TEST(slices_give_the_order_of_one_stable_sort)
     }
 }
 
-static int rank_by_size(const View *view UNUSED, const void *row)
+static int rank_by_size(const View *, const void *row)
 {
     return ((const Row *)row)->size % 3;
 }
 
-static void ranks_outlast_a_new_arrangement(void **state UNUSED)
+static void ranks_outlast_a_new_arrangement(void **)
 {
-    enum { COUNT = 3000 };
+    constexpr int COUNT = 3000;
     g_autoptr(Arena) arena = arena_new(0);
     Row *rows = ARENA_NEW(arena, Row, COUNT);
     GPtrArray *all = arena_list(arena);

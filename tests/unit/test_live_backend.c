@@ -41,7 +41,7 @@ static void hang_up(Scene *scene)
     }
 }
 
-static void on_request(struct ev_loop *loop UNUSED, ev_io *watcher, int events UNUSED)
+static void on_request(struct ev_loop *, ev_io *watcher, int)
 {
     Scene *scene = watcher->data;
     char bytes[4 * KIB];
@@ -54,7 +54,7 @@ static void on_request(struct ev_loop *loop UNUSED, ev_io *watcher, int events U
         hang_up(scene);
 }
 
-static void on_connection(struct ev_loop *loop, ev_io *watcher, int events UNUSED)
+static void on_connection(struct ev_loop *loop, ev_io *watcher, int)
 {
     Scene *scene = watcher->data;
     hang_up(scene);
@@ -134,7 +134,7 @@ static void script_gzipped_zeros(Scene *scene, size_t count, size_t bytes_withhe
     g_string_append_len(script(scene, head), packed, (gssize)size);
 }
 
-static void on_data(void *context, const char *bytes UNUSED, size_t size)
+static void on_data(void *context, const char *, size_t size)
 {
     Scene *scene = context;
     scene->received += size;
@@ -218,10 +218,10 @@ static void a_flood_comes_in_small_pieces_and_a_bounded_amount_a_turn(void **sta
 }
 
 // With no time to share, one works in each turn, though the first always asks first.
-static void a_rota_starves_nobody(void **state UNUSED)
+static void a_rota_starves_nobody(void **)
 {
     Rota rota = {.seconds = -INFINITY};
-    unsigned rounds[3] = {0};
+    unsigned rounds[3] = {};
     g_autoptr(GString) order = g_string_new(NULL);
     for (int turn = 0; turn < 6; turn++) {
         ev_run(EV_DEFAULT, EVRUN_NOWAIT);

@@ -9,7 +9,7 @@
 
 #define V1 "client.authentication.k8s.io/v1"
 
-static void server_urls_are_normalised(void **state UNUSED)
+static void server_urls_are_normalised(void **)
 {
     static const struct {
         const char *given;
@@ -29,7 +29,7 @@ static void server_urls_are_normalised(void **state UNUSED)
     };
     g_autoptr(Arena) arena = arena_new(0);
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
-        ApiServer server = {0};
+        ApiServer server = {};
         assert_int_equal(address_resolve(arena, &server, CASES[i].given, "", NULL), CASES[i].url != NULL);
         if (!CASES[i].url)
             continue;
@@ -40,7 +40,7 @@ static void server_urls_are_normalised(void **state UNUSED)
 }
 
 // As golang.org/x/net/http/httpproxy documents it.
-static void no_proxy_reads_as_in_go(void **state UNUSED)
+static void no_proxy_reads_as_in_go(void **)
 {
     static const struct {
         const char *list, *host;
@@ -69,7 +69,7 @@ static void no_proxy_reads_as_in_go(void **state UNUSED)
             fail_msg("NO_PROXY=%s and %s", CASES[i].list, CASES[i].host);
 }
 
-static void a_token_names_its_service_account(void **state UNUSED)
+static void a_token_names_its_service_account(void **)
 {
     g_autoptr(Arena) arena = arena_new(0);
     // {"sub":"system:serviceaccount:argocd:argotop"} and {"sub":"jane"}
@@ -91,7 +91,7 @@ static const char *parse(Arena *arena, const char *api_version, const char *stat
                                                                     : arena_strdup(arena, error->message);
 }
 
-static void plugin_output_is_checked(void **state UNUSED)
+static void plugin_output_is_checked(void **)
 {
     g_autoptr(Arena) arena = arena_new(0);
     Credential credential;

@@ -29,7 +29,7 @@ static Parsed parse_in_pieces(Arena *arena, const char *text, size_t piece_size)
     return parsed;
 }
 
-static void responses_read_the_same_however_they_are_split(void **state UNUSED)
+static void responses_read_the_same_however_they_are_split(void **)
 {
     static const struct {
         const char *text, *body;
@@ -62,7 +62,7 @@ static void responses_read_the_same_however_they_are_split(void **state UNUSED)
     }
 }
 
-static void the_headers_that_matter_are_kept(void **state UNUSED)
+static void the_headers_that_matter_are_kept(void **)
 {
     g_autoptr(Arena) arena = arena_new(0);
     const char *text = "HTTP/1.1 429 Too Many Requests\r\nRETRY-AFTER: 7\r\nContent-Encoding: gzip\r\n"
@@ -76,7 +76,7 @@ static void the_headers_that_matter_are_kept(void **state UNUSED)
     assert_string_equal(head.websocket_accept, tunnel_accept_for(arena, "dGhlIHNhbXBsZSBub25jZQ=="));
 }
 
-static void an_endless_head_is_refused(void **state UNUSED)
+static void an_endless_head_is_refused(void **)
 {
     g_autoptr(Arena) arena = arena_new(0);
     const char *text = arena_printf(arena, "HTTP/1.1 200 OK\r\nCookie: %*s", HTTP_HEAD_LIMIT, "x");
@@ -88,7 +88,7 @@ static const char *describe(Arena *arena, int status, const char *body)
     return http_refusal(arena, status, g_string_append(arena_string(arena), body)).error;
 }
 
-static void a_refusal_becomes_one_safe_line(void **state UNUSED)
+static void a_refusal_becomes_one_safe_line(void **)
 {
     g_autoptr(Arena) arena = arena_new(0);
     assert_string_equal(describe(arena, 403, "{\"kind\":\"Status\",\"message\":\"pods is forbidden\"}"),
@@ -108,7 +108,7 @@ static void a_refusal_becomes_one_safe_line(void **state UNUSED)
     assert_true(strlen(describe(arena, 500, arena_printf(arena, "%09000d", 0))) < 200);
 }
 
-static void a_refusal_has_a_kind(void **state UNUSED)
+static void a_refusal_has_a_kind(void **)
 {
     static const struct {
         const char *body;
@@ -139,7 +139,7 @@ static ErrorKind kind_of_reply(int type, const char *text)
     return outcome_of_redis_reply(&(redisReply){.type = type, .str = (char *)text}).kind;
 }
 
-static void an_error_reply_has_a_kind(void **state UNUSED)
+static void an_error_reply_has_a_kind(void **)
 {
     assert_int_equal(kind_of_reply(REDIS_REPLY_STRING, "NOAUTH"), ERROR_NONE);
     assert_int_equal(kind_of_reply(REDIS_REPLY_ERROR, "NOAUTH Authentication required."), ERROR_LOGIN);

@@ -45,7 +45,7 @@ static const char *row_of(int width, int height, int y)
 {
     const MapLayout layout = map_layout(arena, tiles, width, height, 0);
     Picture picture = picture_new(arena, width, height);
-    map_draw(arena, tiles, &layout, (MapScene){0}, &picture);
+    map_draw(arena, tiles, &layout, (MapScene){}, &picture);
     GString *row = arena_string(arena);
     for (int x = 0; x < width; x++)
         g_string_append_c(row, glyph_ascii(MAX(picture_at(&picture, x, y)->character, ' ')));
@@ -84,7 +84,7 @@ TEST(every_block_stays_in_its_lane_whatever_the_size)
         }
         const MapLayout layout = map_layout(arena, tiles, width, height, wanted);
         assert_in_range(wanted, layout.first_lane, layout.end_lane - 1);
-        Rect lane = {0};
+        Rect lane = {};
         for (guint i = 0; i < tiles->len; i++) {
             const Tile *tile = tiles->pdata[i];
             const Rect place = layout.places[i];
@@ -102,7 +102,7 @@ TEST(every_block_stays_in_its_lane_whatever_the_size)
 static MapScene follow(Motion *motion, double now)
 {
     const MapLayout layout = map_layout(arena, tiles, 60, 20, 0);
-    MapScene scene = {0};
+    MapScene scene = {};
     motion_follow(motion, arena, tiles, &layout, now, &scene);
     return scene;
 }

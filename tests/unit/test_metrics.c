@@ -39,11 +39,11 @@ static QueueFlow scrape_after(double seconds, const char *uid, Counts counts)
 static QueueFlow ten_seconds_of(Counts counts)
 {
     drop(KIND_METRICS, POD);
-    scrape_after(0, "a", (Counts){0});
+    scrape_after(0, "a", (Counts){});
     return scrape_after(10, "a", counts);
 }
 
-static void both_versions_of_the_controller_are_read(void **state UNUSED)
+static void both_versions_of_the_controller_are_read(void **)
 {
     static const struct {
         const char *file;
@@ -70,7 +70,7 @@ static void both_versions_of_the_controller_are_read(void **state UNUSED)
     }
 }
 
-static void the_repo_server_is_read(void **state UNUSED)
+static void the_repo_server_is_read(void **)
 {
     const Scrape *read = scrape(KIND_REPO_METRICS, "repo", "a", sample("repo-server-metrics-3.4.3.txt"));
     assert_string_equal(((const RepoMetrics *)read->repos->pdata[0])->repo, "https://git.lab.test/apps.git");
@@ -93,7 +93,7 @@ static int claims_in_pieces(const char *text, size_t piece)
     return claims;
 }
 
-static void text_may_arrive_in_any_pieces_but_must_be_whole(void **state UNUSED)
+static void text_may_arrive_in_any_pieces_but_must_be_whole(void **)
 {
     assert_int_equal(claims_in_pieces(sample("controller-metrics-3.4.3.txt"), 1), 23);
     assert_int_equal(claims_in_pieces(sample("controller-metrics-3.4.3.txt"), 4099), 23);
@@ -101,7 +101,7 @@ static void text_may_arrive_in_any_pieces_but_must_be_whole(void **state UNUSED)
     assert_int_equal(claims_in_pieces("argocd_app_info{name=\"a\"} 1\nargocd_app_info{na", 100), NONE);
 }
 
-static void series_of_one_queue_are_summed(void **state UNUSED)
+static void series_of_one_queue_are_summed(void **)
 {
     const Scrape *read = scrape(KIND_METRICS, POD, "a",
                                 "workqueue_depth" OF_QUEUE ",priority=\"\"} 3\n"
@@ -109,7 +109,7 @@ static void series_of_one_queue_are_summed(void **state UNUSED)
     assert_near(scrape_queue(read, REFRESH_QUEUE)->depth, 7);
 }
 
-static void the_window_covers_between_30_and_70_seconds_and_forgets(void **state UNUSED)
+static void the_window_covers_between_30_and_70_seconds_and_forgets(void **)
 {
     scrape_after(0, "a", (Counts){.adds = 1e6});
     for (int second = 5; second <= 300; second += 5) {
@@ -120,14 +120,14 @@ static void the_window_covers_between_30_and_70_seconds_and_forgets(void **state
     }
 }
 
-static void a_restart_never_gives_a_negative_or_huge_rate(void **state UNUSED)
+static void a_restart_never_gives_a_negative_or_huge_rate(void **)
 {
     static const struct {
         const char *uid;
         double started_at, adds;
     } RESTARTS[] = {{"new pod", 1, 3}, {"new pod", 1, 5e6}, {"a", 500, 3}, {"a", 500, 5e6}};
     for (size_t i = 0; i < G_N_ELEMENTS(RESTARTS); i++) {
-        scrape_after(5, "old", (Counts){0});
+        scrape_after(5, "old", (Counts){});
         scrape_after(5, "a", (Counts){1, .adds = 1e6});
         assert_near(scrape_after(5, "a", (Counts){1, .adds = 1e6 + 10}).adds, 2);
         Counts counts = {RESTARTS[i].started_at, .adds = RESTARTS[i].adds};
@@ -139,37 +139,37 @@ static void a_restart_never_gives_a_negative_or_huge_rate(void **state UNUSED)
 }
 
 // With --metrics-cache-expiration the controller zeroes its counters and lives on.
-static void a_counter_that_is_reset_counts_from_zero(void **state UNUSED)
+static void a_counter_that_is_reset_counts_from_zero(void **)
 {
     scrape_after(0, "a", (Counts){1, .adds = 1e6});
     assert_near(scrape_after(10, "a", (Counts){1, .adds = 20}).adds, 2);
 }
 
-static void quantiles_are_linear_within_a_bucket(void **state UNUSED)
+static void quantiles_are_linear_within_a_bucket(void **)
 {
     const QueueFlow flow = ten_seconds_of(
         (Counts){.work_seconds = 20 * 0.05 + 60 * 0.55 + 20 * 5.5, .buckets = {20, 80, 100, 100}});
     assert_near(flow.work, 0.55);
     assert_near(flow.work_p95, 7.75);
-    assert_true(isnan(ten_seconds_of((Counts){0}).work));
+    assert_true(isnan(ten_seconds_of((Counts){}).work));
     assert_near(ten_seconds_of((Counts){.work_seconds = 500, .buckets = {0, 0, 0, 5}}).work, 10);
 }
 
-static void quantiles_agree_with_the_sum(void **state UNUSED)
+static void quantiles_agree_with_the_sum(void **)
 {
     assert_near(ten_seconds_of((Counts){.work_seconds = 30, .buckets = {0, 0, 10, 10}}).work, 3);
     assert_near(ten_seconds_of((Counts){.work_seconds = 85, .buckets = {0, 0, 10, 10}}).work, 8.5);
     assert_near(ten_seconds_of((Counts){.work_seconds = 2, .buckets = {0, 0, 1, 1}}).work_p95, 2);
 }
 
-static void busy_counts_the_work_that_is_still_running(void **state UNUSED)
+static void busy_counts_the_work_that_is_still_running(void **)
 {
     assert_near(ten_seconds_of((Counts){.work_seconds = 25, .buckets = {0, 0, 5, 5}}).busy, 0.25);
     assert_near(ten_seconds_of((Counts){.unfinished = 5 * 600, .longest = 600}).busy, 0.5);
     assert_near(ten_seconds_of((Counts){.work_seconds = 900, .buckets = {0, 0, 0, 5}}).busy, 1);
 }
 
-static void a_queue_drains_by_what_is_done_beyond_what_is_added(void **state UNUSED)
+static void a_queue_drains_by_what_is_done_beyond_what_is_added(void **)
 {
     assert_near(ten_seconds_of((Counts){.depth = 100, .adds = 10, .buckets = {60, 60, 60, 60}}).drain, 20);
     assert_near(ten_seconds_of((Counts){.adds = 10}).drain, 0);

@@ -14,7 +14,7 @@ static const char *describe(const NodeScaler *scaler)
     return out->str;
 }
 
-static void every_status_format_of_the_cluster_autoscaler(void **state UNUSED)
+static void every_status_format_of_the_cluster_autoscaler(void **)
 {
     static const char *const SAMPLES[][2] = {
         {"ca-status-legacy.txt", "Running 2026-03-10T09:15:42Z\n"
@@ -48,7 +48,7 @@ static void every_status_format_of_the_cluster_autoscaler(void **state UNUSED)
     assert_false(garbled->readable);
 }
 
-static void a_karpenter_pool_is_held_against_its_limits(void **state UNUSED)
+static void a_karpenter_pool_is_held_against_its_limits(void **)
 {
     const NodePool *pool =
         patch(KIND_NODE_POOL, "/default",
@@ -74,7 +74,7 @@ static const NodeGroup *pool_of_four(const char *limits, const char *requirement
 #define CPUS(relation, values)                                                                               \
     "{'key':'karpenter.k8s.aws/instance-cpu','operator':'" relation "','values':[" values "]}"
 
-static void every_limit_of_a_pool_must_leave_room_for_a_node(void **state UNUSED)
+static void every_limit_of_a_pool_must_leave_room_for_a_node(void **)
 {
     assert_true(pool_of_four("'nvidia.com/gpu':4", "")->at_limit);
     assert_has(pool_of_four("'nvidia.com/gpu':4", "")->note, "nvidia.com/gpu 4 of 4");
@@ -90,7 +90,7 @@ static void every_limit_of_a_pool_must_leave_room_for_a_node(void **state UNUSED
     assert_false(roomy->at_limit || roomy->cramped);
 }
 
-static void a_status_may_start_with_a_blank_line(void **state UNUSED)
+static void a_status_may_start_with_a_blank_line(void **)
 {
     static const char *const FILES[] = {"ca-status-legacy.txt", "ca-status-initializing-legacy.txt",
                                         "ca-status-yaml.txt"};

@@ -21,7 +21,7 @@ static const char *cut_small(Arena *arena, const char *text)
     return cut_up(arena, g_strdelimit(arena_strdup(arena, text), "'", '"'), 1, INFINITY);
 }
 
-static void only_the_outermost_arrays_are_cut(void **state UNUSED)
+static void only_the_outermost_arrays_are_cut(void **)
 {
     g_autoptr(Arena) arena = arena_new(0);
     assert_string_equal(cut_small(arena, "[[1,2],{'a':[3,4]},',]\\'[']"),
@@ -33,7 +33,7 @@ static void only_the_outermost_arrays_are_cut(void **state UNUSED)
                         "{'a':{'b':{'c':{'d':{'e':[1,2]}}}},'f':[3]}\n{'f':[4]}\n");
 }
 
-static void damage_is_found_in_any_piece(void **state UNUSED)
+static void damage_is_found_in_any_piece(void **)
 {
     g_autoptr(Arena) arena = arena_new(0);
     assert_string_equal(cut_small(arena, "[1,2"), "[1]\nthe value is damaged: it is not JSON\n");
@@ -42,7 +42,7 @@ static void damage_is_found_in_any_piece(void **state UNUSED)
     assert_string_equal(cut_small(arena, "\x1f\x8bxx"), "the value is damaged: it is not whole gzip data\n");
 }
 
-static void only_a_piece_has_to_fit_into_memory(void **state UNUSED)
+static void only_a_piece_has_to_fit_into_memory(void **)
 {
     g_autoptr(Arena) arena = arena_new(0);
     GString *text = g_string_append_c(arena_string(arena), '[');
@@ -60,7 +60,7 @@ static void feed(Arena *arena, void (*decode)(void *, const cJSON *), void *reco
         decode(record, pieces_next(pieces, arena).json);
 }
 
-static void decoders_add_the_pieces_up(void **state UNUSED)
+static void decoders_add_the_pieces_up(void **)
 {
     g_autoptr(Arena) arena = arena_new(0);
     Culprit culprit = {.follow_up.record.arena = arena};
@@ -78,7 +78,7 @@ static void decoders_add_the_pieces_up(void **state UNUSED)
     assert_true(error.first_failure_at == 5);
 }
 
-static void a_full_pool_leaves_new_texts_to_the_arena(void **state UNUSED)
+static void a_full_pool_leaves_new_texts_to_the_arena(void **)
 {
     g_autoptr(Arena) arena = arena_new(0);
     const char *shared = pool_share(arena_strdup(arena, "early"));

@@ -39,7 +39,7 @@ static Plan plan_for(int replicas, const char *algorithm, bool balance)
     return (Plan){.forward = arena_strndup(scratch, text, (size_t)(back - text)), .back = back};
 }
 
-static void a_referenced_key_is_changed_in_its_configmap(void **state UNUSED)
+static void a_referenced_key_is_changed_in_its_configmap(void **)
 {
     patch(KIND_CONFIGMAP, "params", "{'data':{}}");
     set_container("'env':[" TWO_SHARDS "," FROM(ALGORITHM_VARIABLE, "configMap", "params", "a.b") "]");
@@ -54,7 +54,7 @@ static void a_referenced_key_is_changed_in_its_configmap(void **state UNUSED)
     assert_has(plan_for(2, "round-robin", false).forward, "|| " KUBECTL "create configmap params\n");
 }
 
-static void the_count_may_come_from_env_from(void **state UNUSED)
+static void the_count_may_come_from_env_from(void **)
 {
     patch(KIND_CONFIGMAP, "sharding", "{'data':{'REPLICAS':'2'}}");
     set_container("'envFrom':[{'prefix':'ARGOCD_CONTROLLER_','configMapRef':{'name':'sharding'}}]");
@@ -72,7 +72,7 @@ static void the_count_may_come_from_env_from(void **state UNUSED)
         "patch " WORKLOAD " -p '{\"spec\":{\"replicas\":3}}' && " KUBECTL "rollout restart " WORKLOAD);
 }
 
-static void a_flag_is_changed_in_place(void **state UNUSED)
+static void a_flag_is_changed_in_place(void **)
 {
     set_container("'command':['argocd'],'args':['--sharding-method','round-robin'],'env':[" TWO_SHARDS "]");
     const Plan plan = plan_for(2, "legacy", false);
@@ -84,7 +84,7 @@ static void a_flag_is_changed_in_place(void **state UNUSED)
     assert_has(plan_for(2, "legacy", false).forward, "command/1','value':'--sharding-method=legacy'");
 }
 
-static void a_flag_that_names_a_variable_follows_it(void **state UNUSED)
+static void a_flag_that_names_a_variable_follows_it(void **)
 {
     patch(KIND_CONFIGMAP, "params", "{'data':{'method':'round-robin'}}");
     set_container("'args':['--sharding-method=$(METHOD)'],'env':[" TWO_SHARDS
@@ -94,7 +94,7 @@ static void a_flag_that_names_a_variable_follows_it(void **state UNUSED)
     assert_false(text_has(plan.forward, "patch " WORKLOAD));
 }
 
-static void literals_change_with_the_pod_count_in_one_patch(void **state UNUSED)
+static void literals_change_with_the_pod_count_in_one_patch(void **)
 {
     set_container("'env':[" TWO_SHARDS "]");
     const Plan plan = plan_for(3, "round-robin", false);
@@ -107,14 +107,14 @@ static void literals_change_with_the_pod_count_in_one_patch(void **state UNUSED)
     assert_has(plan_for(3, "legacy", false).forward, "containers/0/env/1/value','value':'3'");
 }
 
-static void helm_gets_shard_zero_as_text(void **state UNUSED)
+static void helm_gets_shard_zero_as_text(void **)
 {
     for (const char *name = "abcd"; *name; name++)
         set_cluster(arena_strndup(scratch, name, 1), "shard", "1");
     assert_has(plan_for(2, "round-robin", true).forward, "{shard: '0'}");
 }
 
-static void a_command_inside_a_fix_names_the_context_too(void **state UNUSED)
+static void a_command_inside_a_fix_names_the_context_too(void **)
 {
     set_replicas(3, 2);
     assert_has(finding("replicas-env-mismatch")->fix,

@@ -219,7 +219,7 @@ static void change_something(GRand *random)
     }
 }
 
-static void random_changes_replay_as_they_were(void **state UNUSED)
+static void random_changes_replay_as_they_were(void **)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(19);
     model_forget(model, KIND_REDIS);
@@ -235,7 +235,7 @@ static void random_changes_replay_as_they_were(void **state UNUSED)
     check_and_end(&session);
 }
 
-static void the_demo_replays_as_it_was(void **state UNUSED)
+static void the_demo_replays_as_it_was(void **)
 {
     static const char *const SCENARIOS[] = {"scale-down", "bad-commit", "dynamic", "traffic-spike",
                                             "stuck-release"};
@@ -292,7 +292,7 @@ static void check_shape(const Shape *shape, bool is_record)
             fail_msg("the member of %s at byte %zu has no line in its table of fields", shape->name, offset);
 }
 
-static void every_member_has_its_field(void **state UNUSED)
+static void every_member_has_its_field(void **)
 {
     check_shape(&IDENTITY_SHAPE, false);
     check_shape(&SOURCE_SHAPE, false);
@@ -326,7 +326,7 @@ static void check_settings_in(const char *path)
     }
 }
 
-static void every_setting_that_pages_read_is_recorded(void **state UNUSED)
+static void every_setting_that_pages_read_is_recorded(void **)
 {
     check_settings_in(arena_printf(scratch, "%s/../../src/analysis", g_getenv("SAMPLES")));
     check_settings_in(arena_printf(scratch, "%s/../../src/view", g_getenv("SAMPLES")));

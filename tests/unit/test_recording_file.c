@@ -68,7 +68,7 @@ static void record(Recorder *recorder, int moments)
 
 static void record_and_close(int moments)
 {
-    Recorder *recorder = open_with((RecordingLimits){0});
+    Recorder *recorder = open_with((RecordingLimits){});
     record(recorder, moments);
     recorder_close(recorder);
 }
@@ -119,7 +119,7 @@ static void run_sql(const char *sql)
 static void assert_not_opened(const Snapshot *identity, RecordingError code)
 {
     g_autoptr(GError) error = NULL;
-    assert_null(recorder_open(path, identity, (RecordingLimits){0}, &error));
+    assert_null(recorder_open(path, identity, (RecordingLimits){}, &error));
     assert_int_equal(error->code, code);
 }
 
@@ -151,7 +151,7 @@ static GString *unpacked_content(void)
     return all;
 }
 
-static void no_secret_is_in_the_file(void **state UNUSED)
+static void no_secret_is_in_the_file(void **)
 {
     patch(
         KIND_CONFIGMAP, "argocd-cm",
@@ -178,7 +178,7 @@ static void no_secret_is_in_the_file(void **state UNUSED)
         model_put(model, KIND_CACHED_ERROR, RECORD_NEW(CachedError, 0, NULL, keys[i]), now);
         model_put(model, KIND_CORRUPT_ENTRY, RECORD_NEW(CorruptEntry, 0, NULL, keys[i]), now);
     }
-    Recorder *recorder = open_with((RecordingLimits){0});
+    Recorder *recorder = open_with((RecordingLimits){});
     record(recorder, 2);
     const char *const endings[] = {"", "-wal", "-shm"};
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
@@ -196,10 +196,10 @@ static void no_secret_is_in_the_file(void **state UNUSED)
     assert_int_equal(snapshot_list(replayed, KIND_CACHE_ENTRY)->len, 102);
 }
 
-static void a_gap_shows_as_a_gap(void **state UNUSED)
+static void a_gap_shows_as_a_gap(void **)
 {
     const double start = now;
-    Recorder *recorder = open_with((RecordingLimits){0});
+    Recorder *recorder = open_with((RecordingLimits){});
     record(recorder, 3);
     Replay *replay = replay_of(path);
     now += 40;
@@ -213,11 +213,11 @@ static void a_gap_shows_as_a_gap(void **state UNUSED)
     recorder_close(recorder);
 }
 
-static void recording_goes_on_after_a_kill(void **state UNUSED)
+static void recording_goes_on_after_a_kill(void **)
 {
     const pid_t child = fork();
     if (!child) {
-        record(open_with((RecordingLimits){0}), 5);
+        record(open_with((RecordingLimits){}), 5);
         raise(SIGKILL);
     }
     waitpid(child, NULL, 0);
@@ -227,9 +227,9 @@ static void recording_goes_on_after_a_kill(void **state UNUSED)
     assert_near(stretch_of(replay_of(path), 1, 2).to, now);
 }
 
-static void recording_goes_on_once_there_is_room(void **state UNUSED)
+static void recording_goes_on_once_there_is_room(void **)
 {
-    Recorder *recorder = open_with((RecordingLimits){0});
+    Recorder *recorder = open_with((RecordingLimits){});
     record(recorder, 5);
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
@@ -248,9 +248,9 @@ static void recording_goes_on_once_there_is_room(void **state UNUSED)
     recorder_close(recorder);
 }
 
-static void a_copy_alone_replays_from_a_read_only_folder(void **state UNUSED)
+static void a_copy_alone_replays_from_a_read_only_folder(void **)
 {
-    Recorder *recorder = open_with((RecordingLimits){0});
+    Recorder *recorder = open_with((RecordingLimits){});
     record(recorder, 300);
     // As tar does it: the size first, and then piece by piece, while the file grows.
     const double copied_at = now;
@@ -270,12 +270,12 @@ static void a_copy_alone_replays_from_a_read_only_folder(void **state UNUSED)
     assert_false(g_file_test(in_folder("copy-shm"), G_FILE_TEST_EXISTS));
 }
 
-static void a_reader_sees_a_writer_that_comes_later(void **state UNUSED)
+static void a_reader_sees_a_writer_that_comes_later(void **)
 {
     record_and_close(3);
     Replay *replay = replay_of(path);
     at(replay, now);
-    Recorder *recorder = open_with((RecordingLimits){0});
+    Recorder *recorder = open_with((RecordingLimits){});
     for (int i = 0; i < 3; i++) {
         record(recorder, 2);
         assert_true(replay_refresh(replay, NULL));
@@ -284,7 +284,7 @@ static void a_reader_sees_a_writer_that_comes_later(void **state UNUSED)
     recorder_close(recorder);
 }
 
-static void limits_stop_the_file_from_growing(void **state UNUSED)
+static void limits_stop_the_file_from_growing(void **)
 {
     const RecordingLimits limits[] = {{.keep = 160}, {.bytes = 300 * KIB}};
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
@@ -300,7 +300,7 @@ static void limits_stop_the_file_from_growing(void **state UNUSED)
     }
 }
 
-static void a_gap_does_not_count_against_what_is_kept(void **state UNUSED)
+static void a_gap_does_not_count_against_what_is_kept(void **)
 {
     record_and_close(3);
     const double ended = now;
@@ -311,9 +311,9 @@ static void a_gap_does_not_count_against_what_is_kept(void **state UNUSED)
     assert_near(stretch_of(replay_of(path), 0, 2).to, ended);
 }
 
-static void other_writers_and_installations_are_refused(void **state UNUSED)
+static void other_writers_and_installations_are_refused(void **)
 {
-    Recorder *recorder = open_with((RecordingLimits){0});
+    Recorder *recorder = open_with((RecordingLimits){});
     assert_not_opened(snapshot(), RECORDING_BUSY);
     recorder_close(recorder);
     assert_not_opened(&(Snapshot){.context = "other", .namespace = "argocd"}, RECORDING_MISMATCH);
@@ -321,12 +321,12 @@ static void other_writers_and_installations_are_refused(void **state UNUSED)
     assert_not_replayed(RECORDING_NO_MOMENT);
 }
 
-static void a_namespace_that_is_found_late_is_refused_too(void **state UNUSED)
+static void a_namespace_that_is_found_late_is_refused_too(void **)
 {
     record_and_close(1);
     const double ended = now;
     model_set_namespace(model, NULL);
-    Recorder *recorder = open_with((RecordingLimits){0});
+    Recorder *recorder = open_with((RecordingLimits){});
     record(recorder, 1);
     model_set_namespace(model, "other");
     record(recorder, 1);
@@ -335,7 +335,7 @@ static void a_namespace_that_is_found_late_is_refused_too(void **state UNUSED)
     assert_near(stretch_of(replay_of(path), 0, 1).to, ended);
 }
 
-static void other_files_are_left_alone(void **state UNUSED)
+static void other_files_are_left_alone(void **)
 {
     for (int is_database = 0; is_database < 2; is_database++) {
         g_file_set_contents(path, is_database ? "" : "dear diary", -1, NULL);
@@ -354,7 +354,7 @@ static void other_files_are_left_alone(void **state UNUSED)
     assert_not_replayed(RECORDING_FOREIGN);
 }
 
-static void damaged_and_newer_files_get_an_error(void **state UNUSED)
+static void damaged_and_newer_files_get_an_error(void **)
 {
     static const char *const HARMS[] = {
         "UPDATE chunks SET packed = substr(packed, 1, 50) WHERE id = 2",
@@ -383,7 +383,7 @@ static void damaged_and_newer_files_get_an_error(void **state UNUSED)
     assert_not_opened(snapshot(), RECORDING_DAMAGED);
 }
 
-static void a_private_recording_is_saved_to_a_new_file(void **state UNUSED)
+static void a_private_recording_is_saved_to_a_new_file(void **)
 {
     Recorder *recorder = recorder_open_private(NULL);
     assert_null(recorder_save(recorder, path, NULL));
@@ -404,7 +404,7 @@ static void a_private_recording_is_saved_to_a_new_file(void **state UNUSED)
 }
 
 // As a release does that knows only the first of an app's fields.
-static void unknown_fields_are_passed_over(void **state UNUSED)
+static void unknown_fields_are_passed_over(void **)
 {
     const App *app =
         patch(KIND_APP, "web",

@@ -30,7 +30,7 @@ static void change_everything(int round)
     model_peek(model);
 }
 
-static void changes_between_slices_do_not_show(void **state UNUSED)
+static void changes_between_slices_do_not_show(void **)
 {
     pods[1].clusters = "b";
     pass(60);

@@ -12,7 +12,7 @@ static Lookup controller(const char *version, const char *env)
     return (Lookup){.arena = scratch, .snapshot = model_peek(model), .container = &pod->container};
 }
 
-static void a_period_is_read_as_that_release_reads_it(void **state UNUSED)
+static void a_period_is_read_as_that_release_reads_it(void **)
 {
     static const struct {
         const char *version, *text;
@@ -40,7 +40,7 @@ static void a_period_is_read_as_that_release_reads_it(void **state UNUSED)
     assert_near(controller_settings(&jittery).resync, 120 + DAY);
 }
 
-static void only_the_word_true_turns_a_variable_on(void **state UNUSED)
+static void only_the_word_true_turns_a_variable_on(void **)
 {
     Lookup lookup = controller("v3.4.3", "{'name':'ARGOCD_ENABLE_DYNAMIC_CLUSTER_DISTRIBUTION','value':'1'}");
     assert_false(controller_settings(&lookup).dynamic);
@@ -48,7 +48,7 @@ static void only_the_word_true_turns_a_variable_on(void **state UNUSED)
     assert_true(controller_settings(&lookup).dynamic);
 }
 
-static void a_setting_may_come_from_an_annotation(void **state UNUSED)
+static void a_setting_may_come_from_an_annotation(void **)
 {
     const char *env =
         "{'name':'" REPLICAS_VARIABLE
@@ -67,7 +67,7 @@ static bool counts(const char *name, const char *labels)
     return is_argo_redis(snapshot(), patch(KIND_POD, name, "{'metadata':{'labels':{%s}}}", labels));
 }
 
-static void argo_cds_redis_is_the_one_behind_its_address(void **state UNUSED)
+static void argo_cds_redis_is_the_one_behind_its_address(void **)
 {
     patch(KIND_SERVICE, "cache", "{'spec':{'selector':{'app':'shared-redis'}}}");
     use_redis("REDIS_SERVER", "cache.argocd.svc.cluster.local:6379");
@@ -80,7 +80,7 @@ static void argo_cds_redis_is_the_one_behind_its_address(void **state UNUSED)
     assert_false(counts("shared-redis-0", ""));
 }
 
-static void haproxy_and_sentinels_lead_to_their_own_redis(void **state UNUSED)
+static void haproxy_and_sentinels_lead_to_their_own_redis(void **)
 {
     patch(KIND_SERVICE, "gitops-redis-ha-haproxy", "{'spec':{'selector':{'app':'redis-ha-haproxy'}}}");
     patch(KIND_SERVICE, "gitops-redis-ha-announce-0", "{'spec':{'selector':{'pod-name':'0'}}}");
@@ -92,7 +92,7 @@ static void haproxy_and_sentinels_lead_to_their_own_redis(void **state UNUSED)
     assert_false(counts("shop-redis-ha-server-1", ""));
 }
 
-static void without_the_services_names_and_labels_tell(void **state UNUSED)
+static void without_the_services_names_and_labels_tell(void **)
 {
     deny(KIND_SERVICE);
     use_redis("REDIS_SERVER", "team-redis:6379");

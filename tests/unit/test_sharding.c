@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_CLUSTERS = 64 };
+constexpr int MOST_CLUSTERS = 64;
 
 static int compare_ids(const void *a, const void *b)
 {
@@ -93,8 +93,8 @@ TEST(balance_is_within_5_percent_of_exhaustive_search)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (int round = 0; round < 600; round++) {
-        BalanceItem items[9] = {0};
-        double loads[4] = {0}, busiest = 0;
+        BalanceItem items[9] = {};
+        double loads[4] = {}, busiest = 0;
         const int count = g_rand_int_range(random, 1, 10),
                   shards = g_rand_int_range(random, 1, count > 7 ? 4 : 5);
         for (int i = 0; i < count; i++)

@@ -30,7 +30,7 @@ static double mebibytes(const Simulation *simulation, int shard)
     return round(((const ShardLoad *)simulation->shards->pdata[shard])->memory / MIB);
 }
 
-static void memory_moves_with_the_clusters_and_the_base_stays(void **state UNUSED)
+static void memory_moves_with_the_clusters_and_the_base_stays(void **)
 {
     load(12, 1, 8, 3);
     const Simulation *four = try_replicas(4), *one = try_replicas(1);
@@ -42,7 +42,7 @@ static void memory_moves_with_the_clusters_and_the_base_stays(void **state UNUSE
     assert_int_equal(one->sizing->advice.replicas, NONE);
 }
 
-static void slices_give_the_same_simulation(void **state UNUSED)
+static void slices_give_the_same_simulation(void **)
 {
     load(8, 1, 4, 1);
     const Fleet *fleet = try_replicas(2)->fleet;
@@ -63,7 +63,7 @@ static void slices_give_the_same_simulation(void **state UNUSED)
     assert_int_equal(sliced->sizing->advice.replicas, 1);
 }
 
-static void fewer_replicas_are_named_when_they_would_do(void **state UNUSED)
+static void fewer_replicas_are_named_when_they_would_do(void **)
 {
     load(8, 1, 4, 1);
     const Sizing *sizing = try_replicas(2)->sizing;
@@ -71,7 +71,7 @@ static void fewer_replicas_are_named_when_they_would_do(void **state UNUSED)
     assert_int_equal(sizing->advice.replicas, 1);
 }
 
-static void a_full_pod_is_relieved_without_more_replicas(void **state UNUSED)
+static void a_full_pod_is_relieved_without_more_replicas(void **)
 {
     load(14, 1, 14, 1);
     const Sizing *sizing = try_replicas(2)->sizing;
@@ -81,13 +81,13 @@ static void a_full_pod_is_relieved_without_more_replicas(void **state UNUSED)
     assert_true(sizing->advice.fullest <= 0.8 * 4096 * MIB);
 }
 
-static void replicas_are_added_when_no_two_clusters_fit_together(void **state UNUSED)
+static void replicas_are_added_when_no_two_clusters_fit_together(void **)
 {
     load(15, 14, 15, 1);
     assert_int_equal(try_replicas(2)->sizing->advice.replicas, 3);
 }
 
-static void no_layout_helps_a_cluster_that_is_too_large(void **state UNUSED)
+static void no_layout_helps_a_cluster_that_is_too_large(void **)
 {
     load(25, 1, 1, 1);
     const Sizing *sizing = try_replicas(2)->sizing;
@@ -95,7 +95,7 @@ static void no_layout_helps_a_cluster_that_is_too_large(void **state UNUSED)
     assert_int_equal(sizing->advice.replicas, NONE);
 }
 
-static void nothing_is_estimated_without_every_pods_figures(void **state UNUSED)
+static void nothing_is_estimated_without_every_pods_figures(void **)
 {
     load(1, 1, 1, 1);
     pods[1].more = NULL;

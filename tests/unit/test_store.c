@@ -2,7 +2,7 @@
 #include "decode/objects.h"
 #include "model/model.h"
 
-enum { NAMES = 60 };
+constexpr int NAMES = 60;
 
 typedef struct {
     const Snapshot *snapshot;
@@ -42,8 +42,8 @@ static bool is_below(const Record *record, const void *limit)
 TEST(a_snapshot_stays_sorted_and_as_it_was)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
-    Model *model = model_new(&(Snapshot){0});
-    Moment present = {0}, held[4] = {0};
+    Model *model = model_new(&(Snapshot){});
+    Moment present = {}, held[4] = {};
     for (int step = 1; step < 20000; step++) {
         const int which = g_rand_int_range(random, 0, NAMES), choice = g_rand_int_range(random, 0, 100);
         if (choice < 60) {
@@ -84,7 +84,7 @@ static void note_freed(void *freed)
 
 TEST(snapshots_share_what_has_not_changed_and_the_last_one_frees_a_record)
 {
-    Model *model = model_new(&(Snapshot){0});
+    Model *model = model_new(&(Snapshot){});
     Record *app = RECORD_NEW(Record, 0, "ns", "app");
     bool freed = false;
     arena_own(app->arena, &freed, note_freed);

@@ -55,7 +55,7 @@ static void fall_behind(const char *app)
           ago(90));
 }
 
-static void only_synced_and_healthy_is_ok(void **state UNUSED)
+static void only_synced_and_healthy_is_ok(void **)
 {
     assert_said("a1", "ok");
     patch(KIND_APP, "a1", "{'status':{'health':null}}");
@@ -65,14 +65,14 @@ static void only_synced_and_healthy_is_ok(void **state UNUSED)
     assert_stories("");
 }
 
-static void a_green_app_without_a_controller_is_frozen(void **state UNUSED)
+static void a_green_app_without_a_controller_is_frozen(void **)
 {
     pods[1].clusters = "b";
     pass(20);
     assert_said("d1", "!frozen: no controller");
 }
 
-static void a_retry_is_failing_at_once_and_warns_from_the_second(void **state UNUSED)
+static void a_retry_is_failing_at_once_and_warns_from_the_second(void **)
 {
     run_sync("a1", 1,
              "one or more objects failed to apply, reason: spec.replicas: Invalid value: -1. Retrying "
@@ -83,20 +83,20 @@ static void a_retry_is_failing_at_once_and_warns_from_the_second(void **state UN
     assert_verdict("sync-failing", "warning");
 }
 
-static void an_approval_is_asked_for_at_once(void **state UNUSED)
+static void an_approval_is_asked_for_at_once(void **)
 {
     run_sync("a1", 0, "waiting for pruning confirmation of /ConfigMap/drop");
     assert_has(finding("operation-stuck")->command, "argotop --context prod -n argocd approve a1 --yes");
 }
 
-static void a_lost_operation_is_mended_by_a_sync(void **state UNUSED)
+static void a_lost_operation_is_mended_by_a_sync(void **)
 {
     run_sync("a1", 0, "waiting for a hook");
     patch(KIND_APP, "a1", "{'operation':null}");
     assert_has(finding("operation-stuck")->command, "sync a1 --yes");
 }
 
-static void a_silent_sync_is_explained_by_the_log(void **state UNUSED)
+static void a_silent_sync_is_explained_by_the_log(void **)
 {
     static const char LOG[] =
         "{\"application\":\"a1\",\"app-namespace\":\"argocd\",\"level\":\"warning\",\"msg\":\"error "
@@ -110,7 +110,7 @@ static void a_silent_sync_is_explained_by_the_log(void **state UNUSED)
     assert_has(finding("operation-stuck")->fix, "Terminating does not help");
 }
 
-static void a_window_is_named_with_its_end_and_raises_no_alarm(void **state UNUSED)
+static void a_window_is_named_with_its_end_and_raises_no_alarm(void **)
 {
     const int hour = (int)fmod(now, DAY) / HOUR;
     patch(KIND_PROJECT, "default",
@@ -123,7 +123,7 @@ static void a_window_is_named_with_its_end_and_raises_no_alarm(void **state UNUS
     assert_stories("");
 }
 
-static void auto_sync_that_does_not_begin_is_a_fault(void **state UNUSED)
+static void auto_sync_that_does_not_begin_is_a_fault(void **)
 {
     fall_behind("a1");
     assert_said("a1", "!held: auto-sync has not begun, and Argo CD gives no reason");
@@ -131,7 +131,7 @@ static void auto_sync_that_does_not_begin_is_a_fault(void **state UNUSED)
     assert_has(finding("autosync-held")->fix, "allowEmpty");
 }
 
-static void a_crashing_pod_makes_a_progressing_app_degraded(void **state UNUSED)
+static void a_crashing_pod_makes_a_progressing_app_degraded(void **)
 {
     patch(KIND_APP, "a1", "{'status':{'health':{'status':'Progressing'}}}");
     assert_said("a1", "deploying: rolling out");
@@ -155,7 +155,7 @@ static void turn_degraded(const char *app, double after_sync)
           ago(DAY - after_sync), ago(DAY), ago(DAY));
 }
 
-static void apps_that_turn_degraded_on_one_commit_are_a_finding(void **state UNUSED)
+static void apps_that_turn_degraded_on_one_commit_are_a_finding(void **)
 {
     turn_degraded("a1", MINUTE);
     turn_degraded("b1", 5 * HOUR);
@@ -164,7 +164,7 @@ static void apps_that_turn_degraded_on_one_commit_are_a_finding(void **state UNU
     assert_evidence("release-degraded", "a1 and c1 are degraded since commit 1111111");
 }
 
-static void a_deletion_names_its_finalizer(void **state UNUSED)
+static void a_deletion_names_its_finalizer(void **)
 {
     patch(KIND_APP, "a1", "{'metadata':{'deletionTimestamp':'%s'}}", ago(4 * MINUTE));
     cJSON *resources = json("[{'kind':'ConfigMap','namespace':'shop','name':'x','liveState':''}]");
@@ -175,7 +175,7 @@ static void a_deletion_names_its_finalizer(void **state UNUSED)
     assert_evidence("deletion-stuck", "after 4m: ConfigMap shop/x waits for the finalizer example.com/gone");
 }
 
-static void both_sides_of_a_shared_resource_are_one_finding(void **state UNUSED)
+static void both_sides_of_a_shared_resource_are_one_finding(void **)
 {
     set_condition("b1", "SharedResourceWarning",
                   "ConfigMap/settings is part of applications argocd/b1 and a1");
@@ -189,7 +189,7 @@ static void both_sides_of_a_shared_resource_are_one_finding(void **state UNUSED)
     assert_stories("resource-shared");
 }
 
-static void a_bad_commit_is_named_from_the_branch(void **state UNUSED)
+static void a_bad_commit_is_named_from_the_branch(void **)
 {
     patch(
         KIND_APP, "a1",
@@ -202,7 +202,7 @@ static void a_bad_commit_is_named_from_the_branch(void **state UNUSED)
     assert_said("a1", "!broken: failed to generate manifest: failed to list refs: i/o timeout");
 }
 
-static void an_unknown_cause_is_a_finding_in_words_that_are_true_of_all(void **state UNUSED)
+static void an_unknown_cause_is_a_finding_in_words_that_are_true_of_all(void **)
 {
     set_condition("a1", "ComparisonError", "plugin for a1 ran out of quota after 12s");
     set_condition("b1", "ComparisonError", "plugin for b1 ran out of quota after 31s");
@@ -210,7 +210,7 @@ static void an_unknown_cause_is_a_finding_in_words_that_are_true_of_all(void **s
     assert_evidence("apps-broken", "a1 and b1 cannot be compared: plugin for … ran out of quota after …");
 }
 
-static void a_whole_cluster_is_critical(void **state UNUSED)
+static void a_whole_cluster_is_critical(void **)
 {
     set_condition("a1", "ComparisonError", "something new");
     assert_verdict("apps-broken", "warning");
@@ -219,7 +219,7 @@ static void a_whole_cluster_is_critical(void **state UNUSED)
     assert_evidence("apps-broken", "all 2 apps of cluster a");
 }
 
-static void everything_broken_in_different_words_is_one_finding(void **state UNUSED)
+static void everything_broken_in_different_words_is_one_finding(void **)
 {
     static const char *const WORDS[] = {"red", "green", "blue", "cyan", "grey", "pink", "teal", "gold"};
     for (size_t i = 0; i < G_N_ELEMENTS(APPS); i++)
@@ -228,7 +228,7 @@ static void everything_broken_in_different_words_is_one_finding(void **state UNU
     assert_evidence("apps-broken", "all 8 apps cannot be compared, for 8 reasons");
 }
 
-static void a_refused_spec_blames_the_project_and_no_controller(void **state UNUSED)
+static void a_refused_spec_blames_the_project_and_no_controller(void **)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(APPS); i++) {
         set_condition(APPS[i], "InvalidSpecError", "application repo r is not permitted in project default");
@@ -238,7 +238,7 @@ static void a_refused_spec_blames_the_project_and_no_controller(void **state UNU
     assert_has(finding("apps-broken")->command, "edit appproject default");
 }
 
-static void the_same_words_are_one_finding_in_any_namespace(void **state UNUSED)
+static void the_same_words_are_one_finding_in_any_namespace(void **)
 {
     patch(KIND_APP, "a1", "{'spec':{'destination':{'namespace':'default'}}}");
     for (size_t i = 0; i < G_N_ELEMENTS(APPS); i++)
@@ -260,7 +260,7 @@ static void fail_to_list(const char *complaint)
     }
 }
 
-static void a_kind_that_cannot_be_listed_is_no_lost_connection(void **state UNUSED)
+static void a_kind_that_cannot_be_listed_is_no_lost_connection(void **)
 {
     fail_to_list("Pod: failed to list resources: pods is forbidden: User weak cannot list resource pods");
     assert_stories("cluster-unreachable");
@@ -272,7 +272,7 @@ static void a_kind_that_cannot_be_listed_is_no_lost_connection(void **state UNUS
     assert_has(finding("cluster-unreachable")->fix, "resource.exclusions");
 }
 
-static void no_command_ends_a_sync_that_still_retries(void **state UNUSED)
+static void no_command_ends_a_sync_that_still_retries(void **)
 {
     run_sync("a1", 2,
              "one or more objects failed to apply, reason: spec.replicas: Invalid value: -1. Retrying "
@@ -286,7 +286,7 @@ static void no_command_ends_a_sync_that_still_retries(void **state UNUSED)
     assert_has(finding("sync-failing")->fix, "ServerSideApply=true");
 }
 
-static void a_fault_of_the_repo_server_is_mended_there(void **state UNUSED)
+static void a_fault_of_the_repo_server_is_mended_there(void **)
 {
     set_condition("a1", "ComparisonError",
                   "failed to initialize repository resources: `git checkout` failed: fatal: Unable to create "
@@ -309,7 +309,7 @@ static void drop_comparison(const char *app)
     model_put(model, KIND_LOG_TAIL, tail, now);
 }
 
-static void a_dropped_comparison_counts_once_another_app_says_why(void **state UNUSED)
+static void a_dropped_comparison_counts_once_another_app_says_why(void **)
 {
     patch(KIND_APP, "a2", "{'status':{'reconciledAt':'%s'}}", ago(2 * MINUTE));
     drop_comparison("a2");
@@ -327,20 +327,20 @@ static void a_dropped_comparison_counts_once_another_app_says_why(void **state U
     assert_said("a2", "ok");
 }
 
-static void an_immutable_field_is_not_synced_again(void **state UNUSED)
+static void an_immutable_field_is_not_synced_again(void **)
 {
     run_sync("a1", 2, "Deployment.apps web is invalid: spec.selector: Invalid value: {}: field is immutable");
     assert_has(finding("sync-failing")->fix, "Delete the resource");
     assert_has(finding("sync-failing")->command, "diff a1");
 }
 
-static void a_failure_without_a_reason_leads_to_the_page(void **state UNUSED)
+static void a_failure_without_a_reason_leads_to_the_page(void **)
 {
     run_sync("a1", 2, "one or more synchronization tasks are not valid. Retrying attempt #2 at 3:31PM.");
     assert_has(finding("sync-failing")->command, " app a1");
 }
 
-static void a_sync_that_waits_is_not_called_rejected(void **state UNUSED)
+static void a_sync_that_waits_is_not_called_rejected(void **)
 {
     run_sync("a1", 3, "waiting for completion of hook batch/Job/migrate");
     assert_has(finding("sync-failing")->fix, "Repair what it waits for");
@@ -349,7 +349,7 @@ static void a_sync_that_waits_is_not_called_rejected(void **state UNUSED)
     assert_has(finding("operation-stuck")->fix, "finalizer");
 }
 
-static void a_key_that_does_not_parse_takes_the_mute_apps_over(void **state UNUSED)
+static void a_key_that_does_not_parse_takes_the_mute_apps_over(void **)
 {
     patch(KIND_APP, "a1", "{'status':{'sync':{'status':'Unknown'}}}");
     assert_stories("apps-broken");
@@ -367,7 +367,7 @@ static void a_key_that_does_not_parse_takes_the_mute_apps_over(void **state UNUS
     assert_has(finding("config-invalid")->command, "argocd-cm app.kubernetes.io/part-of=argocd");
 }
 
-static void a_cluster_secret_is_decoded_as_go_does(void **state UNUSED)
+static void a_cluster_secret_is_decoded_as_go_does(void **)
 {
     set_cluster("d", "config", "{\"tlsClientConfig\":{\"caData\":\"QUJD\\nRA==\",\"insecure\":null}}");
     assert_verdict("cluster-secret-invalid", "passed");
@@ -385,7 +385,7 @@ static void edit_settings(const char *keys)
           ago(MINUTE), keys);
 }
 
-static void a_period_that_the_pods_have_not_loaded_does_not_count(void **state UNUSED)
+static void a_period_that_the_pods_have_not_loaded_does_not_count(void **)
 {
     start_pod(POD(1), CONTROLLER, 20 * MINUTE,
               "{'name':'ARGOCD_CONTROLLER_REPLICAS','value':'2'},{'name':'ARGOCD_RECONCILIATION_TIMEOUT',"
@@ -399,7 +399,7 @@ static void a_period_that_the_pods_have_not_loaded_does_not_count(void **state U
     assert_said("a1", "!frozen: not reconciled lately");
 }
 
-static void a_set_in_error_and_a_stray_app_are_named(void **state UNUSED)
+static void a_set_in_error_and_a_stray_app_are_named(void **)
 {
     patch(KIND_APPSET, "tenants",
           "{'status':{'conditions':[{'type':'ErrorOccurred','status':'False','message':'fine'}]}}");
@@ -411,7 +411,7 @@ static void a_set_in_error_and_a_stray_app_are_named(void **state UNUSED)
     assert_verdict("app-unwatched", "warning");
 }
 
-static void a_hold_does_not_hide_a_bad_release(void **state UNUSED)
+static void a_hold_does_not_hide_a_bad_release(void **)
 {
     for (size_t i = 0; i < 2; i++) {
         turn_degraded(APPS[i], MINUTE);
@@ -424,7 +424,7 @@ static void a_hold_does_not_hide_a_bad_release(void **state UNUSED)
     assert_stories("release-degraded");
 }
 
-static void many_degraded_apps_need_no_commit_in_common(void **state UNUSED)
+static void many_degraded_apps_need_no_commit_in_common(void **)
 {
     for (size_t i = 0; i < 5; i++) {
         assert_stories("");
@@ -443,14 +443,14 @@ static void set_window(const char *schedule, double edited_ago)
         ago(edited_ago), schedule);
 }
 
-static void an_invalid_window_is_a_fault(void **state UNUSED)
+static void an_invalid_window_is_a_fault(void **)
 {
     set_window("0 25 * * *", HOUR);
     fall_behind("a1");
     assert_has(finding("autosync-held")->command, "edit appproject default");
 }
 
-static void a_window_that_has_just_gone_leaves_auto_sync_due(void **state UNUSED)
+static void a_window_that_has_just_gone_leaves_auto_sync_due(void **)
 {
     const int two_minutes_ago = (int)fmod(now / MINUTE - 2, 60);
     fall_behind("a1");
@@ -463,14 +463,14 @@ static void a_window_that_has_just_gone_leaves_auto_sync_due(void **state UNUSED
     assert_verdict("autosync-held", "warning");
 }
 
-static void a_failed_hydration_is_broken(void **state UNUSED)
+static void a_failed_hydration_is_broken(void **)
 {
     patch(KIND_APP, "a1",
           "{'status':{'sourceHydrator':{'currentOperation':{'phase':'Failed','message':'no push'}}}}");
     assert_said("a1", "!broken: hydration failed: no push");
 }
 
-static void an_old_first_retry_or_termination_is_found_at_one_look(void **state UNUSED)
+static void an_old_first_retry_or_termination_is_found_at_one_look(void **)
 {
     drop(KIND_APP, "a1");
     run_sync("a1", 1, "waiting for completion of hook batch/Job/migrate");

@@ -40,7 +40,7 @@ TEST(what_argo_cd_rejects_is_no_schedule)
     static const char *const BAD[] = {"",          "* * * *",   "* * * * * *", "@daily",      "60 * * * *",
                                       "* * 0 * *", "* * * * 7", "*/0 * * * *", "5-1 * * * *", "a * * * *"};
     for (size_t i = 0; i < G_N_ELEMENTS(BAD); i++)
-        assert_false(cron_parse(&(Cron){0}, BAD[i]));
+        assert_false(cron_parse(&(Cron){}, BAD[i]));
 }
 
 static void put(Model *model, Kind kind, Decoder *decode, const char *json)

@@ -4,7 +4,7 @@
 #include "util/text.h"
 
 // A log that is followed is this far behind at most, between two requests.
-enum { USUAL_LAG = 2 };
+constexpr int USUAL_LAG = 2;
 
 typedef struct {
     Arena *arena;

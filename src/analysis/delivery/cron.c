@@ -6,7 +6,7 @@
 #include <time.h>
 
 // Every schedule that can fire at all does so within this time: 29 February may be eight years away.
-enum { LONGEST_WAIT_DAYS = 9 * 366 };
+constexpr int LONGEST_WAIT_DAYS = 9 * 366;
 
 typedef struct {
     int low, high;
@@ -47,9 +47,9 @@ bool cron_parse(Cron *cron, const char *schedule)
         {.low = 1, .high = 12, .names = "janfebmaraprmayjunjulaugsepoctnovdec"},
         {.low = 0, .high = 6, .names = "sunmontuewedthufrisat"},
     };
-    *cron = (Cron){0};
+    *cron = (Cron){};
     uint64_t *const bits[] = {&cron->minutes, &cron->hours, &cron->days, &cron->months, &cron->weekdays};
-    bool any[G_N_ELEMENTS(FIELDS)] = {0};
+    bool any[G_N_ELEMENTS(FIELDS)] = {};
     g_autofree char *copy = g_strdup(schedule);
     char *words = NULL, *ranges = NULL;
     size_t count = 0;

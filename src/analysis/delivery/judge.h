@@ -8,7 +8,7 @@
 #include "util/units.h"
 
 // A step of a sync, or a deletion, that lasts longer than this calls for a look.
-enum { PATIENCE = 3 * MINUTE };
+constexpr int PATIENCE = 3 * MINUTE;
 
 struct Delivery {
     Arena *arena;
@@ -25,7 +25,7 @@ struct Delivery {
 
 // A step returns a verdict with a reason, or NO_VERDICT if it does not apply.
 typedef Verdict Step(const Delivery *delivery, const FleetApp *row);
-#define NO_VERDICT ((Verdict){.reason = NULL})
+constexpr Verdict NO_VERDICT = {.reason = NULL};
 
 Step judge_broken, judge_failing, judge_operation, judge_held;
 void index_failed_entries(Delivery *delivery);

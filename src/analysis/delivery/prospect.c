@@ -7,7 +7,8 @@
 #include "analysis/fleet/settings.h"
 #include "util/text.h"
 
-enum { SHORTEST_COMMIT = 4, WINDOW_SAMPLES = 20 };
+constexpr int SHORTEST_COMMIT = 4;
+constexpr int WINDOW_SAMPLES = 20;
 
 static bool names_revision(const char *name, const char *revision)
 {

@@ -3,9 +3,10 @@
 #include "analysis/fleet/owners.h"
 
 // Self-heal backs off to five minutes at most.
-enum { HEALS_OF_A_LOOP = 3, LONGEST_BACKOFF = 6 * MINUTE };
+constexpr int HEALS_OF_A_LOOP = 3;
+constexpr int LONGEST_BACKOFF = 6 * MINUTE;
 // The comparison that sees a sync's work follows within this time.
-enum { SETTLING_SECONDS = 10 };
+constexpr int SETTLING_SECONDS = 10;
 
 // "ConfigMap/settings is part of applications argocd/share-a and share-b". Only the app that has lost the
 // resource has the warning, and the next heal turns that round.

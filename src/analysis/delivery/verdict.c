@@ -4,7 +4,7 @@
 #include "analysis/fleet/owners.h"
 
 // Longer than a Deployment's progress deadline, after which it would have said so itself.
-enum { ROLLOUT_SECONDS = 15 * MINUTE };
+constexpr int ROLLOUT_SECONDS = 15 * MINUTE;
 
 const char *app_state_name(AppState state)
 {

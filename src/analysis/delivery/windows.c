@@ -8,7 +8,8 @@
 #include "util/yaml_read.h"
 
 // How far ahead the end of a hold is looked for.
-enum { HORIZON = 35 * DAY, MOST_RENEWALS = 2000 };
+constexpr int HORIZON = 35 * DAY;
+constexpr int MOST_RENEWALS = 2000;
 
 struct Windows {
     Arena *arena;

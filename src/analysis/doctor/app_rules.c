@@ -1,7 +1,7 @@
 // Rules about apps that no controller gets round to, or that it leaves as they are.
 #include "analysis/doctor/exam.h"
 
-enum { REQUEST_PATIENCE = 2 * MINUTE };
+constexpr int REQUEST_PATIENCE = 2 * MINUTE;
 
 static Finding *report_group(Exam *exam, Severity severity, const AppGroup *group, const char *evidence)
 {
@@ -83,7 +83,7 @@ void check_not_picked_up(Exam *exam)
     }
 }
 
-static bool stays_drifted(const Exam *exam UNUSED, const FleetApp *app)
+static bool stays_drifted(const Exam *, const FleetApp *app)
 {
     return app->verdict.drifted;
 }

@@ -3,7 +3,9 @@
 #include "analysis/fleet/owners.h"
 
 // A generator may ask a slow Git host, and a controller may have many sets to get through.
-enum { MOST_LISTED = 5, FIRST_STATUS_SECONDS = 3 * MINUTE, STEP_SECONDS = 10 * MINUTE };
+constexpr int MOST_LISTED = 5;
+constexpr int FIRST_STATUS_SECONDS = 3 * MINUTE;
+constexpr int STEP_SECONDS = 10 * MINUTE;
 
 static const char *set_title(const Exam *exam, const AppSet *set)
 {

@@ -5,7 +5,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
-enum { OLD_SCRAPE = 2 * MINUTE };
+constexpr int OLD_SCRAPE = 2 * MINUTE;
 
 // A right that was never granted is the user's choice, and the rules that need it are listed as unchecked.
 static bool has_failed(const Snapshot *snapshot, Kind kind)

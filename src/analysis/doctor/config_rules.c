@@ -5,9 +5,10 @@
 #include "model/clues.h"
 
 // The restart that follows an edit, and the first status of a new app, come within these times.
-enum { RESTART_SECONDS = 5, FIRST_STATUS_SECONDS = 30 };
+constexpr int RESTART_SECONDS = 5;
+constexpr int FIRST_STATUS_SECONDS = 30;
 
-static bool is_broken(const Exam *exam UNUSED, const FleetApp *app)
+static bool is_broken(const Exam *, const FleetApp *app)
 {
     return app->verdict.state == APP_BROKEN;
 }

@@ -83,4 +83,5 @@ bool diagnosis_work(Diagnosis *diagnosis, const Diagnosis *previous, Deadline de
 bool diagnosis_fails(const Diagnosis *diagnosis, Severity severity);
 const char *severity_name(Severity severity);
 
-#define KINDS_DOCTOR (KINDS_ALL & ~(KIND(VPA_PODS) | KIND(CLUSTER_HASH) | KIND(WORK_LOG) | KIND(PAST_EVENT)))
+constexpr KindSet KINDS_DOCTOR =
+    KINDS_ALL & ~(KIND(VPA_PODS) | KIND(CLUSTER_HASH) | KIND(WORK_LOG) | KIND(PAST_EVENT));

@@ -4,7 +4,7 @@
 #include "analysis/simulation/plan_commands.h"
 #include "model/clues.h"
 
-enum { MOST_GROUPS = 12 };
+constexpr int MOST_GROUPS = 12;
 
 Finding *exam_report(Exam *exam, Severity severity, const char *subject, const char *evidence, ...)
 {

@@ -1,7 +1,9 @@
 // Rules about apps that Argo CD calls Synced and Healthy, though they do not get what Git has.
 #include "analysis/doctor/exam.h"
 
-enum { HYDRATION_SECONDS = 10 * MINUTE, LONGEST_REFS = 15 * MINUTE, PLACEHOLDER_SECONDS = 3 * DAY };
+constexpr int HYDRATION_SECONDS = 10 * MINUTE;
+constexpr int LONGEST_REFS = 15 * MINUTE;
+constexpr int PLACEHOLDER_SECONDS = 3 * DAY;
 
 static GPtrArray *reconciled_apps(const Exam *exam, AppTest *test)
 {
@@ -28,7 +30,7 @@ static const AppNotes *first_notes(const GPtrArray *apps)
     return ((const FleetApp *)apps->pdata[0])->app->notes;
 }
 
-static bool lacks_a_resource(const Exam *exam UNUSED, const FleetApp *app)
+static bool lacks_a_resource(const Exam *, const FleetApp *app)
 {
     return app->app->notes->excluded;
 }
@@ -46,12 +48,12 @@ void check_excluded(Exam *exam)
     finding->command = exam_kubectl(exam, "edit configmap", "argocd-cm");
 }
 
-static bool repeats_a_resource(const Exam *exam UNUSED, const FleetApp *app)
+static bool repeats_a_resource(const Exam *, const FleetApp *app)
 {
     return app->app->notes->repeated && !text_has(app->app->releases, ",");
 }
 
-static bool overrides_a_resource(const Exam *exam UNUSED, const FleetApp *app)
+static bool overrides_a_resource(const Exam *, const FleetApp *app)
 {
     return app->app->notes->repeated;
 }
@@ -68,7 +70,7 @@ void check_repeated(Exam *exam)
     finding->fix = "Keep one definition of the resource, unless a later source is meant to override it.";
 }
 
-static bool is_empty(const Exam *exam UNUSED, const FleetApp *app)
+static bool is_empty(const Exam *, const FleetApp *app)
 {
     return app->app->empty && !app->app->notes->excluded && !app->verdict.trouble;
 }
@@ -99,7 +101,7 @@ void check_empty(Exam *exam)
     finding->command = exam_command(exam, "app", arena_list_of(exam->arena, apps->pdata[0]), "");
 }
 
-static bool hydrates(const Exam *exam UNUSED, const FleetApp *app)
+static bool hydrates(const Exam *, const FleetApp *app)
 {
     return app->app->hydrates;
 }

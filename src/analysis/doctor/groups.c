@@ -4,13 +4,16 @@
 #include "util/fnv.h"
 #include "util/text.h"
 
-enum { FEWEST_OF_A_TENTH = 5, MOST_LISTED = 14, MOST_OUTAGES = 6, MOST_KEPT_APART = 3 };
+constexpr int FEWEST_OF_A_TENTH = 5;
+constexpr int MOST_LISTED = 14;
+constexpr int MOST_OUTAGES = 6;
+constexpr int MOST_KEPT_APART = 3;
 // An app that turns unhealthy this soon after a sync has done so on its commit.
-enum { RELEASE_SECONDS = 30 * MINUTE };
+constexpr int RELEASE_SECONDS = 30 * MINUTE;
 
 typedef const char *NameOf(const FleetApp *app);
 
-static const char *everything(const FleetApp *app UNUSED)
+static const char *everything(const FleetApp *)
 {
     return "";
 }

@@ -3,7 +3,7 @@
 
 #include "util/text.h"
 
-enum { LONGEST_NAME_COMPARED = 64 };
+constexpr int LONGEST_NAME_COMPARED = 64;
 
 const Rule *rule_named(const char *name, GError **error)
 {

@@ -4,7 +4,9 @@
 #include "analysis/simulation/plan_commands.h"
 #include "model/usage.h"
 
-enum { FAILURES_THAT_COUNT = 10, RECENT_RECONCILE = 30 * MINUTE, RECENT_RESTART = 15 * MINUTE };
+constexpr int FAILURES_THAT_COUNT = 10;
+constexpr int RECENT_RECONCILE = 30 * MINUTE;
+constexpr int RECENT_RESTART = 15 * MINUTE;
 
 static bool predates_password(const Exam *exam, const Pod *pod)
 {
@@ -14,7 +16,7 @@ static bool predates_password(const Exam *exam, const Pod *pod)
     return false;
 }
 
-static bool is_refused_by_redis(const Exam *exam UNUSED, const FleetApp *app)
+static bool is_refused_by_redis(const Exam *, const FleetApp *app)
 {
     return text_has(app->app->error, "WRONGPASS") || text_has(app->app->error, "NOAUTH");
 }

@@ -23,7 +23,7 @@ static const char *terminate(const Exam *exam, const GPtrArray *apps)
     return exam_command(exam, "terminate", apps, " --yes");
 }
 
-static const char *restart_repo_server(const Exam *exam, const GPtrArray *apps UNUSED)
+static const char *restart_repo_server(const Exam *exam, const GPtrArray *)
 {
     const Workload *workload = find_workload(exam->snapshot, COMPONENT_REPO_SERVER);
     return workload ? plan_restart(exam->arena, exam->snapshot, workload) : NULL;

@@ -1,8 +1,8 @@
 // The doctor's rules, the most valuable first. No chain of causes may lead back to its start.
 #include "analysis/doctor/exam.h"
 
-#define OWNERSHIP (KIND(APP) | KIND(POD) | KIND(METRICS))
-#define WORKLOADS (KIND(STATEFULSET) | KIND(DEPLOYMENT))
+constexpr KindSet OWNERSHIP = KIND(APP) | KIND(POD) | KIND(METRICS);
+constexpr KindSet WORKLOADS = KIND(STATEFULSET) | KIND(DEPLOYMENT);
 #define SHARDING_FAULTS                                                                                      \
     "replicas-env-mismatch dynamic-replicas-stale shard-pin-invalid duplicate-cluster-server"
 

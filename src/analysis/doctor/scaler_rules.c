@@ -4,7 +4,8 @@
 #include "analysis/scalers/hpa.h"
 #include "analysis/scalers/vpa.h"
 
-enum { BLOCKED_HPA_SECONDS = 10 * MINUTE, BLOCKED_POD_SECONDS = 5 * MINUTE };
+constexpr int BLOCKED_HPA_SECONDS = 10 * MINUTE;
+constexpr int BLOCKED_POD_SECONDS = 5 * MINUTE;
 
 static bool is_listed(const ResourceRef *list, const ResourceRef *resource)
 {

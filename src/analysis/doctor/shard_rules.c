@@ -5,14 +5,17 @@
 
 #include <stdlib.h>
 
-enum { SECOND_LOOK = MINUTE, DOWN_SECONDS = 2 * MINUTE, OLD_HEARTBEAT = MINUTE, STOP_SECONDS = 10 };
+constexpr int SECOND_LOOK = MINUTE;
+constexpr int DOWN_SECONDS = 2 * MINUTE;
+constexpr int OLD_HEARTBEAT = MINUTE;
+constexpr int STOP_SECONDS = 10;
 
-static bool is_unowned(const Exam *exam UNUSED, const FleetApp *app)
+static bool is_unowned(const Exam *, const FleetApp *app)
 {
     return app->state == OWNERSHIP_UNOWNED;
 }
 
-static bool is_shared(const Exam *exam UNUSED, const FleetApp *app)
+static bool is_shared(const Exam *, const FleetApp *app)
 {
     return app->state == OWNERSHIP_SHARED;
 }

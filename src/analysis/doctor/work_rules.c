@@ -5,8 +5,11 @@
 
 // What a few seconds must show of a queue, in items for each worker or in seconds, to mean more than a
 // release.
-enum { DEEP_QUEUE = 5, LONG_WAIT = 30 };
-enum { REPO_BACKLOG = 10, DEADLINE_APPS = 5, SLOW_RENDER_WAIT = 10 };
+constexpr int DEEP_QUEUE = 5;
+constexpr int LONG_WAIT = 30;
+constexpr int REPO_BACKLOG = 10;
+constexpr int DEADLINE_APPS = 5;
+constexpr int SLOW_RENDER_WAIT = 10;
 
 static double resync_of(const Controller *controller)
 {
@@ -227,7 +230,7 @@ static void report_backlog(Exam *exam, const char *subject, const char *evidence
                    "tune reposerver.parallelism.limit; raise timeouts last.";
 }
 
-static bool timed_out(const Exam *exam UNUSED, const FleetApp *app)
+static bool timed_out(const Exam *, const FleetApp *app)
 {
     return app->app->comparison_error && text_has(app->app->error, "DeadlineExceeded") && app->app->repo;
 }
@@ -299,7 +302,7 @@ void check_oom(Exam *exam)
     }
 }
 
-static bool cannot_compare(const Exam *exam UNUSED, const FleetApp *app)
+static bool cannot_compare(const Exam *, const FleetApp *app)
 {
     return app->app->comparison_error;
 }

@@ -4,7 +4,8 @@
 #include "util/json.h"
 #include "util/text.h"
 
-enum { STARTUP_SECONDS = 2 * MINUTE, STUCK_ROLLOUT_SECONDS = 10 * MINUTE };
+constexpr int STARTUP_SECONDS = 2 * MINUTE;
+constexpr int STUCK_ROLLOUT_SECONDS = 10 * MINUTE;
 
 struct Destinations {
     GHashTable *by_name;

@@ -4,7 +4,7 @@
 #include "util/text.h"
 
 // How long a controller may take to hear of a new app.
-enum { INFORMER_LAG = 2 };
+constexpr int INFORMER_LAG = 2;
 
 // Nearly all have one owner, and share that list.
 static void add_owner(Arena *arena, const Owner **owners, const Owner *alone)

@@ -3,7 +3,7 @@
 #include "util/text.h"
 
 // How far from the configured count a pod's own is looked for.
-enum { REPLICA_SEARCH = 8 };
+constexpr int REPLICA_SEARCH = 8;
 
 typedef struct {
     Arena *arena;

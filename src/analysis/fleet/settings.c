@@ -150,7 +150,7 @@ const char *setting_file(const Lookup *lookup, const char *path)
             continue;
         Reference from = mount->from;
         from.key = text_or(from.key, arena_strdup(lookup->arena, strrchr(file, '/') + 1));
-        return read_key(lookup, from, &(Setting){0});
+        return read_key(lookup, from, &(Setting){});
     }
     return NULL;
 }

@@ -37,7 +37,7 @@ const GPtrArray *setting_list(const Lookup *lookup, const char *flag, const char
 const char *setting_file(const Lookup *lookup, const char *path);
 
 // The period and its jitter together, in every version.
-enum { DEFAULT_RESYNC = 3 * MINUTE };
+constexpr int DEFAULT_RESYNC = 3 * MINUTE;
 
 typedef struct {
     int replicas; // ARGOCD_CONTROLLER_REPLICAS; 0 when it is not set

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MOST_EDITS = 1000 };
+constexpr int MOST_EDITS = 1000;
 
 typedef struct {
     char **lines;

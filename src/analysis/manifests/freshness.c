@@ -5,7 +5,7 @@
 #include "util/text.h"
 
 // More entries than this for one revision are not compared with each other.
-enum { MOST_RIVALS = 64 };
+constexpr int MOST_RIVALS = 64;
 
 const App *entry_app(const Snapshot *snapshot, const CacheEntry *entry)
 {

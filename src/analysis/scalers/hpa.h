@@ -5,7 +5,7 @@
 
 #include "model/scalers.h"
 
-enum { HPA_MOST_SYNCS = 10000 };
+constexpr int HPA_MOST_SYNCS = 10000;
 
 typedef struct {
     double value; // in the target's unit; NAN when the metric cannot be read

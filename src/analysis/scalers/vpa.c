@@ -4,7 +4,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
-enum { LONG_LIVED_SECONDS = 12 * HOUR };
+constexpr int LONG_LIVED_SECONDS = 12 * HOUR;
 
 bool same_resource(const ResourceRef *a, const ResourceRef *b)
 {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { SEARCH_EFFORT = 400000 };
+constexpr int SEARCH_EFFORT = 400'000;
 
 typedef struct {
     GPtrArray *items; // the movable ones that weigh anything, heaviest first

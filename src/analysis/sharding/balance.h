@@ -4,7 +4,7 @@
 #include "util/arena.h"
 
 // The busiest shard ends up within this factor of the best that any layout can do.
-#define BALANCE_TOLERANCE 1.05
+constexpr double BALANCE_TOLERANCE = 1.05;
 
 typedef struct {
     double weight;

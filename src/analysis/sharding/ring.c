@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { POINTS_PER_SHARD = 1000, SHARDS_PER_STEP = 4 };
+constexpr int POINTS_PER_SHARD = 1000;
+constexpr int SHARDS_PER_STEP = 4;
 
 typedef struct {
     uint64_t hash;

@@ -23,8 +23,7 @@ static const char *explain_legacy(Arena *arena, const Placement *placement, int 
                         placement->hash, replicas, placement->unpinned);
 }
 
-static void place_round_robin(int replicas, const ShardInput *clusters UNUSED, size_t count,
-                              Placement *placements)
+static void place_round_robin(int replicas, const ShardInput *, size_t count, Placement *placements)
 {
     for (size_t i = 0; i < count; i++)
         placements[i].unpinned = placements[i].rank % replicas;
@@ -38,7 +37,7 @@ static const char *explain_round_robin(Arena *arena, const Placement *placement,
 
 static void place_on_ring(int replicas, const ShardInput *clusters, size_t count, Placement *placements)
 {
-    int64_t loads[MOST_REPLICAS] = {0}, total = 0;
+    int64_t loads[MOST_REPLICAS] = {}, total = 0;
     for (size_t i = 0; i < count; i++) {
         Placement *placement = &placements[i];
         const int64_t mean = MAX(1, (total + 1) / replicas);
@@ -52,7 +51,7 @@ static void place_on_ring(int replicas, const ShardInput *clusters, size_t count
     }
 }
 
-static const char *explain_ring(Arena *arena, const Placement *placement, int replicas UNUSED)
+static const char *explain_ring(Arena *arena, const Placement *placement, int)
 {
     const char *start = arena_printf(arena, "its ID hashes to %.3f%% of the way round the ring",
                                      100 * (double)placement->hash / (double)UINT64_MAX);

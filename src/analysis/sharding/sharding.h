@@ -3,7 +3,7 @@
 
 #include "util/arena.h"
 
-enum { MOST_REPLICAS = 1000 };
+constexpr int MOST_REPLICAS = 1000;
 
 typedef struct {
     const char *id; // the Secret's uid; "" for the implicit in-cluster entry
@@ -27,7 +27,7 @@ typedef struct {
     bool weighs_apps;
 } Algorithm;
 
-enum { ALGORITHM_COUNT = 3 };
+constexpr int ALGORITHM_COUNT = 3;
 // The first is Argo CD's default, which it also uses for a name that it does not know.
 extern const Algorithm ALGORITHMS[ALGORITHM_COUNT];
 

@@ -7,7 +7,7 @@
 
 #define ALGORITHM_PARAMETER "controller.sharding.algorithm"
 
-enum { NAMES_SHOWN = 6 };
+constexpr int NAMES_SHOWN = 6;
 
 typedef struct {
     Arena *arena;

@@ -10,7 +10,9 @@
 #include <inttypes.h>
 
 // How many placements are spent on trying IDs for a new cluster.
-enum { SAMPLE_EFFORT = 6000, FEWEST_SAMPLES = 6, MOST_SAMPLES = 200 };
+constexpr int SAMPLE_EFFORT = 6000;
+constexpr int FEWEST_SAMPLES = 6;
+constexpr int MOST_SAMPLES = 200;
 
 struct Simulator {
     Arena *arena;
@@ -93,7 +95,7 @@ static Alternative rate_map(const Simulator *simulator, const Algorithm *algorit
 {
     const WhatIf *change = &simulator->simulation->change;
     Alternative result = {.algorithm = algorithm};
-    double loads[MOST_REPLICAS] = {0};
+    double loads[MOST_REPLICAS] = {};
     for (guint i = 0; i < simulator->staying->len; i++) {
         const Move *move = simulator->staying->pdata[i];
         const int shard = simulator->map[i + (i >= added)].shard;
@@ -203,7 +205,7 @@ static void sum_up(const Simulator *simulator)
     const WhatIf *change = &simulation->change;
     const int before = simulation->fleet->replicas, count = MAX(before, change->replicas);
     ShardLoad *shards = ARENA_NEW(simulator->arena, ShardLoad, count);
-    double loads[MOST_REPLICAS] = {0}, loads_before[MOST_REPLICAS] = {0}, total = 0;
+    double loads[MOST_REPLICAS] = {}, loads_before[MOST_REPLICAS] = {}, total = 0;
     const Move *heaviest = NULL;
     EACH (Move, move, simulation->moves) {
         count_move(simulation, move);

@@ -17,7 +17,7 @@ typedef struct {
     int fill; // the percentage of its memory limit that a shard may use, if it is above 0
 } WhatIf;
 
-#define WHAT_IF_NOTHING ((WhatIf){.replicas = NONE, .added_apps = NONE, .added_pin = NONE})
+constexpr WhatIf WHAT_IF_NOTHING = {.replicas = NONE, .added_apps = NONE, .added_pin = NONE};
 
 typedef struct {
     const Cluster *cluster;

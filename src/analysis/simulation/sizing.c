@@ -5,10 +5,11 @@
 #include "util/text.h"
 
 // The resident memory of a controller of Argo CD 3.4 that has next to nothing to do.
-enum { IDLE_MEMORY = 235 * MIB };
+constexpr int IDLE_MEMORY = 235 * MIB;
 // Pods that differ by fewer resources than this differ mostly by when they last collected garbage.
-enum { TELLING_SPREAD = 5000 };
-enum { MOST_COUNTS_TRIED = 8, WAYS = ALGORITHM_COUNT + 2 };
+constexpr int TELLING_SPREAD = 5000;
+constexpr int MOST_COUNTS_TRIED = 8;
+constexpr int WAYS = ALGORITHM_COUNT + 2;
 
 // A pod without apps exports no count, and caches nothing.
 static double resources_of(const Controller *controller)

@@ -4,7 +4,7 @@
 #include "analysis/simulation/simulation.h"
 
 // The percentage of its memory limit that a shard may fill, unless the user sets another.
-enum { USUAL_FILL = 80 };
+constexpr int USUAL_FILL = 80;
 
 typedef struct {
     int replicas; // NONE if no layout was found

@@ -5,7 +5,9 @@
 
 // Apps hear of a commit one by one, within the three minutes of a poll. An entry that never closed would
 // hide when things began.
-enum { COMMIT_PAUSE = 5 * MINUTE, USUAL_PAUSE = MINUTE, PAUSES_IN_A_SPAN = 3 };
+constexpr int COMMIT_PAUSE = 5 * MINUTE;
+constexpr int USUAL_PAUSE = MINUTE;
+constexpr int PAUSES_IN_A_SPAN = 3;
 
 Chronicle *chronicle_new(Arena *arena)
 {

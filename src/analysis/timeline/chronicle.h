@@ -4,7 +4,7 @@
 #include "analysis/fleet/fleet.h"
 #include "model/timeline.h"
 
-enum { MOST_MEMBERS_KEPT = 2000 };
+constexpr int MOST_MEMBERS_KEPT = 2000;
 #define HPA_LEAD "HPA "
 
 typedef struct {

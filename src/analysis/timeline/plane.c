@@ -5,7 +5,8 @@
 #include "util/text.h"
 
 // With more than this, only the installation's own are told: the others would drown everything else.
-enum { MOST_HPAS_TOLD = 50, MOST_KEYS_NAMED = 6 };
+constexpr int MOST_HPAS_TOLD = 50;
+constexpr int MOST_KEYS_NAMED = 6;
 
 typedef struct {
     Chronicle *chronicle;

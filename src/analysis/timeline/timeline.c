@@ -5,7 +5,7 @@
 #include "util/sorter.h"
 #include "util/text.h"
 
-enum { MOST_KEYS_NAMED = 4 };
+constexpr int MOST_KEYS_NAMED = 4;
 
 struct Timeline {
     Chronicle *chronicle;

@@ -9,7 +9,7 @@ typedef struct {
     int shard;
 } Concern;
 
-#define EVERYTHING ((Concern){.shard = NONE})
+constexpr Concern EVERYTHING = {.shard = NONE};
 
 typedef struct Timeline Timeline;
 

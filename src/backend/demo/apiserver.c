@@ -100,7 +100,7 @@ static bool has_events(const Reply *reply)
     return query->world->now >= query->ends_at || first_unseen(query);
 }
 
-static ReplyProgress write_review(Emitter *out, Reply *reply UNUSED)
+static ReplyProgress write_review(Emitter *out, Reply *)
 {
     emit(out, "{'apiVersion':'authentication.k8s.io/v1','kind':'SelfSubjectReview',"
               "'status':{'userInfo':{'username':'demo','groups':['system:authenticated']}}}");

@@ -3,7 +3,7 @@
 
 #include "backend/demo/app_nodes.h"
 
-enum { EVENT_SECONDS = HOUR }; // for which a cluster keeps one
+constexpr int EVENT_SECONDS = HOUR; // for which a cluster keeps one
 
 typedef struct {
     const char *api_version, *kind, *namespace, *name, *uid; // of its object

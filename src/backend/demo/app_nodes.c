@@ -4,7 +4,9 @@
 #include "backend/demo/parent.h"
 #include "util/text.h"
 
-enum { RUN_SECONDS = 2, FIRST_BACK_OFF = 10, LONGEST_BACK_OFF = 5 * MINUTE };
+constexpr int RUN_SECONDS = 2;
+constexpr int FIRST_BACK_OFF = 10;
+constexpr int LONGEST_BACK_OFF = 5 * MINUTE;
 
 bool app_nodes_is_at_most(const SimApp *app)
 {

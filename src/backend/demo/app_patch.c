@@ -12,7 +12,8 @@
 
 #define AUTOMATED "spec.syncPolicy.automated"
 
-enum { SHORTEST_SHA = 7, UNDO_SECONDS = 2 };
+constexpr int SHORTEST_SHA = 7;
+constexpr int UNDO_SECONDS = 2;
 
 static int commit_named(Arena *arena, const SimService *service, const char *revision)
 {

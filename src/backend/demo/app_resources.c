@@ -41,7 +41,7 @@ static void write_config(Emitter *out, const ManifestInputs *inputs)
          inputs->app->cluster->name, timeout_at(inputs->commit));
 }
 
-static void write_old_flags(Emitter *out, const ManifestInputs *inputs UNUSED)
+static void write_old_flags(Emitter *out, const ManifestInputs *)
 {
     emit(out, "'data':{'ONE_CLICK_ORDER':'false'}");
 }
@@ -97,7 +97,7 @@ static void write_migration(Emitter *out, const ManifestInputs *inputs)
          app_resources_image(out->arena, inputs->app->service, inputs->commit));
 }
 
-static void write_policy(Emitter *out, const ManifestInputs *inputs UNUSED)
+static void write_policy(Emitter *out, const ManifestInputs *)
 {
     emit(out,
          "'spec':{'ingress':[{'from':[{'podSelector':{}}]}],'podSelector':{},'policyTypes':['Ingress']}");

@@ -7,7 +7,10 @@
 #define SIDECAR "proxy"
 #define SIDECAR_IMAGE "registry.example.com/platform/proxy:1.31.2"
 
-enum { FEWEST_PODS = 2, DRIFTED_PODS = 5, MOST_APP_PODS = 6, CPU_TARGET = 70 };
+constexpr int FEWEST_PODS = 2;
+constexpr int DRIFTED_PODS = 5;
+constexpr int MOST_APP_PODS = 6;
+constexpr int CPU_TARGET = 70;
 
 // How a resource is to be written: as Git has it at some commit, or as the cluster has it.
 typedef struct {

@@ -4,7 +4,8 @@
 #include "backend/demo/app_json.h"
 #include "backend/demo/reconcile.h"
 
-enum { LOOK_SECONDS = 1, MOST_AT_ONCE = 12 };
+constexpr int LOOK_SECONDS = 1;
+constexpr int MOST_AT_ONCE = 12;
 
 typedef enum { MEMBER_HEALTHY, MEMBER_WAITING, MEMBER_PENDING, MEMBER_PROGRESSING } MemberStatus;
 

@@ -56,7 +56,7 @@ void argocd_register(World *world, SimCluster *cluster)
     cluster->id = world_uid(world->arena, cluster->secret);
 }
 
-static void write_redis_secret(Emitter *out, const Object *object UNUSED)
+static void write_redis_secret(Emitter *out, const Object *)
 {
     emit(out, "},'type':'Opaque','data':{'auth':'%s'}", emitter_base64(out, "demo-secret-redis"));
 }

@@ -7,7 +7,7 @@
 #include "backend/demo/shards.h"
 #include "util/text.h"
 
-enum { OUTAGE_SECONDS = 3 * MINUTE };
+constexpr int OUTAGE_SECONDS = 3 * MINUTE;
 
 static void change_clusters(World *world, const StageChange *change)
 {

@@ -5,10 +5,11 @@
 #include "util/text.h"
 
 // Older lines go, as when a kubelet rotates a log.
-enum { LINES_KEPT = 600, LAST_WORDS = 6 };
+constexpr int LINES_KEPT = 600;
+constexpr int LAST_WORDS = 6;
 
-#define LINE_SECONDS 2.5
-#define LAST_WORD_SECONDS 0.3
+constexpr double LINE_SECONDS = 2.5;
+constexpr double LAST_WORD_SECONDS = 0.3;
 
 typedef struct Chatter Chatter;
 typedef void Voice(Emitter *out, const Chatter *chatter, const char *time, uint32_t luck);
@@ -33,7 +34,7 @@ static const char *pick_path(uint32_t luck)
     return PATHS[luck % G_N_ELEMENTS(PATHS)];
 }
 
-static void speak_as_app(Emitter *out, const Chatter *chatter UNUSED, const char *time, uint32_t luck)
+static void speak_as_app(Emitter *out, const Chatter *, const char *time, uint32_t luck)
 {
     if (luck % 23 == 0)
         emit(out, "time=%s level=warn msg='upstream is slow, trying again' attempt=2 took=%ums\n", time,
@@ -61,12 +62,12 @@ static void speak_as_argocd(Emitter *out, const Chatter *chatter, const char *ti
          renders ? "repository.RepoServerService" : "application.ApplicationService", 2 + luck % 90, time);
 }
 
-static void speak_as_redis(Emitter *out, const Chatter *chatter UNUSED, const char *time, uint32_t luck)
+static void speak_as_redis(Emitter *out, const Chatter *, const char *time, uint32_t luck)
 {
     emit(out, "1:M %s - Accepted 10.244.%u.%u:%u\n", time, luck % 7, 2 + luck % 250, 32768 + luck % 28000);
 }
 
-static void die_as_app(Emitter *out, const Chatter *chatter, const char *time, uint32_t luck UNUSED)
+static void die_as_app(Emitter *out, const Chatter *chatter, const char *time, uint32_t)
 {
     const SimService *service = chatter->node->app->service;
     const int commit = chatter->node->commit;

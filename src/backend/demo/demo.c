@@ -9,10 +9,12 @@
 #include "backend/outcome.h"
 
 // How much time passes on a pinned clock. A request that nobody takes has to outlast the user's patience.
-enum { APPLY_SECONDS = MINUTE, PATCH_SECONDS = 25, UNANSWERED_SECONDS = 150 };
+constexpr int APPLY_SECONDS = MINUTE;
+constexpr int PATCH_SECONDS = 25;
+constexpr int UNANSWERED_SECONDS = 150;
 
 // How often the watches get their news.
-#define TICK_SECONDS 0.5
+constexpr double TICK_SECONDS = 0.5;
 
 typedef struct Demo Demo;
 
@@ -109,7 +111,7 @@ static Handle send_reply(DemoCall *call, Reply *reply)
     return call->handle;
 }
 
-static void wake_if_news(void *handle UNUSED, void *value, void *context UNUSED)
+static void wake_if_news(void *, void *value, void *)
 {
     DemoCall *call = value;
     if (call->reply && !call->timer && call->reply->has_news && call->reply->has_news(call->reply))
@@ -148,7 +150,7 @@ static Handle scrape(Backend *backend, const PodPort *pod, Sink sink)
 }
 
 // There is only one Redis to reach.
-static void redis_aim(Backend *backend UNUSED, const RedisTarget *target UNUSED)
+static void redis_aim(Backend *, const RedisTarget *)
 {
 }
 
@@ -254,13 +256,13 @@ static Handle managed_after(Backend *backend, double seconds, void (*fire)(void 
     return call->handle;
 }
 
-static Handle managed_scrape(Backend *backend, const PodPort *pod UNUSED, Sink sink)
+static Handle managed_scrape(Backend *backend, const PodPort *, Sink sink)
 {
     DemoCall *call = new_call(backend, sink);
     return send_reply(call, reply_refusal(call->arena, 0, "connection refused"));
 }
 
-static gboolean stop_if_owned(void *handle UNUSED, void *value, void *owner)
+static gboolean stop_if_owned(void *, void *value, void *owner)
 {
     const DemoCall *call = value;
     if (call->owner == owner)

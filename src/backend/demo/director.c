@@ -4,9 +4,11 @@
 #include "backend/demo/changes.h"
 
 // 2026-03-10T09:00:00Z, for the runs that must be the same every time.
-#define FIXED_DATE 1773133200.0
+constexpr double FIXED_DATE = 1773133200.0;
 
-enum { WARM_UP_SECONDS = 5 * MINUTE, USUAL_APPS = 1000, MOST_APPS_TO_WARM_UP = 20000 };
+constexpr int WARM_UP_SECONDS = 5 * MINUTE;
+constexpr int USUAL_APPS = 1000;
+constexpr int MOST_APPS_TO_WARM_UP = 20000;
 
 // History costs as much as the fleet is large, so a large one gets less of it.
 static double warm_up_seconds(int apps)

@@ -14,7 +14,8 @@ Emitter emitter_new(Arena *arena)
 // It prints in place, since this is where the demo spends its time.
 G_GNUC_PRINTF(2, 0) static void emit_list(Emitter *out, const char *format, va_list arguments)
 {
-    enum { LONGEST_FORMAT = 2 * KIB, USUAL_SIZE = KIB };
+    constexpr int LONGEST_FORMAT = 2 * KIB;
+    constexpr int USUAL_SIZE = KIB;
     char quoted[LONGEST_FORMAT];
     const size_t length = strlen(format);
     g_assert(length < sizeof quoted);

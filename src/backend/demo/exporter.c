@@ -136,7 +136,7 @@ static void write_controller(Emitter *out, const SimController *controller)
     write_queue(out, "app_reconciliation_queue", &controller->queues[QUEUE_REFRESH], world->now);
     write_queue(out, "app_operation_processing_queue", &controller->queues[QUEUE_OPERATION], world->now);
     for (size_t i = 0; i < G_N_ELEMENTS(QUIET); i++)
-        write_queue(out, QUIET[i], &(WorkQueue){0}, world->now);
+        write_queue(out, QUIET[i], &(WorkQueue){}, world->now);
     write_cpu(out, controller->pod, 0.08 * controller->queues[QUEUE_REFRESH].work.sum);
     write_process(out, controller->pod, memory, controller->redis_requests, controller->redis_failures);
 }

@@ -9,8 +9,13 @@
 #include "decode/source_hash.h"
 #include "util/text.h"
 
-enum { LENIENT_SERVICE = 6, GUEST_SERVICE = 9, SHOWCASE_CLUSTER = 1, MIGRATION_SECONDS = 130 };
-enum { PAST_RELEASES = 3, MOST_APPS_WITH_OLD_MANIFESTS = 5000, WAVE_SECONDS = 22 };
+constexpr int LENIENT_SERVICE = 6;
+constexpr int GUEST_SERVICE = 9;
+constexpr int SHOWCASE_CLUSTER = 1;
+constexpr int MIGRATION_SECONDS = 130;
+constexpr int PAST_RELEASES = 3;
+constexpr int MOST_APPS_WITH_OLD_MANIFESTS = 5000;
+constexpr int WAVE_SECONDS = 22;
 
 const char *inventory_revision(Arena *arena, const SimService *service, int commit)
 {

@@ -3,7 +3,10 @@
 
 #include "backend/demo/world.h"
 
-enum { RESYNC_SECONDS = 150, HISTORY_KEPT = 5, REVISIONS_KEPT = 4, FAILURES_BEFORE_CACHING = 3 };
+constexpr int RESYNC_SECONDS = 150;
+constexpr int HISTORY_KEPT = 5;
+constexpr int REVISIONS_KEPT = 4;
+constexpr int FAILURES_BEFORE_CACHING = 3;
 
 typedef struct {
     const char *name, *server;

@@ -14,7 +14,9 @@
 #define CLUSTER_START "cluster|info|"
 #define BRANCHES_START "git-refs|"
 
-enum { ENTRIES_PER_APP = REVISIONS_KEPT + 3, USUAL_KEY_BYTES = 1100, MOST_PER_SCAN = 200 };
+constexpr int ENTRIES_PER_APP = REVISIONS_KEPT + 3;
+constexpr int USUAL_KEY_BYTES = 1100;
+constexpr int MOST_PER_SCAN = 200;
 
 // A key that exists. It belongs to an app, a cluster or a service.
 typedef struct {
@@ -47,7 +49,7 @@ static SimKey app_key(SimApp *app, int index)
     const double lifetime = index <= REVISIONS_KEPT ? MANIFESTS_SECONDS : HOUR;
     return entry && keyspace_holds(app->object.world, entry, lifetime)
                ? (SimKey){.expires_at = entry->written_at + lifetime, .app = app, .entry = entry}
-               : (SimKey){0};
+               : (SimKey){};
 }
 
 static const char *name_app_key(Arena *arena, const SimKey *key)
@@ -70,7 +72,7 @@ static const char *name_app_key(Arena *arena, const SimKey *key)
 static SimKey cluster_key(Arena *arena, const World *world, const SimCluster *cluster)
 {
     if (!cluster || !cluster->apps->len || !shards_serve(cluster->apps->pdata[0]))
-        return (SimKey){0};
+        return (SimKey){};
     return (SimKey){.name = arena_printf(arena, CLUSTER_START "%s" KEY_END, cluster->server),
                     .expires_at = floor(world->now / 10) * 10 + 10 * MINUTE,
                     .cluster = cluster};
@@ -83,7 +85,7 @@ static SimKey branches_key(Arena *arena, const World *world, const SimService *s
     const SimCacheEntry entry = {
         .written_at = world->now - fmod(world->now - world->born_at + service->index * 7, lifetime)};
     if (!service->apps->len || !keyspace_holds(world, &entry, lifetime))
-        return (SimKey){0};
+        return (SimKey){};
     return (SimKey){.name = arena_printf(arena, BRANCHES_START "%s" KEY_END, service->repo),
                     .expires_at = entry.written_at + lifetime,
                     .service = service};
@@ -93,7 +95,7 @@ static SimKey find_app_key(Arena *arena, const World *world, const char *name)
 {
     const char *field = strchr(name, '|') ? strchr(strchr(name, '|') + 1, '|') : NULL;
     if (!field)
-        return (SimKey){0};
+        return (SimKey){};
     const char *app_name = arena_strndup(arena, field + 1, strcspn(field + 1, "|"));
     const char *guest = strchr(app_name, '_');
     SimApp *app = (SimApp *)world_find(world, TYPE_APP, guest ? GUEST_NAMESPACE : HOME_NAMESPACE,
@@ -105,7 +107,7 @@ static SimKey find_app_key(Arena *arena, const World *world, const char *name)
             text_is(key.name = name_app_key(arena, &key), name))
             return key;
     }
-    return (SimKey){0};
+    return (SimKey){};
 }
 
 // Its name is NULL if there is no such key.
@@ -113,7 +115,7 @@ static SimKey find_key(Arena *arena, const World *world, const char *name)
 {
     const char *last = g_strrstr(name, KEY_END);
     if (!last || !text_is(last, KEY_END))
-        return (SimKey){0};
+        return (SimKey){};
     const char *subject = arena_strndup(arena, name, (size_t)(last - name));
     if (g_str_has_prefix(subject, CLUSTER_START))
         return cluster_key(arena, world, inventory_cluster(world, subject + strlen(CLUSTER_START)));
@@ -146,7 +148,9 @@ static redisReply *list_reply(Arena *arena, const GPtrArray *list)
 // Values are a few KiB, and a small window and table are much quicker to set up.
 static redisReply *gzip_reply(Arena *arena, const GString *text)
 {
-    enum { GZIP_HEADER = 16, WINDOW_BITS = 12, MEMORY_LEVEL = 5 };
+    constexpr int GZIP_HEADER = 16;
+    constexpr int WINDOW_BITS = 12;
+    constexpr int MEMORY_LEVEL = 5;
     z_stream stream = {.next_in = (const Bytef *)text->str, .avail_in = (uInt)text->len};
     deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_HEADER + WINDOW_BITS, MEMORY_LEVEL,
                  Z_DEFAULT_STRATEGY);
@@ -229,7 +233,7 @@ static redisReply *answer_scan(World *world, Arena *arena, char *const *words)
     return list_reply(arena, pair);
 }
 
-static redisReply *answer_info(World *world, Arena *arena, char *const *words UNUSED)
+static redisReply *answer_info(World *world, Arena *arena, char *const *)
 {
     int keys = 0;
     EACH (SimApp, app, world->stores[TYPE_APP].all)

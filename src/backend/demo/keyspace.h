@@ -3,7 +3,7 @@
 
 #include "backend/demo/inventory.h"
 
-enum { MANIFESTS_SECONDS = DAY };
+constexpr int MANIFESTS_SECONDS = DAY;
 
 bool keyspace_holds(const World *world, const SimCacheEntry *entry, double lifetime);
 // The reply lives in the arena. NULL while Redis is down.

@@ -114,7 +114,7 @@ static void write_job(Emitter *out, const SimNode *node)
     emit(out, "]}");
 }
 
-static void write_service(Emitter *out, const SimNode *node UNUSED)
+static void write_service(Emitter *out, const SimNode *)
 {
     emit(out, ",'status':{'loadBalancer':{}}");
 }

@@ -37,7 +37,8 @@ static const struct {
     {.name = "dev-us", .size = 3},   {.name = "edge-eu", .size = 1.2}, {.name = "edge-ap", .size = 1},
 };
 
-enum { SERVICE_NAMES = G_N_ELEMENTS(SERVICES), REGION_COUNT = G_N_ELEMENTS(REGIONS) };
+constexpr int SERVICE_NAMES = G_N_ELEMENTS(SERVICES);
+constexpr int REGION_COUNT = G_N_ELEMENTS(REGIONS);
 
 const char *names_service(Arena *arena, int index)
 {

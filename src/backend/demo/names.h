@@ -15,7 +15,7 @@
 #define KUBERNETES_VERSION "v1.34.3"
 #define SHARED_REPO "https://git.example.com/platform/policies.git"
 
-enum { TEAM_COUNT = 8 };
+constexpr int TEAM_COUNT = 8;
 extern const char *const TEAMS[TEAM_COUNT];
 
 // The first services each have something to show. Nothing happens to them by chance.
@@ -35,7 +35,7 @@ const char *names_team(int index);
 const char *names_cluster(Arena *arena, int index);
 const char *names_server(Arena *arena, const char *name);
 // In which wave a release reaches the cluster: dev, stage, prod, and then edge.
-enum { LAST_WAVE = 3 };
+constexpr int LAST_WAVE = 3;
 extern const char *const WAVES[LAST_WAVE + 1];
 int names_wave(const char *cluster);
 // Compared with the other clusters.

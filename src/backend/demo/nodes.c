@@ -1,7 +1,11 @@
 // Simulates the Cluster Autoscaler's decisions, and writes its status ConfigMap.
 #include "backend/demo/nodes.h"
 
-enum { NODE_CPU = 4000, SCAN_SECONDS = 5, REACTION_SECONDS = 15, BOOT_SECONDS = 25, UNNEEDED_SECONDS = 20 };
+constexpr int NODE_CPU = 4000;
+constexpr int SCAN_SECONDS = 5;
+constexpr int REACTION_SECONDS = 15;
+constexpr int BOOT_SECONDS = 25;
+constexpr int UNNEEDED_SECONDS = 20;
 
 typedef struct {
     const char *name;
@@ -17,7 +21,7 @@ static const SimNodeGroup GROUPS[] = {
     {.name = "system", .min = 3, .max = 6, .for_shop = false, .ready = 3, .target = 3},
 };
 
-enum { GROUP_COUNT = G_N_ELEMENTS(GROUPS) };
+constexpr int GROUP_COUNT = G_N_ELEMENTS(GROUPS);
 
 // Its object is the status ConfigMap.
 struct Nodes {
@@ -75,7 +79,7 @@ static void write_status(Emitter *out, const Object *object)
     const char *time = emitter_time(out, nodes->scanned_at);
     const char *go_time = arena_printf(out->arena, "%.10s %.8s +0000 UTC", time, time + 11);
     Emitter groups = emitter_new(out->arena), status = emitter_new(out->arena);
-    SimNodeGroup all = {0};
+    SimNodeGroup all = {};
     for (const SimNodeGroup *group = nodes->groups; group < nodes->groups + GROUP_COUNT; group++) {
         all.ready += group->ready;
         all.target += group->target;

@@ -7,9 +7,12 @@
 #include "backend/demo/shards.h"
 
 // Older ones go, as when a kubelet rotates a log.
-enum { REFRESHES_KEPT = 8192, LINES_EACH = 2 };
+constexpr int REFRESHES_KEPT = 8192;
+constexpr int LINES_EACH = 2;
 // The controller's levels of comparison.
-enum { WITH_RECENT = 1, WITH_LATEST = 2, WITH_RESOLVED = 3 };
+constexpr int WITH_RECENT = 1;
+constexpr int WITH_LATEST = 2;
+constexpr int WITH_RESOLVED = 3;
 
 typedef struct {
     const SimApp *app;

@@ -11,7 +11,9 @@
 
 #define NO_TARGET "ComparisonError: Failed to load target state"
 
-enum { HOOK_SECONDS = 4, REWRITE_SECONDS = 10 * MINUTE, ERROR_REPLAY_SECONDS = HOUR };
+constexpr int HOOK_SECONDS = 4;
+constexpr int REWRITE_SECONDS = 10 * MINUTE;
+constexpr int ERROR_REPLAY_SECONDS = HOUR;
 
 static void wake(void *app)
 {

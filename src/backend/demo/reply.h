@@ -6,7 +6,7 @@
 #include "backend/demo/rollout.h"
 #include "backend/outcome.h"
 
-enum { PIECE_SIZE = 128 * KIB };
+constexpr int PIECE_SIZE = 128 * KIB;
 
 typedef enum { REPLY_DONE, REPLY_MORE, REPLY_WAITS } ReplyProgress;
 

@@ -9,16 +9,14 @@
 
 #define FOLDER "data/scenarios"
 
-enum {
-    FORMAT_VERSION = 1,
-    MOST_CLUSTERS = 1000,
-    MOST_PODS = 50,
-    MOST_STEPS = 100,
-    MOST_ADDED_APPS = 2000,
-    MOST_LOAD = 20,
-    LONGEST_TEXT = 160,
-    USUAL_HOLD = 30,
-};
+constexpr int FORMAT_VERSION = 1;
+constexpr int MOST_CLUSTERS = 1000;
+constexpr int MOST_PODS = 50;
+constexpr int MOST_STEPS = 100;
+constexpr int MOST_ADDED_APPS = 2000;
+constexpr int MOST_LOAD = 20;
+constexpr int LONGEST_TEXT = 160;
+constexpr int USUAL_HOLD = 30;
 
 typedef struct {
     Arena *arena;

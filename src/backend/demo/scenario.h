@@ -4,7 +4,7 @@
 #include "analysis/sharding/sharding.h"
 #include "backend/backend.h"
 
-enum { DEMO_MOST_APPS = 200000 };
+constexpr int DEMO_MOST_APPS = 200'000;
 
 typedef enum { ROLE_CONTROLLER, ROLE_REPO_SERVER, ROLE_REDIS, ROLE_SERVER, ROLE_SHOP, ROLE_NOBODY } SimRole;
 

@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-enum { HEARTBEAT_SECONDS = 10, REDIS_REQUESTS_PER_REFRESH = 2 };
+constexpr int HEARTBEAT_SECONDS = 10;
+constexpr int REDIS_REQUESTS_PER_REFRESH = 2;
 
 static void observe(Durations *durations, double seconds, double times)
 {

@@ -6,7 +6,8 @@
 #include "backend/demo/rollout.h"
 
 // Upstream's buckets: one for each power of ten from 1e-8 to 1000 seconds, and one for the rest.
-enum { DURATION_BUCKETS = 13, SHORTEST_BUCKET = -8 };
+constexpr int DURATION_BUCKETS = 13;
+constexpr int SHORTEST_BUCKET = -8;
 
 typedef enum { QUEUE_REFRESH, QUEUE_OPERATION, QUEUE_COUNT } QueueIndex;
 

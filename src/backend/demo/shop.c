@@ -3,11 +3,14 @@
 
 #include "backend/demo/pod_json.h"
 
-enum { SYNC_SECONDS = 5, DOWN_WINDOW = 30, PROPOSALS_KEPT = DOWN_WINDOW / SYNC_SECONDS, EVICTION_DELAY = 80 };
+constexpr int SYNC_SECONDS = 5;
+constexpr int DOWN_WINDOW = 30;
+constexpr int PROPOSALS_KEPT = DOWN_WINDOW / SYNC_SECONDS;
+constexpr int EVICTION_DELAY = 80;
 
-#define TOLERANCE 0.1
-#define LOWER_BOUND 0.7
-#define UPPER_BOUND 1.6
+constexpr double TOLERANCE = 0.1;
+constexpr double LOWER_BOUND = 0.7;
+constexpr double UPPER_BOUND = 1.6;
 
 typedef struct {
     const char *name; // of a workload in the shop, or NULL for the repo-server

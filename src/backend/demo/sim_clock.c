@@ -4,7 +4,7 @@
 #include "util/base.h"
 
 // Time that a suspended or busy process has missed is dropped, not caught up with.
-#define LONGEST_JUMP 1.0
+constexpr double LONGEST_JUMP = 1.0;
 
 static double wall_seconds(void)
 {
@@ -38,7 +38,7 @@ static void set_now(SimClock *clock, double now)
     clock->wall = wall_seconds();
 }
 
-static void on_turn(struct ev_loop *loop UNUSED, ev_timer *turn, int events UNUSED)
+static void on_turn(struct ev_loop *, ev_timer *turn, int)
 {
     SimClock *clock = turn->data;
     const double next = timer_queue_next_time(clock->timers);

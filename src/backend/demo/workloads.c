@@ -5,7 +5,7 @@
 #include "backend/demo/reply.h"
 #include "util/text.h"
 
-enum { LOOK_SECONDS = 1 };
+constexpr int LOOK_SECONDS = 1;
 
 typedef struct {
     Reply reply;

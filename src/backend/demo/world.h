@@ -8,7 +8,7 @@
 #include "backend/demo/scenario.h"
 #include "backend/demo/timer_queue.h"
 
-#define WORLD_TICK 0.25
+constexpr double WORLD_TICK = 0.25;
 
 typedef struct World World;
 typedef struct Object Object;

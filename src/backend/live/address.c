@@ -35,7 +35,7 @@ PodPort address_copy_pod(Arena *arena, const PodPort *pod)
 
 static Ip parse_ip(const char *text)
 {
-    Ip ip = {0};
+    Ip ip = {};
     if (inet_pton(AF_INET, text, ip.bytes) == 1)
         ip.bits = 32;
     else if (inet_pton(AF_INET6, text, ip.bytes) == 1)
@@ -167,7 +167,7 @@ bool address_resolve(Arena *arena, ApiServer *server, const char *url, const cha
 
 const char *address_canonical(Arena *arena, const char *url)
 {
-    ApiServer server = {0};
+    ApiServer server = {};
     if (!url || !address_resolve(arena, &server, url, "", NULL))
         return NULL;
     g_autofree char *host = g_ascii_strdown(server.host, -1);

@@ -6,7 +6,7 @@
 
 // Marks the handle of a Redis command, whose other bits are its serial number. There are too many of
 // them for a table entry each.
-#define REDIS_HANDLE (UINT64_C(1) << 63)
+constexpr uint64_t REDIS_HANDLE = UINT64_C(1) << 63;
 
 typedef struct {
     Backend backend;
@@ -68,7 +68,7 @@ static void on_done(void *context, const Outcome *outcome)
     sink.done(sink.context, outcome);
 }
 
-static void on_timer(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_timer(struct ev_loop *, ev_timer *timer, int)
 {
     const Pending pending = retire(timer->data);
     pending.fire(pending.sink.context);

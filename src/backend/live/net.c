@@ -4,7 +4,8 @@
 #include "backend/live/rota.h"
 #include "util/text.h"
 
-enum { KEEPALIVE_IDLE = 30, KEEPALIVE_INTERVAL = 10 };
+constexpr int KEEPALIVE_IDLE = 30;
+constexpr int KEEPALIVE_INTERVAL = 10;
 
 struct Net {
     struct ev_loop *loop;
@@ -45,14 +46,14 @@ static void on_ready(struct ev_loop *loop, ev_io *watcher, int events)
         (events & EV_READ ? CURL_CSELECT_IN : 0) | (events & EV_WRITE ? CURL_CSELECT_OUT : 0));
 }
 
-static void on_timer(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_timer(struct ev_loop *, ev_timer *timer, int)
 {
     act(timer->data, CURL_SOCKET_TIMEOUT, 0);
 }
 
 // libcurl comes back to each transfer 200 ms after its start, and then goes on with its handshake, whoever's
 // turn it is. So transfers start one in a turn, and their timers fall into different turns too.
-static void on_starter(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
+static void on_starter(struct ev_loop *loop, ev_timer *timer, int)
 {
     static Rota starts = {.seconds = 0};
     Net *net = timer->data;
@@ -71,8 +72,7 @@ static void free_socket(void *data)
     g_free(watcher);
 }
 
-static int watch_socket(CURL *easy UNUSED, curl_socket_t descriptor, int what, void *context,
-                        void *own UNUSED)
+static int watch_socket(CURL *, curl_socket_t descriptor, int what, void *context, void *)
 {
     Net *net = context;
     g_hash_table_remove(net->sockets, GINT_TO_POINTER(descriptor));
@@ -88,7 +88,7 @@ static int watch_socket(CURL *easy UNUSED, curl_socket_t descriptor, int what, v
     return 0;
 }
 
-static int watch_time(CURLM *multi UNUSED, long milliseconds, void *context)
+static int watch_time(CURLM *, long milliseconds, void *context)
 {
     Net *net = context;
     if (milliseconds < 0)
@@ -98,7 +98,7 @@ static int watch_time(CURLM *multi UNUSED, long milliseconds, void *context)
     return 0;
 }
 
-static void on_sweep(struct ev_loop *loop, ev_prepare *sweep, int events UNUSED)
+static void on_sweep(struct ev_loop *loop, ev_prepare *sweep, int)
 {
     const Net *net = sweep->data;
     ev_prepare_stop(loop, sweep);

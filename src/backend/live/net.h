@@ -8,9 +8,9 @@
 #include <ev.h>
 
 // Seconds that one transfer may spend in one turn of the loop.
-#define NET_TIME_SLICE 0.002
+constexpr double NET_TIME_SLICE = 0.002;
 // Seconds for a direct connection to open when there is another route to try.
-#define NET_DIRECT_PATIENCE 2.0
+constexpr double NET_DIRECT_PATIENCE = 2.0;
 
 typedef struct Net Net;
 

@@ -1,8 +1,6 @@
 // What the command line and the screen tell the backend for a real cluster.
 #pragma once
 
-#include <stdbool.h>
-
 // Lends the terminal to a credential plugin that has to ask the user something.
 typedef struct {
     void (*lend)(void *context);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <ev.h>
-#include <stdbool.h>
 
 // The owner fills in the first field.
 typedef struct {

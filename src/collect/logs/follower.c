@@ -8,11 +8,15 @@
 #include "util/text.h"
 
 // For all pods together.
-enum { BYTES_PER_SECOND = 512 * KIB, MOST_APPS = 50000 };
+constexpr int BYTES_PER_SECOND = 512 * KIB;
+constexpr int MOST_APPS = 50000;
 // How many seconds' allowance may be saved up, and how long a silent stream is trusted.
-enum { SAVED_SECONDS = 8, FOLLOW_SECONDS = 30, PUBLISH_SECONDS = 1 };
+constexpr int SAVED_SECONDS = 8;
+constexpr int FOLLOW_SECONDS = 30;
+constexpr int PUBLISH_SECONDS = 1;
 // A request names how many lines it wants at most, not how many bytes. On average they are shorter than this.
-enum { LONG_LINE = 512, LINE_LIMIT = 16 * KIB };
+constexpr int LONG_LINE = 512;
+constexpr int LINE_LIMIT = 16 * KIB;
 
 typedef enum { CATCHING_UP, FOLLOWING } Phase;
 

@@ -7,7 +7,7 @@
 typedef enum { SUM_EARLIER, SUM_CURRENT, SUM_WATCHED, SUM_COUNT } Sum;
 
 // Lines have whole seconds, and the pod's clock is not quite the API server's.
-enum { OVERLAP_SECONDS = 3 };
+constexpr int OVERLAP_SECONDS = 3;
 
 typedef struct {
     char *object;
@@ -52,11 +52,11 @@ void ledger_free(Ledger *ledger)
     g_free(ledger);
 }
 
-static void step_account(void *key UNUSED, void *value, void *context UNUSED)
+static void step_account(void *, void *value, void *)
 {
     Account *account = value;
     account->sums[SUM_EARLIER] = account->sums[SUM_CURRENT];
-    account->sums[SUM_CURRENT] = (Work){0};
+    account->sums[SUM_CURRENT] = (Work){};
 }
 
 static void step(Ledger *ledger)

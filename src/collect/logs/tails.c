@@ -7,7 +7,10 @@
 #include "model/model.h"
 #include "util/text.h"
 
-enum { TAIL_LINES = 1000, TAIL_BYTES = MIB, REREAD_SECONDS = 20, READS_AT_ONCE = 10 };
+constexpr int TAIL_LINES = 1000;
+constexpr int TAIL_BYTES = MIB;
+constexpr int REREAD_SECONDS = 20;
+constexpr int READS_AT_ONCE = 10;
 
 typedef struct {
     LogTails *tails;

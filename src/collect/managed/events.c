@@ -55,7 +55,7 @@ static void on_data(void *context, const char *bytes, size_t size)
     if (splitter_feed(self->splitter, bytes, size))
         return;
     connection_cancel(self->reader.cluster, &self->reader.request);
-    on_done(self, &(Outcome){0});
+    on_done(self, &(Outcome){});
 }
 
 static void update(Reader *reader)

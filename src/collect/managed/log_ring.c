@@ -5,7 +5,9 @@
 #include "util/units.h"
 
 // A long line is masked whole before it is cut, so that no cut leaves half a secret in view.
-enum { RAW_LINE_LIMIT = 16 * KIB, LONGEST_STAMP = sizeof "2006-01-02T15:04:05.999999999+07:00" };
+constexpr int RAW_LINE_LIMIT = 16 * KIB;
+constexpr int LONGEST_STAMP = sizeof "2006-01-02T15:04:05.999999999+07:00";
+constexpr int LONGEST_KEY = 120; // in lines
 
 static size_t size_of(const LogLine *line)
 {
@@ -50,7 +52,6 @@ static void strip_colours(char *text)
 // Masking sees one line at a time, and a key has many.
 static bool is_inside_private_key(LogCursor *cursor, const char *text)
 {
-    enum { LONGEST_KEY = 120 };
     const bool inside = cursor->key_lines_left > 0;
     cursor->key_lines_left -= inside;
     if (strstr(text, "PRIVATE KEY")) {
@@ -63,7 +64,7 @@ static bool is_inside_private_key(LogCursor *cursor, const char *text)
 // The last lines of a log may begin in the middle of a key. A digest in hex has one case only.
 static bool looks_like_key(LogCursor *cursor, const char *text)
 {
-    enum { SHORTEST_FULL_LINE = 60 };
+    constexpr int SHORTEST_FULL_LINE = 60;
     bool upper = false, lower = false;
     const char *start = text + strspn(text, " \t"), *end = start;
     for (; g_ascii_isalnum(*end) || *end == '+' || *end == '/' || *end == '='; end++) {

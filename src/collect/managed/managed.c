@@ -7,7 +7,7 @@
 #include "util/text.h"
 
 // Going from one page to the next should not mean another login.
-enum { LINGER_SECONDS = 2 };
+constexpr int LINGER_SECONDS = 2;
 
 typedef struct {
     char *server;
@@ -157,7 +157,7 @@ static void open_detail(Managed *managed, const char *key)
     connection_wake(managed->home);
 }
 
-static gboolean is_unwanted(void *key, void *opened UNUSED, void *keys)
+static gboolean is_unwanted(void *key, void *, void *keys)
 {
     return !g_ptr_array_find_with_equal_func(keys, key, g_str_equal, NULL);
 }

@@ -7,8 +7,9 @@
 
 enum { NAMESPACE, POD, CONTAINER, MODE, FIRST_LINES, KEPT_LINES, FIELD_COUNT };
 // What a line may take on average. A log that is read once is there to be printed whole.
-enum { MEAN_FOLLOWED_LINE = 256, MEAN_LINE = KIB };
-static const double PUBLISH_SECONDS = 0.1;
+constexpr int MEAN_FOLLOWED_LINE = 256;
+constexpr int MEAN_LINE = KIB;
+constexpr double PUBLISH_SECONDS = 0.1;
 
 typedef struct LogReader LogReader;
 

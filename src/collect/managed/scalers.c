@@ -1,7 +1,7 @@
 // Has a managed cluster's own collector watch its autoscalers, and passes its snapshots on.
 #include "collect/managed/reader.h"
 
-static const double PUBLISH_SECONDS = 0.25;
+constexpr double PUBLISH_SECONDS = 0.25;
 
 typedef struct {
     Reader reader;

@@ -5,7 +5,9 @@
 
 // Reading metrics is most of what an idle dashboard does, so all pods together get this much each second.
 // Freshness counts for more: to spare our own CPU, a scrape is put off by LONGEST_THRIFT seconds at most.
-enum { BYTES_PER_SECOND = 512 * KIB, LONGEST_THRIFT = 15, LONGEST_REST = 5 * MINUTE };
+constexpr int BYTES_PER_SECOND = 512 * KIB;
+constexpr int LONGEST_THRIFT = 15;
+constexpr int LONGEST_REST = 5 * MINUTE;
 
 void pace_after_scrape(Pace *pace, double now, double took, double round_size, double interval)
 {

@@ -8,9 +8,9 @@
 #include "model/model.h"
 #include "util/text.h"
 
-enum { SCRAPE_SIZE_LIMIT = 256 * MIB };
+constexpr int SCRAPE_SIZE_LIMIT = 256 * MIB;
 // A command waits for scrapes that can be compared, but not for ever if apps keep moving.
-enum { MOST_AWAITED_SCRAPES = 3 };
+constexpr int MOST_AWAITED_SCRAPES = 3;
 
 typedef struct {
     Scrapes *scrapes;
@@ -152,7 +152,7 @@ static void on_data(void *context, const char *bytes, size_t size)
     if ((target->size += size) > SCRAPE_SIZE_LIMIT)
         on_done(target, &(Outcome){.error = "the metrics are larger than 256 MiB", .kind = ERROR_OTHER});
     else if (!metrics_reader_feed(target->reader, bytes, size))
-        on_done(target, &(Outcome){0});
+        on_done(target, &(Outcome){});
 }
 
 static void start_scrape(Target *target, const Pod *pod)
@@ -193,7 +193,7 @@ static Target *target_for(Scrapes *scrapes, const Pod *pod)
     return target;
 }
 
-static gboolean is_gone(void *key, void *value, void *context UNUSED)
+static gboolean is_gone(void *key, void *value, void *)
 {
     Target *target = value;
     if (!target->seen) {
@@ -290,7 +290,7 @@ void scrapes_stop(Scrapes *scrapes, KindSet kinds)
         g_hash_table_foreach_remove(scrapes->targets, is_gone, NULL);
 }
 
-static void make_due(void *key UNUSED, void *value, void *context UNUSED)
+static void make_due(void *, void *value, void *)
 {
     Target *target = value;
     target->due_at = 0;

@@ -11,19 +11,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define APPLICATION_ID 0x41544F50 // "ATOP"
-#define FORMAT_VERSION 1
+constexpr int APPLICATION_ID = 0x41544F50; // "ATOP"
+constexpr int FORMAT_VERSION = 1;
 #define CHUNKS "CREATE TABLE chunks(id INTEGER PRIMARY KEY, at REAL, closes INT, packed BLOB)"
 #define SEGMENTS                                                                                             \
     "CREATE TABLE segments(first INTEGER PRIMARY KEY, last INT, began REAL, ended REAL, joined INT)"
 #define SUBJECT "CREATE TABLE subject(id INTEGER PRIMARY KEY, context TEXT, namespace TEXT)"
 
-enum {
-    MOST_SEGMENTS = 1000000,
-    MEMORY_BYTES = 2 * MIB,
-    READER_PATIENCE_MS = 200,
-    MOST_INSTRUCTIONS = 20000000
-};
+constexpr int MOST_SEGMENTS = 1'000'000;
+constexpr int MEMORY_BYTES = 2 * MIB;
+constexpr int READER_PATIENCE_MS = 200;
+constexpr int MOST_INSTRUCTIONS = 20'000'000;
 
 struct Archive {
     sqlite3 *db;
@@ -122,7 +120,7 @@ void archive_close(Archive *archive)
     g_free(archive);
 }
 
-static int give_up(void *context UNUSED)
+static int give_up(void *)
 {
     return 1;
 }
@@ -172,19 +170,18 @@ static bool check_schema(Archive *archive, GError **error)
 // Without a journal on disk, so that the file itself has its marks from its first write on.
 static bool create_tables(Archive *archive, GError **error)
 {
-    return run(archive,
-               "PRAGMA page_size=8192; PRAGMA synchronous=OFF; PRAGMA journal_mode=MEMORY; BEGIN;"
-               "PRAGMA application_id=" G_STRINGIFY(
-                   APPLICATION_ID) ";"
-                                   "PRAGMA user_version=" G_STRINGIFY(FORMAT_VERSION) ";" CHUNKS ";" SEGMENTS
-                                                                                      ";" SUBJECT "; COMMIT",
-               error);
+    g_autofree char *sql =
+        g_strdup_printf("PRAGMA page_size=8192; PRAGMA synchronous=OFF; PRAGMA journal_mode=MEMORY; BEGIN;"
+                        "PRAGMA application_id=%d; PRAGMA user_version=%d; %s; %s; %s; COMMIT",
+                        APPLICATION_ID, FORMAT_VERSION, CHUNKS, SEGMENTS, SUBJECT);
+    return run(archive, sql, error);
 }
 
 // Read without SQLite, which may change a database just by opening it.
 static bool check_header(const Archive *archive, GError **error)
 {
-    enum { VERSION_AT = 15, ID_AT = 17 };
+    constexpr int VERSION_AT = 15;
+    constexpr int ID_AT = 17;
     guint32 header[ID_AT + 1];
     if (pread(archive->lock, header, sizeof header, 0) != sizeof header ||
         memcmp(header, "SQLite format 3", sizeof "SQLite format 3") != 0)

@@ -6,7 +6,7 @@
 typedef struct Archive Archive;
 
 // Of a chunk before it is compressed. Compressing one takes about a millisecond.
-enum { CHUNK_SIZE = 24 * KIB };
+constexpr int CHUNK_SIZE = 24 * KIB;
 
 // A keyframe and the frames after it. It names only chunks of whole frames.
 typedef struct {

@@ -4,7 +4,8 @@
 #include "util/text.h"
 
 // What GLib takes for an empty list or map, and for each entry.
-enum { COLLECTION_COST = 256, ENTRY_COST = 48 };
+constexpr int COLLECTION_COST = 256;
+constexpr int ENTRY_COST = 48;
 
 static bool put_bundle(GString *out, const Field *field, GString *bundle)
 {
@@ -35,7 +36,7 @@ static void put_sample(GString *out, Sample sample, uint32_t earlier)
 
 static bool write_history(GString *out, const Field *field, const void *old, const void *value)
 {
-    const History before = old ? *(const History *)old : (History){0}, after = *(const History *)value;
+    const History before = old ? *(const History *)old : (History){}, after = *(const History *)value;
     GString *steps = g_string_sized_new(64);
     bool same = before.count == after.count;
     for (int i = 0, j = 0; j < after.count;) {
@@ -69,7 +70,7 @@ static Sample *history_room(Arena *arena, const Sample *samples, int count)
     return memcpy(ARENA_NEW(arena, Sample, HISTORY_LIMIT), samples, (size_t)count * sizeof *samples);
 }
 
-static bool read_history(Input *in, const Field *field UNUSED, Wire wire, void *value)
+static bool read_history(Input *in, const Field *, Wire wire, void *value)
 {
     if (wire != WIRE_BYTES)
         return false;
@@ -105,7 +106,7 @@ static bool read_history(Input *in, const Field *field UNUSED, Wire wire, void *
     return true;
 }
 
-static void own_history(Arena *arena, const Field *field UNUSED, void *value)
+static void own_history(Arena *arena, const Field *, void *value)
 {
     History *history = value;
     history->samples = history->count ? history_room(arena, history->samples, history->count) : NULL;
@@ -139,7 +140,7 @@ static char *take_entry(Input *in, Input *bundle, bool exact)
     return (char *)text_or(text, "");
 }
 
-static bool read_texts(Input *in, const Field *field UNUSED, Wire wire, void *value)
+static bool read_texts(Input *in, const Field *, Wire wire, void *value)
 {
     if (wire != WIRE_BYTES)
         return false;
@@ -150,12 +151,12 @@ static bool read_texts(Input *in, const Field *field UNUSED, Wire wire, void *va
     return true;
 }
 
-static void blank_texts(Arena *arena, const Field *field UNUSED, void *value)
+static void blank_texts(Arena *arena, const Field *, void *value)
 {
     *(GPtrArray **)value = arena_list(arena);
 }
 
-static void own_texts(Arena *arena, const Field *field UNUSED, void *value)
+static void own_texts(Arena *arena, const Field *, void *value)
 {
     GPtrArray *copies = arena_list(arena);
     const GPtrArray *texts = pointer_at(value);
@@ -205,12 +206,12 @@ static bool read_map(Input *in, const Field *field, Wire wire, void *value)
     return true;
 }
 
-static void blank_map(Arena *arena, const Field *field UNUSED, void *value)
+static void blank_map(Arena *arena, const Field *, void *value)
 {
     *(GHashTable **)value = arena_map(arena);
 }
 
-static void own_map(Arena *arena, const Field *field UNUSED, void *value)
+static void own_map(Arena *arena, const Field *, void *value)
 {
     GHashTable *copy = arena_map(arena);
     GHashTableIter entries;

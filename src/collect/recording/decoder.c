@@ -7,8 +7,10 @@
 #include "util/text.h"
 
 // Real recordings stay far below this allowance, which grows with the bytes that are read.
-enum { FIRST_ALLOWANCE = 64 * MIB, ALLOWANCE_PER_BYTE = 400, MOST_ALLOWANCE = 2000 * MIB };
-enum { TEXT_ROOM = 256 };
+constexpr int FIRST_ALLOWANCE = 64 * MIB;
+constexpr int ALLOWANCE_PER_BYTE = 400;
+constexpr int MOST_ALLOWANCE = 2000 * MIB;
+constexpr int TEXT_ROOM = 256;
 
 typedef struct {
     Record *record;

@@ -6,7 +6,7 @@
 typedef struct Decoder Decoder;
 
 // Times run from 1970 to this.
-#define LATEST_TIME 4e9
+constexpr double LATEST_TIME = 4e9;
 
 Decoder *decoder_new(void);
 // Its snapshots stay valid. Takes NULL too.

@@ -5,7 +5,8 @@
 #include "collect/recording/screening.h"
 #include "util/text.h"
 
-enum { RECORDS_PER_STEP = 8, SHARED_PER_STEP = 4096 };
+constexpr int RECORDS_PER_STEP = 8;
+constexpr int SHARED_PER_STEP = 4096;
 
 typedef struct {
     const Snapshot *snapshot; // NULL for nothing

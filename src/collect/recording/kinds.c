@@ -142,5 +142,4 @@ const StoredKind STORED_KINDS[] = {
 };
 
 const size_t STORED_KIND_COUNT = G_N_ELEMENTS(STORED_KINDS);
-_Static_assert(G_N_ELEMENTS(STORED_KINDS) == KIND_COUNT,
-               "each kind needs a row, if only one without a shape");
+static_assert(G_N_ELEMENTS(STORED_KINDS) == KIND_COUNT, "each kind needs a row, if only one without a shape");

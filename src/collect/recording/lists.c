@@ -5,7 +5,8 @@
 #include "util/fnv.h"
 #include "util/text.h"
 
-enum { ITEMS_PER_STEP = 64, MOST_PROBES = 16 };
+constexpr int ITEMS_PER_STEP = 64;
+constexpr int MOST_PROBES = 16;
 
 static guint length_of(const GPtrArray *list)
 {
@@ -179,7 +180,7 @@ static bool read_list(Input *in, const Field *field, Wire wire, void *value)
     return true;
 }
 
-static void blank_list(Arena *arena, const Field *field UNUSED, void *value)
+static void blank_list(Arena *arena, const Field *, void *value)
 {
     *(GPtrArray **)value = arena_list(arena);
 }

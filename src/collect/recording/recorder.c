@@ -9,10 +9,13 @@
 #include <zlib.h>
 
 // A jump applies one keyframe and at most this many bytes of frames, before their compression.
-enum { SEGMENT_SECONDS = HOUR, SEGMENT_CHANGES = 12 * MIB };
+constexpr int SEGMENT_SECONDS = HOUR;
+constexpr int SEGMENT_CHANGES = 12 * MIB;
 // Whole segments go, so each is a small part of what may be kept.
-enum { SEGMENTS_PER_LIMIT = 8 };
-enum { RETRY_SECONDS = 10, PRIVATE_SECONDS = 4 * HOUR, PRIVATE_BYTES = 48 * MIB };
+constexpr int SEGMENTS_PER_LIMIT = 8;
+constexpr int RETRY_SECONDS = 10;
+constexpr int PRIVATE_SECONDS = 4 * HOUR;
+constexpr int PRIVATE_BYTES = 48 * MIB;
 
 struct Recorder {
     Archive *archive;
@@ -176,7 +179,9 @@ static bool begin_frame(Recorder *recorder, GError **error)
 // With less than zlib's usual memory, which a chunk could not fill.
 static GBytes *pack(const char *bytes, size_t size)
 {
-    enum { LEVEL = 5, WINDOW_BITS = 14, MEMORY_LEVEL = 6 };
+    constexpr int LEVEL = 5;
+    constexpr int WINDOW_BITS = 14;
+    constexpr int MEMORY_LEVEL = 6;
     z_stream stream = {.next_in = (Bytef *)bytes, .avail_in = (uInt)size};
     if (deflateInit2(&stream, LEVEL, Z_DEFLATED, WINDOW_BITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
         g_error("out of memory");

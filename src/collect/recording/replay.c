@@ -5,7 +5,9 @@
 #include <zlib.h>
 
 // A keyframe of a million apps is smaller, and no frame shrinks to so small a part.
-enum { LARGEST_FRAME = 1024 * MIB, SMALL_FRAME = 16 * MIB, BEST_RATIO = 200 };
+constexpr int LARGEST_FRAME = 1024 * MIB;
+constexpr int SMALL_FRAME = 16 * MIB;
+constexpr int BEST_RATIO = 200;
 
 struct Replay {
     char *path;

@@ -8,7 +8,7 @@
 // A double is stored as a distance: between whole numbers, or else between the bits. One that is too far
 // from the old one for that is stored as bytes.
 enum { BY_WHOLE, BY_BITS };
-static const double LARGEST_WHOLE = 1e15;
+constexpr double LARGEST_WHOLE = 1e15;
 
 static bool is_whole(double number)
 {
@@ -56,7 +56,7 @@ static bool write_second(GString *out, const Field *field, const void *old, cons
     return put_double(out, field, old ? floor(*(const double *)old) : NAN, floor(*(const double *)value));
 }
 
-static bool read_double(Input *in, const Field *field UNUSED, Wire wire, void *value)
+static bool read_double(Input *in, const Field *, Wire wire, void *value)
 {
     double *number = value;
     if (wire == WIRE_NUMBER) {
@@ -80,7 +80,7 @@ static bool read_double(Input *in, const Field *field UNUSED, Wire wire, void *v
     return wire == WIRE_NUMBER || wire == WIRE_BYTES;
 }
 
-static void blank_double(Arena *arena UNUSED, const Field *field UNUSED, void *value)
+static void blank_double(Arena *, const Field *, void *value)
 {
     *(double *)value = NAN;
 }
@@ -110,7 +110,7 @@ static bool write_int(GString *out, const Field *field, const void *old, const v
     return put_integer(out, field, old ? *(const int *)old : 0, *(const int *)value);
 }
 
-static bool read_int(Input *in, const Field *field UNUSED, Wire wire, void *value)
+static bool read_int(Input *in, const Field *, Wire wire, void *value)
 {
     if (wire == WIRE_NUMBER)
         *(int *)value = (int)take_integer(in, INT_MIN, INT_MAX);
@@ -134,7 +134,7 @@ static bool write_bool(GString *out, const Field *field, const void *old, const 
     return put_integer(out, field, old && *(const bool *)old, *(const bool *)value);
 }
 
-static bool read_bool(Input *in, const Field *field UNUSED, Wire wire, void *value)
+static bool read_bool(Input *in, const Field *, Wire wire, void *value)
 {
     if (wire == WIRE_NUMBER)
         *(bool *)value = take_integer(in, 0, 1);
@@ -169,12 +169,12 @@ static bool read_text(Input *in, const Field *field, Wire wire, void *value)
     return true;
 }
 
-static void blank_text(Arena *arena UNUSED, const Field *field, void *value)
+static void blank_text(Arena *, const Field *field, void *value)
 {
     *(const char **)value = field->required ? "" : NULL;
 }
 
-static void own_text(Arena *arena, const Field *field UNUSED, void *value)
+static void own_text(Arena *arena, const Field *, void *value)
 {
     *(const char **)value = arena_strdup(arena, pointer_at(value));
 }
@@ -184,11 +184,11 @@ const Codec TEXT_CODEC = {.write = write_text, .read = read_text, .blank = blank
 // A Family and a ClusterMetrics are each stored as their first member, which names them.
 static bool write_named(GString *out, const Field *field, const void *old, const void *value)
 {
-    _Static_assert(offsetof(Family, name) == 0 && offsetof(ClusterMetrics, server) == 0, "names come first");
+    static_assert(offsetof(Family, name) == 0 && offsetof(ClusterMetrics, server) == 0, "names come first");
     return write_text(out, field, pointer_at(old), pointer_at(value));
 }
 
-static bool read_family(Input *in, const Field *field UNUSED, Wire wire, void *value)
+static bool read_family(Input *in, const Field *, Wire wire, void *value)
 {
     if (wire != WIRE_BYTES)
         return false;
@@ -201,7 +201,7 @@ static bool read_family(Input *in, const Field *field UNUSED, Wire wire, void *v
 }
 
 // It has only its server, by which the scrape's `finish` finds the real one.
-static bool read_cluster(Input *in, const Field *field UNUSED, Wire wire, void *value)
+static bool read_cluster(Input *in, const Field *, Wire wire, void *value)
 {
     if (wire != WIRE_BYTES)
         return false;

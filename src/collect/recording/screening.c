@@ -150,7 +150,7 @@ const Container *screen_container(Arena *arena, const Container *container)
 // A count, a duration, a switch or one of Argo CD's own words: nothing that could be a credential.
 static bool is_plain_setting(const char *value)
 {
-    enum { LONGEST_NUMBER = 5 };
+    constexpr int LONGEST_NUMBER = 5;
     static const char *const WORDS[] = {"",      "true", "false", "gzip",    "none",  "trace",
                                         "debug", "info", "warn",  "warning", "error", NULL};
     g_autofree char *lower = g_ascii_strdown(value, -1);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 // A blank struct takes up to this many times its size, with its empty lists.
-enum { BLANK_COST = 4 };
+constexpr int BLANK_COST = 4;
 
 bool shape_write(GString *out, const Shape *shape, const void *old, const void *value)
 {

@@ -3,7 +3,8 @@
 
 #include "util/text.h"
 
-enum { MORE = 0x80, DEEPEST = 16 };
+constexpr int MORE = 0x80;
+constexpr int DEEPEST = 16;
 
 void put_number(GString *out, uint64_t number)
 {

@@ -15,7 +15,8 @@ typedef enum {
 } Step;
 
 // A tag or a step is a number with one of four sorts in its lowest bits.
-enum { SORT_BITS = 2, SORT_MASK = 3 };
+constexpr int SORT_BITS = 2;
+constexpr int SORT_MASK = 3;
 
 // Once it has failed, it gives zeros, which end every loop.
 typedef struct {

@@ -5,7 +5,7 @@
 #include "util/headroom.h"
 
 // Parsing this much takes less than a millisecond.
-enum { PIECE_SIZE = 64 * KIB };
+constexpr int PIECE_SIZE = 64 * KIB;
 
 typedef struct {
     Digest digest;

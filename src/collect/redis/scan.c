@@ -11,11 +11,15 @@
 #include <hiredis.h>
 
 // Steps follow one another, so over a slow link each takes more keys.
-enum { KEYS_PER_STEP = 400, KEYS_PER_SLOW_STEP = 2000 };
-static const double SLOW_STEP_SECONDS = 0.1;
+constexpr int KEYS_PER_STEP = 400;
+constexpr int KEYS_PER_SLOW_STEP = 2000;
+constexpr double SLOW_STEP_SECONDS = 0.1;
 // A scan costs us about as much for each key as it costs Redis, so a large one is repeated less often.
-enum { KEYS_PER_SECOND = 250, LONGEST_REST = 15 * MINUTE, MOST_KEYS = 2000000 };
-enum { MOST_EMPTY_STEPS = 1000, MOST_PROMPT_RETRIES = 5 };
+constexpr int KEYS_PER_SECOND = 250;
+constexpr int LONGEST_REST = 15 * MINUTE;
+constexpr int MOST_KEYS = 2'000'000;
+constexpr int MOST_EMPTY_STEPS = 1000;
+constexpr int MOST_PROMPT_RETRIES = 5;
 
 struct Scan {
     Connection *connection;
@@ -135,7 +139,8 @@ static void take_entry(Scan *scan, const char *key, double expires_at)
 
 static void on_time_to_live(void *context, const redisReply *reply, const Outcome *outcome)
 {
-    enum { FOREVER = -1, GONE = -2 };
+    constexpr int FOREVER = -1;
+    constexpr int GONE = -2;
     Scan *scan = context;
     g_autofree char *key = g_queue_pop_head(&scan->keys);
     const double milliseconds =

@@ -4,7 +4,8 @@
 #include "analysis/fleet/redis_address.h"
 #include "util/text.h"
 
-enum { REDIS_PORT = 6379, SENTINEL_PORT = 26379 };
+constexpr int REDIS_PORT = 6379;
+constexpr int SENTINEL_PORT = 26379;
 
 RedisRoute redis_address(Arena *arena, const char *address, int default_port)
 {
@@ -15,7 +16,7 @@ RedisRoute redis_address(Arena *arena, const char *address, int default_port)
     const bool valid = g_uri_split(arena_printf(arena, "//%s", address), G_URI_FLAGS_NONE, NULL, &user, &host,
                                    &port, &path, NULL, NULL, NULL);
     if (!valid || user || !text_is_empty(path) || text_is_empty(host) || port == 0 || strchr(address, ' '))
-        return (RedisRoute){0};
+        return (RedisRoute){};
     // The name as it was given is the one that Argo CD verifies, wherever the connection goes.
     const char *name = arena_strdup(arena, host);
     return (RedisRoute){.host = name, .port = port < 0 ? default_port : port, .tls_name = name};

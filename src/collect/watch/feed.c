@@ -5,8 +5,9 @@
 #include "model/model.h"
 #include "util/text.h"
 
-enum { MOST_FALLBACKS = 500 };
-enum { SHORTEST_WATCH_SECONDS = 1, PROBE_WATCH_SECONDS = 2 };
+constexpr int MOST_FALLBACKS = 500;
+constexpr int SHORTEST_WATCH_SECONDS = 1;
+constexpr int PROBE_WATCH_SECONDS = 2;
 
 struct Feed {
     Connection *connection;

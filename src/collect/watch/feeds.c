@@ -223,7 +223,7 @@ static bool is_stray(void *context, const cJSON *app)
 // The API server is asked to leave out the namespaces whose apps we know, so that none is sent twice.
 static Feed *start_stray_apps(Feeds *feeds)
 {
-    enum { MOST_LEFT_OUT = 100 };
+    constexpr int MOST_LEFT_OUT = 100;
     Arena *arena = feeds->foreign_arena;
     Model *model = feeds->connection->model;
     GString *selector = arena_string(arena);

@@ -6,8 +6,12 @@
 #include "util/text.h"
 
 // An app that is read singly comes uncompressed, and so costs a slow link as much as twenty of the list.
-enum { SINGLE_READ_COST = 20, ALWAYS_WORTH_IT = 20, READS_AT_ONCE = 16 };
-enum { URGENT_APPS = 32, QUICK_LIST = 300, LONGEST_HOLD = 1 };
+constexpr int SINGLE_READ_COST = 20;
+constexpr int ALWAYS_WORTH_IT = 20;
+constexpr int READS_AT_ONCE = 16;
+constexpr int URGENT_APPS = 32;
+constexpr int QUICK_LIST = 300;
+constexpr int LONGEST_HOLD = 1;
 
 typedef struct {
     Outline *outline;
@@ -200,7 +204,7 @@ static void start_reading(Outline *outline, Reading *reading)
                                        on_app, reading);
 }
 
-static bool is_early(const Record *record, const void *context UNUSED)
+static bool is_early(const Record *record, const void *)
 {
     return ((const App *)record)->early;
 }

@@ -6,7 +6,7 @@
 #include "model/model.h"
 #include "util/text.h"
 
-enum { RETRY_SECONDS = 30 };
+constexpr int RETRY_SECONDS = 30;
 
 struct Secrets {
     Connection *connection;

@@ -4,7 +4,10 @@
 #include "util/text.h"
 #include "util/units.h"
 
-enum { DOTS_ACROSS = 2, DOTS_DOWN = 4, TICK_SPACING = 12, ROWS_FOR_MIDDLE_LABEL = 5 };
+constexpr int DOTS_ACROSS = 2;
+constexpr int DOTS_DOWN = 4;
+constexpr int TICK_SPACING = 12;
+constexpr int ROWS_FOR_MIDDLE_LABEL = 5;
 
 // Where the area is, and what its edges stand for.
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include "util/text.h"
 
-enum { LABEL_WIDTH = 14 };
+constexpr int LABEL_WIDTH = 14;
 
 Doc *doc_new(Arena *arena)
 {

@@ -86,7 +86,8 @@ static const char *nearest_name(Arena *arena, const Table *table, const char *ty
 static bool check_plain_word(Arena *arena, const Table *table, const char *name, const char *value,
                              GError **error)
 {
-    enum { TYPO_DISTANCE = 2, PORT_DIGITS = 3 };
+    constexpr int TYPO_DISTANCE = 2;
+    constexpr int PORT_DIGITS = 3;
     const bool is_name = g_ascii_isalpha(*name) && !name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z "-_")];
     if (!is_name || !*value || g_str_has_prefix(value, "//") || text_is(name, "arn") || text_is(name, "urn"))
         return true;
@@ -140,7 +141,7 @@ Filter *filter_parse(Arena *arena, const Table *table, const char *text, GError 
     *filter =
         (Filter){.table = table, .terms = arena_array(arena, sizeof(Term)), .searched = arena_string(arena)};
     for (char *rest = arena_strdup(arena, text); rest;) {
-        Term term = {0};
+        Term term = {};
         if (!parse_term(arena, table, strsep(&rest, " "), &term, error))
             return NULL;
         const bool is_empty = text_is_empty(term.regex ? g_regex_get_pattern(term.regex) : term.text);
@@ -207,7 +208,7 @@ static const char *searched_text(Cell cell)
 static void gather_searched(const View *view, const Table *table, const void *row, GString *line)
 {
     for (const Column *column = table->columns; column->get; column++) {
-        const Cell cell = column->searched ? column_cell(view, column, row) : (Cell){0};
+        const Cell cell = column->searched ? column_cell(view, column, row) : (Cell){};
         if (searched_text(cell))
             g_string_append_c(g_string_append(line, searched_text(cell)), '\n');
     }
@@ -247,7 +248,7 @@ typedef struct {
 
 static Hit best_hit(const View *view, const Table *table, const Term *term, const void *row)
 {
-    Hit hit = {0};
+    Hit hit = {};
     if (term->regex || term->relation || term->whole || (term->column && term->column->match == MATCH_PART))
         return hit;
     for (const Column *column = table->columns; column->get && !hit.whole; column++) {
@@ -279,14 +280,14 @@ static const bool *find_names(Arena *arena, const View *row_view, const Filter *
 // A name that matches a mere part of this row's value. None if another term leaves the row out anyway.
 static Hit find_slip(const View *view, const Filter *filter, const bool *names, const void *row)
 {
-    Hit first = {0};
+    Hit first = {};
     g_string_truncate(filter->searched, 0);
     for (guint i = 0; i < filter->terms->len; i++) {
         const Term *term = &g_array_index(filter->terms, Term, i);
-        const Hit hit = names[i] ? best_hit(view, filter->table, term, row) : (Hit){0};
+        const Hit hit = names[i] ? best_hit(view, filter->table, term, row) : (Hit){};
         const bool slips = hit.term && !hit.whole;
         if (!slips && !term_holds(view, filter, term, row))
-            return (Hit){0};
+            return (Hit){};
         first = slips && !first.term ? hit : first;
     }
     return first;

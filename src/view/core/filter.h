@@ -3,7 +3,7 @@
 
 #include "view/core/view.h"
 
-enum { FILTER_SIZE_LIMIT = 512 };
+constexpr int FILTER_SIZE_LIMIT = 512;
 
 typedef struct Filter Filter;
 

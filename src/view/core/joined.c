@@ -18,12 +18,12 @@ Cell joined_cell(const View *view, const Column *inner, const void *row)
     return cell;
 }
 
-static Cell get_context(const View *view UNUSED, const void *row)
+static Cell get_context(const View *, const void *row)
 {
     return text_cell(((const JoinedRow *)row)->view->snapshot->context, ROLE_PLAIN);
 }
 
-static Cell get_installation(const View *view UNUSED, const void *row)
+static Cell get_installation(const View *, const void *row)
 {
     return text_cell(((const JoinedRow *)row)->view->snapshot->namespace, ROLE_PLAIN);
 }

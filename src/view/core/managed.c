@@ -3,7 +3,7 @@
 
 #include "model/scalers.h"
 
-enum { MOST_AUDITS = 200 };
+constexpr int MOST_AUDITS = 200;
 
 const char *app_server_address(const FleetApp *app)
 {

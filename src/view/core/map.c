@@ -3,16 +3,14 @@
 
 #include "util/text.h"
 
-enum {
-    NARROWEST_COLUMN = 37,
-    COLUMN_GAP = 2,
-    LANES_IN_ONE_COLUMN = 12, // more are put side by side
-    WIDEST_NAME = 16,
-    NOTE_WIDTH = 20,
-    TRACK_BESIDE_NAMES = 100,
-    TRACK_BESIDE_NOTES = 75,
-    BISECTIONS = 24,
-};
+constexpr int NARROWEST_COLUMN = 37;
+constexpr int COLUMN_GAP = 2;
+constexpr int LANES_IN_ONE_COLUMN = 12; // more are put side by side
+constexpr int WIDEST_NAME = 16;
+constexpr int NOTE_WIDTH = 20;
+constexpr int TRACK_BESIDE_NAMES = 100;
+constexpr int TRACK_BESIDE_NOTES = 75;
+constexpr int BISECTIONS = 24;
 
 static int count_lanes(const GPtrArray *tiles)
 {
@@ -159,7 +157,7 @@ MapLayout map_layout(Arena *arena, const GPtrArray *tiles, int width, int height
     choose_margins(&layout, tiles, column_width);
 
     const Ruler ruler = choose_ruler(tiles, &layout);
-    Rect lane_place = {0};
+    Rect lane_place = {};
     double length = 0;
     for (guint i = 0; i < tiles->len; i++) {
         const Tile *tile = tiles->pdata[i];

@@ -46,7 +46,7 @@ typedef struct {
     Rect *places; // of each tile; a lane's is the whole of it. Those out of view lie outside the picture
 } MapLayout;
 
-enum { TALLEST_LANE = 6 };
+constexpr int TALLEST_LANE = 6;
 
 // The rows that show every lane, `pitch` rows apart.
 int map_height(const GPtrArray *tiles, int width, int pitch);

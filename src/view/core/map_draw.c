@@ -3,7 +3,7 @@
 #include "view/core/map.h"
 
 // A part of a name that is shorter than this tells nothing.
-enum { SHORTEST_PART = 3 };
+constexpr int SHORTEST_PART = 3;
 
 typedef struct {
     const char *sign, *meaning;
@@ -49,7 +49,7 @@ static TileType type_of(const GPtrArray *tiles, const bool *arrived, guint index
 
 void map_legend(const GPtrArray *tiles, const bool *arrived, Doc *doc)
 {
-    bool used[TILE_TYPE_COUNT] = {0};
+    bool used[TILE_TYPE_COUNT] = {};
     for (guint i = 0; i < tiles->len; i++)
         used[type_of(tiles, arrived, i)] = true;
     for (TileType type = BLOCK_OWNED; type < TILE_TYPE_COUNT; type++)
@@ -203,7 +203,7 @@ static int layer_of(const Tile *tile, const MapScene *scene, bool travelling)
 
 void map_draw(Arena *arena, const GPtrArray *tiles, const MapLayout *layout, MapScene scene, Picture *picture)
 {
-    enum { LAYERS = 5 };
+    constexpr int LAYERS = 5;
     for (int layer = 0; layer < LAYERS; layer++) {
         for (guint i = 0; i < tiles->len; i++) {
             const Tile *tile = tiles->pdata[i];

@@ -3,9 +3,9 @@
 
 #include "util/text.h"
 
-static const double TRAVEL_SECONDS = 0.55;
+constexpr double TRAVEL_SECONDS = 0.55;
 // What happened while nobody looked is no news.
-static const double ABSENCE_SECONDS = 5;
+constexpr double ABSENCE_SECONDS = 5;
 
 typedef struct {
     Rect from, drawn;
@@ -75,7 +75,7 @@ static Trail *trail_of(Motion *motion, const Tile *tile, Rect place)
     return trail;
 }
 
-static gboolean has_left_the_map(void *id UNUSED, void *trail, void *motion)
+static gboolean has_left_the_map(void *, void *trail, void *motion)
 {
     return ((const Trail *)trail)->round != ((const Motion *)motion)->round;
 }

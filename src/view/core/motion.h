@@ -4,8 +4,8 @@
 #include "view/core/map.h"
 
 // In seconds. Blocks set out one after the other, and all are there within MOTION_SECONDS.
-#define MOTION_SECONDS 0.9
-#define ARRIVAL_SECONDS 3.0
+constexpr double MOTION_SECONDS = 0.9;
+constexpr double ARRIVAL_SECONDS = 3.0;
 
 typedef struct Motion Motion;
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 // A sparkline stops short of the top of its row, and so of the sparkline above it.
-enum { LEVELS = 6 };
+constexpr int LEVELS = 6;
 
 const char *role_mark(Role role)
 {
@@ -14,7 +14,8 @@ const char *role_mark(Role role)
 // As high as its highest dot, roughly.
 static char braille_ascii(gunichar character)
 {
-    enum { TOP_ROWS = 0x1B, THIRD_ROW = 0x24 };
+    constexpr int TOP_ROWS = 0x1B;
+    constexpr int THIRD_ROW = 0x24;
     return (char)(character & TOP_ROWS ? ':' : character & THIRD_ROW ? '.' : '_');
 }
 
@@ -32,7 +33,7 @@ char glyph_ascii(gunichar character)
 
 const char *fit_name(Arena *arena, const char *text, int width)
 {
-    enum { SHORTEST = 8 };
+    constexpr int SHORTEST = 8;
     const int size = (int)strlen(text), tail = width / 2;
     if (size <= width || width < SHORTEST || strchr(text, ' ') || !g_str_is_ascii(text))
         return text;

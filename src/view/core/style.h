@@ -22,7 +22,8 @@ typedef enum {
     ROLE_COUNT,
 } Role;
 
-enum { BRAILLE_BLANK = 0x2800, SPARKLINE_SECONDS = 5 * MINUTE };
+constexpr int BRAILLE_BLANK = 0x2800;
+constexpr int SPARKLINE_SECONDS = 5 * MINUTE;
 
 // The sign that says the same as the role's colour, and a space; "" if it has none.
 const char *role_mark(Role role);

@@ -4,7 +4,8 @@
 #include "view/core/joined.h"
 #include "view/core/managed.h"
 
-enum { LIST_ITEMS_SHOWN = 8 };
+constexpr int LIST_ITEMS_SHOWN = 8;
+constexpr int GRAPHIC_WIDTH = 60;
 
 View view_of_report(const Report *report, Arena *arena, Place place, double now)
 {
@@ -16,22 +17,22 @@ View view_of_report(const Report *report, Arena *arena, Place place, double now)
                   .place = place};
 }
 
-Cell get_text(const View *view UNUSED, const void *row)
+Cell get_text(const View *, const void *row)
 {
     return text_cell(*(const char *const *)row, ROLE_PLAIN);
 }
 
-Cell get_int(const View *view UNUSED, const void *row)
+Cell get_int(const View *, const void *row)
 {
     return int_cell(*(const int *)row, ROLE_PLAIN);
 }
 
-Cell get_double(const View *view UNUSED, const void *row)
+Cell get_double(const View *, const void *row)
 {
     return number_cell(*(const double *)row, ROLE_PLAIN);
 }
 
-Cell get_bool(const View *view UNUSED, const void *row)
+Cell get_bool(const View *, const void *row)
 {
     return number_cell(*(const bool *)row, ROLE_PLAIN);
 }
@@ -130,7 +131,7 @@ bool column_is_numeric(const Column *column)
     return column->format >= AS_NUMBER && column->format <= AS_PERCENT;
 }
 
-const char *record_id(const View *view UNUSED, const void *row)
+const char *record_id(const View *, const void *row)
 {
     return ((const Record *)row)->key;
 }
@@ -168,7 +169,7 @@ void rows_rank(const View *view, GPtrArray *rows, int (*rank)(const View *view, 
 {
     g_autofree void **unranked = g_memdup2(rows->pdata, rows->len * sizeof(void *));
     g_autofree uint8_t *ranks = g_malloc(rows->len);
-    guint starts[MOST_RANKS + 1] = {0};
+    guint starts[MOST_RANKS + 1] = {};
     for (guint i = 0; i < rows->len; i++) {
         ranks[i] = (uint8_t)rank(view, unranked[i]);
         starts[ranks[i] + 1]++;
@@ -207,7 +208,6 @@ Place table_open(const View *view, const Table *table, const void *row)
 
 void doc_row(Doc *doc, const View *view, const Table *table, const void *row)
 {
-    enum { GRAPHIC_WIDTH = 60 };
     for (const Column *column = table->columns; column->get; column++) {
         const Cell cell = column_cell(view, column, row);
         const char *label = text_or(column->title, column->key),

@@ -173,7 +173,9 @@ typedef struct {
     bool titled, untitled; // in a command's text, where a table has a title unless it is alone
 } Panel;
 
-enum { MOST_RANKS = UINT8_MAX + 1, MOST_PANELS = 12, MOST_COLUMNS = 32 };
+constexpr int MOST_RANKS = UINT8_MAX + 1;
+constexpr int MOST_PANELS = 12;
+constexpr int MOST_COLUMNS = 32;
 
 struct Page {
     const char *name, *title;

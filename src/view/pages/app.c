@@ -44,7 +44,7 @@ static void write_status(const View *view, Doc *doc, const FleetApp *row)
 
 static void write_source(Doc *doc, const AppSource *source)
 {
-    enum { MOST_OVERRIDES_NAMED = 12 };
+    constexpr int MOST_OVERRIDES_NAMED = 12;
     doc_line(doc, ROLE_PLAIN, "%s · %s", source->repo, source->content);
     // Where Argo CD has not resolved the target, it reports the target itself.
     doc_put(doc, ROLE_DIM,
@@ -221,12 +221,12 @@ static void list_links(const View *view, GPtrArray *rows)
     add_link(view, rows, "parent app", &APP_PAGE, parent_key(view, row->app));
 }
 
-static const char *link_id(const View *view UNUSED, const void *row)
+static const char *link_id(const View *, const void *row)
 {
     return ((const Link *)row)->place.subject;
 }
 
-static Place open_link(const View *view UNUSED, const void *row)
+static Place open_link(const View *, const void *row)
 {
     return ((const Link *)row)->place;
 }
@@ -234,13 +234,13 @@ static Place open_link(const View *view UNUSED, const void *row)
 static const Column LINK_COLUMNS[] = {
     {.title = "kind", FIELD(Link, relation), .least = 6},
     {.title = "name", FIELD(Link, name), .least = 12, .searched = true},
-    {0},
+    {},
 };
 
 static const Table LINKS_TABLE = {
     .title = "Belongs to", .columns = LINK_COLUMNS, .list = list_links, .id = link_id, .open = open_link};
 
-static Cell get_overrides(const View *view UNUSED, const void *row)
+static Cell get_overrides(const View *, const void *row)
 {
     return list_cell(((const AppSource *)row)->overrides, ROLE_PLAIN);
 }
@@ -251,7 +251,7 @@ static const Column SOURCE_COLUMNS[] = {
     {.key = "targetRevision", FIELD(AppSource, target)},
     {.key = "revision", FIELD(AppSource, revision)},
     {.key = "overrides", .format = AS_LIST, .get = get_overrides},
-    {0},
+    {},
 };
 
 static void list_sources(const View *view, GPtrArray *rows)
@@ -267,7 +267,7 @@ static const Column CONDITION_COLUMNS[] = {
     {.key = "type", FIELD(Condition, type)},
     {.key = "message", FIELD(Condition, message)},
     {.key = "since", .format = AS_AGE, FIELD(Condition, since)},
-    {0},
+    {},
 };
 
 static void list_conditions(const View *view, GPtrArray *rows)
@@ -286,7 +286,7 @@ static const Column OPERATION_COLUMNS[] = {
     {.key = "startedAt", .format = AS_AGE, FIELD(Operation, started_at)},
     {.key = "dryRun", .format = AS_BOOL, FIELD(Operation, dry_run)},
     {.key = "message", FIELD(Operation, message)},
-    {0},
+    {},
 };
 
 static void list_operation(const View *view, GPtrArray *rows)

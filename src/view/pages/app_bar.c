@@ -2,7 +2,7 @@
 #include "analysis/delivery/verdict.h"
 #include "view/pages/pages.h"
 
-enum { NARROWEST_BAR = 20 };
+constexpr int NARROWEST_BAR = 20;
 
 Cell states_cell(const View *view, const int *counts)
 {
@@ -10,7 +10,7 @@ Cell states_cell(const View *view, const int *counts)
     static const AppState ORDER[] = {APP_OK,      APP_DEPLOYING, APP_MANUAL,   APP_HELD,
                                      APP_WAITING, APP_DELETING,  APP_DEGRADED, APP_FAILING,
                                      APP_BROKEN,  APP_FROZEN,    APP_UNKNOWN};
-    G_STATIC_ASSERT(G_N_ELEMENTS(ORDER) == APP_STATE_COUNT);
+    static_assert(G_N_ELEMENTS(ORDER) == APP_STATE_COUNT);
     GArray *shares = arena_array(view->arena, sizeof(Share));
     for (const AppState *state = ORDER; state < ORDER + APP_STATE_COUNT; state++) {
         const Share share = {.name = app_state_name(*state),

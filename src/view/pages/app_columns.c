@@ -47,7 +47,7 @@ static Cell app_name(const View *view, const void *row)
     return text_cell(app_title(&((const FleetApp *)row)->app->record, view->snapshot->namespace), ROLE_PLAIN);
 }
 
-Cell app_cluster(const View *view UNUSED, const void *row)
+Cell app_cluster(const View *, const void *row)
 {
     const FleetApp *app = row;
     if (app->cluster)
@@ -56,7 +56,7 @@ Cell app_cluster(const View *view UNUSED, const void *row)
                      app->bad_destination ? ROLE_BAD : ROLE_PLAIN);
 }
 
-static Cell app_server(const View *view UNUSED, const void *row)
+static Cell app_server(const View *, const void *row)
 {
     const FleetApp *app = row;
     return text_cell(app->cluster ? app->cluster->server : text_or(app->app->server, NULL), ROLE_PLAIN);
@@ -97,18 +97,18 @@ static Cell app_owners(const View *view, const void *row)
                      ROLE_PLAIN);
 }
 
-static Cell app_ownership(const View *view UNUSED, const void *row)
+static Cell app_ownership(const View *, const void *row)
 {
     return text_cell(ownership_name(((const FleetApp *)row)->state), ROLE_PLAIN);
 }
 
-static Cell app_sync(const View *view UNUSED, const void *row)
+static Cell app_sync(const View *, const void *row)
 {
     const char *sync = ((const FleetApp *)row)->app->sync;
     return text_cell(sync, unless_frozen(row, sync_role(sync)));
 }
 
-static Cell app_health_cell(const View *view UNUSED, const void *row)
+static Cell app_health_cell(const View *, const void *row)
 {
     const char *health = app_health(((const FleetApp *)row)->app);
     return text_cell(health, unless_frozen(row, health_role(health)));
@@ -239,12 +239,12 @@ static Cell app_reason(const View *view, const void *row)
     return cell;
 }
 
-static Cell app_since(const View *view UNUSED, const void *row)
+static Cell app_since(const View *, const void *row)
 {
     return number_cell(((const FleetApp *)row)->verdict.since, ROLE_DIM);
 }
 
-static bool always(const void *row UNUSED)
+static bool always(const void *)
 {
     return true;
 }
@@ -345,5 +345,5 @@ const Column APP_COLUMNS[] = {
     {.key = "parent", .get = app_parent, .needs = KINDS_APPS | KINDS_SETTINGS},
     {.key = "pausedBy", .get = app_paused_by, IN_APP},
     {.key = "labels", .format = AS_LIST, .get = app_labels, IN_APP},
-    {0},
+    {},
 };

@@ -14,12 +14,12 @@ int app_urgency(const View *view, const void *row)
                                     : (int)verdict->state + (verdict->trouble ? 0 : APP_STATE_COUNT);
 }
 
-const char *app_id(const View *view UNUSED, const void *row)
+const char *app_id(const View *, const void *row)
 {
     return ((const FleetApp *)row)->app->record.key;
 }
 
-void app_itself(const View *view UNUSED, const void *row, GPtrArray *apps)
+void app_itself(const View *, const void *row, GPtrArray *apps)
 {
     g_ptr_array_add(apps, (void *)row);
 }
@@ -60,7 +60,7 @@ static bool is_quiet(const FleetApp *app)
 
 static void list_urgent_apps(const View *view, GPtrArray *rows)
 {
-    enum { MOST_QUIET = 5 };
+    constexpr int MOST_QUIET = 5;
     int quiet = 0;
     EACH (const FleetApp, app, view->fleet->apps)
         quiet += app->verdict.state != APP_OK && is_quiet(app);

@@ -41,10 +41,10 @@ static Cell set_behind(const View *view, const void *row)
 static Cell set_states(const View *view, const void *row)
 {
     const GroupRow *group = apps_of(view, row);
-    return states_cell(view, group ? group->states : (int[APP_STATE_COUNT]){0});
+    return states_cell(view, group ? group->states : (int[APP_STATE_COUNT]){});
 }
 
-static Cell set_steps(const View *view UNUSED, const void *row)
+static Cell set_steps(const View *, const void *row)
 {
     return int_cell((int)((const AppSet *)row)->steps->len, ROLE_PLAIN);
 }
@@ -84,7 +84,7 @@ static const Column SET_COLUMNS[] = {
     {.key = "steps", .format = AS_NUMBER, .get = set_steps},
     {.title = "note", .get = set_note, .least = 24, .searched = true},
     {.key = "error", FIELD(AppSet, error)},
-    {0},
+    {},
 };
 
 static void list_sets(const View *view, GPtrArray *rows)
@@ -215,7 +215,7 @@ static const Column STEP_COLUMNS[] = {
     {.key = "apps", .format = AS_NUMBER, FIELD(SetStep, apps)},
     {.key = "statuses", .title = "statuses", .format = AS_SHARES, .get = step_statuses, .least = 8},
     {.title = "progress", .get = step_note, .least = 20, .searched = true},
-    {0},
+    {},
 };
 
 static const char *step_id(const View *view, const void *row)
@@ -298,7 +298,7 @@ static void list_step_apps(const View *view, GPtrArray *rows)
         add_step_apps(view, step, rows);
 }
 
-static const char *step_caption(const View *view, const GPtrArray *rows UNUSED)
+static const char *step_caption(const View *view, const GPtrArray *)
 {
     return view->place.subject;
 }

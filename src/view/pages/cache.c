@@ -3,7 +3,7 @@
 #include "model/usage.h"
 #include "view/pages/pages.h"
 
-static Cell entry_family(const View *view UNUSED, const void *row)
+static Cell entry_family(const View *, const void *row)
 {
     return text_cell(((const CacheEntry *)row)->family->name, ROLE_PLAIN);
 }
@@ -50,7 +50,7 @@ static const Column ENTRY_COLUMNS[] = {
     {.key = "bytes", .title = "size", .format = AS_BYTES, FIELD(CacheEntry, bytes)},
     {.key = "ttlSeconds", .title = "ttl", .format = AS_SECONDS, .get = entry_time_to_live},
     {.key = "key", .title = "key", FIELD(CacheEntry, record.name), .least = 10, .searched = true},
-    {0},
+    {},
 };
 
 static int rank_entry(const View *view, const void *row)
@@ -66,7 +66,7 @@ static void list_entries(const View *view, GPtrArray *rows)
     rows_add(rows, snapshot_list(view->snapshot, KIND_CACHE_ENTRY));
 }
 
-static const char *entry_title(const View *view UNUSED, const void *row)
+static const char *entry_title(const View *, const void *row)
 {
     return ((const CacheEntry *)row)->record.name;
 }
@@ -117,14 +117,14 @@ static const Column FAMILY_COLUMNS[] = {
     {.key = "bytes", .title = "size", .format = AS_BYTES, FIELD(Usage, bytes)},
     {.key = "largestBytes", .title = "largest", .format = AS_BYTES, FIELD(Usage, largest), .spare = 2},
     {.title = "note", .get = family_note, .least = 14, .spare = 1, .searched = true},
-    {0},
+    {},
 };
 
 static const Column APP_USAGE_COLUMNS[] = {
     {.key = "app", .title = "app", FIELD(Usage, name), .least = 14, .searched = true},
     {.key = "keys", .title = "keys", .format = AS_NUMBER, FIELD(Usage, keys)},
     {.key = "bytes", .title = "size", .format = AS_BYTES, FIELD(Usage, bytes)},
-    {0},
+    {},
 };
 
 static void list_families(const View *view, GPtrArray *rows)
@@ -139,7 +139,7 @@ static void list_app_usage(const View *view, GPtrArray *rows)
     rows_add(rows, usage ? usage->apps : NULL);
 }
 
-static const char *usage_id(const View *view UNUSED, const void *row)
+static const char *usage_id(const View *, const void *row)
 {
     return ((const Usage *)row)->name;
 }
@@ -197,7 +197,7 @@ static void write_redis(const View *view, Doc *doc)
              text_is(info->role, "slave") ? " · a replica" : "");
 }
 
-static Cell redis_hit_rate(const View *view UNUSED, const void *row)
+static Cell redis_hit_rate(const View *, const void *row)
 {
     return number_cell(hit_rate(row), ROLE_PLAIN);
 }
@@ -207,7 +207,7 @@ static const Column CACHE_FACTS[] = {
     {.key = "maxMemoryBytes", .format = AS_BYTES, FIELD(RedisInfo, max_memory)},
     {.key = "hitRate", .format = AS_PERCENT, .get = redis_hit_rate},
     {.key = "evictedKeys", .format = AS_NUMBER, FIELD(RedisInfo, evicted)},
-    {0},
+    {},
 };
 
 static void prepare(View *view)

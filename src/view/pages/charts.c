@@ -4,7 +4,7 @@
 #include "view/pages/pages.h"
 #include "view/pages/sources.h"
 
-enum { MOST_HPAS_CHARTED = 4 };
+constexpr int MOST_HPAS_CHARTED = 4;
 
 static const struct {
     const char *title;

@@ -53,12 +53,12 @@ static Cell cluster_apps(const View *view, const void *row)
     return int_cell(apps || view->fleet->has_all_apps ? apps : NONE, ROLE_PLAIN);
 }
 
-static Cell cluster_predicted(const View *view UNUSED, const void *row)
+static Cell cluster_predicted(const View *, const void *row)
 {
     return int_cell(((const Cluster *)row)->placement.shard, ROLE_PREDICTED);
 }
 
-static Cell cluster_pin(const View *view UNUSED, const void *row)
+static Cell cluster_pin(const View *, const void *row)
 {
     const Cluster *cluster = row;
     const char *written = cluster->secret ? text_or(cluster->secret->pin_text, NULL) : NULL;
@@ -99,7 +99,7 @@ const Column CLUSTER_COLUMNS[] = {
      .least = 24,
      .spare = 3,
      .searched = true},
-    {0},
+    {},
 };
 
 static int compare_names(const void *a, const void *b)
@@ -107,7 +107,7 @@ static int compare_names(const void *a, const void *b)
     return strcmp((*(Cluster *const *)a)->name, (*(Cluster *const *)b)->name);
 }
 
-static int rank_by_state(const View *view UNUSED, const void *row)
+static int rank_by_state(const View *, const void *row)
 {
     return (int)((const Cluster *)row)->state;
 }
@@ -121,19 +121,19 @@ static void list_clusters(const View *view, GPtrArray *rows)
     rows_rank(view, rows, rank_by_state);
 }
 
-const char *cluster_id(const View *view UNUSED, const void *row)
+const char *cluster_id(const View *, const void *row)
 {
     return ((const Cluster *)row)->server;
 }
 
-void cluster_row_apps(const View *view UNUSED, const void *row, GPtrArray *apps)
+void cluster_row_apps(const View *, const void *row, GPtrArray *apps)
 {
     add_cluster_apps(row, apps);
 }
 
 static const char *clusters_caption(const View *view, const GPtrArray *rows)
 {
-    int moving = 0, failing = 0, states[OWNERSHIP_COUNT] = {0};
+    int moving = 0, failing = 0, states[OWNERSHIP_COUNT] = {};
     EACH (const Cluster, cluster, rows)
         ++*(view->width && cluster_is_moving(view->fleet, cluster) ? &moving
             : reads_failing(cluster)                               ? &failing

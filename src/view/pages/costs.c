@@ -3,7 +3,7 @@
 
 #include "view/pages/pages.h"
 
-enum { PODS_NAMED = 3 };
+constexpr int PODS_NAMED = 3;
 
 void prepare_costs(View *view)
 {
@@ -38,17 +38,17 @@ static Cell cost_bar(const View *view, const void *row)
                        cost->estimated ? ROLE_PREDICTED : ROLE_ACCENT);
 }
 
-static Cell cost_seconds(const View *view UNUSED, const void *row)
+static Cell cost_seconds(const View *, const void *row)
 {
     return measure(row, ((const Cost *)row)->work.seconds);
 }
 
-static Cell cost_reconciles(const View *view UNUSED, const void *row)
+static Cell cost_reconciles(const View *, const void *row)
 {
     return measure(row, round(((const Cost *)row)->work.reconciles));
 }
 
-static Cell cost_each(const View *view UNUSED, const void *row)
+static Cell cost_each(const View *, const void *row)
 {
     const Work *work = &((const Cost *)row)->work;
     return number_cell(work->reconciles > 0 ? work->seconds / work->reconciles : NAN, ROLE_PLAIN);
@@ -82,13 +82,13 @@ static Cell cost_wake(const View *view, const void *row)
                                      : text_cell(wake_name(main), ROLE_PLAIN);
 }
 
-static Cell cost_cluster(const View *view UNUSED, const void *row)
+static Cell cost_cluster(const View *, const void *row)
 {
     const FleetApp *app = ((const Cost *)row)->app;
     return text_cell(app && app->cluster ? app->cluster->name : NULL, ROLE_PLAIN);
 }
 
-static Cell repo_name(const View *view UNUSED, const void *row)
+static Cell repo_name(const View *, const void *row)
 {
     const char *url = ((const Cost *)row)->name, *scheme_end = strstr(url, "://");
     const char *path = scheme_end ? strchr(scheme_end + strlen("://"), '/') : NULL;
@@ -124,7 +124,7 @@ static const Column APP_COST_COLUMNS[] = {
      .least = 16,
      .spare = 5,
      .searched = true},
-    {0},
+    {},
 };
 
 static const Column CLUSTER_COST_COLUMNS[] = {
@@ -133,7 +133,7 @@ static const Column CLUSTER_COST_COLUMNS[] = {
     SHARE_COLUMNS,
     {.key = "apps", .title = "apps", .format = AS_NUMBER, FIELD(Cost, apps), .spare = 3},
     {.key = "wokenBy", .title = "woken by", .get = cost_wake, .spare = 4, .searched = true},
-    {0},
+    {},
 };
 
 static const Column REPO_COST_COLUMNS[] = {
@@ -142,7 +142,7 @@ static const Column REPO_COST_COLUMNS[] = {
     {.key = "apps", .title = "apps", .format = AS_NUMBER, FIELD(Cost, apps), .spare = 4},
     {.key = "mostOfIt", .title = "most of it", .get = cost_part, .spare = 5, .searched = true},
     {.key = "remoteLoad", .title = "remote", .format = AS_PERCENT, FIELD(Cost, remote_load), .spare = 3},
-    {0},
+    {},
 };
 
 static void list_apps(const View *view, GPtrArray *rows)
@@ -172,19 +172,19 @@ static void list_members(const View *view, GPtrArray *rows)
             g_ptr_array_add(rows, app);
 }
 
-static const char *cost_id(const View *view UNUSED, const void *row)
+static const char *cost_id(const View *, const void *row)
 {
     return ((const Cost *)row)->id;
 }
 
-static void add_cost_app(const View *view UNUSED, const void *row, GPtrArray *apps)
+static void add_cost_app(const View *, const void *row, GPtrArray *apps)
 {
     const FleetApp *app = ((const Cost *)row)->app;
     if (app)
         g_ptr_array_add(apps, (FleetApp *)app);
 }
 
-static const char *period_caption(const View *view, const GPtrArray *rows UNUSED)
+static const char *period_caption(const View *view, const GPtrArray *)
 {
     const Costs *costs = costs_in(view);
     if (isnan(costs->seconds))
@@ -309,7 +309,7 @@ static const Column COSTS_FACTS[] = {
     {.key = "windowSeconds", .format = AS_NUMBER, FIELD(Costs, seconds)},
     {.key = "sampled", .format = AS_BOOL, FIELD(Costs, sampled)},
     {.key = "coverage", .format = AS_NUMBER, FIELD(Costs, coverage)},
-    {0},
+    {},
 };
 
 #define COMMAND_PAGE(rows, sources, preparation)                                                             \

@@ -9,7 +9,7 @@ typedef struct {
     Period period;
 } CostsChoices;
 
-#define KINDS_COSTS (KINDS_FLEET | KIND(REPO_METRICS) | KIND(WORK_LOG))
+constexpr KindSet KINDS_COSTS = KINDS_FLEET | KIND(REPO_METRICS) | KIND(WORK_LOG);
 
 extern const Page COSTS_PAGE, COSTS_BY_PAGES[COSTS_BY_COUNT];
 // A page that shows the first needs KINDS_COSTS and prepare_costs.

@@ -2,7 +2,7 @@
 #include "analysis/manifests/manifests.h"
 #include "view/pages/pages.h"
 
-enum { CONTEXT_LINES = 3 };
+constexpr int CONTEXT_LINES = 3;
 
 static bool is_near_change(const GArray *lines, guint index)
 {
@@ -127,7 +127,7 @@ static const Column DIFFERENCE_COLUMNS[] = {
     {.key = "name", VIA(Difference, ref, ResourceRef, name)},
     {.key = "change", FIELD(Difference, change)},
     {.key = "diff", FIELD(Difference, text)},
-    {0},
+    {},
 };
 
 static const Table DIFFERENCES_TABLE = {
@@ -136,7 +136,7 @@ static const Table DIFFERENCES_TABLE = {
 static const Column DIFF_FACTS[] = {
     {.key = "sync", FIELD(AppDetail, sync)},
     {.key = "comparedAt", .format = AS_AGE, FIELD(AppDetail, reconciled_at)},
-    {0},
+    {},
 };
 
 static void prepare_diff(View *view)

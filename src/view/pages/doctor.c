@@ -27,13 +27,13 @@ static Cell finding_rule(const View *view, const void *row)
                   .brief = finding->cause ? arena_printf(view->arena, "└ %s", finding->rule->name) : NULL};
 }
 
-static Cell finding_cause(const View *view UNUSED, const void *row)
+static Cell finding_cause(const View *, const void *row)
 {
     const Finding *cause = ((const Finding *)row)->cause;
     return text_cell(cause ? cause->rule->name : NULL, ROLE_PLAIN);
 }
 
-static Cell finding_apps(const View *view UNUSED, const void *row)
+static Cell finding_apps(const View *, const void *row)
 {
     const GPtrArray *apps = ((const Finding *)row)->apps;
     return number_cell(apps ? (double)apps->len : NAN, ROLE_PLAIN);
@@ -61,7 +61,7 @@ static const Column FINDING_COLUMNS[] = {
     {.key = "since", .format = AS_AGE, FIELD(Finding, since)},
     {.key = "fix", FIELD(Finding, fix)},
     {.key = "command", FIELD(Finding, command)},
-    {0},
+    {},
 };
 
 static void list_findings(const View *view, GPtrArray *rows)
@@ -69,22 +69,22 @@ static void list_findings(const View *view, GPtrArray *rows)
     rows_add(rows, view->diagnosis->findings);
 }
 
-static const char *finding_id(const View *view UNUSED, const void *row)
+static const char *finding_id(const View *, const void *row)
 {
     return ((const Finding *)row)->id;
 }
 
-static void add_finding_apps(const View *view UNUSED, const void *row, GPtrArray *apps)
+static void add_finding_apps(const View *, const void *row, GPtrArray *apps)
 {
     rows_add(apps, row ? ((const Finding *)row)->apps : NULL);
 }
 
-static const char *finding_fix(const View *view UNUSED, const void *row)
+static const char *finding_fix(const View *, const void *row)
 {
     return text_or(((const Finding *)row)->command, ((const Finding *)row)->fix);
 }
 
-static const char *findings_caption(const View *view, const GPtrArray *rows UNUSED)
+static const char *findings_caption(const View *view, const GPtrArray *)
 {
     const Diagnosis *diagnosis = view->diagnosis;
     const int failing = diagnosis->managed ? 0 : view->fleet->app_states[APP_BROKEN];
@@ -235,7 +235,7 @@ static Place open_finding(const View *view, const void *row)
 static const Column UNCHECKED_COLUMNS[] = {
     {.key = "rule", .title = "rule", VIA(Unchecked, rule, Rule, name), .searched = true},
     {.key = "reason", .title = "reason", FIELD(Unchecked, reason), .least = 20, .searched = true},
-    {0},
+    {},
 };
 
 static void list_unchecked(const View *view, GPtrArray *rows)
@@ -243,7 +243,7 @@ static void list_unchecked(const View *view, GPtrArray *rows)
     rows_add(rows, view->diagnosis->unchecked);
 }
 
-static const char *unchecked_id(const View *view UNUSED, const void *row)
+static const char *unchecked_id(const View *, const void *row)
 {
     return ((const Unchecked *)row)->rule->name;
 }
@@ -266,7 +266,7 @@ static const Table IGNORED_TABLE = {.key = "ignored",
                                     .id = finding_id,
                                     .open = open_finding};
 
-static const Column DOCTOR_FACTS[] = {{.key = "blindSpot", FIELD(Diagnosis, blind_spot)}, {0}};
+static const Column DOCTOR_FACTS[] = {{.key = "blindSpot", FIELD(Diagnosis, blind_spot)}, {}};
 
 static void prepare_doctor(View *view)
 {
@@ -293,10 +293,10 @@ const Page DOCTOR_PAGE = {
 static const Column RULE_COLUMNS[] = {
     {.key = "rule", .title = "rule", FIELD(Rule, name)},
     {.key = "meaning", .title = "meaning", FIELD(Rule, meaning)},
-    {0},
+    {},
 };
 
-static void list_rules(const View *view UNUSED, GPtrArray *rows)
+static void list_rules(const View *, GPtrArray *rows)
 {
     for (size_t i = 0; i < RULE_COUNT; i++)
         g_ptr_array_add(rows, (Rule *)&RULES[i]);

@@ -40,12 +40,12 @@ static void list_causes(const View *view, GPtrArray *rows)
     g_ptr_array_sort(rows, compare_largest_first);
 }
 
-static const char *cause_id(const View *view UNUSED, const void *row)
+static const char *cause_id(const View *, const void *row)
 {
     return ((const Cause *)row)->pattern;
 }
 
-static void add_cause_apps(const View *view UNUSED, const void *row, GPtrArray *apps)
+static void add_cause_apps(const View *, const void *row, GPtrArray *apps)
 {
     rows_add(apps, row ? ((const Cause *)row)->apps : NULL);
 }
@@ -67,7 +67,7 @@ static const Column CAUSE_COLUMNS[] = {
      .least = 30,
      .searched = true},
     {.key = "apps", .format = AS_LIST, .get = cause_members},
-    {0},
+    {},
 };
 
 static const Page CAUSE_PAGE;

@@ -3,7 +3,7 @@
 #include "view/pages/pages.h"
 #include "view/pages/resources.h"
 
-enum { MOST_NAMESPACES = 20 };
+constexpr int MOST_NAMESPACES = 20;
 
 typedef struct {
     const char *server; // of the app's resources; NULL if that is not known
@@ -131,7 +131,7 @@ static void write_gaps(const View *view, Doc *doc)
     doc->status = gaps->len ? STATUS_PARTIAL : STATUS_FINE;
 }
 
-static Cell event_type(const View *view UNUSED, const void *row)
+static Cell event_type(const View *, const void *row)
 {
     const char *type = ((const Event *)row)->type;
     return text_cell(type, text_is(type, "Warning") ? ROLE_WARNING : ROLE_DIM);
@@ -166,10 +166,10 @@ static const Column EVENT_COLUMNS[] = {
      .least = 30,
      .wordy = true,
      .searched = true},
-    {0},
+    {},
 };
 
-static const char *event_id(const View *view UNUSED, const void *row)
+static const char *event_id(const View *, const void *row)
 {
     return ((const Event *)row)->uid;
 }

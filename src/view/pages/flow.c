@@ -2,7 +2,8 @@
 #include "analysis/fleet/flow.h"
 #include "view/pages/pages.h"
 
-enum { STAGE_COUNT = 5, ROOMY_WIDTH = 110 };
+constexpr int STAGE_COUNT = 5;
+constexpr int ROOMY_WIDTH = 110;
 
 // Rates and depths are summed; for waits and workers the worst pod stands for all.
 typedef struct {

@@ -7,9 +7,9 @@
 
 #define LABEL_PREFIX "label:"
 
-enum { LABEL_SAMPLE = 200 };
+constexpr int LABEL_SAMPLE = 200;
 
-static Cell app_project(const View *view UNUSED, const void *row)
+static Cell app_project(const View *, const void *row)
 {
     return text_cell(((const FleetApp *)row)->app->project, ROLE_PLAIN);
 }
@@ -26,7 +26,8 @@ static const struct {
     {.name = "parent", .get = app_parent},
     {.name = "label"},
 };
-enum { BY_RELEASE = 0, BY_LABEL = G_N_ELEMENTS(GROUPINGS) - 1 };
+constexpr int BY_RELEASE = 0;
+constexpr int BY_LABEL = G_N_ELEMENTS(GROUPINGS) - 1;
 
 // The apps of one group that follow one release.
 typedef struct {
@@ -242,7 +243,7 @@ const GroupRow *group_named(const View *view, const char *name)
     return gathering ? g_tree_lookup(gathering->groups, name) : NULL;
 }
 
-static gboolean add_group(void *name UNUSED, void *group, void *rows)
+static gboolean add_group(void *, void *group, void *rows)
 {
     g_ptr_array_add(rows, group);
     return false;

@@ -69,15 +69,15 @@ static const Column GROUP_COLUMNS[] = {
     {.key = "revision", FIELD(GroupRow, revision)},
     {.key = "states", .title = "states", .format = AS_SHARES, .get = get_states, .least = 10},
     {.title = "progress", .get = get_summary, .least = 44, .searched = true},
-    {0},
+    {},
 };
 
-static int rank_group(const View *view UNUSED, const void *row)
+static int rank_group(const View *, const void *row)
 {
     return ((const GroupRow *)row)->urgency;
 }
 
-static const char *group_id(const View *view UNUSED, const void *row)
+static const char *group_id(const View *, const void *row)
 {
     return text_or(((const GroupRow *)row)->name, "");
 }
@@ -87,7 +87,7 @@ static Place open_group(const View *view, const void *row)
     return (Place){.page = &GROUP_PAGE, .subject = group_id(view, row), .choices = view->place.choices};
 }
 
-static void add_group_apps(const View *view UNUSED, const void *row, GPtrArray *apps)
+static void add_group_apps(const View *, const void *row, GPtrArray *apps)
 {
     rows_add(apps, ((const GroupRow *)row)->members);
 }
@@ -131,7 +131,7 @@ static void list_members(const View *view, GPtrArray *rows)
     rows_add(rows, group ? group->members : NULL);
 }
 
-static const char *members_caption(const View *view, const GPtrArray *rows UNUSED)
+static const char *members_caption(const View *view, const GPtrArray *)
 {
     return view->facts ? describe_grouping(view) : NULL;
 }

@@ -13,7 +13,7 @@ static const Column HISTORY_COLUMNS[] = {
     {.key = "revision", .title = "revision", .get = past_revision, .least = 8, .searched = true},
     {.key = "deployedAt", .title = "deployed", .format = AS_AGE, FIELD(PastSync, deployed_at)},
     {.key = "initiatedBy", .title = "by", FIELD(PastSync, initiator), .least = 6, .searched = true},
-    {0},
+    {},
 };
 
 static void list_history(const View *view, GPtrArray *rows)
@@ -28,7 +28,7 @@ static const char *deployment_id(const View *view, const void *row)
     return arena_printf(view->arena, "%d", whole(((const PastSync *)row)->id));
 }
 
-static const char *copy_revision(const View *view UNUSED, const void *row)
+static const char *copy_revision(const View *, const void *row)
 {
     return ((const PastSync *)row)->revision;
 }

@@ -37,7 +37,7 @@ static size_t find_reason(const Condition *condition)
     return i;
 }
 
-Cell hpa_status(const View *view UNUSED, const void *row)
+Cell hpa_status(const View *, const void *row)
 {
     const Hpa *hpa = row;
     size_t gravest = G_N_ELEMENTS(REASONS);
@@ -58,7 +58,7 @@ Cell hpa_status(const View *view UNUSED, const void *row)
     return hpa->conditions->len ? text_cell("steady", ROLE_GOOD) : text_cell("no status yet", ROLE_DIM);
 }
 
-static Cell hpa_current(const View *view UNUSED, const void *row)
+static Cell hpa_current(const View *, const void *row)
 {
     const Hpa *hpa = row;
     return int_cell(hpa->counted ? hpa->current : NONE, ROLE_PLAIN);
@@ -91,7 +91,7 @@ static Cell hpa_target(const View *view, const void *row)
                      ROLE_PLAIN);
 }
 
-static Cell hpa_history(const View *view UNUSED, const void *row)
+static Cell hpa_history(const View *, const void *row)
 {
     return (Cell){
         .number = ((const Hpa *)row)->current, .history = ((const Hpa *)row)->replicas, .role = ROLE_ACCENT};
@@ -116,7 +116,7 @@ static const Column HPA_COLUMNS[] = {
     {.title = "last 5m", .format = AS_HISTORY, .get = hpa_history, .least = 8, .spare = 3},
     {.key = "metrics", .title = "metrics", .format = AS_LIST, .get = hpa_metrics, .least = 13},
     {.key = "status", .title = "status", .get = hpa_status, .least = 12, .searched = true},
-    {0},
+    {},
 };
 
 static int rank_hpa(const View *view, const void *row)
@@ -270,7 +270,7 @@ static const Column FORECAST_FACTS[] = {
     {.key = "next", .format = AS_NUMBER, FIELD(Forecast, next)},
     {.key = "holdSeconds", .format = AS_NUMBER, FIELD(Forecast, hold_seconds)},
     {.key = "settled", .format = AS_NUMBER, FIELD(Forecast, settled)},
-    {0},
+    {},
 };
 
 const Page HPA_PAGE = {

@@ -26,7 +26,7 @@ static bool is_loading(const InstallationRow *row)
     return !row->member->error && (!row->view.snapshot || !snapshot_settled(row->view.snapshot, KINDS_FLEET));
 }
 
-static Cell get_apps(const View *view UNUSED, const void *row)
+static Cell get_apps(const View *, const void *row)
 {
     return int_cell(has_apps(row) ? (int)((const InstallationRow *)row)->view.fleet->apps->len : NONE,
                     ROLE_PLAIN);
@@ -38,7 +38,7 @@ static Cell get_states(const View *view, const void *row)
     return has_apps(row) ? states_cell(&own, own.fleet->app_states) : text_cell(NULL, ROLE_PLAIN);
 }
 
-static Cell get_shards(const View *view UNUSED, const void *row)
+static Cell get_shards(const View *, const void *row)
 {
     return int_cell(has_apps(row) ? ((const InstallationRow *)row)->view.fleet->replicas : NONE, ROLE_PLAIN);
 }
@@ -49,7 +49,7 @@ static bool is_alarming(const InstallationRow *row)
 }
 
 // What was found stands, whatever could not be seen. That nothing was found counts only if all was.
-static Cell get_severity(const View *view UNUSED, const void *data)
+static Cell get_severity(const View *, const void *data)
 {
     const InstallationRow *row = data;
     if (is_alarming(row) || (row->gravest && !row->error))
@@ -90,7 +90,7 @@ static Cell get_note(const View *view, const void *data)
     return text_cell(g_strchomp((char *)doc_text(view->arena, doc)), ROLE_PLAIN);
 }
 
-static Cell get_read_only(const View *view UNUSED, const void *row)
+static Cell get_read_only(const View *, const void *row)
 {
     const bool read_only = snapshot_of(row) && snapshot_of(row)->read_only;
     Cell cell = number_cell(read_only, ROLE_WARNING);
@@ -123,7 +123,7 @@ static const Column INSTALLATION_COLUMNS[] = {
     {.title = "note", .get = get_note, .least = 16, .wordy = true, .searched = true},
     {.key = "finding", VIA(InstallationRow, gravest, Finding, evidence)},
     {.key = "error", FIELD(InstallationRow, error)},
-    {0},
+    {},
 };
 
 static InstallationRow *new_row(const View *view, const Member *member)
@@ -158,7 +158,7 @@ static const char *installation_id(const View *view, const void *row)
     return arena_printf(view->arena, "%p", (const void *)((const InstallationRow *)row)->member);
 }
 
-static const char *copy_context(const View *view UNUSED, const void *row)
+static const char *copy_context(const View *, const void *row)
 {
     return ((const InstallationRow *)row)->member->context;
 }

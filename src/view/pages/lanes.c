@@ -2,7 +2,7 @@
 #include "view/pages/pages.h"
 
 // With more lanes than this, the caption alone names the unit.
-enum { MOST_LANES_WITH_UNITS = 14 };
+constexpr int MOST_LANES_WITH_UNITS = 14;
 
 Lane *lane_new(Arena *arena, GPtrArray *lanes, Tile head)
 {
@@ -88,7 +88,7 @@ void lanes_list(const View *view, const GPtrArray *lanes, Load load, GPtrArray *
     }
 }
 
-static Cell tile_state(const View *view UNUSED, const void *row)
+static Cell tile_state(const View *, const void *row)
 {
     const Tile *tile = row;
     return text_cell(tile_is_lane(tile) ? tile->state.text : block_meaning(tile->type).text, ROLE_PLAIN);
@@ -97,10 +97,10 @@ static Cell tile_state(const View *view UNUSED, const void *row)
 const Column TILE_COLUMNS[] = {
     {.title = "name", FIELD(Tile, name), .searched = true},
     {.title = "state", .get = tile_state, .searched = true},
-    {0},
+    {},
 };
 
-const char *tile_id(const View *view UNUSED, const void *row)
+const char *tile_id(const View *, const void *row)
 {
     return ((const Tile *)row)->id;
 }
@@ -128,7 +128,7 @@ static const Table OWNERLESS_TABLE = {.title = "Clusters that no pod is seen to 
 static const Page OWNERLESS_PAGE = {
     .name = "ownerless", .title = "Clusters", .panels = {{.table = &OWNERLESS_TABLE, .grows = true}}};
 
-Place tile_open(const View *view UNUSED, const void *row)
+Place tile_open(const View *, const void *row)
 {
     const Tile *tile = row;
     if (!tile_is_lane(tile))

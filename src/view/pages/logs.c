@@ -6,9 +6,12 @@
 #include "view/pages/resources.h"
 
 // Each is a stream that the API server and a kubelet have to keep up.
-enum { MOST_PODS_SHOWN = 20, MOST_PODS_PRINTED = 100, LINES_OF_ONE = 5000, LINES_OF_EACH = 500 };
+constexpr int MOST_PODS_SHOWN = 20;
+constexpr int MOST_PODS_PRINTED = 100;
+constexpr int LINES_OF_ONE = 5000;
+constexpr int LINES_OF_EACH = 500;
 // A command that follows has this many lines to print before any is lost.
-enum { BACKLOG = 20000 };
+constexpr int BACKLOG = 20000;
 
 typedef struct {
     const char *name, *subject;
@@ -279,13 +282,13 @@ static void write_lines(const View *view, Doc *doc)
         doc_log_row(doc, view, &g_array_index(rows, LogRow, i));
 }
 
-static Cell line_time(const View *view UNUSED, const void *row)
+static Cell line_time(const View *, const void *row)
 {
     const LogLine *line = ((const LogRow *)row)->line;
     return number_cell(line->dated ? line->at : NAN, ROLE_PLAIN);
 }
 
-static Cell line_text(const View *view UNUSED, const void *row)
+static Cell line_text(const View *, const void *row)
 {
     return text_cell(((const LogRow *)row)->line->text, ROLE_PLAIN);
 }
@@ -295,7 +298,7 @@ static const Column LINE_COLUMNS[] = {
     {.key = "pod", FIELD(LogRow, pod)},
     {.key = "container", VIA(LogRow, line, LogLine, container)},
     {.key = "text", .get = line_text},
-    {0},
+    {},
 };
 
 static void list_lines(const View *view, GPtrArray *rows)

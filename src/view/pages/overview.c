@@ -3,14 +3,14 @@
 #include "view/pages/pages.h"
 #include "view/pages/timeline.h"
 
-static Cell get_headline(const View *view, const void *row UNUSED)
+static Cell get_headline(const View *view, const void *)
 {
     Doc *doc = doc_new(view->arena);
     write_headline(view, doc, doc_new(view->arena));
     return text_cell(g_strchomp((char *)doc_text(view->arena, doc)), ROLE_PLAIN);
 }
 
-static Cell get_states(const View *view, const void *row UNUSED)
+static Cell get_states(const View *view, const void *)
 {
     return snapshot_has(view->snapshot, KIND_APP) ? states_cell(view, view->fleet->app_states)
                                                   : text_cell(NULL, ROLE_PLAIN);
@@ -20,7 +20,7 @@ static const Column OVERVIEW_FACTS[] = {
     {.key = "headline", .get = get_headline},
     {.key = "states", .format = AS_SHARES, .get = get_states},
     {.key = "blindSpot", FIELD(Diagnosis, blind_spot)},
-    {0},
+    {},
 };
 
 static void prepare_overview(View *view)

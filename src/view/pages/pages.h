@@ -16,7 +16,7 @@ typedef enum {
     PANE_COSTS,
     PANE_TIMELINE,
 } Pane;
-enum { PANE_COUNT = PANE_TIMELINE + 1 };
+constexpr int PANE_COUNT = PANE_TIMELINE + 1;
 
 // What the user has chosen for a page, as its Place's `choices`.
 typedef struct {

@@ -7,7 +7,7 @@ typedef struct {
     double memory, memory_limit;
 } PodUsage;
 
-static Cell pod_name(const View *view UNUSED, const void *row)
+static Cell pod_name(const View *, const void *row)
 {
     const char *name = ((const PodUsage *)row)->pod->record.name;
     return (Cell){.text = name, .number = NAN, .brief = short_pod_name(name)};
@@ -39,18 +39,18 @@ static Cell cpu_limit(const View *view, const void *row)
     return limit_cell(cores_cell(view, ((const PodUsage *)row)->cpu_limit));
 }
 
-static Cell cpu_fill(const View *view UNUSED, const void *row)
+static Cell cpu_fill(const View *, const void *row)
 {
     const PodUsage *usage = row;
     return fill_cell(usage->cpu / usage->cpu_limit);
 }
 
-static Cell memory_limit(const View *view UNUSED, const void *row)
+static Cell memory_limit(const View *, const void *row)
 {
     return limit_cell(number_cell(((const PodUsage *)row)->memory_limit, ROLE_PLAIN));
 }
 
-static Cell memory_fill(const View *view UNUSED, const void *row)
+static Cell memory_fill(const View *, const void *row)
 {
     const PodUsage *usage = row;
     return fill_cell(usage->memory / usage->memory_limit);
@@ -64,7 +64,7 @@ static const Column USAGE_COLUMNS[] = {
     {.key = "memoryBytes", .title = "memory", .format = AS_BYTES, FIELD(PodUsage, memory)},
     {.key = "memoryLimitBytes", .title = "mem limit", .format = AS_BYTES, .get = memory_limit, .spare = 1},
     {.title = "mem%", .format = AS_PERCENT, .get = memory_fill},
-    {0},
+    {},
 };
 
 static void list_component(const View *view, GPtrArray *rows, Component component, Kind metrics)
@@ -91,7 +91,7 @@ static void list_usage(const View *view, GPtrArray *rows)
     list_component(view, rows, COMPONENT_REPO_SERVER, KIND_REPO_METRICS);
 }
 
-static const char *usage_id(const View *view UNUSED, const void *row)
+static const char *usage_id(const View *, const void *row)
 {
     return ((const PodUsage *)row)->pod->record.key;
 }

@@ -2,7 +2,7 @@
 #include "analysis/fleet/flow.h"
 #include "view/pages/pages.h"
 
-enum { NOISIEST_SHOWN = 200 };
+constexpr int NOISIEST_SHOWN = 200;
 
 static const char *queue_id(const View *view, const void *row)
 {
@@ -22,7 +22,7 @@ static Cell queue_pod(const View *view, const void *row)
                   .brief = arena_printf(view->arena, "%s, %s", short_pod_name(name), age)};
 }
 
-static Cell queue_name(const View *view UNUSED, const void *row)
+static Cell queue_name(const View *, const void *row)
 {
     const QueueFlow *flow = row;
     return (Cell){.text = flow->queue->name, .number = NAN, .brief = flow->title};
@@ -36,12 +36,12 @@ static Role depth_role(const QueueFlow *flow)
                                                         : ROLE_PLAIN;
 }
 
-static Cell queue_depth(const View *view UNUSED, const void *row)
+static Cell queue_depth(const View *, const void *row)
 {
     return number_cell(((const QueueFlow *)row)->queue->depth, depth_role(row));
 }
 
-static Cell queue_history(const View *view UNUSED, const void *row)
+static Cell queue_history(const View *, const void *row)
 {
     const Queue *queue = ((const QueueFlow *)row)->queue;
     return (Cell){.number = queue->depth,
@@ -49,7 +49,7 @@ static Cell queue_history(const View *view UNUSED, const void *row)
                   .role = depth_role(row) == ROLE_PLAIN ? ROLE_ACCENT : depth_role(row)};
 }
 
-static Cell queue_busy(const View *view UNUSED, const void *row)
+static Cell queue_busy(const View *, const void *row)
 {
     const double busy = ((const QueueFlow *)row)->busy;
     return number_cell(busy, busy > 0.85 ? ROLE_WARNING : ROLE_PLAIN);
@@ -95,10 +95,10 @@ static const Column QUEUE_COLUMNS[] = {
      VIA(QueueFlow, queue, Queue, longest_running),
      .spare = 8},
     {.key = "drainSeconds", .title = "drain", .format = AS_SECONDS, FIELD(QueueFlow, drain), .spare = 5},
-    {0},
+    {},
 };
 
-static int rank_queue(const View *view UNUSED, const void *row)
+static int rank_queue(const View *, const void *row)
 {
     const char *name = ((const QueueFlow *)row)->queue->name;
     return text_is(name, REFRESH_QUEUE) ? 0 : text_is(name, OPERATION_QUEUE) ? 1 : 2;
@@ -117,7 +117,7 @@ static void list_queues(const View *view, GPtrArray *rows)
     rows_keep_concerned(view, rows, queue_id);
 }
 
-static int rank_deep_first(const View *view UNUSED, const void *row)
+static int rank_deep_first(const View *, const void *row)
 {
     return depth_role(row) == ROLE_BAD ? 0 : depth_role(row) == ROLE_WARNING ? 1 : 2;
 }
@@ -180,7 +180,7 @@ const Table MAIN_QUEUES_TABLE = {.key = "queues",
                                  .id = queue_id,
                                  .sources = KIND(METRICS)};
 
-static Cell repo_server_name(const View *view UNUSED, const void *row)
+static Cell repo_server_name(const View *, const void *row)
 {
     const Pod *pod = row;
     return (Cell){.text = pod->record.name,
@@ -205,7 +205,7 @@ static const Column REPO_SERVER_COLUMNS[] = {
     {.key = "ready", .title = "ready", .format = AS_BOOL, FIELD(Pod, ready)},
     {.key = "pending", .title = "pending", .format = AS_NUMBER, .get = repo_server_backlog},
     {.key = "restarts", .title = "restarts", .format = AS_NUMBER, FIELD(Pod, restarts), .spare = 1},
-    {0},
+    {},
 };
 
 static void list_repo_servers(const View *view, GPtrArray *rows)
@@ -238,7 +238,7 @@ static const Column NOISE_COLUMNS[] = {
     {.key = "kind", .title = "kind", FIELD(Noise, kind), .least = 12, .searched = true},
     {.key = "perSecond", .title = "events/s", .format = AS_NUMBER, FIELD(Noise, rate)},
     {.key = "total", .title = "total", .format = AS_NUMBER, FIELD(Noise, total), .spare = 1},
-    {0},
+    {},
 };
 
 static bool is_noisier(const Noise *a, const Noise *b)

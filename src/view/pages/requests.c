@@ -35,7 +35,7 @@ static void count_deletion(Deletions *deletions, Fate fate, bool prune)
 
 static Deletions count_deletions(const Batch *batch, bool prune)
 {
-    Deletions deletions = {0};
+    Deletions deletions = {};
     EACH (const Job, job, batch->jobs) {
         if (job->state != JOB_READY || !job->effects)
             continue;
@@ -200,7 +200,7 @@ static Cell request_app(const View *view, const void *row)
     return text_cell(key_title(view, ((const Request *)row)->job->app), ROLE_PLAIN);
 }
 
-static Cell request_state(const View *view UNUSED, const void *row)
+static Cell request_state(const View *, const void *row)
 {
     const JobState state = ((const Request *)row)->job->state;
     return text_cell(job_state_name(state), job_role(state));
@@ -217,7 +217,7 @@ static const Column REQUEST_COLUMNS[] = {
      .spare = 1},
     {.key = "revision", VIA(Request, job, Job, revision)},
     {.key = "message", .title = "message", VIA(Request, job, Job, message), .least = 20, .searched = true},
-    {0},
+    {},
 };
 
 static void list_requests(const View *view, GPtrArray *rows)
@@ -240,7 +240,7 @@ static const char *request_id(const View *view, const void *row)
                         text_to_int(request->batch->record.key));
 }
 
-static const char *requests_caption(const View *view, const GPtrArray *rows UNUSED)
+static const char *requests_caption(const View *view, const GPtrArray *)
 {
     const GPtrArray *batches = snapshot_list(view->snapshot, KIND_BATCH);
     return batches->len < BATCHES_KEPT ? NULL : arena_printf(view->arena, "the last %u", batches->len);

@@ -4,7 +4,7 @@
 #include "view/core/managed.h"
 #include "view/pages/pages.h"
 
-enum { DEEPEST_LEVEL = 32 };
+constexpr int DEEPEST_LEVEL = 32;
 
 static Cell row_title(const View *view, const void *row)
 {
@@ -42,7 +42,7 @@ static Cell resource_health(const View *view, const void *row)
     return cell;
 }
 
-static Cell resource_message(const View *view UNUSED, const void *row)
+static Cell resource_message(const View *, const void *row)
 {
     const ResourceRow *resource = row;
     return text_cell(text_or(resource->node ? resource->node->message : NULL,
@@ -69,7 +69,7 @@ static Cell resource_parent(const View *view, const void *row)
     return text_cell(parent ? resource_title(view->arena, parent->ref) : NULL, ROLE_PLAIN);
 }
 
-static Cell resource_age(const View *view UNUSED, const void *row)
+static Cell resource_age(const View *, const void *row)
 {
     const TreeNode *node = ((const ResourceRow *)row)->node;
     return number_cell(node ? node->created_at : NAN, ROLE_DIM);
@@ -90,7 +90,7 @@ static const Column RESOURCE_COLUMNS[] = {
     {.key = "leftGit", .format = AS_BOOL, VIA(ResourceRow, own, AppResource, left_git)},
     {.key = "parent", .get = resource_parent},
     {.key = "orphaned", .format = AS_BOOL, FIELD(ResourceRow, orphaned)},
-    {0},
+    {},
 };
 
 static const ResourceTree *cached_tree(const View *view)
@@ -140,7 +140,7 @@ static const char *resource_selector(const View *view, const void *row)
                         *ref->namespace ? "/" : "", ref->name);
 }
 
-static const char *copy_resource(const View *view UNUSED, const void *row)
+static const char *copy_resource(const View *, const void *row)
 {
     return ((const ResourceRow *)row)->ref->name;
 }
@@ -288,7 +288,7 @@ static void write_tree_notice(const View *view, Doc *doc)
         doc_line(doc, ROLE_DIM, "The app has no resources.");
 }
 
-static const char *tree_caption(const View *view, const GPtrArray *rows UNUSED)
+static const char *tree_caption(const View *view, const GPtrArray *)
 {
     return view->place.subject;
 }

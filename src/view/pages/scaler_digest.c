@@ -53,7 +53,7 @@ static const Column DIGEST_COLUMNS[] = {
     {.key = "size", .title = "size", .get = digest_size},
     {.key = "metrics", .title = "metrics", .format = AS_LIST, .get = digest_metrics, .least = 12, .spare = 2},
     {.key = "status", .title = "status", .get = digest_status, .least = 10, .searched = true},
-    {0},
+    {},
 };
 
 static int rank_active_first(const View *view, const void *row)

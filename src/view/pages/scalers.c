@@ -44,7 +44,7 @@ Cell node_group_status(const View *view, const void *row)
     return status_is_stale(view) ? text_cell("stale status", ROLE_DIM) : group_scale_up(view, row);
 }
 
-static Cell group_size(const View *view UNUSED, const void *row)
+static Cell group_size(const View *, const void *row)
 {
     const NodeGroup *group = row;
     return int_cell(group->target, group->at_limit || group->cramped ? ROLE_WARNING : ROLE_PLAIN);
@@ -82,10 +82,10 @@ static const Column NODE_GROUP_COLUMNS[] = {
      .least = 14,
      .spare = 2,
      .searched = true},
-    {0},
+    {},
 };
 
-static const char *group_id(const View *view UNUSED, const void *row)
+static const char *group_id(const View *, const void *row)
 {
     return ((const NodeGroup *)row)->name;
 }
@@ -99,7 +99,7 @@ static void list_node_groups(const View *view, GPtrArray *rows)
     rows_keep_concerned(view, rows, group_id);
 }
 
-static const char *groups_caption(const View *view, const GPtrArray *rows UNUSED)
+static const char *groups_caption(const View *view, const GPtrArray *)
 {
     const NodeScaler *scaler = snapshot_only(view->snapshot, KIND_NODE_SCALER);
     if (!scaler)
@@ -129,7 +129,7 @@ static const Column PENDING_COLUMNS[] = {
      FIELD(Pod, unschedulable),
      .least = 20,
      .searched = true},
-    {0},
+    {},
 };
 
 static void list_pending(const View *view, GPtrArray *rows)
@@ -184,7 +184,7 @@ static void list_all_clusters(const View *view, GPtrArray *rows)
     rows_add(rows, view->fleet->clusters);
 }
 
-static Place open_scalers(const View *view UNUSED, const void *row)
+static Place open_scalers(const View *, const void *row)
 {
     return scalers_place(((const Cluster *)row)->server);
 }
@@ -193,7 +193,7 @@ static const Column CHOICE_COLUMNS[] = {
     {.title = "cluster", FIELD(Cluster, name), .least = 16, .searched = true},
     {.title = "apps", .format = AS_NUMBER, FIELD(Cluster, apps)},
     {.title = "server", FIELD(Cluster, server), .least = 20, .searched = true},
-    {0},
+    {},
 };
 
 static const Table CHOICE_TABLE = {.title = "The autoscalers of which cluster?",

@@ -2,7 +2,7 @@
 #include "view/pages/pages.h"
 
 // We hear of a rollout a moment after its first pod is made, and the API server has a clock of its own.
-enum { ROLLOUT_NOTICE_SECONDS = 5 };
+constexpr int ROLLOUT_NOTICE_SECONDS = 5;
 
 typedef struct {
     const View *view;
@@ -222,7 +222,7 @@ static const char *copy_tile(const View *view, const void *row)
     return tile_open(view, row).subject;
 }
 
-static const char *caption(const View *view, const GPtrArray *rows UNUSED)
+static const char *caption(const View *view, const GPtrArray *)
 {
     const Fleet *fleet = view->fleet;
     const char *news = text_or(rollout_progress(view), load_caption(load_of(view)));

@@ -61,7 +61,7 @@ static Cell shard_clusters(const View *view, const void *row)
     return observed_or_predicted(view, controller->clusters, controller->predicted_clusters);
 }
 
-static Cell shard_predicted_apps(const View *view UNUSED, const void *row)
+static Cell shard_predicted_apps(const View *, const void *row)
 {
     return int_cell(((const Controller *)row)->predicted_apps, ROLE_PREDICTED);
 }
@@ -84,7 +84,7 @@ static Cell shard_bar(const View *view, const void *row)
                                                                                             : ROLE_ACCENT);
 }
 
-static Cell shard_memory(const View *view UNUSED, const void *row)
+static Cell shard_memory(const View *, const void *row)
 {
     const Controller *controller = row;
     return number_cell(controller->observed ? controller->scrape->memory : NAN, ROLE_PLAIN);
@@ -175,7 +175,7 @@ static const Column SHARD_COLUMNS[] = {
     {.key = "replicas", .format = AS_NUMBER, FIELD(Controller, replicas)},
     {.title = "settings", .get = shard_settings, .spare = 10},
     {.title = "note", .get = shard_note, .least = 20, .spare = 2, .searched = true},
-    {0},
+    {},
 };
 
 static void list_shards(const View *view, GPtrArray *rows)
@@ -193,7 +193,7 @@ static void add_shard_apps(const View *view, const void *row, GPtrArray *apps)
     add_controller_apps(view->fleet, row, apps);
 }
 
-static const char *shards_caption(const View *view, const GPtrArray *rows UNUSED)
+static const char *shards_caption(const View *view, const GPtrArray *)
 {
     const Fleet *fleet = view->fleet;
     // On the screen the map says it.
@@ -219,7 +219,7 @@ const Table SHARDS_TABLE = {
 // The same without the shards that have no pod.
 const Table PODS_TABLE = {.key = "pods", .columns = SHARD_COLUMNS, .list = list_pods};
 
-static Cell slot_holder(const View *view UNUSED, const void *row)
+static Cell slot_holder(const View *, const void *row)
 {
     const Slot *slot = row;
     return (Cell){.text = slot->holder,
@@ -240,7 +240,7 @@ static const Column SLOT_COLUMNS[] = {
      .marked = true},
     {.key = "holderExists", .title = "exists", .format = AS_BOOL, FIELD(Slot, holder_exists)},
     {.key = "heartbeatAt", .title = "heartbeat", .format = AS_AGE, FIELD(Slot, heartbeat_at)},
-    {0},
+    {},
 };
 
 static void list_slots(const View *view, GPtrArray *rows)
@@ -278,7 +278,7 @@ static void write_caveats(const View *view, Doc *doc)
                  fleet->version);
 }
 
-static Cell fleet_mode(const View *view UNUSED, const void *row)
+static Cell fleet_mode(const View *, const void *row)
 {
     const Fleet *fleet = row;
     return text_cell(!fleet->workload && !fleet->controllers->len ? NULL
@@ -292,7 +292,7 @@ static const Column SHARD_FACTS[] = {
     {.key = "replicas", .format = AS_NUMBER, FIELD(Fleet, replicas)},
     {.key = "mode", .get = fleet_mode},
     {.key = "observed", .format = AS_BOOL, FIELD(Fleet, observed)},
-    {0},
+    {},
 };
 
 static void prepare(View *view)
@@ -300,7 +300,7 @@ static void prepare(View *view)
     view->facts = view->fleet;
 }
 
-bool shards_lack(const View *view, const Choice *choice UNUSED, GPtrArray *keys)
+bool shards_lack(const View *view, const Choice *, GPtrArray *keys)
 {
     EACH (const FleetApp, row, view->fleet->apps)
         if (row->app->outline && !app_is_plainly_owned(row))

@@ -76,7 +76,7 @@ static const char *describe_tile(const View *view, const void *row)
                         text_count(view->arena, ((const Cluster *)tile->subject)->apps, "app"), fate);
 }
 
-static const char *caption(const View *view, const GPtrArray *rows UNUSED)
+static const char *caption(const View *view, const GPtrArray *)
 {
     return simulation_of(view) ? load_caption(simulation_of(view)->change.load) : NULL;
 }

@@ -3,7 +3,8 @@
 #include "view/pages/pages.h"
 #include "view/pages/sizing.h"
 
-enum { NAMES_SHOWN = 5, CLUSTERS_DRAWN = 40 };
+constexpr int NAMES_SHOWN = 5;
+constexpr int CLUSTERS_DRAWN = 40;
 static const char WORKING[] = "working it out…";
 
 const Simulation *simulation_of(const View *view)
@@ -221,7 +222,7 @@ static const Column LOAD_COLUMNS[] = {
      .get = load_members,
      .least = 30,
      .searched = true},
-    {0},
+    {},
 };
 
 static void list_loads(const View *view, GPtrArray *rows)
@@ -253,7 +254,7 @@ static const Table LOADS_TABLE = {.title = "Shards afterwards",
 static const Table REMAINING_LOADS_TABLE = {
     .key = "shards", .columns = LOAD_COLUMNS, .list = list_remaining_loads};
 
-static const char *alternative_id(const View *view UNUSED, const void *row)
+static const char *alternative_id(const View *, const void *row)
 {
     return ((const Alternative *)row)->algorithm->name;
 }
@@ -283,7 +284,7 @@ static const Column ALTERNATIVE_COLUMNS[] = {
     {.key = "movedClusters", .title = "moves", .format = AS_NUMBER, FIELD(Alternative, moved.clusters)},
     {.key = "movedApps", .title = "apps", .format = AS_NUMBER, FIELD(Alternative, moved.apps)},
     {.key = "imbalance", .title = "peak", .format = AS_NUMBER, .get = alternative_imbalance},
-    {0},
+    {},
 };
 
 static void list_alternatives(const View *view, GPtrArray *rows)
@@ -297,13 +298,13 @@ static const Table ALTERNATIVES_TABLE = {.key = "algorithms",
                                          .list = list_alternatives,
                                          .id = alternative_id};
 
-static Cell move_to(const View *view UNUSED, const void *row)
+static Cell move_to(const View *, const void *row)
 {
     const Move *move = row;
     return int_cell(move->to, move->to == move->from ? ROLE_DIM : ROLE_SIMULATED);
 }
 
-static Cell move_note(const View *view UNUSED, const void *row)
+static Cell move_note(const View *, const void *row)
 {
     const Move *move = row;
     if (move->stranded || move->pin_invalid)
@@ -330,7 +331,7 @@ static const Column MOVE_COLUMNS[] = {
     {.key = "pin", .format = AS_NUMBER, FIELD(Move, pin)},
     {.key = "pinInvalid", .format = AS_BOOL, FIELD(Move, pin_invalid)},
     {.title = "note", .get = move_note, .spare = 1, .searched = true},
-    {0},
+    {},
 };
 
 static int compare_moves(const void *left, const void *right)
@@ -346,7 +347,7 @@ static void list_moves(const View *view, GPtrArray *rows)
     g_ptr_array_sort(rows, compare_moves);
 }
 
-static const char *move_id(const View *view UNUSED, const void *row)
+static const char *move_id(const View *, const void *row)
 {
     return ((const Move *)row)->cluster->server;
 }
@@ -368,7 +369,7 @@ static void write_plan(const View *view, Doc *doc)
 }
 
 // Unknown while it depends on a new cluster's ID.
-static Cell moved_clusters(const View *view UNUSED, const void *row)
+static Cell moved_clusters(const View *, const void *row)
 {
     const Spread *spread = &((const Simulation *)row)->spread;
     return int_cell(spread->fewest_moved.clusters == spread->most_moved.clusters ? spread->most_moved.clusters
@@ -376,7 +377,7 @@ static Cell moved_clusters(const View *view UNUSED, const void *row)
                     ROLE_PLAIN);
 }
 
-static Cell moved_apps(const View *view UNUSED, const void *row)
+static Cell moved_apps(const View *, const void *row)
 {
     const Spread *spread = &((const Simulation *)row)->spread;
     return int_cell(spread->fewest_moved.apps == spread->most_moved.apps ? spread->most_moved.apps : NONE,
@@ -400,7 +401,7 @@ static const Column SIMULATION_FACTS[] = {
     {.key = "recommendedReplicas", .format = AS_NUMBER, VIA(Simulation, sizing, Sizing, advice.replicas)},
     {.key = "recommendedAlgorithm", .get = sizing_algorithm},
     {.key = "recommendedPins", .format = AS_NUMBER, VIA(Simulation, sizing, Sizing, advice.pins)},
-    {0},
+    {},
 };
 
 const Page SIMULATION_PAGE = {

@@ -3,7 +3,7 @@
 
 #include "view/pages/pages.h"
 
-enum { SHARDS_NAMED = 5 };
+constexpr int SHARDS_NAMED = 5;
 
 static Role fill_role(const Sizing *sizing, double memory)
 {
@@ -29,7 +29,7 @@ Cell shard_over_limit(const View *view, const void *row)
     return number_cell(isnan(excess) ? NAN : (double)(excess > 0), ROLE_PLAIN);
 }
 
-Cell sizing_verdict(const View *view UNUSED, const void *row)
+Cell sizing_verdict(const View *, const void *row)
 {
     const Sizing *sizing = ((const Simulation *)row)->sizing;
     if (sizing->unknown || isnan(sizing->limit))
@@ -40,7 +40,7 @@ Cell sizing_verdict(const View *view UNUSED, const void *row)
                      ROLE_PLAIN);
 }
 
-Cell sizing_algorithm(const View *view UNUSED, const void *row)
+Cell sizing_algorithm(const View *, const void *row)
 {
     const Algorithm *algorithm = ((const Simulation *)row)->sizing->advice.algorithm;
     return text_cell(algorithm ? algorithm->name : NULL, ROLE_PLAIN);

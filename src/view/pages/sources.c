@@ -3,12 +3,12 @@
 
 #include "view/pages/pages.h"
 
-#define KINDS_POLLED                                                                                         \
-    (KIND(METRICS) | KIND(REPO_METRICS) | KIND(REDIS) | KIND(CACHE_ENTRY) | KIND(CACHED_ERROR) |             \
-     KIND(CLUSTER_INFO) | KIND(CLUSTER_HASH) | KIND(REPLICA_AUDIT) | KIND(VPA_PODS) | KIND(SECRET) |         \
-     KIND(WORK_LOG) | KINDS_CLUES)
+constexpr KindSet KINDS_POLLED = KIND(METRICS) | KIND(REPO_METRICS) | KIND(REDIS) | KIND(CACHE_ENTRY) |
+                                 KIND(CACHED_ERROR) | KIND(CLUSTER_INFO) | KIND(CLUSTER_HASH) |
+                                 KIND(REPLICA_AUDIT) | KIND(VPA_PODS) | KIND(SECRET) | KIND(WORK_LOG) |
+                                 KINDS_CLUES;
 
-enum { ROOMY_WIDTH = 100 };
+constexpr int ROOMY_WIDTH = 100;
 
 bool source_is_relevant(const Snapshot *snapshot, Kind kind)
 {
@@ -69,7 +69,7 @@ Span source_notice(const View *view, KindSet kinds)
                           .text =
                               arena_printf(view->arena, "the recording does not hold the %s of this moment",
                                            kind_name(kind))};
-    return (Span){0};
+    return (Span){};
 }
 
 // What is known of Redis is as old as the last scan of its keys.
@@ -138,7 +138,7 @@ static Cell source_state(const View *view, const void *row)
                      state_role(view->snapshot, kind_of(view, row)));
 }
 
-static Cell source_error(const View *view UNUSED, const void *row)
+static Cell source_error(const View *, const void *row)
 {
     return text_cell(((const Source *)row)->error, ROLE_PLAIN);
 }
@@ -159,7 +159,7 @@ static const Column SOURCE_COLUMNS[] = {
      .searched = true,
      .marked = true},
     {.key = "error", .title = "error", .get = source_error, .least = 20, .searched = true},
-    {0},
+    {},
 };
 
 const Table SOURCES_TABLE = {

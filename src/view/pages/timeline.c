@@ -4,7 +4,10 @@
 #include "analysis/timeline/timeline.h"
 #include "view/pages/pages.h"
 
-enum { BEFORE_SECONDS = 10 * MINUTE, AFTER_SECONDS = 1, MOST_BEFORE = 6, MOST_NOTABLE_BEFORE = 4 };
+constexpr int BEFORE_SECONDS = 10 * MINUTE;
+constexpr int AFTER_SECONDS = 1;
+constexpr int MOST_BEFORE = 6;
+constexpr int MOST_NOTABLE_BEFORE = 4;
 
 const char *format_clock(Arena *arena, double time, double now)
 {
@@ -35,7 +38,7 @@ static Cell get_time(const View *view, const void *row)
                   .shown = format_clock(view->arena, entry->at, view->now)};
 }
 
-static Cell get_kind(const View *view UNUSED, const void *row)
+static Cell get_kind(const View *view, const void *row)
 {
     const Happening *entry = row;
     Cell cell = text_cell(happening_kind_name(entry->kind), role_of(entry));
@@ -86,7 +89,7 @@ static Cell get_members(const View *view, const void *row)
     return list_cell(names, ROLE_PLAIN);
 }
 
-static Cell get_severity(const View *view UNUSED, const void *row)
+static Cell get_severity(const View *, const void *row)
 {
     const Gravity gravity = ((const Happening *)row)->gravity;
     return text_cell(gravity == GRAVITY_CRITICAL  ? "critical"
@@ -105,7 +108,7 @@ static const Column TIMELINE_COLUMNS[] = {
     {.key = "count", .format = AS_NUMBER, FIELD(Happening, count)},
     {.key = "members", .format = AS_LIST, .get = get_members},
     {.key = "inferred", .format = AS_BOOL, FIELD(Happening, inferred)},
-    {0},
+    {},
 };
 
 static Concern concern_of(Place place)
@@ -143,7 +146,7 @@ static void add_entry_apps(const View *view, const void *row, GPtrArray *apps)
             g_ptr_array_add(apps, (FleetApp *)fleet_app(view->fleet, entry->members->pdata[i]));
 }
 
-static const char *timeline_caption(const View *view, const GPtrArray *rows UNUSED)
+static const char *timeline_caption(const View *view, const GPtrArray *)
 {
     const Place *place = &view->place;
     const Cluster *cluster =
@@ -175,12 +178,12 @@ static const Table TIMELINE_TABLE = {.key = "timeline",
                                      .sources = KIND(APP) | KIND(PAST_EVENT),
                                      .empty = "Nothing is known to have happened."};
 
-static Cell get_watched_since(const View *view, const void *row UNUSED)
+static Cell get_watched_since(const View *view, const void *)
 {
     return number_cell(timeline_watched_since(view->snapshot), ROLE_PLAIN);
 }
 
-static Cell get_dropped_until(const View *view, const void *row UNUSED)
+static Cell get_dropped_until(const View *view, const void *)
 {
     return number_cell(timeline_dropped_until(view->snapshot), ROLE_PLAIN);
 }
@@ -188,7 +191,7 @@ static Cell get_dropped_until(const View *view, const void *row UNUSED)
 static const Column TIMELINE_FACTS[] = {
     {.key = "watchedSince", .format = AS_AGE, .get = get_watched_since},
     {.key = "droppedUntil", .format = AS_AGE, .get = get_dropped_until},
-    {0},
+    {},
 };
 
 static bool gather(View *view, Concern concern, Deadline deadline)
@@ -205,7 +208,7 @@ static bool prepare_timeline(View *view, Deadline deadline)
     return gather(view, concern_of(view->place), deadline);
 }
 
-#define KINDS_TIMELINE (KINDS_DOCTOR | KIND(PAST_EVENT))
+constexpr KindSet KINDS_TIMELINE = KINDS_DOCTOR | KIND(PAST_EVENT);
 
 const Page TIMELINE_PAGE = {.name = "timeline",
                             .title = "Timeline",

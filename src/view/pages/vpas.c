@@ -79,7 +79,7 @@ static const Column VPA_COLUMNS[] = {
      .spare = 1},
     {.key = "eviction", .title = "eviction", .get = vpa_evicts},
     {.key = "evictionReason", .get = vpa_reason},
-    {0},
+    {},
 };
 
 static void list_vpas(const View *view, GPtrArray *rows)

@@ -14,7 +14,7 @@
 #define POD_TOKEN POD_FOLDER "/token"
 #define POD_CONTEXT "in-cluster"
 
-enum { CONTEXTS_NAMED = 8 };
+constexpr int CONTEXTS_NAMED = 8;
 
 const char *config_read_file(Arena *arena, const char *path, GError **error)
 {
@@ -189,7 +189,7 @@ static bool impersonate(Arena *arena, const LiveOptions *options, Config *config
 static void load(Arena *arena, const LiveOptions *options, Config *config, GError **error)
 {
     g_autoptr(Arena) scratch = arena_new(0);
-    Impersonation as = {0};
+    Impersonation as = {};
     if (!choose_context(arena, scratch, options, config, &as, error) ||
         !impersonate(arena, options, config, &as, error))
         return;

@@ -5,7 +5,7 @@
 #include "backend/live/options.h"
 #include "util/json.h"
 
-enum { CREDENTIAL_FILE_LIMIT = 4 * MIB };
+constexpr int CREDENTIAL_FILE_LIMIT = 4 * MIB;
 
 typedef enum { INTERACTIVE_NEVER, INTERACTIVE_IF_AVAILABLE, INTERACTIVE_ALWAYS } InteractiveMode;
 

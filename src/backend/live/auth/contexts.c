@@ -28,7 +28,7 @@ static KubeconfigEntry part_of(const Kubeconfig *kubeconfig, const char *context
     GHashTable *parts = text_is(kind, "user") ? kubeconfig->users : kubeconfig->clusters;
     const KubeconfigEntry *part =
         g_hash_table_lookup(parts, text_or(yaml_text(json_at(entry->fields, kind)), ""));
-    return part ? *part : (KubeconfigEntry){0};
+    return part ? *part : (KubeconfigEntry){};
 }
 
 static bool same_value(const cJSON *a, const cJSON *b)

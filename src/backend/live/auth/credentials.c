@@ -10,7 +10,8 @@
 #define NEEDS_LOGIN "it needs a login: "
 
 // Seconds.
-enum { FILES_LAST = MINUTE, BETWEEN_REFUSALS = 5 };
+constexpr int FILES_LAST = MINUTE;
+constexpr int BETWEEN_REFUSALS = 5;
 static const LoginPauses USUAL_PAUSES = {.first = 2, .longest = 30};
 // A plugin that waits for a person may open a browser at every run.
 static const LoginPauses LONG_PAUSES = {.first = MINUTE, .longest = 15 * MINUTE};
@@ -96,7 +97,7 @@ static void on_plugin_done(void *context, const GString *output, const char *err
     Login *login = credentials->login;
     const ExecConfig *exec = credentials->identity->exec;
     g_autoptr(Arena) arena = arena_new(0);
-    Credential credential = {0};
+    Credential credential = {};
     g_autoptr(GError) problem = NULL;
     if (output && !credentials_parse(arena, output, exec->api_version, &credential, &problem))
         error = arena_printf(arena, "the credential plugin %s %s", (char *)exec->argv->pdata[0],
@@ -178,7 +179,7 @@ static void await_renewal(Credentials *credentials)
         serve(credentials, ERROR_LOGIN, NEEDS_LOGIN "one is under way for another context");
 }
 
-static void on_timer(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_timer(struct ev_loop *, ev_timer *timer, int)
 {
     Credentials *credentials = timer->data;
     const Identity *identity = credentials->identity;

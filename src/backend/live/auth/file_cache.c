@@ -7,7 +7,7 @@
 #include <time.h>
 
 // File times are coarse: within this many seconds, a second change may get the time of the first.
-enum { SETTLED_AFTER = 2 };
+constexpr int SETTLED_AFTER = 2;
 
 typedef struct {
     Arena *arena;
@@ -41,7 +41,7 @@ const cJSON *file_cache_load(Arena *arena, const char *path, GError **error)
 {
     if (!parsed_files)
         parsed_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, release_file);
-    struct stat status = {0};
+    struct stat status = {};
     ParsedFile *file = stat(path, &status) == 0 ? g_hash_table_lookup(parsed_files, path) : NULL;
     if (!file || !file->root || !still_holds(file, &status)) {
         file = g_rc_box_new(ParsedFile);

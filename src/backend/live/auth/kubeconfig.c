@@ -133,7 +133,7 @@ static CredentialSource pem_field(KubeconfigEntry *entry, const char *name)
     const char *file = text_field(entry, name);
     const char *data = text_field(entry, arena_printf(entry->arena, "%s-data", name));
     g_autoptr(GError) error = NULL;
-    CredentialSource pem = {0};
+    CredentialSource pem = {};
     if (file && data) {
         complain(entry, "%s and %s-data exclude each other", name, name);
     } else if (file) {

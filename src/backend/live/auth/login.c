@@ -4,7 +4,7 @@
 #include "util/text.h"
 
 // Seconds.
-enum { SHORTEST_LIFE = 1 };
+constexpr int SHORTEST_LIFE = 1;
 
 static GHashTable *shared_logins; // by key
 
@@ -69,7 +69,7 @@ Login *login_join(const Identity *identity, Credentials *member)
     return login;
 }
 
-static gboolean is_of_no_use(void *key UNUSED, void *value, void *context UNUSED)
+static gboolean is_of_no_use(void *, void *value, void *)
 {
     const Login *login = value;
     // Opening a backend again in the background is no reason to cut a rest short.

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { REPORT_DESCRIPTOR = STDERR_FILENO + 1 };
+constexpr int REPORT_DESCRIPTOR = STDERR_FILENO + 1;
 
 typedef struct {
     Call call;
@@ -39,7 +39,7 @@ static void detach(int report)
         dup2(nothing, descriptor);
 }
 
-static _Noreturn void work(Arena *arena, const OidcConfig *oidc, const char *stale, int report)
+[[noreturn]] static void work(Arena *arena, const OidcConfig *oidc, const char *stale, int report)
 {
     detach(report);
     const OidcResult result = oidc_grant(arena, oidc, stale);
@@ -70,7 +70,7 @@ static void finish(Renewal *renewal, ErrorKind kind, const char *text)
     renewal->done(renewal->context, NULL, &(Outcome){.error = error, .kind = kind});
 }
 
-static void on_report(struct ev_loop *loop UNUSED, ev_io *pipe, int events UNUSED)
+static void on_report(struct ev_loop *, ev_io *pipe, int)
 {
     Renewal *renewal = pipe->data;
     GString *report = renewal->report;
@@ -83,7 +83,7 @@ static void on_report(struct ev_loop *loop UNUSED, ev_io *pipe, int events UNUSE
         finish(renewal, ERROR_OTHER, "the renewal ended without an answer");
 }
 
-static void on_deadline(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_deadline(struct ev_loop *, ev_timer *timer, int)
 {
     Renewal *renewal = timer->data;
     finish(renewal, ERROR_OTHER, renewal->failure);

@@ -10,8 +10,13 @@
 #include <unistd.h>
 
 // Seconds. An answer that is not waited for may hold the only good refresh token, so the wait is long.
-enum { EXPIRES_EARLY = 10, DISCOVERY_PATIENCE = 30, GRANT_PATIENCE = 2 * MINUTE, LONGEST_LIFE = 10 * MINUTE };
-enum { ANSWER_LIMIT = MIB, MOST_REDIRECTS = 10, SAVE_TRIES = 10 };
+constexpr int EXPIRES_EARLY = 10;
+constexpr int DISCOVERY_PATIENCE = 30;
+constexpr int GRANT_PATIENCE = 2 * MINUTE;
+constexpr int LONGEST_LIFE = 10 * MINUTE;
+constexpr int ANSWER_LIMIT = MIB;
+constexpr int MOST_REDIRECTS = 10;
+constexpr int SAVE_TRIES = 10;
 
 typedef struct {
     Arena *arena;
@@ -74,7 +79,7 @@ static bool read_authority(Grant *grant, GError **error)
                              fail(error, "the idp-certificate-authority is not PEM"));
 }
 
-static size_t on_body(char *bytes, size_t one UNUSED, size_t size, void *context)
+static size_t on_body(char *bytes, size_t, size_t size, void *context)
 {
     GString *body = g_string_append_len(context, bytes, (gssize)size);
     return body->len > ANSWER_LIMIT ? 0 : size;
@@ -85,7 +90,7 @@ static bool ask(const Grant *grant, const char *url, const char *form, const cha
                 IssuerAnswer *answer, GError **error)
 {
     Arena *arena = grant->arena;
-    ApiServer server = {0};
+    ApiServer server = {};
     if (!url || g_ascii_strncasecmp(url, "https://", strlen("https://")) != 0)
         return fail(error, "%s is not an https URL", form ? "the issuer's token_endpoint" : "idp-issuer-url");
     if (!address_resolve(arena, &server, url, NULL, error))
@@ -121,7 +126,7 @@ static bool discover(Grant *grant, const char **endpoint, GError **error)
     const char *issuer = text_or(grant->oidc->issuer, "");
     const int size = (int)strlen(issuer) - g_str_has_suffix(issuer, "/");
     const char *url = arena_printf(grant->arena, "%.*s/.well-known/openid-configuration", size, issuer);
-    IssuerAnswer answer = {0};
+    IssuerAnswer answer = {};
     if (!read_authority(grant, error) || !ask(grant, url, NULL, NULL, &answer, error))
         return false;
     *endpoint = json_text(answer.json, "token_endpoint");
@@ -208,7 +213,7 @@ static const char *renew(Grant *grant, Rewrite *rewrite, const char *endpoint, G
         return setting(grant, "id-token");
     const char *spent = setting(grant, "refresh-token");
     const OidcTokens trial = {.id = "id", .refresh = "refresh"};
-    IssuerAnswer answer = {0};
+    IssuerAnswer answer = {};
     if (!has_refresh_token(grant, error) ||
         !oidc_edit(grant->arena, grant->text, grant->oidc->user, trial, error) ||
         !rewrite_prepare(rewrite, error))

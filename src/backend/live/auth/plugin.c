@@ -18,8 +18,11 @@
 #include <unistd.h>
 
 // Seconds.
-enum { WORDS_SHOWN_AFTER = 2, UNSEEN_DEADLINE = 2 * MINUTE, DETACHED_DEADLINE = 20 };
-enum { WORDS_LIMIT = 16 * KIB, WORDS_QUOTED = 300 };
+constexpr int WORDS_SHOWN_AFTER = 2;
+constexpr int UNSEEN_DEADLINE = 2 * MINUTE;
+constexpr int DETACHED_DEADLINE = 20;
+constexpr int WORDS_LIMIT = 16 * KIB;
+constexpr int WORDS_QUOTED = 300;
 
 typedef struct {
     Call call;
@@ -137,7 +140,7 @@ static void read_pipe(Plugin *plugin, ev_io *pipe)
         g_string_append_len(plugin->output, bytes, size);
 }
 
-static void on_pipe(struct ev_loop *loop UNUSED, ev_io *pipe, int events UNUSED)
+static void on_pipe(struct ev_loop *, ev_io *pipe, int)
 {
     Plugin *plugin = pipe->data;
     read_pipe(plugin, pipe);
@@ -145,7 +148,7 @@ static void on_pipe(struct ev_loop *loop UNUSED, ev_io *pipe, int events UNUSED)
         finish(plugin, arena_printf(plugin->arena, "printed more than %d MiB", PLUGIN_OUTPUT_LIMIT / MIB));
 }
 
-static void on_timer(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_timer(struct ev_loop *, ev_timer *timer, int)
 {
     Plugin *plugin = timer->data;
     if (plugin->failure) {
@@ -279,12 +282,12 @@ static void begin(Plugin *plugin, bool may_borrow)
     start(plugin);
 }
 
-static void on_turn(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_turn(struct ev_loop *, ev_timer *timer, int)
 {
     begin(timer->data, true);
 }
 
-static void on_child(struct ev_loop *loop, ev_child *child, int events UNUSED)
+static void on_child(struct ev_loop *loop, ev_child *child, int)
 {
     Plugin *plugin = child->data;
     const int status = child->rstatus;

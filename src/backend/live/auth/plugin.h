@@ -4,9 +4,9 @@
 #include "backend/live/auth/config.h"
 #include "backend/live/net.h"
 
-enum { PLUGIN_OUTPUT_LIMIT = MIB };
+constexpr int PLUGIN_OUTPUT_LIMIT = MIB;
 // Seconds after which a plugin that has spoken and cannot be seen is taken to wait for a person.
-enum { PLUGIN_PATIENCE = 5 };
+constexpr int PLUGIN_PATIENCE = 5;
 
 // Exactly one of `output` and `error` is set. Both last for the call only. `hung` says that it was
 // stopped because it did not end.

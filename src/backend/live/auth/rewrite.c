@@ -15,7 +15,9 @@
 
 #define ACL "system.posix_acl_access"
 
-enum { LOCK_TRIES = 60, LOCK_PAUSE = 50 * G_TIME_SPAN_MILLISECOND, ROOM_TO_GROW = 64 * KIB };
+constexpr int LOCK_TRIES = 60;
+constexpr int LOCK_PAUSE = 50 * G_TIME_SPAN_MILLISECOND;
+constexpr int ROOM_TO_GROW = 64 * KIB;
 
 struct Rewrite {
     const char *path;       // behind all symbolic links

@@ -5,8 +5,11 @@
 #include "backend/outcome.h"
 #include "util/text.h"
 
-enum { PIECE = 64 * KIB, FULL_ABOVE = 128 * KIB, BACKLOG_LIMIT = 32 * MIB, GZIP_WINDOW = 16 + MAX_WBITS };
-enum { STREAMED_PIECE = 4 * KIB };
+constexpr int PIECE = 64 * KIB;
+constexpr int FULL_ABOVE = 128 * KIB;
+constexpr int BACKLOG_LIMIT = 32 * MIB;
+constexpr int GZIP_WINDOW = 16 + MAX_WBITS;
+constexpr int STREAMED_PIECE = 4 * KIB;
 
 static Rota pumps = {.seconds = 2 * NET_TIME_SLICE};
 
@@ -109,7 +112,7 @@ static void note_progress(Answer *answer)
         ev_timer_again(net_loop(answer->net), &answer->deadline);
 }
 
-static void on_pump(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
+static void on_pump(struct ev_loop *loop, ev_timer *timer, int)
 {
     Answer *answer = timer->data;
     if (!rota_admits(&pumps, loop, &answer->round)) {
@@ -136,7 +139,7 @@ static void on_pump(struct ev_loop *loop, ev_timer *timer, int events UNUSED)
         finish(answer, answer->failure);
 }
 
-static void on_deadline(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_deadline(struct ev_loop *, ev_timer *timer, int)
 {
     Answer *answer = timer->data;
     const char *what = answer->head.status ? "the answer stalled for" : "no answer within";

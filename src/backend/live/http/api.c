@@ -7,8 +7,9 @@
 #include "util/text.h"
 
 // Load balancers drop idle connections without a word, so none is used again after this many seconds.
-enum { LONGEST_IDLE = 30 };
-enum { DEFAULT_TIMEOUT = 30, RECEIVE_BUFFER = 64 * KIB };
+constexpr int LONGEST_IDLE = 30;
+constexpr int DEFAULT_TIMEOUT = 30;
+constexpr int RECEIVE_BUFFER = 64 * KIB;
 
 typedef struct {
     Call call;

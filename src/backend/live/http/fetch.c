@@ -4,7 +4,7 @@
 #include "backend/live/http/answer.h"
 
 // Seconds. A Date header has whole ones, and takes some time to arrive.
-enum { CLOCK_TOLERANCE = 3 };
+constexpr int CLOCK_TOLERANCE = 3;
 
 typedef struct {
     Answer answer;
@@ -24,7 +24,7 @@ static void compare_clocks(const Fetch *fetch, double date)
         *fetch->clock_offset = fabs(offset) > CLOCK_TOLERANCE ? offset : 0;
 }
 
-static size_t on_header(char *line, size_t one UNUSED, size_t size, void *context)
+static size_t on_header(char *line, size_t, size_t size, void *context)
 {
     Fetch *fetch = context;
     HttpHead *head = &fetch->answer.head;
@@ -35,7 +35,7 @@ static size_t on_header(char *line, size_t one UNUSED, size_t size, void *contex
     return size;
 }
 
-static size_t on_body(char *bytes, size_t one UNUSED, size_t size, void *context)
+static size_t on_body(char *bytes, size_t, size_t size, void *context)
 {
     Fetch *fetch = context;
     fetch->paused = answer_is_full(&fetch->answer);

@@ -7,7 +7,8 @@
 
 #include <curl/curl.h>
 
-enum { EXCERPT_LENGTH = 160, LONGEST_RETRY_AFTER = 5 * MINUTE };
+constexpr int EXCERPT_LENGTH = 160;
+constexpr int LONGEST_RETRY_AFTER = 5 * MINUTE;
 
 static bool parse_size(const char *text, guint base, int64_t *size)
 {

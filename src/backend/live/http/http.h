@@ -4,7 +4,8 @@
 #include "backend/backend.h"
 #include "util/arena.h"
 
-enum { HTTP_HEAD_LIMIT = 64 * KIB, HTTP_ERROR_BODY_LIMIT = 16 * KIB };
+constexpr int HTTP_HEAD_LIMIT = 64 * KIB;
+constexpr int HTTP_ERROR_BODY_LIMIT = 16 * KIB;
 
 typedef struct {
     int status;         // 0 until the status line has come

@@ -9,7 +9,7 @@
 
 // Where a firewall is in the way, pods/proxy hangs. A slow pod looks the same, so after this many seconds
 // the port-forward is tried beside it, and the first to answer is kept.
-enum { SHORT_PATIENCE = 5 };
+constexpr int SHORT_PATIENCE = 5;
 
 typedef enum { DIRECT, PROXY, TUNNEL, ROUTE_COUNT } ScrapeRoute;
 // In the order in which routes are tried.
@@ -188,7 +188,7 @@ static void try_route(ScrapeCall *scrape, ScrapeRoute route)
                                   (Sink){.data = on_data, .done = on_done, .context = attempt});
 }
 
-static void on_impatience(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_impatience(struct ev_loop *, ev_timer *timer, int)
 {
     ScrapeCall *scrape = timer->data;
     if (!scrape->attempts[TUNNEL].spent)

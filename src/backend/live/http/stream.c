@@ -4,7 +4,7 @@
 #include "backend/outcome.h"
 
 // The most that a TLS record holds.
-enum { PIECE = 16 * KIB };
+constexpr int PIECE = 16 * KIB;
 
 typedef struct {
     Stream stream;
@@ -35,7 +35,7 @@ static void close_connection(Stream *stream)
 
 static void finish(CurlStream *connection, CURLcode result)
 {
-    Outcome outcome = {0};
+    Outcome outcome = {};
     if (result)
         outcome = outcome_of_failure(
             net_describe_failure(connection->arena, &connection->transfer, result, connection->peer));
@@ -62,18 +62,18 @@ static void receive(CurlStream *connection)
         net_soon(connection->net, &connection->resume);
 }
 
-static void on_readable(struct ev_loop *loop UNUSED, ev_io *watcher, int events UNUSED)
+static void on_readable(struct ev_loop *, ev_io *watcher, int)
 {
     CurlStream *connection = watcher->data;
     net_soon(connection->net, &connection->resume);
 }
 
-static void on_resume(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_resume(struct ev_loop *, ev_timer *timer, int)
 {
     receive(timer->data);
 }
 
-static void on_writable(struct ev_loop *loop, ev_io *watcher, int events UNUSED)
+static void on_writable(struct ev_loop *loop, ev_io *watcher, int)
 {
     CurlStream *connection = watcher->data;
     if (connection->sent == connection->sending->len) {

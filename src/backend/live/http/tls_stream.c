@@ -9,7 +9,7 @@
 #include <openssl/x509v3.h>
 
 // The most that a TLS record holds.
-enum { PIECE = 16 * KIB };
+constexpr int PIECE = 16 * KIB;
 
 struct TlsStream {
     Stream stream;
@@ -99,7 +99,7 @@ static void receive(TlsStream *tls)
         if (state == SSL_ERROR_NONE)
             tls->sink.data(tls->sink.context, piece, (size_t)size);
         else if (state == SSL_ERROR_ZERO_RETURN)
-            finish(tls, (Outcome){0});
+            finish(tls, (Outcome){});
         else
             give_up(tls, describe_failure(tls));
     }
@@ -122,7 +122,7 @@ static void on_carrier_done(void *context, const Outcome *outcome)
         give_up(tls, "the connection was closed during the TLS handshake");
 }
 
-static void on_timer(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_timer(struct ev_loop *, ev_timer *timer, int)
 {
     TlsStream *tls = timer->data;
     if (tls->failure)

@@ -10,7 +10,11 @@
 
 // A message starts with its channel, and each channel starts with the port's number.
 enum { DATA_CHANNEL, ERROR_CHANNEL, CHANNEL_COUNT };
-enum { PORT_SIZE = 2, KEY_SIZE = 16, SHA1_SIZE = 20, LARGEST_SENT = 32 * KIB, LARGEST_RECEIVED = 32 * MIB };
+constexpr int PORT_SIZE = 2;
+constexpr int KEY_SIZE = 16;
+constexpr int SHA1_SIZE = 20;
+constexpr int LARGEST_SENT = 32 * KIB;
+constexpr int LARGEST_RECEIVED = 32 * MIB;
 
 typedef struct {
     Stream stream;
@@ -95,8 +99,7 @@ static void write_tunnel(Stream *stream, const char *bytes, size_t size)
     }
 }
 
-static ssize_t supply_input(wslay_event_context_ptr frames, uint8_t *buffer, size_t room, int flags UNUSED,
-                            void *context)
+static ssize_t supply_input(wslay_event_context_ptr frames, uint8_t *buffer, size_t room, int, void *context)
 {
     Tunnel *tunnel = context;
     if (tunnel->input.size == 0 || tunnel->closed) {
@@ -108,30 +111,28 @@ static ssize_t supply_input(wslay_event_context_ptr frames, uint8_t *buffer, siz
     return (ssize_t)part.size;
 }
 
-static ssize_t carry_output(wslay_event_context_ptr frames UNUSED, const uint8_t *bytes, size_t size,
-                            int flags UNUSED, void *context)
+static ssize_t carry_output(wslay_event_context_ptr, const uint8_t *bytes, size_t size, int, void *context)
 {
     const Tunnel *tunnel = context;
     tunnel->carrier->write(tunnel->carrier, (const char *)bytes, size);
     return (ssize_t)size;
 }
 
-static int fill_randomly(wslay_event_context_ptr frames UNUSED, uint8_t *bytes, size_t size,
-                         void *context UNUSED)
+static int fill_randomly(wslay_event_context_ptr, uint8_t *bytes, size_t size, void *)
 {
     for (size_t i = 0; i < size; i++)
         bytes[i] = (uint8_t)g_random_int();
     return 0;
 }
 
-static void on_message(wslay_event_context_ptr frames UNUSED,
-                       const struct wslay_event_on_msg_recv_arg *message, void *context)
+static void on_message(wslay_event_context_ptr, const struct wslay_event_on_msg_recv_arg *message,
+                       void *context)
 {
     Tunnel *tunnel = context;
     if (tunnel->closed)
         return;
     if (message->opcode == WSLAY_CONNECTION_CLOSE)
-        finish(tunnel, (Outcome){0});
+        finish(tunnel, (Outcome){});
     if (message->opcode != WSLAY_BINARY_FRAME || message->msg_length == 0 || message->msg[0] >= CHANNEL_COUNT)
         return;
     const int channel = message->msg[0];
@@ -234,7 +235,7 @@ static void send_handshake(Tunnel *tunnel, const Credential *credential)
     fill_randomly(NULL, nonce, sizeof nonce, NULL);
     g_autofree char *key = g_base64_encode(nonce, sizeof nonce);
     tunnel->accept = tunnel_accept_for(tunnel->arena, key);
-    tunnel->handshake = (HttpParser){0};
+    tunnel->handshake = (HttpParser){};
     g_string_truncate(tunnel->refusal, 0);
 
     g_autoptr(GString) request = g_string_new(NULL);

@@ -5,7 +5,8 @@
 #include "backend/outcome.h"
 #include "util/text.h"
 
-enum { FAILURES_NAMED = 3, MOST_QUESTIONS = 3 };
+constexpr int FAILURES_NAMED = 3;
+constexpr int MOST_QUESTIONS = 3;
 
 typedef enum { ASK_AUTH, ASK_SELECT, ASK_ROLE, ASK_MASTER } Question;
 
@@ -115,7 +116,7 @@ static void greet(Dial *dial)
 
 static void on_reply(void *context, const redisReply *reply);
 
-static void on_broken(void *context, const Outcome *failure, bool cut UNUSED)
+static void on_broken(void *context, const Outcome *failure, bool)
 {
     Dial *dial = context;
     dial->link = NULL;
@@ -234,7 +235,7 @@ static const RedisRoute *next_route(const Dial *dial)
     return dial->tried <= *dial->favourite ? &routes[dial->tried - 1] : &routes[dial->tried];
 }
 
-static void on_timer(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_timer(struct ev_loop *, ev_timer *timer, int)
 {
     Dial *dial = timer->data;
     if (dial->tried < dial->target->route_count) {

@@ -112,7 +112,7 @@ static void on_stream_done(void *context, const Outcome *outcome)
     report(link, failure, true);
 }
 
-static void on_deadline(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_deadline(struct ev_loop *, ev_timer *timer, int)
 {
     RedisLink *link = timer->data;
     give_up(link, arena_printf(link->arena, "no answer within %gs", link->api->timeout));

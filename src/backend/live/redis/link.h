@@ -5,7 +5,8 @@
 
 #include <hiredis/hiredis.h>
 
-enum { REDIS_REPLY_LIMIT = 64 * MIB, REDIS_ELEMENT_LIMIT = 1000000 };
+constexpr int REDIS_REPLY_LIMIT = 64 * MIB;
+constexpr int REDIS_ELEMENT_LIMIT = 1'000'000;
 
 typedef struct RedisLink RedisLink;
 

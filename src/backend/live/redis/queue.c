@@ -6,8 +6,8 @@
 #include "backend/outcome.h"
 
 // Load balancers drop idle connections without a word, so a link is closed after this many quiet seconds.
-enum { LONGEST_IDLE = 45 };
-enum { SENT_PER_TURN = 256 * KIB };
+constexpr int LONGEST_IDLE = 45;
+constexpr int SENT_PER_TURN = 256 * KIB;
 
 typedef struct {
     RedisDone *done; // NULL once cancelled
@@ -64,7 +64,7 @@ static void forget_answered(RedisQueue *queue)
     queue->first_serial += gone.command;
     queue->sent =
         (QueuePosition){.command = queue->sent.command - gone.command, .byte = queue->sent.byte - gone.byte};
-    queue->answered = (QueuePosition){0};
+    queue->answered = (QueuePosition){};
 }
 
 static void answer_next(RedisQueue *queue, const redisReply *reply, const Outcome *outcome)
@@ -145,7 +145,7 @@ static void send_some(RedisQueue *queue)
         net_soon(queue->api->net, &queue->flush);
 }
 
-static void on_flush(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_flush(struct ev_loop *, ev_timer *timer, int)
 {
     RedisQueue *queue = timer->data;
     if (queue->sent.command == queue->commands->len || queue->dial)
@@ -156,7 +156,7 @@ static void on_flush(struct ev_loop *loop UNUSED, ev_timer *timer, int events UN
         queue->dial = redis_dial(queue->api, &queue->target, &queue->favourite_route, on_dialled, queue);
 }
 
-static void on_idle(struct ev_loop *loop UNUSED, ev_timer *timer, int events UNUSED)
+static void on_idle(struct ev_loop *, ev_timer *timer, int)
 {
     disconnect(timer->data);
 }
