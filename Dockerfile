@@ -1,4 +1,4 @@
-FROM debian:12-slim AS build
+FROM gcc:16 AS build
 WORKDIR /src
 COPY scripts/install-deps scripts/
 RUN scripts/install-deps

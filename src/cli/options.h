@@ -5,7 +5,9 @@
 #include "analysis/simulation/simulation.h"
 #include "view/core/view.h"
 
-enum { EXIT_NOTABLE = STATUS_NOTABLE, EXIT_TROUBLE = STATUS_UNAVAILABLE, EXIT_INCONCLUSIVE };
+constexpr int EXIT_NOTABLE = STATUS_NOTABLE;
+constexpr int EXIT_TROUBLE = STATUS_UNAVAILABLE;
+constexpr int EXIT_INCONCLUSIVE = 3;
 
 typedef enum {
     ARGUMENTS_NONE,

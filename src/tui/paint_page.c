@@ -270,13 +270,14 @@ void open_page_paint(OpenPage *page, Rect room, double now, GHashTable *marks, M
     painter.view.now = now;
     PanelShape shapes[MOST_PANELS];
     for (int i = 0; i < page->count; i++)
-        shapes[i] = (PanelShape){
-            .beside = page->frames[i].panel->beside && !frame_is_hidden(page, &page->frames[i - 1]) &&
-                      (page->frames[i].panel->extra || !frame_is_hidden(page, &page->frames[i])),
-            .grows = page->frames[i].panel->grows,
-            .focused = i == page->focus,
-            .whole = page->frames[i].panel->whole,
-            .extra = page->frames[i].panel->extra};
+        shapes[i] =
+            (PanelShape){.beside = i > 0 && page->frames[i].panel->beside &&
+                                   !frame_is_hidden(page, &page->frames[i - 1]) &&
+                                   (page->frames[i].panel->extra || !frame_is_hidden(page, &page->frames[i])),
+                         .grows = page->frames[i].panel->grows,
+                         .focused = i == page->focus,
+                         .whole = page->frames[i].panel->whole,
+                         .extra = page->frames[i].panel->extra};
     layout_across(shapes, page->count, room);
     for (int i = 0; i < page->count; i++)
         if (!frame_is_hidden(page, &page->frames[i]))

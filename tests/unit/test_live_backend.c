@@ -68,6 +68,7 @@ static void listen_on_loopback(Scene *scene)
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     socklen_t size = sizeof address;
     const int listener = socket(AF_INET, SOCK_STREAM, 0);
+    g_assert(listener >= 0);
     assert_int_equal(bind(listener, (struct sockaddr *)&address, size) || listen(listener, 8), 0);
     getsockname(listener, (struct sockaddr *)&address, &size);
     scene->port = ntohs(address.sin_port);

@@ -47,7 +47,7 @@ static void remove_file_and_folder(void *path)
 static void overwrite(const char *path, const char *text)
 {
     FILE *file = fopen(path, "w");
-    assert_non_null(file);
+    g_assert(file);
     fputs(text, file);
     fclose(file);
 }

@@ -148,7 +148,7 @@ static Fate fate_in(const Example *example, const char *cached_group)
                            "[{'kind': 'Service', 'name': 'a', 'status': 'Synced', 'requiresPruning': %s}]}}",
                            example->app_option, example->target ? "false" : "true"));
     const GArray *effects =
-        sync_effects(arena, app, arena_list_of(arena, (cJSON *)json_first(app, "status.resources")),
+        sync_effects(arena, app, arena_list_of(arena, json_first(app, "status.resources")),
                      decode_resource_options(arena, cached), example->version, parse_time(NOON));
     return effects->len ? g_array_index(effects, Effect, 0).fate : FATE_APPLIED;
 }

@@ -86,8 +86,9 @@ static int64_t walk(const Cron *cron, int64_t start, int64_t stop, int64_t step)
         const int64_t midnight = time / DAY * DAY;
         if (!fires_on(cron, midnight))
             time = step > 0 ? midnight + DAY : midnight - MINUTE;
-        for (; time / DAY * DAY == midnight && (stop - time) * step >= 0; time += step)
-            if (has(cron->hours, time % DAY / HOUR) && has(cron->minutes, time % HOUR / MINUTE))
+        for (; time >= midnight && time < midnight + DAY && (stop - time) * step >= 0; time += step)
+            if (has(cron->hours, (time - midnight) / HOUR) &&
+                has(cron->minutes, (time - midnight) % HOUR / MINUTE))
                 return time;
     }
     return NONE;

@@ -95,7 +95,7 @@ static GPtrArray *screen_words(Arena *arena, const GPtrArray *words)
     EACH (const char, word, words) {
         const bool is_flag = g_str_has_prefix(word, "--");
         const bool known = is_flag ? is_known_flag(word) : is_value;
-        g_ptr_array_add(screened, known ? masked(arena, word) : (char *)(is_flag ? "--" : ""));
+        g_ptr_array_add(screened, known ? masked(arena, word) : arena_strdup(arena, is_flag ? "--" : ""));
         is_value = is_flag && known && !strchr(word, '=');
     }
     return screened;

@@ -142,7 +142,7 @@ RedisTarget redis_target(const Lookup *lookup, const RedisHints *hints)
 {
     const GArray *routes = find_routes(lookup, hints);
     RedisTarget target = {
-        .routes = (const RedisRoute *)(const void *)routes->data,
+        .routes = (const RedisRoute *)routes->data,
         .route_count = routes->len,
         .database = MAX(0, text_to_int(setting_find(lookup, "--redisdb", "REDISDB").value)),
         .username = credential(lookup, "auth_username", "REDIS_USERNAME"),

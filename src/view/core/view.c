@@ -42,7 +42,7 @@ Cell column_cell(const View *view, const Column *column, const void *row)
     if (column->inner)
         return joined_cell(view, column->inner, row);
     if (column->hop)
-        row = *(const void *const *)(const void *)((const char *)row + column->hop - 1);
+        row = *(const void *const *)((const char *)row + column->hop - 1);
     return row ? column->get(view, (const char *)row + column->offset) : text_cell(NULL, ROLE_PLAIN);
 }
 
