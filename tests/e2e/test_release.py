@@ -337,7 +337,7 @@ def test_wait_passes_apps_that_are_ok_on_the_revision(add, run):
 
 @pytest.mark.parametrize("status, flags, reason", [
     ({}, ["--revision", LATER], "its target is still 3333333"),
-    ({"conditions": [{"type": "ComparisonError", "message": "no route"}], "reconciledAt": timestamp(60)},
+    ({"conditions": [{"type": "ComparisonError", "message": "no route"}]},
      ["--revision", LATER], "its target is still 3333333, and it is broken: no route"),
     ({"metadata": {"annotations": {"argocd.argoproj.io/refresh": "normal"}}}, [], "it is being refreshed"),
     ({"health": {"status": "Progressing", "lastTransitionTime": None}}, [], "deploying"),
@@ -346,7 +346,7 @@ def test_wait_passes_apps_that_are_ok_on_the_revision(add, run):
     ({"sync": "Unknown"}, [], "broken"),
 ])
 def test_wait_fails_at_its_deadline(add, run, status, flags, reason):
-    add(**status)
+    add(**status, reconciledAt=timestamp(60))
     result = run("wait", "web", "--for", "1s", *flags)
     assert result.returncode == 1 and f"argotop: web: {reason}" in result.stderr
 

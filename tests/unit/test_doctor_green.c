@@ -157,6 +157,15 @@ static void a_set_must_get_a_status(void **)
     assert_evidence("appset-stalled", "no controller has given the ApplicationSet shop a status");
 }
 
+static void a_set_elsewhere_counts_until_another_installation_takes_it_up(void **)
+{
+    patch(KIND_APPSET, "team/shop", "{'metadata':{'creationTimestamp':'%s'}}", ago(HOUR));
+    assert_evidence("appset-stalled", "no controller has given the ApplicationSet team/shop a status");
+    patch(KIND_APPSET, "team/shop", "{'status':{" NO_ERROR "}}");
+    assert_verdict("appset-stalled", "passed");
+    assert_verdict("appset-empty", "passed");
+}
+
 static void a_set_without_apps_is_worth_knowing(void **)
 {
     patch(KIND_APPSET, "shop", "{'metadata':{'creationTimestamp':'%s'}}", ago(MINUTE));
@@ -259,6 +268,7 @@ int main(void)
         DOCTOR_TEST(the_set_controller_is_missed_only_where_there_are_sets),
         DOCTOR_TEST(the_set_controller_has_no_say_in_compression),
         DOCTOR_TEST(a_set_must_get_a_status),
+        DOCTOR_TEST(a_set_elsewhere_counts_until_another_installation_takes_it_up),
         DOCTOR_TEST(a_set_without_apps_is_worth_knowing),
         DOCTOR_TEST(a_rolling_sync_must_begin),
         DOCTOR_TEST(an_app_that_no_step_selects_warns_beside_an_empty_step),

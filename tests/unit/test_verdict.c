@@ -1,4 +1,5 @@
 // The verdict on an app, and the findings that start from it. The messages are those of Argo CD 3.4.3.
+#include "decode/cache.h"
 #include "decode/clues.h"
 #include "installation.h"
 #include "util/units.h"
@@ -272,6 +273,55 @@ static void a_kind_that_cannot_be_listed_is_no_lost_connection(void **)
     assert_has(finding("cluster-unreachable")->fix, "resource.exclusions");
 }
 
+static void no_app_of_a_failed_cluster_is_ok_until_it_is_compared_again(void **)
+{
+    pods[1].connected = 0;
+    pass(10);
+    put_follow_up(KIND_CLUSTER_INFO, "https://d", sizeof(ClusterInfo), decode_cluster_info,
+                  json("{'connectionState':{'status':'Failed','message':'i/o timeout'}}"));
+    assert_said("d1", "!broken: failed to get cluster info: i/o timeout");
+    assert_said("a1", "ok");
+    assert_stories("cluster-unreachable cluster-unreachable"); // pod 1 also has b
+    now += 5;
+    patch(KIND_APP, "d1", "{'status':{'reconciledAt':'%s'}}", ago(1));
+    assert_said("d1", "ok");
+}
+
+static void an_app_without_an_excluded_resource_is_not_ok(void **)
+{
+    set_condition("a1", "ExcludedResourceWarning", "Resource /Endpoints db is excluded in the settings");
+    assert_said("a1", "held: Resource /Endpoints db is excluded in the settings");
+    assert_stories("resource-excluded");
+}
+
+static void a_setting_that_is_to_blame_is_named(void **)
+{
+    set_condition("a1", "ComparisonError",
+                  "Failed to load live state: namespace \\u0022pay\\u0022 for ConfigMap \\u0022pay\\u0022 is "
+                  "not managed");
+    assert_has(finding("apps-broken")->fix, "its key namespaces");
+    assert_has(finding("apps-broken")->command, "edit secret");
+    set_condition("a1", "ComparisonError",
+                  "failed to generate manifest: trouble configuring builtin HelmChartInflationGenerator: "
+                  "must specify --enable-helm");
+    assert_has(finding("apps-broken")->fix, "kustomize.buildOptions");
+    set_condition("a1", "ComparisonError",
+                  "failed to list refs: tls: failed to verify certificate: x509: certificate signed by "
+                  "unknown authority");
+    assert_has(finding("apps-broken")->fix, "argocd-tls-certs-cm");
+}
+
+static void a_sync_is_not_blamed_on_git_when_a_controller_is_missing(void **)
+{
+    run_sync("a1", 2,
+             "one or more objects failed to apply, reason: Internal error occurred: failed calling webhook "
+             "policy. Retrying attempt #2 at 2:57PM.");
+    assert_has(finding("sync-failing")->fix, "webhook does not answer");
+    run_sync("b1", 0, "waiting for healthy state of networking.k8s.io/Ingress/portal");
+    pass(4 * MINUTE);
+    assert_has(finding("operation-stuck")->fix, "its status has an address");
+}
+
 static void no_command_ends_a_sync_that_still_retries(void **)
 {
     run_sync("a1", 2,
@@ -510,6 +560,10 @@ int main(void)
         TEST(a_kind_that_cannot_be_listed_is_no_lost_connection),
         TEST(no_command_ends_a_sync_that_still_retries),
         TEST(a_fault_of_the_repo_server_is_mended_there),
+        TEST(no_app_of_a_failed_cluster_is_ok_until_it_is_compared_again),
+        TEST(an_app_without_an_excluded_resource_is_not_ok),
+        TEST(a_setting_that_is_to_blame_is_named),
+        TEST(a_sync_is_not_blamed_on_git_when_a_controller_is_missing),
         TEST(a_dropped_comparison_counts_once_another_app_says_why),
         TEST(an_immutable_field_is_not_synced_again),
         TEST(a_failure_without_a_reason_leads_to_the_page),

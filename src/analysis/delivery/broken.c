@@ -45,6 +45,16 @@ static const char *name_commit(const Delivery *delivery, const App *app)
     return text_is(brief, commit) ? "" : arena_printf(delivery->arena, "commit %s: ", brief);
 }
 
+// An app keeps its last status until its next comparison, which will fail.
+static const char *why_cluster_fails(const Delivery *delivery, const FleetApp *row)
+{
+    const ClusterInfo *info =
+        row->cluster ? snapshot_get(delivery->snapshot, KIND_CLUSTER_INFO, row->cluster->server) : NULL;
+    const bool stands = info && text_is(info->status, "Failed") &&
+                        !(row->app->reconciled_at > info->follow_up.record.read_at);
+    return stands ? error_essence(text_or(info->message, "no message")) : NULL;
+}
+
 Verdict judge_broken(const Delivery *delivery, const FleetApp *row)
 {
     const App *app = row->app;
@@ -54,6 +64,10 @@ Verdict judge_broken(const Delivery *delivery, const FleetApp *row)
     if (app->hydration_error)
         return troubled(delivery, APP_BROKEN, TROUBLE_COMPARISON, app->error_since,
                         "hydration failed: ", error_essence(app->error));
+    const char *failure = why_cluster_fails(delivery, row);
+    if (failure)
+        return troubled(delivery, APP_BROKEN, TROUBLE_COMPARISON, app->reconciled_at,
+                        "failed to get cluster info: ", failure);
     const char *hidden = why_uncompared(delivery, app);
     if (hidden)
         return troubled(delivery, APP_BROKEN, TROUBLE_COMPARISON, app->reconciled_at, "", hidden);

@@ -114,8 +114,8 @@ Verdict judge_operation(const Delivery *delivery, const FleetApp *row)
     if (!trouble && !g_str_has_prefix(message, "waiting for"))
         return NO_VERDICT;
     return troubled(delivery, APP_WAITING, trouble, since, "",
-                    culprit ? arena_printf(delivery->arena, "%s; %s", message, culprit)
-                            : text_or(message, "the sync reports nothing"));
+                    text_has(culprit, ": ") ? arena_printf(delivery->arena, "%s; %s", message, culprit)
+                                            : text_or(message, "the sync reports nothing"));
 }
 
 // A progressive sync turns auto-sync off, and syncs each app when its step has come.

@@ -167,6 +167,12 @@ static Verdict judge_manual(const Delivery *delivery, const FleetApp *row)
                                              : NO_VERDICT;
 }
 
+// Argo CD calls an app Synced without the resources whose kinds it is told to pass over.
+static Verdict judge_excluded(const Delivery *, const FleetApp *row)
+{
+    return text_is(row->app->sync, "Synced") ? calm(APP_HELD, NAN, row->app->notes->excluded) : NO_VERDICT;
+}
+
 // A hold that is by design must not hide that what runs is unhealthy.
 static Verdict add_ill_health(const Delivery *delivery, const FleetApp *row, Verdict held)
 {
@@ -178,9 +184,9 @@ static Verdict add_ill_health(const Delivery *delivery, const FleetApp *row, Ver
 
 static Verdict judge(const Delivery *delivery, const FleetApp *row)
 {
-    static Step *const STEPS[] = {judge_frozen,   judge_deleting,  judge_broken,
-                                  judge_failing,  judge_operation, judge_held,
-                                  judge_degraded, judge_deploying, judge_manual};
+    static Step *const STEPS[] = {judge_frozen,    judge_deleting, judge_broken,   judge_failing,
+                                  judge_operation, judge_held,     judge_degraded, judge_deploying,
+                                  judge_manual,    judge_excluded};
     const App *app = row->app;
     if (app->outline)
         return calm(APP_UNKNOWN, NAN, "details are loading");

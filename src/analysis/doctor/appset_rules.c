@@ -96,8 +96,12 @@ static void check_unseen(Exam *exam, const GPtrArray *sets)
         return;
     Finding *finding = exam_report(exam, SEVERITY_WARNING, set_title(exam, unseen->pdata[0]),
                                    "no controller has given %s a status", name_sets(exam, unseen));
-    finding->fix = "See that an ApplicationSet controller runs, and that applicationsetcontroller.namespaces "
-                   "includes the set's namespace. If both hold, its log says why.";
+    finding->fix = arena_printf(
+        exam->arena,
+        "A set belongs in the namespace %s, or in one that both applicationsetcontroller.namespaces and "
+        "application.namespaces include. If it is there, see that an ApplicationSet controller runs, and "
+        "read its log.",
+        exam->snapshot->namespace);
     finding->command = describe_set(exam, unseen->pdata[0]);
 }
 

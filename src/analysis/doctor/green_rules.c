@@ -42,9 +42,9 @@ void check_excluded(Exam *exam)
     if (!apps->len)
         return;
     Finding *finding = report_lack(exam, apps, "argocd-cm", first_notes(apps)->excluded);
-    finding->fix =
-        "Take the kind out of resource.exclusions, or add it to resource.inclusions, and refresh the apps. "
-        "If nothing needs the resource, remove it from Git.";
+    finding->fix = "Take the kind out of resource.exclusions; if resource.inclusions is set, the kind must "
+                   "be in it too. "
+                   "Then refresh the apps. If nothing needs the resource, remove it from Git.";
     finding->command = exam_kubectl(exam, "edit configmap", "argocd-cm");
 }
 

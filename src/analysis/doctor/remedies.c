@@ -59,6 +59,18 @@ static const char *edit_project(const Exam *exam, const GPtrArray *apps)
                         text_or(((const FleetApp *)apps->pdata[0])->app->project, "default"));
 }
 
+static const char *edit_settings(const Exam *exam, const GPtrArray *)
+{
+    return exam_kubectl(exam, "edit configmap", "argocd-cm");
+}
+
+static const char *edit_cluster(const Exam *exam, const GPtrArray *apps)
+{
+    const Cluster *cluster = ((const FleetApp *)apps->pdata[0])->cluster;
+    return cluster && cluster->secret ? exam_kubectl(exam, "edit secret", cluster->secret->record.name)
+                                      : NULL;
+}
+
 static const char *show_log(const Exam *exam, const GPtrArray *apps)
 {
     const Owner *owner = ((const FleetApp *)apps->pdata[0])->owners;
@@ -95,6 +107,9 @@ static const char *approve(const Exam *exam, const GPtrArray *apps)
 #define TOO_LONG_FIX                                                                                         \
     "The resource is too large for a client-side apply. Give it or the app the sync option "                 \
     "ServerSideApply=true, terminate a sync that still retries, and sync again."
+#define DEAD_WEBHOOK "failed calling webhook"
+#define DEAD_WEBHOOK_FIX                                                                                     \
+    "That admission webhook does not answer. Repair it, or delete its configuration if it is left over. "
 #define CLUSTER_FAULTS "cluster-unowned shard-down cluster-unreachable"
 
 #define TOO_LARGE "request is too large|larger than max|entity too large"
@@ -143,6 +158,12 @@ static const Remedy REMEDIES[] = {
      .fix = "Allow that in the project (sourceRepos, destinations or sourceNamespaces), or correct the apps. "
             "Only then does a refresh help.",
      .command = edit_project},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "\" is not managed|when in namespaced mode",
+     .rule = "apps-broken",
+     .fix = "The cluster's Secret confines Argo CD. Add the namespace to its key namespaces or, for a "
+            "resource without a namespace, set its key clusterResources to true. Then refresh the apps.",
+     .command = edit_cluster},
     {.trouble = TROUBLE_COMPARISON,
      .signs = "referencing project",
      .rule = "apps-broken",
@@ -194,8 +215,8 @@ static const Remedy REMEDIES[] = {
     {.trouble = TROUBLE_COMPARISON,
      .signs = "failed to list refs|`git |failed to initialize repository",
      .rule = "apps-broken",
-     .fix = "The repo-server cannot read the repository. Check its URL, its certificate and the way there, "
-            "then hard refresh.",
+     .fix = "The repo-server cannot read the repository. Check its URL, the way there and its certificate; "
+            "an authority of your own goes into argocd-tls-certs-cm. Then hard refresh.",
      .command = hard_refresh},
     {.trouble = TROUBLE_COMPARISON,
      .signs = "Error while dialing: dial tcp",
@@ -209,6 +230,12 @@ static const Remedy REMEDIES[] = {
      .causes = "component-down component-oom redis-no-writable-master",
      .fix = "A component does not answer at the address in the message. Check its pods, its Service and the "
             "network policy, then refresh the apps."},
+    {.trouble = TROUBLE_COMPARISON,
+     .signs = "must specify --enable-helm",
+     .rule = "apps-broken",
+     .fix = "Kustomize needs that option for helmCharts. Add it to kustomize.buildOptions in argocd-cm, then "
+            "hard refresh.",
+     .command = edit_settings},
     {.trouble = TROUBLE_COMPARISON,
      .signs = "failed to generate manifest",
      .rule = "apps-broken",
@@ -238,6 +265,10 @@ static const Remedy REMEDIES[] = {
      .fix = IMMUTABLE_FIX,
      .command = show_diff},
     {.trouble = TROUBLE_SYNC, .signs = TOO_LONG, .rule = "sync-failing", .fix = TOO_LONG_FIX},
+    {.trouble = TROUBLE_SYNC,
+     .signs = DEAD_WEBHOOK,
+     .rule = "sync-failing",
+     .fix = DEAD_WEBHOOK_FIX "Then sync again, unless the sync still retries."},
     // Auto-sync gives up for good on a commit whose sync was terminated, so no command does that.
     {.trouble = TROUBLE_SYNC,
      .signs = "Retrying|attempt ",
@@ -262,6 +293,11 @@ static const Remedy REMEDIES[] = {
      .fix = IMMUTABLE_FIX,
      .command = show_diff},
     {.trouble = TROUBLE_GIVEN_UP, .signs = TOO_LONG, .rule = "autosync-given-up", .fix = TOO_LONG_FIX},
+    {.trouble = TROUBLE_GIVEN_UP,
+     .signs = DEAD_WEBHOOK,
+     .rule = "autosync-given-up",
+     .fix = DEAD_WEBHOOK_FIX "Then sync by hand.",
+     .command = sync_again},
     {.trouble = TROUBLE_GIVEN_UP,
      .rule = "autosync-given-up",
      .fix = "Push a correction, and auto-sync tries that. If the cause was not in Git, correct it and sync "
@@ -296,6 +332,13 @@ static const Remedy REMEDIES[] = {
      .fix = "A finalizer holds that resource. Bring back its operator, or remove the finalizer from the "
             "resource. "
             "Terminating does not help: the next sync waits for it too.",
+     .command = show_app},
+    {.trouble = TROUBLE_STUCK,
+     .signs = "healthy state of networking.k8s.io/Ingress/",
+     .rule = "operation-stuck",
+     .causes = CLUSTER_FAULTS,
+     .fix = "An Ingress is healthy once its status has an address. Have the ingress controller publish one, "
+            "or give Ingresses a health check of your own in argocd-cm.",
      .command = show_app},
     {.trouble = TROUBLE_STUCK,
      .signs = "reports nothing|terminating",
@@ -361,7 +404,11 @@ static bool shows_a_sign(const char *text, const char *signs)
 const Remedy *find_remedy(const FleetApp *app, bool replayed)
 {
     const Verdict *verdict = &app->verdict;
-    const char *error = verdict->trouble != TROUBLE_COMPARISON ? NULL : replayed ? REPLAYED : app->app->error;
+    // A failed sync's condition says nothing of a comparison.
+    const char *condition = app->app->comparison_error || app->app->spec_error || app->app->hydration_error
+                                ? app->app->error
+                                : NULL;
+    const char *error = verdict->trouble != TROUBLE_COMPARISON ? NULL : replayed ? REPLAYED : condition;
     const Remedy *remedy = REMEDIES;
     while (remedy->trouble != verdict->trouble ||
            (remedy->signs && !shows_a_sign(text_or(error, verdict->reason), remedy->signs)))

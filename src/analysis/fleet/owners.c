@@ -25,7 +25,7 @@ const GPtrArray *watched_namespaces(Arena *arena, const Snapshot *snapshot)
 
 bool set_is_ours(const Snapshot *snapshot, const GPtrArray *namespaces, const AppSet *set)
 {
-    return text_is(set->record.namespace, snapshot->namespace) ||
+    return text_is(set->record.namespace, snapshot->namespace) || !isnan(set->unseen_since) ||
            app_namespace_matches(namespaces, set->record.namespace);
 }
 

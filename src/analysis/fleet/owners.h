@@ -8,8 +8,9 @@
 const char *app_set_key(Arena *arena, const App *app);
 // NULL too if the set cannot be read.
 const AppSet *app_set(const Snapshot *snapshot, const App *app);
-// The entries of application.namespaces, and whether a set is in one of those or beside the controllers.
+// The entries of application.namespaces.
 const GPtrArray *watched_namespaces(Arena *arena, const Snapshot *snapshot);
+// Is it in one of those, or beside the controllers? One that no installation has taken up counts too.
 bool set_is_ours(const Snapshot *snapshot, const GPtrArray *namespaces, const AppSet *set);
 // The label by which Argo CD tracks resources; NULL if it goes by an annotation.
 const char *tracking_label(const Snapshot *snapshot);

@@ -65,11 +65,14 @@ static Cell set_note(const View *view, const void *row)
 {
     const AppSet *set = row;
     const GroupRow *group = apps_of(view, set);
-    return set->error ? text_cell(arena_printf(view->arena, "✖ %s", error_essence(set->error)), ROLE_BAD)
-           : group    ? group_summary(view, group)
-                      : text_cell(snapshot_has(view->snapshot, KIND_APP) ? "it has no apps"
-                                                                         : "the apps have not been read",
-                                  ROLE_DIM);
+    if (set->error)
+        return text_cell(arena_printf(view->arena, "✖ %s", error_essence(set->error)), ROLE_BAD);
+    if (group)
+        return group_summary(view, group);
+    if (!snapshot_has(view->snapshot, KIND_APP))
+        return text_cell("the apps have not been read", ROLE_DIM);
+    return isnan(set->unseen_since) ? text_cell("it has no apps", ROLE_DIM)
+                                    : text_cell("no controller has given it a status", ROLE_WARNING);
 }
 
 static const Column SET_COLUMNS[] = {

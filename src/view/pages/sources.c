@@ -4,9 +4,8 @@
 #include "view/pages/pages.h"
 
 constexpr KindSet KINDS_POLLED = KIND(METRICS) | KIND(REPO_METRICS) | KIND(REDIS) | KIND(CACHE_ENTRY) |
-                                 KIND(CACHED_ERROR) | KIND(CLUSTER_INFO) | KIND(CLUSTER_HASH) |
-                                 KIND(REPLICA_AUDIT) | KIND(VPA_PODS) | KIND(SECRET) | KIND(WORK_LOG) |
-                                 KINDS_CLUES;
+                                 KIND(CACHED_ERROR) | KIND(CLUSTER_HASH) | KIND(REPLICA_AUDIT) |
+                                 KIND(VPA_PODS) | KIND(SECRET) | KIND(WORK_LOG) | KINDS_CLUES;
 
 constexpr int ROOMY_WIDTH = 100;
 
