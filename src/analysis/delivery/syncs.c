@@ -171,7 +171,7 @@ Verdict judge_held(const Delivery *delivery, const FleetApp *row)
                                                                              : judge_drift(delivery, app);
     // A comparison starts an auto-sync at once. One that did not is telling only if nothing stood in its way.
     const double free_at =
-        fmax(hold.since, app->operation_finished_at + (tried ? (int)HEAL_WINDOW : SETTLING_SECONDS));
+        fmax(hold.since, app->operation_finished_at + (tried ? HEAL_WINDOW : SETTLING_SECONDS));
     if (app->reconciled_at <= free_at || isnan(app->reconciled_at))
         return NO_VERDICT;
     const char *what = tried ? "self-heal" : "auto-sync";

@@ -43,8 +43,7 @@ void check_excluded(Exam *exam)
         return;
     Finding *finding = report_lack(exam, apps, "argocd-cm", first_notes(apps)->excluded);
     finding->fix = "Take the kind out of resource.exclusions; if resource.inclusions is set, the kind must "
-                   "be in it too. "
-                   "Then refresh the apps. If nothing needs the resource, remove it from Git.";
+                   "be in it too. Then refresh the apps. If nothing needs the resource, remove it from Git.";
     finding->command = exam_kubectl(exam, "edit configmap", "argocd-cm");
 }
 
